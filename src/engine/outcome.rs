@@ -1,0 +1,81 @@
+//! What the engine has to say about one resource.
+
+use std::sync::Arc;
+
+use crate::kube::Identity;
+use crate::policy::RuleInfo;
+use crate::source::Diagnostic;
+use crate::value::{Path, Str, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Status {
+    Pass,
+    Fail,
+    /// A failure that `--audit-warn` or `policies.kyverno.io/scored: "false"` has softened.
+    Warn,
+    Error,
+    Skip,
+}
+
+impl Status {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Warn => "warn",
+            Self::Error => "error",
+            Self::Skip => "skip",
+        }
+    }
+}
+
+/// One rule's verdict. A rule that has nothing to say gives no `RuleResult`, which is not a skip.
+#[derive(Clone, Debug)]
+pub(crate) struct RuleResult {
+    pub(crate) rule: Arc<RuleInfo>,
+    pub(crate) status: Status,
+    /// In upstream's wording, since policy reports are parsed.
+    pub(crate) message: Str,
+    /// `None` for a plain pass or skip, which keeps the common result small.
+    pub(crate) detail: Option<Box<Detail>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Detail {
+    /// The policy author's own message, where `message` wraps it in upstream's wording.
+    pub(crate) headline: Option<Str>,
+    /// The offending fields, the chief one first. Empty when the resource as a whole is at fault.
+    pub(crate) fields: Vec<Field>,
+    /// The part of the policy that decided, when that is known more closely than the rule.
+    pub(crate) policy_path: Option<Path>,
+    /// What a mutate rule did.
+    pub(crate) change: Option<Change>,
+    pub(crate) generated: Vec<Value>,
+    /// The `properties` of the policy report's result.
+    pub(crate) properties: Vec<(Str, Str)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    /// It may lead to a field that the resource lacks.
+    pub(crate) path: Path,
+    /// What is wrong there, such as ``expected `false` ``. May be empty.
+    pub(crate) label: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub(crate) before: Value,
+    pub(crate) after: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Outcome {
+    /// With the namespace that the resource was evaluated in.
+    pub(crate) identity: Identity,
+    /// In the order that the rules ran.
+    pub(crate) results: Vec<RuleResult>,
+    /// The resource as written plus every mutation, if any rule changed it.
+    pub(crate) patched: Option<Value>,
+    pub(crate) notices: Vec<Diagnostic>,
+}

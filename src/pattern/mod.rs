@@ -1,0 +1,1 @@
+//! Kyverno's validation patterns: anchors, operators and wildcards.

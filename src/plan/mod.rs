@@ -1,0 +1,1 @@
+//! Policies compiled into rules that are ready to run.

@@ -1,0 +1,48 @@
+//! What reports need to know about a policy and its rules, whatever its family.
+
+use std::sync::Arc;
+
+use crate::source::Origin;
+use crate::value::{Path, Str, Value};
+
+#[derive(Debug)]
+pub(crate) struct PolicyInfo {
+    /// Such as `ClusterPolicy`.
+    pub(crate) kind: Str,
+    pub(crate) name: Str,
+    /// Empty for a cluster-wide policy.
+    pub(crate) namespace: Str,
+    /// `namespace/name`, or the name alone for a cluster-wide policy.
+    pub(crate) key: Str,
+    /// The whole policy, as written.
+    pub(crate) value: Value,
+    pub(crate) origin: Origin,
+}
+
+impl PolicyInfo {
+    /// The annotation's text, or `""`.
+    pub(crate) fn annotation(&self, key: &str) -> &str {
+        self.value.field("metadata").field("annotations").field(key).text()
+    }
+}
+
+/// What a rule does. Phases run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Phase {
+    Mutate,
+    VerifyImages,
+    Validate,
+    Generate,
+}
+
+#[derive(Debug)]
+pub(crate) struct RuleInfo {
+    /// The rule's place in `Plan::rules`, for tables that hold something per rule.
+    pub(crate) index: usize,
+    pub(crate) policy: Arc<PolicyInfo>,
+    /// The name after autogen, such as `autogen-memory`. Empty for a kind of policy that has no rules.
+    pub(crate) name: Str,
+    pub(crate) phase: Phase,
+    /// Where the rule is written in its policy.
+    pub(crate) path: Path,
+}

@@ -1,0 +1,1 @@
+//! Files, scheduling, and the work of each command.

@@ -1,0 +1,53 @@
+//! A message about the input itself, as opposed to a rule's verdict on a resource.
+
+use std::sync::Arc;
+
+use super::Place;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
+    /// The input is unusable, and the run fails.
+    Error,
+    /// The input loads but is suspect. It fails the run under `--strict`.
+    Warning,
+    /// Something was not done as the user may expect. It fails the run under `--strict`.
+    Notice,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Diagnostic {
+    pub(crate) severity: Severity,
+    /// A stable, kebab-case id such as `unknown-field`.
+    pub(crate) code: &'static str,
+    pub(crate) message: String,
+    /// The file concerned, also when there is no place in it.
+    pub(crate) file: Option<Arc<str>>,
+    pub(crate) place: Option<Box<Place>>,
+    pub(crate) help: Option<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Self {
+        Self { severity, code, message: message.into(), file: None, place: None, help: None }
+    }
+
+    pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, message)
+    }
+
+    pub(crate) fn notice(code: &'static str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Notice, code, message)
+    }
+
+    pub(crate) fn in_file(self, file: impl Into<Arc<str>>) -> Self {
+        Self { file: Some(file.into()), ..self }
+    }
+
+    pub(crate) fn at(self, place: Place) -> Self {
+        Self { file: Some(place.file.clone()), place: Some(Box::new(place)), ..self }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}

@@ -1,0 +1,85 @@
+//! The text of one YAML or JSON document, and places in it.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// One document of a file. It owns its text, so a stream of any size can be dropped piece by piece.
+#[derive(Debug)]
+pub(crate) struct Document {
+    /// The file's name as it is shown to the user.
+    pub(crate) file: Arc<str>,
+    pub(crate) text: String,
+    /// The 1-based line of the file on which `text` starts.
+    pub(crate) first_line: usize,
+    /// The byte offset of `text` in the file, once that is decoded to UTF-8.
+    pub(crate) offset: usize,
+}
+
+impl Document {
+    /// A document that is all of its file.
+    pub(crate) fn whole(file: &str, text: impl Into<String>) -> Self {
+        Self { file: file.into(), text: text.into(), first_line: 1, offset: 0 }
+    }
+
+    /// The place of a byte range of `text`, cut at the end of its first line.
+    pub(crate) fn place(&self, span: Range<usize>) -> Place {
+        let start = self.text.floor_char_boundary(span.start);
+        let (before, after) = self.text.split_at(start);
+        let lead = before.rsplit('\n').next().unwrap_or_default();
+        let rest = after.lines().next().unwrap_or_default();
+        let marked = rest.split_at(rest.floor_char_boundary(span.end.saturating_sub(start))).0;
+        Place {
+            file: self.file.clone(),
+            line: self.first_line + memchr::memchr_iter(b'\n', before.as_bytes()).count(),
+            column: lead.chars().count() + 1,
+            width: marked.trim_end().chars().count().max(1),
+            line_text: [lead, rest].concat(),
+        }
+    }
+}
+
+/// Where an object was written: its document, and its place among that document's `List` items.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(crate) document: Arc<Document>,
+    /// One index into `items` for each enclosing `List`.
+    pub(crate) items: Vec<usize>,
+}
+
+impl Origin {
+    pub(crate) fn of(document: Arc<Document>) -> Self {
+        Self { document, items: Vec::new() }
+    }
+}
+
+/// A run of characters on one line. Displays as `file:line:column`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) file: Arc<str>,
+    /// 1-based.
+    pub(crate) line: usize,
+    /// 1-based, in characters.
+    pub(crate) column: usize,
+    pub(crate) width: usize,
+    pub(crate) line_text: String,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_counts_lines_from_the_file_and_columns_in_characters() {
+        let document = Document { first_line: 10, ..Document::whole("a.yaml", "a: 1\r\né: two\r\nc: 3") };
+        let place = document.place(10..20);
+        assert_eq!(place.to_string(), "a.yaml:11:4");
+        assert_eq!((place.width, place.line_text.as_str()), (3, "é: two"));
+    }
+}

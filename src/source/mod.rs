@@ -1,0 +1,7 @@
+//! Where input came from, and diagnostics that point back at it.
+
+mod diagnostic;
+mod document;
+
+pub(crate) use diagnostic::{Diagnostic, Severity};
+pub(crate) use document::{Document, Origin, Place};

@@ -1,0 +1,121 @@
+//! A shared map that keeps key order. Manifests have few keys per map, so a scan beats hashing.
+
+use ecow::EcoVec;
+use rustc_hash::FxHashMap;
+
+use super::{Str, Value};
+
+/// Above this size, work on every key goes through a hash table, to stay linear.
+const SCAN_LIMIT: usize = 32;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Map(EcoVec<(Str, Value)>);
+
+impl Map {
+    pub(crate) const fn new() -> Self {
+        Self(EcoVec::new())
+    }
+
+    /// Builds a map in one pass. A repeated key keeps its first place and its last value.
+    pub(crate) fn from_entries(entries: impl IntoIterator<Item = (Str, Value)>) -> Self {
+        let mut entries = entries.into_iter();
+        let mut map = Self(EcoVec::with_capacity(entries.size_hint().0));
+        for (key, value) in entries.by_ref().take(SCAN_LIMIT) {
+            map.insert(key, value);
+        }
+        let mut places: FxHashMap<Str, usize> = FxHashMap::default();
+        for (key, value) in entries {
+            if places.is_empty() {
+                places.extend(map.keys().cloned().zip(0..));
+            }
+            let place = *places.entry(key.clone()).or_insert(map.len());
+            match map.0.make_mut().get_mut(place) {
+                Some(entry) => entry.1 = value,
+                None => map.0.push((key, value)),
+            }
+        }
+        map
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn entries(&self) -> &[(Str, Value)] {
+        &self.0
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &Str> {
+        self.0.iter().map(|(key, _)| key)
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.0.iter().map(|(_, value)| value)
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Value> {
+        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
+        let place = self.place(key)?;
+        self.0.make_mut().get_mut(place).map(|(_, value)| value)
+    }
+
+    /// Replaces the value of `key` where it stands, or appends it.
+    pub(crate) fn insert(&mut self, key: impl Into<Str>, value: Value) {
+        let key = key.into();
+        match self.get_mut(&key) {
+            Some(slot) => *slot = value,
+            None => self.0.push((key, value)),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, key: &str) -> Option<Value> {
+        self.place(key).map(|place| self.0.remove(place).1)
+    }
+
+    fn place(&self, key: &str) -> Option<usize> {
+        self.0.iter().position(|(name, _)| name == key)
+    }
+}
+
+impl FromIterator<(Str, Value)> for Map {
+    fn from_iter<I: IntoIterator<Item = (Str, Value)>>(entries: I) -> Self {
+        Self::from_entries(entries)
+    }
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        if std::ptr::eq(self.entries(), other.entries()) {
+            return true;
+        }
+        if self.len() != other.len() {
+            return false;
+        }
+        if self.len() <= SCAN_LIMIT {
+            return self.0.iter().all(|(key, value)| other.get(key) == Some(value));
+        }
+        let theirs: FxHashMap<&Str, &Value> = other.0.iter().map(|(key, value)| (key, value)).collect();
+        self.0.iter().all(|(key, value)| theirs.get(key) == Some(&value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_key_keeps_its_place_and_takes_the_last_value() {
+        for size in [3_usize, 100] {
+            let map: Map = (0..2 * size).map(|n| (Str::from(format!("k{}", n % size)), Value::from(n))).collect();
+            assert_eq!(map.len(), size);
+            assert_eq!(map.entries()[1], ("k1".into(), Value::from(size + 1)));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Splits, reads, locates and writes YAML and JSON as Kubernetes does.
