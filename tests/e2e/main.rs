@@ -1,0 +1,5 @@
+//! Runs the real binary. One crate holds every end-to-end test, so that it links once.
+#![cfg(test)]
+
+mod flags;
+mod sandbox;

@@ -1,0 +1,93 @@
+//! A scratch folder to run the binary in.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub(crate) struct Sandbox {
+    folder: TempDir,
+}
+
+impl Sandbox {
+    pub(crate) fn new() -> Self {
+        Self { folder: TempDir::new().unwrap() }
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Writes a file, and the folders above it.
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The binary, set to run in this folder whatever the caller's colour settings.
+    pub(crate) fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_kyverno-rs"));
+        command.args(args).current_dir(self.folder.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+    }
+
+    pub(crate) fn run(&self, args: &[&str]) -> Run {
+        self.run_with_stdin(args, "")
+    }
+
+    pub(crate) fn run_with_stdin(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+        let output = assert_cmd::Command::from_std(self.command(args)).write_stdin(stdin.as_ref()).output().unwrap();
+        Run {
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+            code: output.status.code().expect("the binary was killed by a signal"),
+        }
+    }
+
+    /// Runs `apply ARGS -p --output-format json`, for `Run::rows`.
+    pub(crate) fn report(&self, args: &[&str]) -> Run {
+        self.run(&[&["apply"], args, &["-p", "--output-format", "json"]].concat())
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Run {
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+    pub(crate) code: i32,
+}
+
+/// One result of a policy report.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Row {
+    pub(crate) policy: String,
+    pub(crate) rule: String,
+    /// The resource's name.
+    pub(crate) resource: String,
+    pub(crate) result: String,
+    pub(crate) message: String,
+}
+
+impl Run {
+    /// The results of the JSON policy report on stdout, in order.
+    pub(crate) fn rows(&self) -> Vec<Row> {
+        let report: serde_json::Value =
+            serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("no report ({cause}): {self:#?}"));
+        let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+        let row = |result: &serde_json::Value| Row {
+            policy: text(&result["policy"]),
+            rule: text(&result["rule"]),
+            resource: text(&result["resources"][0]["name"]),
+            result: text(&result["result"]),
+            message: text(&result["message"]),
+        };
+        report["results"].as_array().unwrap().iter().map(row).collect()
+    }
+}
