@@ -1,5 +1,12 @@
 //! Facts of Kubernetes and of Go that policies depend on.
 
+pub(crate) mod duration;
+pub(crate) mod go_regex;
+pub(crate) mod image;
+pub(crate) mod names;
+pub(crate) mod quantity;
 mod resource;
+pub(crate) mod selector;
+pub(crate) mod wildcard;
 
 pub(crate) use resource::{Identity, Resource, split_api_version};

@@ -1,0 +1,38 @@
+//! The API server's rules for names, label keys and label values.
+
+const MAX_LABEL: usize = 63;
+const MAX_SUBDOMAIN: usize = 253;
+
+/// An RFC 1123 subdomain, as most object names are. Kubernetes does not limit the length of each part.
+pub(crate) fn is_dns_subdomain(name: &str) -> bool {
+    name.len() <= MAX_SUBDOMAIN && name.split('.').all(is_dns_word)
+}
+
+/// An RFC 1123 label, as a namespace's name is.
+pub(crate) fn is_dns_label(name: &str) -> bool {
+    name.len() <= MAX_LABEL && is_dns_word(name)
+}
+
+/// A label or annotation key: a name with an optional `subdomain/` before it.
+pub(crate) fn is_qualified_name(key: &str) -> bool {
+    let name = match key.split_once('/') {
+        Some((prefix, name)) if is_dns_subdomain(prefix) => name,
+        _ => key,
+    };
+    !name.is_empty() && is_label_value(name)
+}
+
+pub(crate) fn is_label_value(value: &str) -> bool {
+    const INNER: [char; 3] = ['-', '_', '.'];
+    value.len() <= MAX_LABEL
+        && value.chars().all(|letter| letter.is_ascii_alphanumeric() || INNER.contains(&letter))
+        && !value.starts_with(INNER)
+        && !value.ends_with(INNER)
+}
+
+fn is_dns_word(word: &str) -> bool {
+    !word.is_empty()
+        && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && !word.starts_with('-')
+        && !word.ends_with('-')
+}

@@ -1,0 +1,31 @@
+//! Kyverno's wildcards: `*` is any run of characters, `?` is one, and nothing escapes them.
+
+pub(crate) fn has_wildcard(text: &str) -> bool {
+    text.bytes().any(|byte| matches!(byte, b'*' | b'?'))
+}
+
+pub(crate) fn matches(pattern: &str, text: &str) -> bool {
+    let (mut pattern, mut text) = (pattern.as_bytes(), text.as_bytes());
+    // Only the last `*` ever needs to take more, which rules out exponential time.
+    let mut last_star = None;
+    loop {
+        (pattern, text) = match (pattern, text) {
+            ([], []) | ([b'*'], _) => return true,
+            ([b'*', rest @ ..], _) => {
+                last_star = Some((rest, text));
+                (rest, text)
+            }
+            ([b'?', rest @ ..], [_, ..]) => (rest, skip_character(text)),
+            ([wanted, rest @ ..], [found, tail @ ..]) if wanted == found => (rest, tail),
+            _ => match last_star {
+                Some((rest, untaken @ [_, ..])) => *last_star.insert((rest, skip_character(untaken))),
+                _ => return false,
+            },
+        };
+    }
+}
+
+fn skip_character(text: &[u8]) -> &[u8] {
+    let width = text.first().map_or(0, |lead| lead.leading_ones().max(1));
+    text.get(width as usize..).unwrap_or_default()
+}
