@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::kube::{Identity, Resource};
 use crate::source::Origin;
 use crate::value::{Path, Str, Value};
 
@@ -20,6 +21,17 @@ pub(crate) struct PolicyInfo {
 }
 
 impl PolicyInfo {
+    pub(crate) fn of(policy: &Resource) -> Self {
+        let Identity { kind, name, namespace, .. } = Identity::of(&policy.value);
+        let namespace = match (kind == "Policy" || kind.starts_with("Namespaced"), namespace.is_empty()) {
+            (false, _) => Str::default(),
+            (true, true) => "default".into(),
+            (true, false) => namespace,
+        };
+        let key = if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}").into() };
+        Self { kind, name, namespace, key, value: policy.value.clone(), origin: policy.origin.clone() }
+    }
+
     /// The annotation's text, or `""`.
     pub(crate) fn annotation(&self, key: &str) -> &str {
         self.value.field("metadata").field("annotations").field(key).text()
@@ -37,8 +49,6 @@ pub(crate) enum Phase {
 
 #[derive(Debug)]
 pub(crate) struct RuleInfo {
-    /// The rule's place in `Plan::rules`, for tables that hold something per rule.
-    pub(crate) index: usize,
     pub(crate) policy: Arc<PolicyInfo>,
     /// The name after autogen, such as `autogen-memory`. Empty for a kind of policy that has no rules.
     pub(crate) name: Str,

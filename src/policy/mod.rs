@@ -1,5 +1,9 @@
 //! Decodes policies, and refuses those that a cluster would refuse.
 
+mod family;
 mod info;
+pub(crate) mod kind_selector;
+pub(crate) mod variables;
 
+pub(crate) use family::is_policy;
 pub(crate) use info::{Phase, PolicyInfo, RuleInfo};

@@ -1,0 +1,64 @@
+//! An entry of `kinds`, such as `Pod`, `apps/v1/Deployment` or `Pod/exec`.
+
+use crate::value::Str;
+
+/// Each part may hold wildcards. A part that was left out is `*`, but for the subresource, which is empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct KindSelector {
+    pub(crate) group: Str,
+    pub(crate) version: Str,
+    pub(crate) kind: Str,
+    pub(crate) subresource: Str,
+}
+
+impl KindSelector {
+    /// Text with more than four parts gives a selector that is all empty and matches nothing.
+    pub(crate) fn parse(text: &str) -> Self {
+        let mut parts: Vec<&str> = text.split('/').collect();
+        let last = parts.pop().unwrap_or_default();
+        parts.extend(last.split('.'));
+        let [group, version, kind, subresource] = match *parts.as_slice() {
+            [kind] => ["*", "*", kind, ""],
+            ["*", subresource] if !subresource.contains(char::is_uppercase) => ["*", "*", "*", subresource],
+            [version, kind] if is_version(version) => ["*", version, kind, ""],
+            [kind, subresource] => ["*", "*", kind, subresource],
+            [version, kind, subresource] if is_version(version) => ["*", version, kind, subresource],
+            [group, version, kind] => [group, version, kind, ""],
+            [group, version, kind, subresource] => [group, version, kind, subresource],
+            _ => [""; 4],
+        }
+        .map(Str::new);
+        Self { group, version, kind, subresource }
+    }
+}
+
+fn is_version(text: &str) -> bool {
+    match text.as_bytes() {
+        b"*" | [b'v', b'0'..=b'9'] => true,
+        [b'v', b'0'..=b'9', stage @ .., b'0'..=b'9'] => stage == b"alpha" || stage == b"beta",
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_versions_from_kinds_and_groups() {
+        for (text, expected) in [
+            ("Pod", "* * Pod "),
+            ("v1beta1/Ingress", "* v1beta1 Ingress "),
+            ("Pod/exec", "* * Pod exec"),
+            ("Pod.exec", "* * Pod exec"),
+            ("*/*", "* * * *"),
+            ("*/Pod", "* * Pod "),
+            ("v1/Pod/status", "* v1 Pod status"),
+            ("networking.k8s.io/v1/Ingress", "networking.k8s.io v1 Ingress "),
+            ("apps/*/Deployment/scale", "apps * Deployment scale"),
+        ] {
+            let KindSelector { group, version, kind, subresource } = KindSelector::parse(text);
+            assert_eq!(format!("{group} {version} {kind} {subresource}"), expected);
+        }
+    }
+}
