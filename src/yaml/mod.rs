@@ -1,1 +1,18 @@
 //! Splits, reads, locates and writes YAML and JSON as Kubernetes does.
+
+mod emit;
+mod encoding;
+mod fault;
+mod locate;
+mod parse;
+mod scalar;
+mod split;
+mod tree;
+
+pub(crate) use emit::emit;
+pub(crate) use locate::{Located, Outline, helm_source, locate};
+pub(crate) use parse::{parse, parse_str};
+pub(crate) use split::Splitter;
+
+/// The byte order mark. It may open any document, since `cat` leaves one in the middle of a stream.
+const BOM: &str = "\u{feff}";

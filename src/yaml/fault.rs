@@ -1,0 +1,131 @@
+//! Why a document cannot be read, in words that point at the fix.
+
+use std::ops::Range;
+
+use granit_parser::{ErrorKind, ScanError, Span};
+
+use crate::source::{Diagnostic, Document};
+use crate::value::MAX_DEPTH;
+
+#[derive(Debug)]
+pub(super) struct Fault {
+    cause: String,
+    help: Option<&'static str>,
+    span: Range<usize>,
+}
+
+impl Fault {
+    pub(super) fn new(cause: impl Into<String>, span: &Span) -> Self {
+        Self { cause: cause.into(), help: None, span: span.byte_range().unwrap_or_default() }
+    }
+
+    pub(super) fn with_help(self, help: &'static str) -> Self {
+        Self { help: Some(help), ..self }
+    }
+
+    pub(super) fn too_deep() -> String {
+        format!("values are nested more than {MAX_DEPTH} levels deep")
+    }
+
+    pub(super) fn control_character(text: &str, at: usize) -> Self {
+        let byte = text.as_bytes().get(at).copied().unwrap_or_default();
+        let help = match byte {
+            0x1b => "if this is a terminal colour code, turn colour off in the tool that wrote the file",
+            _ => "remove it, or write it as an escape in double quotes",
+        };
+        Self { cause: format!("the control character U+{byte:04X} is not allowed"), help: Some(help), span: at..at }
+    }
+
+    /// One line about a fault in `text`, for YAML that has no file.
+    pub(super) fn describe(&self, text: &str) -> String {
+        let line = 1 + text.bytes().take(self.span.start).filter(|byte| *byte == b'\n').count();
+        format!("line {line}: {}", self.cause)
+    }
+
+    pub(super) fn diagnose(self, document: &Document) -> Diagnostic {
+        let fault = conflict(&document.text).or_else(|| self.template(&document.text)).unwrap_or(self);
+        // A fault at the very end is shown on the last line that holds something.
+        let last = document.text.trim_end().len();
+        let place = document.place(fault.span.start.min(last)..fault.span.end.min(last));
+        Diagnostic { help: fault.help.map(String::from), ..Diagnostic::error("invalid-yaml", fault.cause).at(place) }
+    }
+
+    /// A `{{` is the likely cause if it is on the failing line, or opens an earlier one as `{{- if }}` does.
+    fn template(&self, text: &str) -> Option<Self> {
+        let (start, line) = lines(text).take_while(|(start, _)| *start <= self.span.start).find(|(start, line)| {
+            let content = line.trim_start();
+            let failing = self.span.start < start + line.len();
+            if failing { content.contains("{{") } else { content.starts_with("{{") && is_go_template(content) }
+        })?;
+        let (lead, action) = line.split_at_checked(line.find("{{")?)?;
+        let span = start + lead.len()..start + lead.len() + action.find("}}").map_or(2, |end| end + 2);
+        let quoted = lead.matches(['"', '\'']).count() % 2 == 1;
+        let (cause, help) = if is_go_template(action) && (!quoted || action.contains('"')) {
+            (
+                "this is a template that has not been rendered",
+                "render it first: `helm template . | kyverno-rs apply POLICIES -r -`",
+            )
+        } else if lead.trim_end().ends_with([':', '-', '[', ',']) && !quoted {
+            ("a value that starts with `{{` reads as a map", "put the value in quotes, or render the template first")
+        } else {
+            return None;
+        };
+        Some(Self { cause: cause.into(), help: Some(help), span })
+    }
+}
+
+/// Tells Helm's `{{ .Values.x }}` and `{{- if }}` from a Kyverno variable.
+fn is_go_template(action: &str) -> bool {
+    const KEYWORDS: [&str; 12] =
+        ["if", "else", "end", "range", "with", "define", "include", "template", "tpl", "toYaml", "default", "printf"];
+    let inside = action.trim_start_matches('{').trim_start();
+    let word = inside.split([' ', '}']).next().unwrap_or_default();
+    inside.starts_with(['-', '.', '$', '/']) || KEYWORDS.contains(&word)
+}
+
+fn conflict(text: &str) -> Option<Fault> {
+    let (start, _) = lines(text).find(|(_, line)| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>"))?;
+    let help = Some("finish the merge, and remove the markers");
+    Some(Fault { cause: "this is a merge conflict marker".into(), help, span: start..start + 7 })
+}
+
+/// Each line with its byte offset.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+}
+
+impl From<ScanError> for Fault {
+    fn from(error: ScanError) -> Self {
+        const ALIGN: &str = "check that this line is indented like the entries beside it";
+        let (cause, help) = match error.kind() {
+            ErrorKind::TabNotAllowed
+            | ErrorKind::TabInBlockIndentation
+            | ErrorKind::TabInIndentation
+            | ErrorKind::TabAtBlockScalarStart
+            | ErrorKind::TabInPlainScalar => ("a tab is used for indentation".into(), Some("indent with spaces")),
+            ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
+                ("a `:` is not allowed here".into(), Some("check the indentation, and quote a value that holds `: `"))
+            }
+            ErrorKind::SimpleKeyExpected | ErrorKind::InvalidSimpleKey => {
+                ("expected `key: value`".into(), Some("check for a missing `:`, or a missing space after it"))
+            }
+            ErrorKind::ExpectedBlockMappingKey => ("expected a key".into(), Some(ALIGN)),
+            ErrorKind::ExpectedBlockSequenceEntry => ("expected a list item that starts with `-`".into(), Some(ALIGN)),
+            ErrorKind::UnclosedQuotedScalar => ("this quote is never closed".into(), None),
+            ErrorKind::UnknownQuotedScalarEscape => {
+                ("unknown escape in double quotes".into(), Some("write a backslash as `\\\\`, or use single quotes"))
+            }
+            ErrorKind::UnknownAnchor | ErrorKind::MissingAnchorOrAliasName => (
+                "this alias names no anchor of its document".into(),
+                Some("put a value that starts with `*` or `&` in quotes"),
+            ),
+            ErrorKind::UnexpectedCharacter { character } => {
+                (format!("a value cannot start with `{}`", character.escape_debug()), Some("put the value in quotes"))
+            }
+            ErrorKind::RecursionLimitExceeded => (Self::too_deep(), None),
+            _ => (error.info(), None),
+        };
+        let at = error.marker().byte_offset().unwrap_or_default();
+        Self { cause, help, span: at..at }
+    }
+}

@@ -1,0 +1,197 @@
+//! Finds where a path was written. Values carry no positions, so a document is read again when one is needed.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Weak};
+use std::vec::Drain;
+
+use granit_parser::Span;
+
+use super::BOM;
+use super::tree::{self, Context, Node};
+use crate::source::{Document, Origin, Place};
+use crate::value::{Path, Step, Str, Value};
+
+/// How many outlines a thread remembers: enough for a `List` and the policies that its items fail.
+const REMEMBERED: usize = 4;
+
+/// A longer line, as in minified JSON, is not quoted: each failure would copy all of it.
+const LONGEST_QUOTED_LINE: usize = 16 * 1024;
+
+thread_local! {
+    /// The last outlines used, newest last, so that the items of a `List` share one reading of it.
+    static RECENT: RefCell<Vec<(Weak<Document>, Written)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Where a path was written, or else its nearest parent.
+#[derive(Clone, Debug)]
+pub(crate) struct Located {
+    /// The entry's key, or the start of the item. For the root, its `kind` key or else its first.
+    pub(crate) key: Place,
+    /// The value if it is a scalar on the key's line, else the same as `key`.
+    pub(crate) value: Place,
+    /// How many steps of the path exist.
+    pub(crate) found: usize,
+}
+
+/// The positions of all the nodes of one object.
+pub(crate) struct Outline {
+    document: Arc<Document>,
+    root: Written,
+}
+
+/// Locates a single path.
+pub(crate) fn locate(origin: &Origin, path: &Path) -> Located {
+    Outline::of(origin).locate(path)
+}
+
+/// The template that Helm names in a `# Source:` comment above the document's content.
+pub(crate) fn helm_source(document: &Document) -> Option<&str> {
+    let lines = document.text.trim_start_matches(BOM).lines().map(|line| line.trim_start_matches("---").trim());
+    lines.take_while(|line| line.is_empty() || line.starts_with('#')).find_map(|line| line.strip_prefix("# Source: "))
+}
+
+impl Outline {
+    pub(crate) fn of(origin: &Origin) -> Self {
+        let whole = outline(&origin.document);
+        let item = origin.items.iter().try_fold(&whole, |list, index| list.entry("items")?.1.as_items()?.get(*index));
+        Self { document: origin.document.clone(), root: item.unwrap_or(&whole).clone() }
+    }
+
+    pub(crate) fn locate(&self, path: &Path) -> Located {
+        let mut node = &self.root;
+        let mut key = node.entry("kind").map_or_else(|| node.start(), |(key, _)| key.spot);
+        let mut found = 0;
+        for step in path.steps() {
+            let child = match step {
+                Step::Key(name) => node.entry(name).map(|(key, value)| (key.spot, value)),
+                Step::Index(index) => {
+                    node.as_items().and_then(|items| items.get(*index)).map(|item| (item.start(), item))
+                }
+            };
+            let Some(child) = child else { break };
+            (key, node) = child;
+            found += 1;
+        }
+        let shown =
+            matches!(node.shape, Shape::Scalar) && node.spot.line == key.line && node.spot.start < node.spot.end;
+        let key = self.place(key);
+        Located { value: if shown { self.place(node.spot) } else { key.clone() }, key, found }
+    }
+
+    /// Unlike `Document::place`, this takes no longer at the end of a large document than at its start.
+    fn place(&self, spot: Spot) -> Place {
+        let text = self.document.text.as_str();
+        let (before, after) = text.split_at(text.floor_char_boundary(spot.start));
+        let before = before.split_at(before.ceil_char_boundary(before.len().saturating_sub(LONGEST_QUOTED_LINE))).1;
+        let after = after.split_at(after.floor_char_boundary(LONGEST_QUOTED_LINE)).0;
+        let lead = before.rsplit('\n').next().unwrap_or_default().trim_start_matches(BOM);
+        let rest = after.lines().next().unwrap_or_default();
+        let marked = rest.split_at(rest.floor_char_boundary(spot.end.saturating_sub(spot.start))).0;
+        // Each cut above may have given up three bytes to end on a whole character.
+        let quoted = lead.len() + rest.len() + 3 < LONGEST_QUOTED_LINE;
+        Place {
+            file: self.document.file.clone(),
+            line: self.document.first_line + spot.line,
+            column: 1 + if quoted { lead.chars().count() } else { spot.column },
+            width: marked.trim_end().chars().count().max(1),
+            line_text: if quoted { [lead, rest].concat() } else { String::new() },
+        }
+    }
+}
+
+fn outline(document: &Arc<Document>) -> Written {
+    RECENT.with_borrow_mut(|recent| {
+        recent.retain(|(known, _)| known.strong_count() > 0);
+        let known = recent.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(document));
+        let root = match known {
+            Some(index) => recent.remove(index).1,
+            None => tree::read(&document.text, Context::File).ok().flatten().unwrap_or_default(),
+        };
+        if recent.len() == REMEMBERED {
+            recent.remove(0);
+        }
+        recent.push((Arc::downgrade(document), root.clone()));
+        root
+    })
+}
+
+/// A byte range of the document, with the 0-based line and column of its start.
+#[derive(Clone, Copy, Default)]
+struct Spot {
+    start: usize,
+    end: usize,
+    line: usize,
+    column: usize,
+}
+
+impl From<&Span> for Spot {
+    fn from(span: &Span) -> Self {
+        let bytes = span.byte_range().unwrap_or_default();
+        Self { start: bytes.start, end: bytes.end, line: span.start.line().saturating_sub(1), column: span.start.col() }
+    }
+}
+
+#[derive(Clone)]
+struct Key {
+    name: Str,
+    spot: Spot,
+}
+
+/// A node as it was written.
+#[derive(Clone, Default)]
+struct Written {
+    spot: Spot,
+    shape: Shape,
+}
+
+#[derive(Clone, Default)]
+enum Shape {
+    #[default]
+    Scalar,
+    List(Arc<[Written]>),
+    Map(Arc<[(Key, Written)]>),
+}
+
+impl Written {
+    fn entry(&self, name: &str) -> Option<&(Key, Self)> {
+        self.as_entries()?.iter().rfind(|(key, _)| key.name == name)
+    }
+
+    /// A block map has no mark of its own, so its first key stands for it.
+    fn start(&self) -> Spot {
+        let first_key = self.as_entries().and_then(<[_]>::first).map(|(key, _)| key.spot);
+        first_key.filter(|key| key.start >= self.spot.start).unwrap_or(self.spot)
+    }
+}
+
+impl Node for Written {
+    type Key = Key;
+
+    fn key(name: Str, span: &Span) -> Key {
+        Key { name, spot: span.into() }
+    }
+
+    fn scalar(_: Value, span: &Span) -> Self {
+        Self { spot: span.into(), shape: Shape::Scalar }
+    }
+
+    fn list(items: Drain<'_, Self>, span: &Span) -> Self {
+        Self { spot: span.into(), shape: Shape::List(items.collect()) }
+    }
+
+    fn map(entries: Drain<'_, (Key, Self)>, span: &Span) -> Self {
+        Self { spot: span.into(), shape: Shape::Map(entries.collect()) }
+    }
+
+    fn alias(&self, span: &Span) -> Self {
+        Self { spot: span.into(), shape: self.shape.clone() }
+    }
+
+    fn as_items(&self) -> Option<&[Self]> {
+        if let Shape::List(items) = &self.shape { Some(items) } else { None }
+    }
+
+    fn as_entries(&self) -> Option<&[(Key, Self)]> {
+        if let Shape::Map(entries) = &self.shape { Some(entries) } else { None }
+    }
+}

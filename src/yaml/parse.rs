@@ -1,0 +1,61 @@
+//! Reads one document into a `Value`, as kubectl would.
+
+use std::vec::Drain;
+
+use granit_parser::Span;
+
+use super::BOM;
+use super::tree::{self, Context, Node};
+use crate::source::{Diagnostic, Document};
+use crate::value::{Map, Str, Value};
+
+/// The value of a document. One that is empty, or holds only comments, is null.
+pub(crate) fn parse(document: &Document) -> Result<Value, Diagnostic> {
+    if let Some(value) = json(&document.text) {
+        return Ok(value);
+    }
+    tree::read(&document.text, Context::File).map(Option::unwrap_or_default).map_err(|fault| fault.diagnose(document))
+}
+
+/// The value of YAML that is embedded in a string. As upstream, all but the first document is ignored.
+pub(crate) fn parse_str(text: &str) -> Result<Value, String> {
+    tree::read(text, Context::Embedded).map(Option::unwrap_or_default).map_err(|fault| fault.describe(text))
+}
+
+/// A JSON parser is several times faster. What it refuses may still be YAML, whose errors also say more.
+fn json(text: &str) -> Option<Value> {
+    let text = text.trim_start_matches(BOM).trim_ascii_start();
+    if text.starts_with('{') { Value::from_json(text).ok() } else { None }
+}
+
+impl Node for Value {
+    type Key = Str;
+
+    fn key(name: Str, _: &Span) -> Str {
+        name
+    }
+
+    fn scalar(value: Value, _: &Span) -> Self {
+        value
+    }
+
+    fn list(items: Drain<'_, Self>, _: &Span) -> Self {
+        items.collect()
+    }
+
+    fn map(entries: Drain<'_, (Str, Self)>, _: &Span) -> Self {
+        Map::from_entries(entries).into()
+    }
+
+    fn alias(&self, _: &Span) -> Self {
+        self.clone()
+    }
+
+    fn as_items(&self) -> Option<&[Self]> {
+        self.as_list()
+    }
+
+    fn as_entries(&self) -> Option<&[(Str, Self)]> {
+        self.as_map().map(Map::entries)
+    }
+}

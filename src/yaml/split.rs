@@ -1,0 +1,177 @@
+//! Cuts a stream of bytes into documents without parsing them, holding little more than one at a time.
+//!
+//! A document runs from its `---` up to the next, so the texts of all documents add up to the decoded file.
+
+use std::string::FromUtf8Error;
+use std::sync::Arc;
+
+use memchr::{memchr, memchr_iter, memchr3, memrchr};
+
+use super::BOM;
+use super::encoding::Decoder;
+use crate::source::{Diagnostic, Document};
+
+pub(crate) struct Splitter {
+    file: Arc<str>,
+    decoder: Decoder,
+    /// Decoded input. The part before `start` has been handed out.
+    buffer: Vec<u8>,
+    start: usize,
+    /// The search for a document's end restarts only once this many bytes wait. Doubling it keeps the total linear.
+    wanted: usize,
+    finished: bool,
+    line: usize,
+    offset: usize,
+}
+
+impl Splitter {
+    pub(crate) fn new(file: Arc<str>) -> Self {
+        let decoder = Decoder::default();
+        Self { file, decoder, buffer: Vec::new(), start: 0, wanted: 0, finished: false, line: 1, offset: 0 }
+    }
+
+    /// Takes the next bytes of the file. They may end anywhere, even inside a character.
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
+        self.buffer.drain(..std::mem::take(&mut self.start));
+        self.decoder.decode(bytes, &mut self.buffer);
+    }
+
+    /// Marks the end of the file, which releases the last document.
+    pub(crate) fn finish(&mut self) {
+        self.decoder.finish(&mut self.buffer);
+        self.finished = true;
+    }
+
+    /// The next complete document, or `None` until more is pushed. An error concerns that one document.
+    pub(crate) fn next_document(&mut self) -> Option<Result<Document, Diagnostic>> {
+        let waiting = self.buffer.get(self.start..).filter(|waiting| !waiting.is_empty())?;
+        let end = if self.finished {
+            document_end(waiting).unwrap_or(waiting.len())
+        } else if waiting.len() < self.wanted {
+            return None;
+        } else {
+            let end = document_end(waiting);
+            self.wanted = if end.is_some() { 0 } else { waiting.len().saturating_mul(2) };
+            end?
+        };
+        let bytes = if end == self.buffer.len() {
+            std::mem::take(&mut self.buffer)
+        } else {
+            self.start += end;
+            waiting.get(..end)?.to_vec()
+        };
+        let mut document =
+            Document { file: self.file.clone(), text: String::new(), first_line: self.line, offset: self.offset };
+        self.line += memchr_iter(b'\n', &bytes).count();
+        self.offset += end;
+        Some(match String::from_utf8(bytes) {
+            Ok(text) => {
+                document.text = text;
+                Ok(document)
+            }
+            Err(error) => Err(self.undecodable(document, &error)),
+        })
+    }
+
+    fn undecodable(&self, document: Document, error: &FromUtf8Error) -> Diagnostic {
+        let at = error.utf8_error().valid_up_to();
+        let document = Document { text: String::from_utf8_lossy(error.as_bytes()).into_owned(), ..document };
+        Diagnostic::error("invalid-encoding", format!("this is not valid {}", self.decoder.name()))
+            .at(document.place(at..at))
+            .with_help("save the file as UTF-8")
+    }
+}
+
+/// The length of the first document, if its end is in sight. Bytes that follow `bytes` cannot change the answer.
+fn document_end(bytes: &[u8]) -> Option<usize> {
+    let first = if bytes.starts_with(BOM.as_bytes()) { BOM.len() } else { 0 };
+    let mut at = first;
+    let mut opened = false;
+    // Before the content, directives and one `---` belong to this document.
+    loop {
+        let line = bytes.get(at..)?;
+        let mut content = line;
+        match Boundary::of(line) {
+            Some(Boundary::End) => return Some(at + line_length(line)?),
+            Some(Boundary::Start | Boundary::Directive) if opened => return Some(at),
+            Some(Boundary::Start) if at > first && line.starts_with(b"---#") => return Some(at),
+            Some(Boundary::Start) => (opened, content) = (true, line.get(3..)?),
+            Some(Boundary::Bom) => return Some(at),
+            Some(Boundary::Directive) => content = b"#",
+            None => {}
+        }
+        let blanks = content.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'\r'))?;
+        let content = content.get(blanks..)?;
+        match content {
+            [b'#' | b'\n', ..] => at += line_length(line)?,
+            [b'{', ..] if let Some(end) = json_end(content) => return Some(bytes.len() - content.len() + end),
+            _ => break,
+        }
+    }
+    for start in memchr_iter(b'\n', bytes.get(at..)?).map(|newline| at + newline + 1) {
+        let line = bytes.get(start..)?;
+        match Boundary::of(line) {
+            Some(Boundary::End) => return Some(start + line_length(line)?),
+            Some(_) => return Some(start),
+            None => {}
+        }
+    }
+    None
+}
+
+fn line_length(line: &[u8]) -> Option<usize> {
+    memchr(b'\n', line).map(|newline| newline + 1)
+}
+
+/// A line that parts two documents. YAML allows none of them inside a value, so no parsing is needed.
+enum Boundary {
+    Start,
+    End,
+    Directive,
+    Bom,
+}
+
+impl Boundary {
+    fn of(line: &[u8]) -> Option<Self> {
+        match line {
+            [b'-', b'-', b'-', b'\n' | b'\r' | b' ' | b'\t' | b'#', ..] => Some(Self::Start),
+            [b'.', b'.', b'.', b'\n' | b'\r' | b' ' | b'\t', ..] => Some(Self::End),
+            [b'%', name @ ..] if name.starts_with(b"YAML ") || name.starts_with(b"TAG ") => Some(Self::Directive),
+            [0xef, 0xbb, 0xbf, ..] => Some(Self::Bom),
+            _ => None,
+        }
+    }
+}
+
+/// Where to cut if `bytes` holds a JSON object and then another, as `jq` writes them.
+fn json_end(bytes: &[u8]) -> Option<usize> {
+    let mut rest = bytes;
+    let mut depth = 0_usize;
+    loop {
+        let (byte, tail) = rest.split_first()?;
+        rest = tail;
+        match byte {
+            b'{' => depth += 1,
+            b'}' if depth <= 1 => break,
+            b'}' => depth -= 1,
+            b'"' => rest = after_string(rest)?,
+            // A brace could hide in these, but they mean YAML, where only a marker parts documents.
+            b'\'' | b'#' => return None,
+            b'\n' if Boundary::of(rest).is_some() => return None,
+            _ => {}
+        }
+    }
+    let (gap, next) = rest.split_at(rest.len() - rest.trim_ascii_start().len());
+    let kept = memrchr(b'\n', gap).map_or(gap.len(), |newline| newline + 1);
+    (next.starts_with(b"{") || next.starts_with(BOM.as_bytes())).then_some(bytes.len() - rest.len() + kept)
+}
+
+fn after_string(mut rest: &[u8]) -> Option<&[u8]> {
+    loop {
+        match rest.get(memchr3(b'"', b'\\', b'\n', rest)?..)? {
+            [b'"', tail @ ..] => return Some(tail),
+            [b'\\', escaped, tail @ ..] if *escaped != b'\n' => rest = tail,
+            _ => return None,
+        }
+    }
+}
