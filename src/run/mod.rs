@@ -1,6 +1,7 @@
 //! Files, scheduling, and the work of each command.
 
 mod console;
+mod input;
 mod schedule;
 
 pub(crate) use console::Console;

@@ -1,0 +1,9 @@
+//! From paths on the command line to Kubernetes objects: find the files, stream their documents, check each one.
+
+mod discover;
+mod file;
+mod objects;
+
+pub(crate) use discover::{Discovered, discover};
+pub(crate) use file::{InputFile, Source};
+pub(crate) use objects::{Objects, objects};

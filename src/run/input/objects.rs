@@ -1,0 +1,200 @@
+//! The Kubernetes objects in one document: `List`s are unwrapped, and each object must say what it is.
+
+use std::sync::Arc;
+
+use crate::kube::{Resource, split_api_version};
+use crate::source::{Diagnostic, Document, Origin, Place};
+use crate::value::{Map, Path, Value};
+use crate::yaml;
+
+#[derive(Debug, Default)]
+pub(crate) struct Objects {
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) problems: Vec<Diagnostic>,
+    /// How many documents were passed over because they are plainly no manifests.
+    pub(crate) skipped: usize,
+}
+
+/// Reads a document. One from a file that was `named` has to be a manifest; a folder may hold other YAML too.
+pub(crate) fn objects(document: &Arc<Document>, named: bool) -> Objects {
+    let mut found = Objects::default();
+    let origin = Origin::of(document.clone());
+    match yaml::parse(document) {
+        Err(problem) => found.problems.push(problem),
+        Ok(Value::Null) => {}
+        Ok(value) => match Foreign::of(&value) {
+            None => found.add(value, origin),
+            Some(_) if !named => found.skipped += 1,
+            Some(foreign) => found.problems.push(foreign.diagnostic().at(key_place(&origin, &[]))),
+        },
+    }
+    found
+}
+
+impl Objects {
+    fn add(&mut self, value: Value, origin: Origin) {
+        if let Err(problem) = self.try_add(value, origin) {
+            self.problems.push(problem);
+        }
+    }
+
+    fn try_add(&mut self, value: Value, origin: Origin) -> Result<(), Diagnostic> {
+        check_type(&value, &origin)?;
+        if !is_list(&value) {
+            check_metadata(&value, &origin)?;
+            self.resources.push(Resource { value, origin });
+            return Ok(());
+        }
+        expect(value.field("items"), "array", &origin, &["items"])?;
+        for (index, item) in value.field("items").items().iter().enumerate() {
+            let mut origin = origin.clone();
+            origin.items.push(index);
+            self.add(with_type_of(&value, item), origin);
+        }
+        Ok(())
+    }
+}
+
+/// YAML that is found beside manifests, but is not for a cluster.
+enum Foreign {
+    Untyped,
+    Kustomization,
+    Chart,
+    CliFile,
+}
+
+impl Foreign {
+    fn of(value: &Value) -> Option<Self> {
+        let (api_version, kind) = (value.field("apiVersion"), value.field("kind"));
+        let group = split_api_version(api_version.text()).0;
+        let is_typed = |item: &Value| item.get("apiVersion").is_some() && item.get("kind").is_some();
+        if api_version.is_null() && kind.is_null() {
+            // A bare list of manifests was meant to be checked, so it is refused rather than skipped.
+            (!value.items().iter().any(is_typed)).then_some(Self::Untyped)
+        } else if group == "kustomize.config.k8s.io" || (api_version.is_null() && kind.text() == "Kustomization") {
+            Some(Self::Kustomization)
+        } else if group == "cli.kyverno.io" {
+            Some(Self::CliFile)
+        } else {
+            (kind.is_null() && value.get("name").is_some() && value.get("version").is_some()).then_some(Self::Chart)
+        }
+    }
+
+    fn diagnostic(&self) -> Diagnostic {
+        let (message, help) = match self {
+            Self::Untyped => ("this document is not a Kubernetes object", "an object has `apiVersion` and `kind`"),
+            Self::Kustomization => {
+                ("this is a Kustomization, not a manifest", "pipe in the output of `kubectl kustomize`, and give `-`")
+            }
+            Self::Chart => {
+                ("this is a Helm chart, not a manifest", "pipe in the output of `helm template`, and give `-`")
+            }
+            Self::CliFile => (
+                "this file configures the Kyverno CLI, and is not a manifest",
+                "give values with `-f`, and a user with `-u`",
+            ),
+        };
+        Diagnostic::error("not-a-manifest", message).with_help(help)
+    }
+}
+
+/// A custom kind may end in `List` too. It then has a name, and no objects for items.
+fn is_list(value: &Value) -> bool {
+    let kind = value.field("kind").text();
+    let holds_objects = || value.field("items").items().iter().any(|item| item.get("metadata").is_some());
+    kind == "List" || (kind.ends_with("List") && (!has_name(value.field("metadata")) || holds_objects()))
+}
+
+/// The API server leaves the type off the items of a `PodList` and its like.
+fn with_type_of(list: &Value, item: &Value) -> Value {
+    let kind = list.field("kind").text().strip_suffix("List").unwrap_or_default();
+    if kind.is_empty() || item.as_map().is_none() {
+        return item.clone();
+    }
+    let inherited = [("apiVersion", list.field("apiVersion").text()), ("kind", kind)];
+    let missing = inherited.into_iter().filter(|(key, _)| item.get(key).is_none());
+    let entries = missing.map(|(key, text)| (key.into(), text.into())).chain(item.entries().iter().cloned());
+    Map::from_entries(entries).into()
+}
+
+fn check_type(value: &Value, origin: &Origin) -> Result<(), Diagnostic> {
+    if value.as_map().is_none() {
+        let message = format!("expected a Kubernetes object, but found {}", with_article(value.type_name()));
+        let problem = Diagnostic::error("not-a-manifest", message).at(key_place(origin, &[]));
+        let help = "part the objects with `---`, or make them the `items` of a `List`";
+        return Err(if value.as_list().is_some() { problem.with_help(help) } else { problem });
+    }
+    for key in ["kind", "apiVersion"] {
+        expect(value.field(key), "string", origin, &[key])?;
+        // kubectl never looks at the version of a plain `List`.
+        if value.field(key).text().is_empty() && value.field("kind").text() != "List" {
+            return Err(missing(value, origin, &[key]));
+        }
+    }
+    if value.field("apiVersion").text().matches('/').count() > 1 {
+        let problem = Diagnostic::error("invalid-manifest", "`apiVersion` must be `group/version` or `version`");
+        return Err(problem.at(yaml::locate(origin, &Path::of_keys(&["apiVersion"])).value));
+    }
+    Ok(())
+}
+
+fn check_metadata(value: &Value, origin: &Origin) -> Result<(), Diagnostic> {
+    let metadata = value.field("metadata");
+    expect(metadata, "object", origin, &["metadata"])?;
+    for key in ["name", "generateName", "namespace"] {
+        expect(metadata.field(key), "string", origin, &["metadata", key])?;
+    }
+    for key in ["labels", "annotations"] {
+        expect(metadata.field(key), "object", origin, &["metadata", key])?;
+        for (name, text) in metadata.field(key).entries() {
+            expect(text, "string", origin, &["metadata", key, name])?;
+        }
+    }
+    // Requests such as a `TokenReview` or `PodExecOptions` are never stored, and so have no name.
+    let kind = value.field("kind").text();
+    if has_name(metadata) || kind.ends_with("Review") || kind.ends_with("Options") {
+        return Ok(());
+    }
+    Err(missing(metadata, origin, &["metadata", "name"]))
+}
+
+fn has_name(metadata: &Value) -> bool {
+    !metadata.field("name").text().is_empty() || !metadata.field("generateName").text().is_empty()
+}
+
+/// Refuses a value that is neither null nor of the JSON type `wanted`.
+fn expect(value: &Value, wanted: &str, origin: &Origin, keys: &[&str]) -> Result<(), Diagnostic> {
+    if value.is_null() || value.type_name() == wanted {
+        return Ok(());
+    }
+    let path = Path::of_keys(keys);
+    let message = format!("`{path}` must be {}, but is {}", with_article(wanted), with_article(value.type_name()));
+    let problem = Diagnostic::error("invalid-manifest", message).at(yaml::locate(origin, &path).value);
+    let lacks_quotes = wanted == "string" && matches!(value, Value::Bool(_) | Value::Int(_) | Value::Float(_));
+    Err(if lacks_quotes { problem.with_help("put the value in quotes") } else { problem })
+}
+
+fn missing(parent: &Value, origin: &Origin, keys: &[&str]) -> Diagnostic {
+    let message = format!("this object has no `{}`", Path::of_keys(keys));
+    let problem = Diagnostic::error("invalid-manifest", message).at(key_place(origin, keys));
+    let wanted = keys.last().copied().unwrap_or_default();
+    match parent.entries().iter().find(|(key, _)| key != wanted && key.eq_ignore_ascii_case(wanted)) {
+        Some((key, _)) => problem.with_help(format!("write `{wanted}` instead of `{key}`")),
+        None => problem,
+    }
+}
+
+fn key_place(origin: &Origin, keys: &[&str]) -> Place {
+    yaml::locate(origin, &Path::of_keys(keys)).key
+}
+
+fn with_article(type_name: &str) -> &str {
+    match type_name {
+        "boolean" => "a boolean",
+        "number" => "a number",
+        "string" => "a string",
+        "array" => "a list",
+        "object" => "a map",
+        other => other,
+    }
+}
