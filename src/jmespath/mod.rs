@@ -1,1 +1,49 @@
 //! JMESPath in Kyverno's dialect: compiled once, evaluated directly on `Value`.
+//!
+//! The dialect differs from the specification in one rule: a missing key is an error, which most operators read as null.
+
+mod ast;
+mod error;
+mod evaluator;
+mod functions;
+mod go_text;
+mod inspect;
+mod lexer;
+mod outline;
+mod parser;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use error::{Error, SyntaxError};
+
+use crate::value::Value;
+use evaluator::{Current, Evaluator};
+
+/// What an expression can ask of its surroundings.
+pub(crate) trait Root {
+    /// A top-level variable, loaded lazily; `Ok(None)` when there is none.
+    fn variable(&self, name: &str) -> Result<Option<&Value>, Error>;
+    /// All variables as one map, for `@`, `*` and `keys(@)` at the root.
+    fn whole(&self) -> Value;
+    fn now(&self) -> jiff::Timestamp;
+}
+
+/// A compiled expression.
+#[derive(Debug)]
+pub(crate) struct Expression(ast::Node);
+
+impl Expression {
+    pub(crate) fn parse(text: &str) -> Result<Self, SyntaxError> {
+        parser::parse(text).map(Self)
+    }
+
+    /// Evaluates with the engine's variables as the root object.
+    pub(crate) fn evaluate(&self, root: &dyn Root) -> Result<Value, Error> {
+        Ok(Evaluator::new(root).evaluate(&self.0, Current::Variables)?.into_owned())
+    }
+
+    /// Evaluates on a plain value; `root` supplies only the clock.
+    pub(crate) fn search(&self, input: &Value, root: &dyn Root) -> Result<Value, Error> {
+        Ok(Evaluator::new(root).evaluate(&self.0, Current::Value(input))?.into_owned())
+    }
+}

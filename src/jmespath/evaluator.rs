@@ -1,0 +1,281 @@
+//! Walks the tree over a value. Results borrow from the input or the expression wherever they can.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use super::ast::{Call, Comparator, Node};
+use super::{Error, Root};
+use crate::value::{List, MAX_DEPTH, Map, Str, Value};
+
+/// About how many bytes one evaluation may build. Values share nodes, so `[@,@] | [@,@] | ...` is cheap to build
+/// but endless to print: each result is charged at its unshared size.
+pub(super) const BUDGET: usize = 128 << 20;
+const NODE_COST: usize = 32;
+
+const NULL: Cow<'_, Value> = Cow::Owned(Value::Null);
+
+type Evaluated<'a> = Result<Cow<'a, Value>, Error>;
+
+/// What `@` stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Current<'a> {
+    /// The root's variables, which load only when named.
+    Variables,
+    Value(&'a Value),
+}
+
+pub(super) struct Evaluator<'r> {
+    pub(super) root: &'r dyn Root,
+    budget: Cell<usize>,
+    /// Set with an error that no operator may swallow.
+    aborted: Cell<bool>,
+}
+
+impl<'r> Evaluator<'r> {
+    pub(super) fn new(root: &'r dyn Root) -> Self {
+        Self { root, budget: Cell::new(BUDGET), aborted: Cell::new(false) }
+    }
+
+    pub(super) fn evaluate<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Evaluated<'a> {
+        match node {
+            Node::Current | Node::Identity => Ok(match current {
+                Current::Variables => Cow::Owned(self.root.whole()),
+                Current::Value(value) => Cow::Borrowed(value),
+            }),
+            Node::Literal(value) => Ok(Cow::Borrowed(value)),
+            Node::Field(key) => self.field(key, current),
+            Node::Index(index) => Ok(element(current.list().unwrap_or_default(), *index).map_or(NULL, Cow::Borrowed)),
+            Node::Slice(parts) => current.list().map_or(Ok(NULL), |items| slice(items, parts).map(Cow::Owned)),
+            Node::Child(left, right) => self.chain(left, right, current),
+            Node::Pipe(left, right) => missing_as_null(self.chain_leniently(left, right, current)),
+            Node::Or(left, right) => self
+                .or_null(left, current)
+                .and_then(|left| if is_true(&left) { Ok(left) } else { self.or_null(right, current) }),
+            Node::And(left, right) => self
+                .or_null(left, current)
+                .and_then(|left| if is_true(&left) { self.evaluate(right, current) } else { Ok(left) }),
+            Node::Not(operand) => self.or_null(operand, current).map(|value| Cow::Owned((!is_true(&value)).into())),
+            Node::Compare(how, left, right) => self.compare(*how, left, right, current).map(Cow::Owned),
+            Node::Flatten(list) => self.null_on_failure(list, current).map(flatten),
+            Node::Project { list, filter, each } => self.project(list, filter.as_deref(), each, current),
+            Node::ProjectValues { object, each } => self.project_values(object, each, current).map(Cow::Owned),
+            Node::List(_) | Node::Object(_) if matches!(current, Current::Value(Value::Null)) => Ok(NULL),
+            Node::List(items) => self.list(items, current).map(Cow::Owned),
+            Node::Object(entries) => self.object(entries, current).map(Cow::Owned),
+            // Functions take a reference from the tree. Anywhere else upstream shows it as an empty object.
+            Node::Reference(_) => Ok(Cow::Owned(Map::new().into())),
+            Node::Call(call) => self.call(call, current).map(Cow::Owned),
+        }
+    }
+
+    /// Evaluates, reading a missing key as null.
+    pub(super) fn or_null<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Evaluated<'a> {
+        missing_as_null(self.evaluate(node, current))
+    }
+
+    /// Upstream quirk: `[]`, `[?...]` and `.*` read any error on their left as null.
+    fn null_on_failure<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Evaluated<'a> {
+        match self.evaluate(node, current) {
+            Err(Error::NotFound(_) | Error::Failed(_)) if !self.aborted.get() => Ok(NULL),
+            result => result,
+        }
+    }
+
+    fn field<'a>(&'a self, key: &Str, current: Current<'a>) -> Evaluated<'a> {
+        let found = match current {
+            Current::Variables => self.root.variable(key)?,
+            Current::Value(Value::Map(map)) => map.get(key),
+            Current::Value(_) => return Ok(NULL),
+        };
+        found.map(Cow::Borrowed).ok_or_else(|| Error::NotFound(key.clone()))
+    }
+
+    fn chain<'a>(&'a self, left: &'a Node, right: &'a Node, current: Current<'a>) -> Evaluated<'a> {
+        match left {
+            Node::Current | Node::Identity => self.evaluate(right, current),
+            _ => self.continue_on(self.evaluate(left, current)?, right),
+        }
+    }
+
+    fn chain_leniently<'a>(&'a self, left: &'a Node, right: &'a Node, current: Current<'a>) -> Evaluated<'a> {
+        match left {
+            Node::Current => self.evaluate(right, current),
+            _ => self.continue_on(self.or_null(left, current)?, right),
+        }
+    }
+
+    fn continue_on<'a>(&'a self, value: Cow<'a, Value>, node: &'a Node) -> Evaluated<'a> {
+        match value {
+            Cow::Borrowed(value) => self.evaluate(node, Current::Value(value)),
+            Cow::Owned(value) => Ok(Cow::Owned(self.evaluate(node, Current::Value(&value))?.into_owned())),
+        }
+    }
+
+    fn compare(&self, how: Comparator, left: &Node, right: &Node, current: Current<'_>) -> Result<Value, Error> {
+        let (left, right) = (self.or_null(left, current)?, self.or_null(right, current)?);
+        Ok(match (how, left.as_f64().zip(right.as_f64())) {
+            (Comparator::Equal, _) => (left == right).into(),
+            (Comparator::NotEqual, _) => (left != right).into(),
+            (_, None) => Value::Null,
+            (Comparator::Less, Some((left, right))) => (left < right).into(),
+            (Comparator::LessOrEqual, Some((left, right))) => (left <= right).into(),
+            (Comparator::Greater, Some((left, right))) => (left > right).into(),
+            (Comparator::GreaterOrEqual, Some((left, right))) => (left >= right).into(),
+        })
+    }
+
+    fn project<'a>(
+        &'a self,
+        list: &'a Node,
+        filter: Option<&Node>,
+        each: &Node,
+        current: Current<'a>,
+    ) -> Evaluated<'a> {
+        let list = if filter.is_some() { self.null_on_failure(list, current)? } else { self.or_null(list, current)? };
+        let Some(items) = list.as_list() else { return Ok(NULL) };
+        if filter.is_none() && matches!(each, Node::Identity) && !items.iter().any(Value::is_null) {
+            return Ok(list);
+        }
+        self.collect(items.iter(), filter, each).map(Cow::Owned)
+    }
+
+    fn project_values(&self, object: &Node, each: &Node, current: Current<'_>) -> Result<Value, Error> {
+        let object = self.null_on_failure(object, current)?;
+        let Some(map) = object.as_map() else { return Ok(Value::Null) };
+        // Upstream quirk: one null for each value goes first. It shows only where `each` calls a function on it.
+        let null = Value::Null;
+        self.collect(std::iter::repeat_n(&null, map.len()).chain(map.values()), None, each)
+    }
+
+    fn collect<'a>(
+        &self,
+        items: impl Iterator<Item = &'a Value>,
+        filter: Option<&Node>,
+        each: &Node,
+    ) -> Result<Value, Error> {
+        let mut results = List::new();
+        for item in items.map(Current::Value) {
+            if let Some(filter) = filter
+                && !is_true(&*self.or_null(filter, item)?)
+            {
+                continue;
+            }
+            let result = self.or_null(each, item)?;
+            if !result.is_null() {
+                results.push(result.into_owned());
+            }
+        }
+        Ok(results.into())
+    }
+
+    fn list(&self, items: &[Node], current: Current<'_>) -> Result<Value, Error> {
+        let mut list = List::with_capacity(items.len());
+        for item in items {
+            list.push(self.or_null(item, current)?.into_owned());
+        }
+        self.charge(list.into())
+    }
+
+    fn object(&self, entries: &[(Str, Node)], current: Current<'_>) -> Result<Value, Error> {
+        let entries = entries.iter().map(|(key, node)| Ok((key.clone(), self.or_null(node, current)?.into_owned())));
+        self.charge(entries.collect::<Result<Map, Error>>()?.into())
+    }
+
+    fn call(&self, call: &Call, current: Current<'_>) -> Result<Value, Error> {
+        // Only a variadic call can outgrow the stack buffer.
+        let (mut few, mut many) = ([NULL; 4], Vec::new());
+        let values = few.get_mut(..call.arguments.len()).unwrap_or_else(|| {
+            many.resize(call.arguments.len(), NULL);
+            &mut many
+        });
+        for (value, argument) in values.iter_mut().zip(&call.arguments) {
+            *value = self.or_null(argument, current)?;
+        }
+        let function = call.function.ok_or_else(|| Error::Failed(format!("unknown function: {}", call.name)))?;
+        self.charge(function.call(call, values, self)?)
+    }
+
+    /// An error that ends the whole evaluation: a limit, or something that we cannot decide.
+    pub(super) fn abort(&self, message: String) -> Error {
+        self.aborted.set(true);
+        Error::Failed(message)
+    }
+
+    pub(super) fn too_large(&self) -> Error {
+        self.abort(format!("the expression builds a value of over {} MiB or {MAX_DEPTH} levels", BUDGET >> 20))
+    }
+
+    fn charge(&self, value: Value) -> Result<Value, Error> {
+        self.budget.set(budget_after(&value, self.budget.get(), MAX_DEPTH).ok_or_else(|| self.too_large())?);
+        Ok(value)
+    }
+}
+
+impl<'a> Current<'a> {
+    fn list(self) -> Option<&'a [Value]> {
+        match self {
+            Self::Variables => None,
+            Self::Value(value) => value.as_list(),
+        }
+    }
+}
+
+fn budget_after(value: &Value, budget: usize, levels: usize) -> Option<usize> {
+    let budget = budget.checked_sub(NODE_COST)?;
+    match value {
+        Value::String(text) => budget.checked_sub(text.len()),
+        Value::List(items) => {
+            items.iter().try_fold(budget, |budget, item| budget_after(item, budget, levels.checked_sub(1)?))
+        }
+        Value::Map(map) => map.entries().iter().try_fold(budget, |budget, (key, item)| {
+            budget_after(item, budget.checked_sub(key.len())?, levels.checked_sub(1)?)
+        }),
+        _ => Some(budget),
+    }
+}
+
+fn missing_as_null(result: Evaluated<'_>) -> Evaluated<'_> {
+    if matches!(result, Err(Error::NotFound(_))) { Ok(NULL) } else { result }
+}
+
+fn is_true(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Bool(flag) => *flag,
+        Value::Int(_) | Value::Float(_) => true,
+        Value::String(text) => !text.is_empty(),
+        Value::List(items) => !items.is_empty(),
+        Value::Map(map) => !map.is_empty(),
+    }
+}
+
+fn flatten(list: Cow<'_, Value>) -> Cow<'_, Value> {
+    let Some(items) = list.as_list() else { return NULL };
+    if items.iter().all(|item| item.as_list().is_none()) {
+        return list;
+    }
+    Cow::Owned(items.iter().flat_map(|item| item.as_list().unwrap_or(std::slice::from_ref(item))).cloned().collect())
+}
+
+fn element(items: &[Value], index: i64) -> Option<&Value> {
+    let distance = usize::try_from(index.unsigned_abs()).ok()?;
+    items.get(if index < 0 { items.len().checked_sub(distance)? } else { distance })
+}
+
+fn slice(items: &[Value], &[start, stop, step]: &[Option<i64>; 3]) -> Result<Value, Error> {
+    let step = step.unwrap_or(1);
+    if step == 0 {
+        return Err(Error::failed("Invalid slice, step cannot be 0"));
+    }
+    // Going backwards, the slice covers `stop + 1..start + 1`.
+    let (length, shift) = (items.len() as i64, i64::from(step < 0));
+    let edge = |bound: i64| (if bound < 0 { bound + length } else { bound }).saturating_add(shift).clamp(0, length);
+    let (low, high) = if step < 0 { (stop, start) } else { (start, stop) };
+    let covered = items.get(low.map_or(0, edge) as usize..high.map_or(length, edge) as usize).unwrap_or_default();
+    let (covered, stride) = (covered.iter(), usize::try_from(step.unsigned_abs()).unwrap_or(usize::MAX));
+    Ok(if step < 0 {
+        covered.rev().step_by(stride).cloned().collect()
+    } else {
+        covered.step_by(stride).cloned().collect()
+    })
+}

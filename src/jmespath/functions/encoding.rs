@@ -1,0 +1,48 @@
+//! Kyverno's functions that encode, decode and hash text.
+
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use sha2::Digest;
+
+use super::{Arguments, Function, Returned, STRING, Type};
+use crate::jmespath::Error;
+use crate::value::Value;
+
+/// Go ignores the spare bits of the last letter.
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("base64_decode", &[STRING], Type::String, base64_decode, "reads padded base64 as text"),
+    Function::new("base64_encode", &[STRING], Type::String, base64_encode, "writes text as padded base64"),
+    Function::new("md5", &[STRING], Type::String, hash::<md5::Md5>, "gives the MD5 digest, in hexadecimal"),
+    Function::new("parse_json", &[STRING], Type::Any, parse_json, "reads JSON text as a value"),
+    Function::new("sha1", &[STRING], Type::String, hash::<sha1::Sha1>, "gives the SHA-1 digest, in hexadecimal"),
+    Function::new("sha256", &[STRING], Type::String, hash::<sha2::Sha256>, "gives the SHA-256 digest, in hexadecimal"),
+];
+
+fn base64_encode(arguments: &Arguments<'_>) -> Returned {
+    Ok(BASE64.encode(arguments.text(0)).into())
+}
+
+fn base64_decode(arguments: &Arguments<'_>) -> Returned {
+    let text = arguments.text(0).replace(['\r', '\n'], "");
+    match BASE64.decode(&text) {
+        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).as_ref().into()),
+        Err(_) => {
+            let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+            let place = text.bytes().position(|byte| !is_letter(&byte)).unwrap_or(text.len() - text.len() % 4);
+            Err(Error::Failed(format!("illegal base64 data at input byte {place}")))
+        }
+    }
+}
+
+fn hash<D: Digest>(arguments: &Arguments<'_>) -> Returned {
+    let digest = D::digest(arguments.text(0));
+    let digits = digest.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    Ok(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect::<String>().into())
+}
+
+fn parse_json(arguments: &Arguments<'_>) -> Returned {
+    Value::from_json(arguments.text(0)).map_err(|error| arguments.error(error))
+}

@@ -1,0 +1,152 @@
+//! The function tables, and the checks that every call goes through.
+
+mod arguments;
+mod collections;
+mod encoding;
+mod ordering;
+mod standard;
+mod strings;
+
+use std::borrow::Cow;
+
+use super::ast::{Call, Node};
+use super::evaluator::Evaluator;
+use super::{Error, go_text};
+use crate::value::Value;
+use arguments::Arguments;
+
+const STANDARD: &[&[Function]] = &[standard::FUNCTIONS, ordering::FUNCTIONS];
+const CUSTOM: &[&[Function]] = &[collections::FUNCTIONS, encoding::FUNCTIONS, strings::FUNCTIONS];
+
+type Returned = Result<Value, Error>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Type {
+    Any,
+    Bool,
+    Number,
+    String,
+    Array,
+    Numbers,
+    Strings,
+    Object,
+    Reference,
+}
+
+/// The types that one parameter takes.
+type Parameter = &'static [Type];
+
+const ANY: Parameter = &[Type::Any];
+const NUMBER: Parameter = &[Type::Number];
+const STRING: Parameter = &[Type::String];
+const ARRAY: Parameter = &[Type::Array];
+const OBJECT: Parameter = &[Type::Object];
+const STRING_OR_NUMBER: Parameter = &[Type::String, Type::Number];
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub(crate) name: &'static str,
+    pub(crate) note: &'static str,
+    parameters: &'static [Parameter],
+    /// The last parameter may repeat.
+    variadic: bool,
+    returns: Type,
+    run: fn(&Arguments<'_>) -> Returned,
+}
+
+pub(crate) fn find(name: &str) -> Option<&'static Function> {
+    STANDARD.iter().chain(CUSTOM).copied().flatten().find(|function| function.name == name)
+}
+
+/// The functions that Kyverno adds to the specification's.
+pub(crate) fn custom() -> impl Iterator<Item = &'static Function> {
+    CUSTOM.iter().copied().flatten()
+}
+
+impl Function {
+    const fn new(
+        name: &'static str,
+        parameters: &'static [Parameter],
+        returns: Type,
+        run: fn(&Arguments<'_>) -> Returned,
+        note: &'static str,
+    ) -> Self {
+        Self { name, note, parameters, variadic: false, returns, run }
+    }
+
+    const fn variadic(self) -> Self {
+        Self { variadic: true, ..self }
+    }
+
+    /// As in `truncate(string, number) string`.
+    pub(crate) fn signature(&self) -> String {
+        let alternatives = |types: &Parameter| types.iter().map(|kind| kind.name()).collect::<Vec<_>>().join("|");
+        let parameters = self.parameters.iter().map(alternatives).collect::<Vec<_>>().join(", ");
+        format!("{}({parameters}{}) {}", self.name, if self.variadic { "..." } else { "" }, self.returns.name())
+    }
+
+    pub(super) fn accepts(&self, count: usize) -> bool {
+        let wanted = self.parameters.len();
+        // Upstream quirk: a function without parameters ignores any arguments.
+        count == wanted || (count > wanted && (self.variadic || wanted == 0))
+    }
+
+    /// As in `2 arguments`.
+    pub(super) fn arity(&self) -> String {
+        let count = self.parameters.len();
+        format!("{}{count} argument{}", if self.variadic { "at least " } else { "" }, if count == 1 { "" } else { "s" })
+    }
+
+    pub(super) fn call(&self, call: &Call, values: &[Cow<'_, Value>], evaluator: &Evaluator<'_>) -> Returned {
+        if !self.accepts(values.len()) {
+            return Err(Error::failed(if self.variadic { "Invalid arity." } else { "incorrect number of args" }));
+        }
+        let parameters = self.parameters.iter().chain(self.parameters.last().into_iter().cycle());
+        for ((value, node), types) in values.iter().zip(&call.arguments).zip(parameters) {
+            if !types.iter().any(|kind| kind.admits(value, node)) {
+                let expected = types.iter().map(|kind| go_text::quoted(kind.name())).collect::<Vec<_>>().join(", ");
+                let value = go_text::plain(value);
+                return Err(Error::Failed(format!(
+                    "Invalid type for: {value}, expected: []jmespath.JpType{{{expected}}}"
+                )));
+            }
+        }
+        (self.run)(&Arguments { call, values, evaluator })
+    }
+}
+
+impl Type {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Any => "any",
+            Self::Bool => "bool",
+            Self::Number => "number",
+            Self::String => "string",
+            Self::Array => "array",
+            Self::Numbers => "array[number]",
+            Self::Strings => "array[string]",
+            Self::Object => "object",
+            Self::Reference => "expref",
+        }
+    }
+
+    fn admits(self, value: &Value, node: &Node) -> bool {
+        match (self, value) {
+            (Self::Any, _) => true,
+            _ if matches!(node, Node::Reference(_)) => self == Self::Reference,
+            (Self::Number, Value::Int(_) | Value::Float(_))
+            | (Self::String, Value::String(_))
+            | (Self::Array, Value::List(_))
+            | (Self::Object, Value::Map(_)) => true,
+            (Self::Numbers, Value::List(items)) => items.iter().all(|item| item.as_f64().is_some()),
+            (Self::Strings, Value::List(items)) => items.iter().all(|item| item.as_str().is_some()),
+            _ => false,
+        }
+    }
+}
+
+/// A computed number. A whole one becomes an integer, which is how a manifest would hold it.
+fn number(result: f64) -> Value {
+    const EXACT_LIMIT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    if result.fract() == 0.0 && result.abs() <= EXACT_LIMIT { Value::Int(result as i64) } else { Value::Float(result) }
+}

@@ -1,0 +1,135 @@
+//! The functions of the JMESPath specification, but for those that order things, and `sum`, which Kyverno replaces.
+
+use super::{ANY, ARRAY, Arguments, Function, NUMBER, OBJECT, Returned, STRING, Type, number};
+use crate::jmespath::{Error, go_text};
+use crate::value::{JsonStyle, Map, Value};
+
+const SEQUENCE: &[Type] = &[Type::Array, Type::String];
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("abs", &[NUMBER], Type::Number, |it| Ok(number(it.number(0).abs())), "drops the sign"),
+    Function::new("avg", &[&[Type::Numbers]], Type::Number, average, "gives the mean"),
+    Function::new("ceil", &[NUMBER], Type::Number, |it| Ok(number(it.number(0).ceil())), "rounds up"),
+    Function::new("contains", &[SEQUENCE, ANY], Type::Bool, contains, "looks for an element or a substring"),
+    Function::new("ends_with", &[STRING, STRING], Type::Bool, ends_with, "tests for a suffix"),
+    Function::new("floor", &[NUMBER], Type::Number, |it| Ok(number(it.number(0).floor())), "rounds down"),
+    Function::new("join", &[STRING, &[Type::Strings]], Type::String, join, "puts a separator between strings"),
+    Function::new("keys", &[OBJECT], Type::Strings, keys, "lists the keys, in the object's order"),
+    Function::new("length", &[&[Type::String, Type::Array, Type::Object]], Type::Number, length, "counts the parts"),
+    Function::new("map", &[&[Type::Reference], ARRAY], Type::Array, map, "evaluates on each element, keeping nulls"),
+    Function::new("merge", &[OBJECT], Type::Object, merge, "combines objects; a later key wins").variadic(),
+    Function::new("not_null", &[ANY], Type::Any, not_null, "picks the first argument that is not null").variadic(),
+    Function::new("reverse", &[SEQUENCE], Type::Any, reverse, "turns an array or a string around"),
+    Function::new("starts_with", &[STRING, STRING], Type::Bool, starts_with, "tests for a prefix"),
+    Function::new("to_array", &[ANY], Type::Array, to_array, "wraps anything but an array in one"),
+    Function::new("to_number", &[ANY], Type::Number, to_number, "reads a number, or gives null"),
+    Function::new("to_string", &[ANY], Type::String, to_string, "writes anything but a string as JSON"),
+    Function::new("type", &[ANY], Type::String, |it| Ok(it.value(0).type_name().into()), "names the JSON type"),
+    Function::new("values", &[OBJECT], Type::Array, values, "lists the values, in the object's order"),
+];
+
+fn average(arguments: &Arguments<'_>) -> Returned {
+    let items = arguments.items(0);
+    Ok(number(items.iter().filter_map(Value::as_f64).sum::<f64>() / items.len() as f64))
+}
+
+fn contains(arguments: &Arguments<'_>) -> Returned {
+    Ok(Value::Bool(match (arguments.value(0), arguments.value(1)) {
+        (Value::String(text), Value::String(part)) => text.contains(part.as_str()),
+        (list, item) => list.items().contains(item),
+    }))
+}
+
+fn starts_with(arguments: &Arguments<'_>) -> Returned {
+    Ok(arguments.text(0).starts_with(arguments.text(1)).into())
+}
+
+fn ends_with(arguments: &Arguments<'_>) -> Returned {
+    Ok(arguments.text(0).ends_with(arguments.text(1)).into())
+}
+
+fn join(arguments: &Arguments<'_>) -> Returned {
+    let (separator, items) = (arguments.text(0), arguments.items(1));
+    arguments.reserve(separator, items.len())?;
+    Ok(items.iter().map(Value::text).collect::<Vec<_>>().join(separator).into())
+}
+
+fn keys(arguments: &Arguments<'_>) -> Returned {
+    Ok(arguments.value(0).entries().iter().map(|(key, _)| key.clone().into()).collect())
+}
+
+fn values(arguments: &Arguments<'_>) -> Returned {
+    Ok(arguments.value(0).entries().iter().map(|(_, value)| value.clone()).collect())
+}
+
+fn length(arguments: &Arguments<'_>) -> Returned {
+    Ok(Value::from(match arguments.value(0) {
+        Value::String(text) => text.chars().count(),
+        Value::Map(map) => map.len(),
+        list => list.items().len(),
+    }))
+}
+
+fn map(arguments: &Arguments<'_>) -> Returned {
+    arguments.items(1).iter().map(|item| arguments.apply(0, item)).collect()
+}
+
+fn merge(arguments: &Arguments<'_>) -> Returned {
+    Ok(arguments.values.iter().flat_map(|object| object.entries()).cloned().collect::<Map>().into())
+}
+
+fn not_null(arguments: &Arguments<'_>) -> Returned {
+    Ok(arguments.values.iter().find(|value| !value.is_null()).cloned().unwrap_or_default().into_owned())
+}
+
+fn reverse(arguments: &Arguments<'_>) -> Returned {
+    Ok(match arguments.value(0) {
+        Value::String(text) => text.chars().rev().collect::<String>().into(),
+        list => list.items().iter().rev().cloned().collect(),
+    })
+}
+
+fn to_array(arguments: &Arguments<'_>) -> Returned {
+    Ok(match arguments.value(0) {
+        list @ Value::List(_) => list.clone(),
+        other => vec![other.clone()].into(),
+    })
+}
+
+fn to_number(arguments: &Arguments<'_>) -> Returned {
+    Ok(match arguments.value(0) {
+        value @ (Value::Int(_) | Value::Float(_)) => value.clone(),
+        // Go reads `inf` and `nan`, but refuses digits that overflow.
+        Value::String(text) => match text.parse::<f64>() {
+            Ok(parsed) if parsed.is_finite() || !text.contains(|letter: char| letter.is_ascii_digit()) => {
+                number(parsed)
+            }
+            _ => Value::Null,
+        },
+        _ => Value::Null,
+    })
+}
+
+fn to_string(arguments: &Arguments<'_>) -> Returned {
+    match arguments.value(0) {
+        text @ Value::String(_) => Ok(text.clone()),
+        other => to_json(other).map(Value::from),
+    }
+}
+
+/// Go's `json.Marshal`, which refuses NaN and the infinities.
+pub(crate) fn to_json(value: &Value) -> Result<String, Error> {
+    match first_non_finite(value) {
+        Some(number) => Err(Error::Failed(format!("json: unsupported value: {}", go_text::float(number)))),
+        None => Ok(value.to_json_as(JsonStyle::Go)),
+    }
+}
+
+fn first_non_finite(value: &Value) -> Option<f64> {
+    match value {
+        Value::Float(number) if !number.is_finite() => Some(*number),
+        Value::List(items) => items.iter().find_map(first_non_finite),
+        Value::Map(map) => map.values().find_map(first_non_finite),
+        _ => None,
+    }
+}

@@ -1,0 +1,126 @@
+//! Kyverno's functions on plain text.
+
+use super::{Arguments, Function, NUMBER, Returned, STRING, Type};
+use crate::value::Value;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new(
+        "compare",
+        &[STRING, STRING],
+        Type::Number,
+        |it| Ok(Value::Int(it.text(0).cmp(it.text(1)) as i64)),
+        "gives -1, 0 or 1 as the first string sorts before, with or after the second",
+    ),
+    Function::new("equal_fold", &[STRING, STRING], Type::Bool, equal_fold, "tests for equality, ignoring case"),
+    Function::new(
+        "path_canonicalize",
+        &[STRING],
+        Type::String,
+        |it| Ok(clean_path(it.text(0)).into()),
+        "resolves `.`, `..` and repeated slashes in a path",
+    ),
+    Function::new(
+        "replace",
+        &[STRING, STRING, STRING, NUMBER],
+        Type::String,
+        |it| replace(it, usize::try_from(it.number(3) as i64).unwrap_or(usize::MAX)),
+        "swaps the second string for the third, at most so many times; a negative count means all",
+    ),
+    Function::new(
+        "replace_all",
+        &[STRING, STRING, STRING],
+        Type::String,
+        |it| replace(it, usize::MAX),
+        "swaps the second string for the third, everywhere in the first",
+    ),
+    Function::new("split", &[STRING, STRING], Type::Strings, split, "cuts at a separator; an empty one gives letters"),
+    Function::new("to_boolean", &[STRING], Type::Bool, to_boolean, "reads `true` or `false`, in any case"),
+    Function::new(
+        "to_lower",
+        &[STRING],
+        Type::String,
+        |it| Ok(it.text(0).chars().map(lower).collect::<String>().into()),
+        "makes every letter lower case",
+    ),
+    Function::new(
+        "to_upper",
+        &[STRING],
+        Type::String,
+        |it| Ok(it.text(0).chars().map(upper).collect::<String>().into()),
+        "makes every letter upper case",
+    ),
+    Function::new(
+        "trim",
+        &[STRING, STRING],
+        Type::String,
+        |it| Ok(it.text(0).trim_matches(|letter| it.text(1).contains(letter)).into()),
+        "strips from both ends any of the characters in the second string",
+    ),
+    Function::new(
+        "trim_prefix",
+        &[STRING, STRING],
+        Type::String,
+        |it| Ok(it.text(0).strip_prefix(it.text(1)).unwrap_or(it.text(0)).into()),
+        "removes a prefix, if it is there",
+    ),
+    Function::new(
+        "truncate",
+        &[STRING, NUMBER],
+        Type::String,
+        |it| Ok(it.text(0).chars().take(it.number(1) as usize).collect::<String>().into()),
+        "keeps at most so many characters",
+    ),
+];
+
+/// Go maps one letter to one letter, so `ß` stays.
+fn upper(letter: char) -> char {
+    let mut mapped = letter.to_uppercase();
+    if mapped.len() == 1 { mapped.next().unwrap_or(letter) } else { letter }
+}
+
+fn lower(letter: char) -> char {
+    letter.to_lowercase().next().unwrap_or(letter)
+}
+
+fn equal_fold(arguments: &Arguments<'_>) -> Returned {
+    // The Turkish pair has case mappings to `i` and `I`, but does not fold to them.
+    let fold = |letter| if matches!(letter, 'İ' | 'ı') { letter } else { lower(upper(letter)) };
+    Ok(arguments.text(0).chars().map(fold).eq(arguments.text(1).chars().map(fold)).into())
+}
+
+fn replace(arguments: &Arguments<'_>, limit: usize) -> Returned {
+    let (text, old, new) = (arguments.text(0), arguments.text(1), arguments.text(2));
+    arguments.reserve(new, text.matches(old).take(limit).count())?;
+    Ok(text.replacen(old, new, limit).into())
+}
+
+fn split(arguments: &Arguments<'_>) -> Returned {
+    let (text, separator) = (arguments.text(0), arguments.text(1));
+    Ok(text.split(separator).filter(|part| !part.is_empty() || !separator.is_empty()).map(Value::from).collect())
+}
+
+fn to_boolean(arguments: &Arguments<'_>) -> Returned {
+    match arguments.text(0) {
+        text if text.eq_ignore_ascii_case("true") => Ok(true.into()),
+        text if text.eq_ignore_ascii_case("false") => Ok(false.into()),
+        text => Err(arguments.error(format!("lowercase argument must be 'true' or 'false' (provided: '{text}')"))),
+    }
+}
+
+fn clean_path(path: &str) -> String {
+    let is_absolute = path.starts_with('/');
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            ".." if is_absolute => {}
+            _ => parts.push(part),
+        }
+    }
+    match parts.join("/") {
+        cleaned if is_absolute => format!("/{cleaned}"),
+        cleaned if cleaned.is_empty() && !path.is_empty() => ".".into(),
+        cleaned => cleaned,
+    }
+}
