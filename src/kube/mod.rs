@@ -7,6 +7,7 @@ pub(crate) mod names;
 pub(crate) mod quantity;
 mod resource;
 pub(crate) mod selector;
+pub(crate) mod version_range;
 pub(crate) mod wildcard;
 
 pub(crate) use resource::{Identity, Resource, split_api_version};
