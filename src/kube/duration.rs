@@ -77,3 +77,34 @@ fn decimal(size: u64, unit: u64) -> String {
     let padded = format!("{}.{:0width$}", size / unit, size % unit, width = unit.ilog10() as usize);
     padded.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_and_writes_as_go_does() {
+        for (text, nanos, canonical) in [
+            ("-0", 0, "0s"),
+            ("+5ns", 5, "5ns"),
+            ("1.5us", 1_500, "1.5µs"),
+            (".01s", 10_000_000, "10ms"),
+            ("10.s", 10_000_000_000, "10s"),
+            ("30s1m", 90_000_000_000, "1m30s"),
+            ("-1.5h", -5_400_000_000_000, "-1h30m0s"),
+            ("0.3333333333333333333333h", 1_200_000_000_000, "20m0s"),
+            ("9223372036854775807ns", i64::MAX, "2562047h47m16.854775807s"),
+            ("-9223372036854775808ns", i64::MIN, "-2562047h47m16.854775808s"),
+        ] {
+            assert_eq!(parse(text), Some(nanos), "{text}");
+            assert_eq!(format(nanos), canonical);
+        }
+    }
+
+    #[test]
+    fn refuses_what_go_refuses() {
+        for text in ["", "-", "1", "00", "s", ".s", "1d", "1 s", "1h30", "1.2.3s", "1h-1m", "9223372036854775808ns"] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
+}

@@ -136,3 +136,54 @@ fn is_digest(digest: &str) -> bool {
             && made_of(hash, |byte| byte.is_ascii_hexdigit())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_references() {
+        for (text, expected) in [
+            ("nginx", ["docker.io", "nginx", "nginx", "latest"]),
+            ("nginx:1.2_A", ["docker.io", "nginx", "nginx", "1.2_A"]),
+            ("team/a__b--c", ["docker.io", "team/a__b--c", "a__b--c", "latest"]),
+            ("localhost/a", ["localhost", "a", "a", "latest"]),
+            ("localhost:5000", ["docker.io", "localhost", "localhost", "5000"]),
+            ("Host/a", ["Host", "a", "a", "latest"]),
+            ("r.io:443/a/b:v1", ["r.io:443", "a/b", "b", "v1"]),
+            ("[::1]:80/a", ["[::1]:80", "a", "a", "latest"]),
+            ("my_host.io/a", ["my_host.io", "a", "a", "latest"]),
+        ] {
+            let image = Image::parse(text).unwrap();
+            assert_eq!([image.registry, image.path, image.name, image.tag], expected);
+        }
+    }
+
+    #[test]
+    fn a_digest_wins_over_a_tag() {
+        let digest = format!("sha256:{}", "a".repeat(64));
+        for (tag, with_tag) in [("", "docker.io/a:"), (":v1", "docker.io/a:v1")] {
+            let image = Image::parse(&format!("a{tag}@{digest}")).unwrap();
+            assert_eq!(image.reference(), format!("docker.io/a@{digest}"));
+            assert_eq!(image.reference_with_tag(), with_tag);
+        }
+        assert_eq!(Image::parse("a").unwrap().reference(), "docker.io/a:latest");
+    }
+
+    #[test]
+    fn errors_name_the_cause() {
+        for text in ["", "a:", "a:-1", "a b", "a//b", "a..b", "a@sha256:abc", "r.io:x/a", "-r.io/a", "{{ image }}"] {
+            assert!(Image::parse(text).unwrap_err().ends_with(": invalid reference format"), "{text}");
+        }
+        for (text, cause) in [
+            ("Nginx".to_owned(), "repository name must be lowercase"),
+            ("a".repeat(256), "repository name must not be more than 255 characters"),
+            (format!("a@sha256:{}", "a".repeat(40)), "invalid checksum digest length"),
+            (format!("a@sha256:{}", "A".repeat(64)), "invalid checksum digest format"),
+            (format!("a@md5:{}", "a".repeat(32)), "unsupported digest algorithm"),
+        ] {
+            let settings = "defaultRegistry: docker.io, enableDefaultRegistryMutation: true";
+            assert_eq!(Image::parse(&text).unwrap_err(), format!("bad image: docker.io/{text}, {settings}: {cause}"));
+        }
+    }
+}

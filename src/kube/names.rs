@@ -36,3 +36,28 @@ fn is_dns_word(word: &str) -> bool {
         && !word.starts_with('-')
         && !word.ends_with('-')
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_has_its_own_alphabet_and_length() {
+        let checks = [is_dns_label, is_dns_subdomain, is_qualified_name, is_label_value];
+        for (name, expected) in [
+            ("a-1", [true, true, true, true]),
+            ("a.b", [false, true, true, true]),
+            ("A_b", [false, false, true, true]),
+            ("a..b", [false, false, true, true]),
+            ("a.io/B", [false, false, true, false]),
+            ("", [false, false, false, true]),
+            (&"a".repeat(63), [true; 4]),
+            (&"a".repeat(64), [false, true, false, false]),
+        ] {
+            assert_eq!(checks.map(|check| check(name)), expected, "{name}");
+        }
+        for name in ["-a", "a.", "/a", "a/", "a/b/c", "A.io/b", "é", &"a".repeat(254)] {
+            assert_eq!(checks.map(|check| check(name)), [false; 4], "{name}");
+        }
+    }
+}

@@ -213,3 +213,70 @@ impl fmt::Display for Quantity {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn quantity(text: &str) -> Quantity {
+        Quantity::parse(text).unwrap()
+    }
+
+    #[test]
+    fn writes_the_canonical_form() {
+        for (text, canonical) in [
+            ("0.1", "100m"),
+            ("1000", "1k"),
+            ("+01.50k", "1500"),
+            ("1.G", "1G"),
+            ("1.5Gi", "1536Mi"),
+            ("-1024Mi", "-1Gi"),
+            ("0.5Ki", "512"),
+            ("1.1Ki", "1126400m"),
+            ("12E4", "120e3"),
+            ("1e0", "1"),
+            ("1E", "1E"),
+            ("1e100", "10e99"),
+            ("0.1n", "1n"),
+            ("-1e-2000000000", "-1e-9"),
+            ("1.0000000001", "1000000001n"),
+            ("9Ei", "9223372036854775807"),
+            ("Mi", "0"),
+            ("0e2000000000", "0"),
+        ] {
+            assert_eq!(quantity(text).to_string(), canonical, "{text}");
+        }
+    }
+
+    #[test]
+    fn refuses_what_kubernetes_refuses() {
+        for text in ["", "1K", "1ki", "1 Mi", "1MB", "1e", "1e1.5", "1.2.3", "--1", "0x10", "1Mi5", "Ei", "e-10"] {
+            assert_eq!(Quantity::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn orders_by_amount() {
+        let rising = ["-1e99", "-9e40", "-1", "0", "1n", "1G", "1Gi", "9e28", "1e29", "9e40", "10e40", "1e2000000000"];
+        assert!(rising.map(quantity).is_sorted_by(|left, right| left < right));
+        assert_eq!(quantity("1Ki"), Quantity::from_i64(1024));
+        assert_eq!(quantity("1e40"), quantity(&format!("1{}", "0".repeat(40))));
+    }
+
+    #[test]
+    fn sums_keep_the_first_format_and_are_exact() {
+        let sum = |left, right| quantity(left).checked_add(quantity(right)).map(|sum| sum.to_string());
+        assert_eq!(sum("1Gi", "1024").unwrap(), "1048577Ki");
+        assert_eq!(sum("0", "1Gi").unwrap(), "1Gi");
+        assert_eq!(sum("1e60", "2e60").unwrap(), "3e60");
+        assert_eq!(sum("1e60", "1"), None);
+        assert_eq!(quantity("1").checked_sub(quantity("1500m")).unwrap().to_string(), "-500m");
+    }
+
+    #[test]
+    fn converts_to_numbers() {
+        assert_eq!(["2k", "1500m", "10E"].map(|text| quantity(text).as_i64()), [Some(2000), None, None]);
+        assert_eq!(["300m", "-2Ki", "1e50"].map(|text| quantity(text).as_f64()), [0.3, -2048.0, 1e50]);
+        assert_eq!((quantity("1u").nanos(), quantity("1Mi").format()), (1000, Format::BinarySi));
+    }
+}

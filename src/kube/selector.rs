@@ -120,3 +120,56 @@ fn label_key(key: &str) -> Result<Str, String> {
 fn label_value(value: &str) -> Result<Str, String> {
     if is_label_value(value) { Ok(value.into()) } else { Err(format!("invalid label value `{value}`: {NAME_RULE}")) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn json(text: &str) -> Value {
+        Value::from_json(text).unwrap()
+    }
+
+    fn expression(key: &str, operator: &str, values: &str) -> Value {
+        json(&format!(r#"{{"matchExpressions":[{{"key":"{key}","operator":"{operator}","values":{values}}}]}}"#))
+    }
+
+    #[test]
+    fn operators_tell_equal_other_and_missing_labels_apart() {
+        let labels = [r#"{"app":"web"}"#, r#"{"app":"db"}"#, "null", r#"{"app":"web","version":1}"#].map(json);
+        for (selector, expected) in [
+            (json("{}"), [true; 4]),
+            (json(r#"{"matchLabels":{"app":"web"}}"#), [true, false, false, false]),
+            (expression("app", "In", r#"["web","db"]"#), [true, true, false, false]),
+            (expression("app", "NotIn", r#"["web"]"#), [false, true, true, true]),
+            (expression("app", "Exists", "null"), [true, true, false, false]),
+            (expression("app", "DoesNotExist", "[]"), [false, false, true, true]),
+        ] {
+            let read = Selector::from_value(&selector).unwrap();
+            assert_eq!(labels.each_ref().map(|labels| read.matches(labels)), expected, "{selector:?}");
+        }
+    }
+
+    #[test]
+    fn a_wildcard_needs_one_label_to_match_both_key_and_value() {
+        let selector = Selector::from_value_with_wildcards(&json(r#"{"matchLabels":{"a.io/*":"w?b"}}"#)).unwrap();
+        let labels = [r#"{"a.io/x":"db","a.io/y":"web"}"#, r#"{"a.io/x":"db","y":"web"}"#, r#"{"a.io/x":"w b"}"#, "{}"];
+        assert_eq!(labels.map(|labels| selector.matches(&json(labels))), [true, false, false, false]);
+    }
+
+    #[test]
+    fn invalid_selectors_say_why() {
+        for (selector, cause) in [
+            (json("[]"), "`selector` must be of type object, not array"),
+            (json(r#"{"app":"web"}"#), "unknown field `app`"),
+            (json(r#"{"matchLabels":{"app":"*"}}"#), "invalid label value `*`"),
+            (json(r#"{"matchLabels":{"app":true}}"#), "`app` must be of type string, not boolean"),
+            (expression("a b", "Exists", "null"), "invalid label key `a b`"),
+            (expression("a", "In", "[]"), "operator `In` needs at least one value"),
+            (expression("a", "Exists", r#"["x"]"#), "operator `Exists` takes no values"),
+            (expression("a", "in", r#"["x"]"#), "unknown selector operator `in`"),
+        ] {
+            let error = Selector::from_value(&selector).unwrap_err();
+            assert!(error.starts_with(cause), "{error}");
+        }
+    }
+}

@@ -29,3 +29,26 @@ fn skip_character(text: &[u8]) -> &[u8] {
     let width = text.first().map_or(0, |lead| lead.leading_ones().max(1));
     text.get(width as usize..).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_whole_texts() {
+        let matching =
+            [("", ""), ("*", ""), ("a**", "a"), ("?*", "x"), ("*/b:*", "a/b/b:1"), ("?", "é"), ("*?é", "éé")];
+        for (pattern, text) in matching {
+            assert!(matches(pattern, text), "{pattern} {text}");
+        }
+        for (pattern, text) in [("", "a"), ("?*", ""), ("??", "é"), ("a.c", "abc"), ("*a", "ab"), (r"\*", "*")] {
+            assert!(!matches(pattern, text), "{pattern} {text}");
+        }
+        assert_eq!(["a*", "?", "[a]"].map(has_wildcard), [true, true, false]);
+    }
+
+    #[test]
+    fn many_stars_do_not_blow_up() {
+        assert!(!matches(&("*a".repeat(200) + "b"), &"a".repeat(2000)));
+    }
+}

@@ -2,6 +2,8 @@
 
 mod class;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};

@@ -8,7 +8,7 @@ use crate::value::Str;
 /// Go's limit on a counted repetition, and on the product of nested ones.
 const MAX_REPEAT: u32 = 1000;
 /// Go allows 1000 levels, but the engine compiles by recursion.
-const MAX_NESTING: usize = 100;
+const MAX_NESTING: usize = 32;
 const MAX_SIZE: usize = 1_000_000;
 
 pub(super) const TOO_LARGE: &str = "expression too large";
