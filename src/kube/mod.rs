@@ -3,10 +3,13 @@
 pub(crate) mod duration;
 pub(crate) mod go_regex;
 pub(crate) mod image;
+pub(crate) mod kinds;
 pub(crate) mod names;
 pub(crate) mod quantity;
 mod resource;
+pub(crate) mod schema;
 pub(crate) mod selector;
+pub(crate) mod stored;
 pub(crate) mod version_range;
 pub(crate) mod wildcard;
 
