@@ -1,5 +1,6 @@
 //! Tallies and renders results.
 
+pub(crate) mod annotation;
 mod diagnostic;
 mod palette;
 mod snippet;
