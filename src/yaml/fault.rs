@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use granit_parser::{ErrorKind, ScanError, Span};
 
+use super::repair::Lapse;
 use crate::source::{Diagnostic, Document};
 use crate::value::MAX_DEPTH;
 
@@ -12,11 +13,16 @@ pub(super) struct Fault {
     cause: String,
     help: Option<&'static str>,
     span: Range<usize>,
+    pub(super) lapse: Option<Lapse>,
 }
 
 impl Fault {
     pub(super) fn new(cause: impl Into<String>, span: &Span) -> Self {
-        Self { cause: cause.into(), help: None, span: span.byte_range().unwrap_or_default() }
+        Self { cause: cause.into(), help: None, span: span.byte_range().unwrap_or_default(), lapse: None }
+    }
+
+    pub(super) fn start(&self) -> usize {
+        self.span.start
     }
 
     pub(super) fn with_help(self, help: &'static str) -> Self {
@@ -33,7 +39,25 @@ impl Fault {
             0x1b => "if this is a terminal colour code, turn colour off in the tool that wrote the file",
             _ => "remove it, or write it as an escape in double quotes",
         };
-        Self { cause: format!("the control character U+{byte:04X} is not allowed"), help: Some(help), span: at..at }
+        Self {
+            cause: format!("the control character U+{byte:04X} is not allowed"),
+            help: Some(help),
+            span: at..at,
+            lapse: None,
+        }
+    }
+
+    /// The parser blames the start of a value for a tab on the line below. This points at the tab itself.
+    pub(super) fn sharpen(self, text: &str) -> Self {
+        if !matches!(self.lapse, Some(Lapse::Tab)) {
+            return self;
+        }
+        let tab =
+            lines(text).skip_while(|(start, line)| start + line.len() <= self.span.start).find_map(|(start, line)| {
+                let content = line.trim_start_matches(' ');
+                content.starts_with('\t').then(|| start + line.len() - content.len())
+            });
+        Self { span: tab.map_or(self.span, |at| at..at), ..self }
     }
 
     /// One line about a fault in `text`, for YAML that has no file.
@@ -70,7 +94,7 @@ impl Fault {
         } else {
             return None;
         };
-        Some(Self { cause: cause.into(), help: Some(help), span })
+        Some(Self { cause: cause.into(), help: Some(help), span, lapse: None })
     }
 }
 
@@ -86,7 +110,7 @@ fn is_go_template(action: &str) -> bool {
 fn conflict(text: &str) -> Option<Fault> {
     let (start, _) = lines(text).find(|(_, line)| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>"))?;
     let help = Some("finish the merge, and remove the markers");
-    Some(Fault { cause: "this is a merge conflict marker".into(), help, span: start..start + 7 })
+    Some(Fault { cause: "this is a merge conflict marker".into(), help, span: start..start + 7, lapse: None })
 }
 
 /// Each line with its byte offset.
@@ -97,12 +121,20 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 impl From<ScanError> for Fault {
     fn from(error: ScanError) -> Self {
         const ALIGN: &str = "check that this line is indented like the entries beside it";
-        let (cause, help) = match error.kind() {
+        let lapse = match error.kind() {
             ErrorKind::TabNotAllowed
             | ErrorKind::TabInBlockIndentation
             | ErrorKind::TabInIndentation
             | ErrorKind::TabAtBlockScalarStart
-            | ErrorKind::TabInPlainScalar => ("a tab is used for indentation".into(), Some("indent with spaces")),
+            | ErrorKind::TabInPlainScalar => Some(Lapse::Tab),
+            ErrorKind::CommentNotSeparated => Some(Lapse::TightComment),
+            ErrorKind::PlainScalarStartsWithDashFlowIndicator => Some(Lapse::LoneDash),
+            _ => None,
+        };
+        let (cause, help) = match error.kind() {
+            _ if matches!(lapse, Some(Lapse::Tab)) => {
+                ("a tab is used for indentation".into(), Some("indent with spaces"))
+            }
             ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
                 ("a `:` is not allowed here".into(), Some("check the indentation, and quote a value that holds `: `"))
             }
@@ -126,6 +158,6 @@ impl From<ScanError> for Fault {
             _ => (error.info(), None),
         };
         let at = error.marker().byte_offset().unwrap_or_default();
-        Self { cause, help, span: at..at }
+        Self { cause, help, span: at..at, lapse }
     }
 }

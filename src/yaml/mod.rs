@@ -5,8 +5,11 @@ mod encoding;
 mod fault;
 mod locate;
 mod parse;
+mod repair;
 mod scalar;
 mod split;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub(crate) use emit::emit;

@@ -2,12 +2,14 @@
 //!
 //! Values and outlines are both built here, so a path always means the same node in each.
 
+use std::borrow::Cow;
 use std::vec::Drain;
 
 use granit_parser::{Event, Parser, ScalarStyle, Span, StrInput, Tag};
 use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
+use super::repair::{DASH_STAND_IN, repair};
 use super::{BOM, scalar};
 use crate::value::{MAX_DEPTH, Str, Value};
 
@@ -16,6 +18,9 @@ const ALIAS_BUDGET: usize = 2_000_000;
 
 /// A string weighs one more node for each run of this many bytes, so that a long one cannot be multiplied either.
 const BYTES_PER_NODE: usize = 32;
+
+/// Each repair starts the reading over. After this many bytes were read in vain, the lapse is an error.
+const REPAIR_BUDGET: usize = 64 << 20;
 
 /// A kind of tree that can be read from YAML.
 pub(super) trait Node: Clone {
@@ -46,11 +51,21 @@ pub(super) fn read<N: Node>(text: &str, context: Context) -> Result<Option<N>, F
     if let Some(at) = control_character(text.as_bytes()) {
         return Err(Fault::control_character(text, at));
     }
+    let mut mended = Cow::Borrowed(text);
     // kubectl takes `---#` for a separator and a comment, where YAML sees a string.
     if text.trim_start_matches(BOM).starts_with("---#") {
-        return Reader::new(&text.replacen("---#", "####", 1), context).document(context);
+        mended = text.replacen("---#", "####", 1).into();
     }
-    Reader::new(text, context).document(context)
+    let mut reread = 0;
+    loop {
+        let fault = match Reader::new(&mended, text, context).document(context) {
+            Ok(root) => return Ok(root),
+            Err(fault) => fault.sharpen(&mended),
+        };
+        reread += fault.start();
+        let lapse = fault.lapse.filter(|_| reread <= REPAIR_BUDGET);
+        lapse.and_then(|lapse| repair(mended.to_mut(), lapse, fault.start())).ok_or(fault)?;
+    }
 }
 
 fn control_character(bytes: &[u8]) -> Option<usize> {
@@ -70,6 +85,8 @@ struct Anchored<N> {
 
 struct Reader<'text, N: Node> {
     parser: Parser<'text, StrInput<'text>>,
+    /// The text as it was before any repair.
+    original: &'text str,
     /// The children of all open collections. Sharing these stacks lets each collection be allocated once.
     items: Vec<N>,
     entries: Vec<(N::Key, N)>,
@@ -82,13 +99,14 @@ struct Reader<'text, N: Node> {
 }
 
 impl<'text, N: Node> Reader<'text, N> {
-    fn new(text: &'text str, context: Context) -> Self {
+    fn new(text: &'text str, original: &'text str, context: Context) -> Self {
         let options = granit_parser::options! {
             emit_comments: false,
             block_scalar_eof_without_line_feed: context == Context::Embedded,
         };
         Self {
             parser: Parser::new_from_str_with_options(text, options),
+            original,
             items: Vec::new(),
             entries: Vec::with_capacity(32),
             anchors: FxHashMap::default(),
@@ -152,6 +170,7 @@ impl<'text, N: Node> Reader<'text, N> {
 
     fn scalar(&mut self, text: &str, style: ScalarStyle, tag: Option<&Tag>, span: &Span) -> Result<Value, Fault> {
         self.weight += text.len() / BYTES_PER_NODE;
+        let text = if text == DASH_STAND_IN && span.slice(self.original) == Some("-") { "-" } else { text };
         match tag {
             None if matches!(style, ScalarStyle::Plain { .. }) => {
                 Ok(scalar::resolve(text).unwrap_or_else(|| text.into()))
