@@ -3,6 +3,8 @@
 mod discover;
 mod file;
 mod objects;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use discover::{Discovered, discover};
 pub(crate) use file::{InputFile, Source};
