@@ -1,0 +1,68 @@
+//! Checks that each `$( )` in a rule names another of its fields.
+
+use crate::pattern::Anchor;
+use crate::policy::schema::{Findings, Mark};
+use crate::value::Value;
+
+pub(super) fn check(rule: &Value, findings: &mut Findings) {
+    if has_reference(rule) {
+        walk(rule, rule, &mut Vec::new(), findings);
+    }
+}
+
+fn has_reference(node: &Value) -> bool {
+    node.text().contains("$(")
+        || node.items().iter().any(has_reference)
+        || node.entries().iter().any(|(_, child)| has_reference(child))
+}
+
+/// `route` is the path from the rule to `node`.
+fn walk(rule: &Value, node: &Value, route: &mut Vec<String>, findings: &mut Findings) {
+    for reference in references(node.text()).filter(|reference| !resolves(rule, route, reference)) {
+        let message = format!("`{reference}` names no field of the rule");
+        let help = format!("correct the path, or write `\\{reference}` to keep the text as it is");
+        findings.refuse(Mark::Text(node, reference), "unresolved-reference", message, help);
+    }
+    let entries = node.entries().iter().map(|(key, child)| (plain_key(key).to_owned(), child));
+    let items = node.items().iter().enumerate().map(|(index, child)| (index.to_string(), child));
+    for (step, child) in entries.chain(items) {
+        route.push(step);
+        walk(rule, child, route, findings);
+        route.pop();
+    }
+}
+
+/// A reference runs from an unescaped `$(` to the last `)` before the next space.
+fn references(text: &str) -> impl Iterator<Item = &str> {
+    text.split(' ').filter_map(|word| {
+        let mut starts = word.match_indices("$(").map(|(start, _)| word.split_at(start));
+        let (_, rest) = starts.find(|(before, _)| !before.ends_with('\\'))?;
+        rest.get(..=rest.rfind(')')?).filter(|reference| reference.len() > "$()".len())
+    })
+}
+
+fn resolves(rule: &Value, route: &[String], reference: &str) -> bool {
+    let path = reference.trim_matches(['$', '(', ')']).trim_start_matches(['<', '>', '=', '!']);
+    let mut steps: Vec<&str> =
+        if path.starts_with('/') { Vec::new() } else { route.iter().map(String::as_str).collect() };
+    for step in path.split('/') {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop()),
+            _ => steps.push(step),
+        }
+    }
+    // An escaped slash is part of a key. Such a path is left for the engine to judge.
+    path.contains("\\/") || exists(rule, &steps)
+}
+
+fn exists(node: &Value, steps: &[&str]) -> bool {
+    let Some((step, rest)) = steps.split_first() else { return !node.is_null() };
+    let item = step.parse().ok().and_then(|index: usize| node.items().get(index));
+    let fields = node.entries().iter().filter(|(key, _)| plain_key(key) == *step).map(|(_, child)| child);
+    fields.chain(item).any(|child| exists(child, rest))
+}
+
+fn plain_key(key: &str) -> &str {
+    Anchor::parse(key).map_or(key, |(_, name)| name)
+}
