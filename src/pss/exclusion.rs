@@ -1,7 +1,5 @@
 //! Exclusions, which waive some findings of one control.
 
-use rustc_hash::FxHashMap;
-
 use super::checks::{CHECKS, Check};
 use super::finding::Finding;
 use super::pod::Pod;
@@ -60,8 +58,8 @@ impl Exclusion {
 
     /// Drops from `findings` those of `check` that this waives.
     ///
-    /// Upstream quirk: the check runs again on the excluded part of the Pod, and each finding there cancels one of the
-    /// same field, whatever its index or value. We cancel the finding itself where we can, so the rest point true.
+    /// Upstream quirk: the check runs again on the excluded part of the Pod, and each finding there cancels the first of
+    /// the same field, whatever its value. Among one list's items we cancel the waived one, so the rest point true.
     pub(super) fn waive(&self, check: &Check, pod: &Pod<'_>, minor: u32, findings: &mut Vec<Finding>) {
         if check.control != self.control {
             return;
@@ -70,21 +68,22 @@ impl Exclusion {
         let mut covered = Vec::new();
         (check.find)(&part, minor, &mut covered);
         covered.retain(|finding| self.covers(finding));
-
-        let mut unspent: FxHashMap<&Path, &Finding> = covered.iter().map(|finding| (&finding.path, finding)).collect();
-        findings.retain(|finding| unspent.remove(&finding.path).is_none());
-
-        let mut credits: FxHashMap<_, usize> = FxHashMap::default();
-        for finding in unspent.values() {
-            *credits.entry(self.likeness(finding)).or_default() += 1;
+        if covered.is_empty() {
+            return;
         }
-        findings.retain(|finding| match credits.get_mut(&self.likeness(finding)) {
-            Some(credit @ 1..) => {
-                *credit -= 1;
-                false
-            }
-            _ => true,
-        });
+        let mut left: Vec<_> = findings.drain(..).map(|finding| (self.likeness(&finding), finding)).collect();
+        for waived in &covered {
+            let likeness = self.likeness(waived);
+            let Some((first, (_, alike))) = left.iter().enumerate().find(|(_, (other, _))| *other == likeness) else {
+                continue;
+            };
+            let itself =
+                left.iter().position(|(_, other)| other.path == waived.path && other.container == alike.container);
+            left.swap(first, itself.unwrap_or(first));
+            // The order that this leaves decides which container the next exclusion without images waives.
+            left.swap_remove(first);
+        }
+        findings.extend(left.into_iter().map(|(_, finding)| finding));
     }
 
     fn covers(&self, finding: &Finding) -> bool {

@@ -130,6 +130,15 @@ fn an_exclusion_without_images_waives_a_required_field_in_one_container() {
 }
 
 #[test]
+fn an_exclusion_without_images_takes_a_set_field_before_a_missing_one() {
+    let object =
+        pod("containers: [{name: a, image: web}, {name: b, image: db, securityContext: {runAsNonRoot: false}}]");
+    let exclude = "[{controlName: Running as Non-root}, {controlName: Running as Non-root, images: [web]}]";
+    let violations = check(&format!("{{level: restricted, exclude: {exclude}}}"), &object);
+    assert!(!controls(&violations).contains("runAsNonRoot"));
+}
+
+#[test]
 fn a_controller_is_reported_at_its_template() {
     let mut object = yaml("kind: CronJob");
     let spec = yaml("containers: [{name: a, image: web, securityContext: {capabilities: {add: [B, A, KILL]}}}]");

@@ -83,16 +83,17 @@ impl Violations {
     /// Each offending field's path in the checked object, once, with a label.
     pub(crate) fn fields(&self) -> Vec<(Path, String)> {
         let mut seen = rustc_hash::FxHashSet::default();
-        let findings =
-            self.failures.iter().flat_map(|failure| failure.findings.iter().map(move |found| (failure, found)));
-        let place = |finding: &Finding| {
-            let root = if finding.is_annotation() { self.layout.metadata } else { self.layout.spec };
-            root.iter().map(|key| (*key).into()).chain(finding.path.steps().iter().skip(1).cloned()).collect()
-        };
-        findings
-            .filter(|(_, finding)| seen.insert(&finding.path))
-            .map(|(failure, finding)| (place(finding), label(failure.check, finding)))
-            .collect()
+        let mut fields = Vec::new();
+        for failure in &self.failures {
+            let mut findings: Vec<_> = failure.findings.iter().filter(|finding| seen.insert(&finding.path)).collect();
+            findings.sort_by_key(|finding| &finding.path);
+            for finding in findings {
+                let root = if finding.is_annotation() { self.layout.metadata } else { self.layout.spec };
+                let below: Path = finding.path.steps().iter().skip(1).cloned().collect();
+                fields.push((Path::of_keys(root).join(&below), label(failure.check, finding)));
+            }
+        }
+        fields
     }
 
     /// The `properties` of the policy report's result. A pass has none.
