@@ -1,1 +1,51 @@
-//! Strategic merge and JSON Patch.
+//! Changes to a resource: strategic merge, JSON Patch, and the patch between two values.
+
+mod anchors;
+mod diff;
+mod json_patch;
+mod known_lists;
+mod merge;
+mod merge_list;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::json_patch::{JsonPatch, Leniency};
+pub(crate) use diff::diff;
+
+use crate::value::{Str, Value};
+
+/// Applies a `patchStrategicMerge`. If its conditions are unmet, the resource comes back as it was.
+pub(crate) fn strategic_merge(resource: &Value, overlay: &Value) -> Result<Value, String> {
+    match anchors::resolve(overlay, resource).map_err(|cause| format!("failed to preProcess rule: {cause}"))? {
+        Some(overlay) => merge::merge_document(resource, &overlay),
+        None => Ok(resource.clone()),
+    }
+}
+
+/// A scalar as it is spelt, which is how conditions and merge keys compare it. `None` for a map or a list.
+fn scalar_text(value: &Value) -> Option<Str> {
+    match value {
+        Value::Map(_) | Value::List(_) => None,
+        Value::String(text) => Some(text.clone()),
+        _ => Some(value.to_json().into()),
+    }
+}
+
+/// Roughly the bytes that a value would take if nothing in it were shared.
+fn weight(value: &Value) -> usize {
+    let items: usize = value.items().iter().map(weight).sum();
+    let entries: usize = value.entries().iter().map(|(key, child)| key.len() + weight(child)).sum();
+    size_of::<Value>() + value.text().len() + items + entries
+}
+
+fn node_kind(value: &Value) -> &'static str {
+    match value {
+        Value::Map(_) => "MappingNode",
+        Value::List(_) => "SequenceNode",
+        _ => "ScalarNode",
+    }
+}
+
+fn wrong_kind(expected: &str, found: &Value) -> String {
+    format!("wrong node kind: expected {expected} but got {}: node contents:\n{}\n", node_kind(found), found.to_json())
+}

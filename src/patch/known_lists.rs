@@ -1,0 +1,39 @@
+//! Which lists a strategic merge can merge.
+//!
+//! Upstream quirk: it knows the API of Kubernetes 1.21. Lists that came later, and all lists of the kinds
+//! that came later, are replaced whole, as in a custom resource.
+
+use crate::kube::schema::Schema;
+use crate::value::Value;
+
+const LATER_LISTS: [&str; 5] =
+    ["hostIPs", "matchConditions", "resourceClaimStatuses", "resourceClaims", "schedulingGates"];
+
+/// The schema of a map that names a built-in kind, even inside a custom resource.
+pub(super) fn schema_of(object: &Value) -> Option<Schema> {
+    let (api_version, kind) = (object.get("apiVersion")?.as_str()?, object.get("kind")?.as_str()?);
+    if is_known(api_version, kind) { Schema::of(api_version, kind) } else { None }
+}
+
+pub(super) fn field_schema(parent: Schema, name: &str) -> Option<Schema> {
+    if LATER_LISTS.contains(&name) { None } else { parent.field(name) }
+}
+
+fn is_known(api_version: &str, kind: &str) -> bool {
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let is_current = matches!(version, "v1" | "v1beta1");
+    match group.trim_end_matches(".k8s.io") {
+        "" | "apps" => version == "v1",
+        "autoscaling" => version != "v2",
+        "extensions" => kind == "Ingress",
+        "flowcontrol.apiserver" => version == "v1beta1",
+        "admissionregistration" => is_current && kind.ends_with("WebhookConfiguration"),
+        "certificates" => is_current && kind == "CertificateSigningRequest",
+        "coordination" => is_current && kind == "Lease",
+        "networking" => is_current && matches!(kind, "Ingress" | "IngressClass" | "NetworkPolicy"),
+        "storage" => is_current && kind != "VolumeAttributesClass" && (kind, version) != ("CSIStorageCapacity", "v1"),
+        "apiextensions" | "apiregistration" | "authentication" | "authorization" | "batch" | "discovery" | "events"
+        | "node" | "policy" | "rbac.authorization" | "scheduling" => is_current,
+        _ => false,
+    }
+}

@@ -1,0 +1,139 @@
+//! Merges the lists whose items have an identity, such as containers by name. The overlay's items come first.
+
+use rustc_hash::FxHashSet;
+
+use super::merge::{DIRECTIVE_KEY, Directive, merge};
+use super::scalar_text;
+use crate::kube::schema::Schema;
+use crate::value::{Str, Value};
+
+/// An item's value for each merge key, empty where it has none.
+type Identity = Vec<Str>;
+
+pub(super) fn merge_list(
+    current: Option<&[Value]>,
+    overlay: &[Value],
+    schema: Schema,
+) -> Result<Option<Value>, String> {
+    // An item that holds nothing but a directive speaks for the list.
+    let marker = overlay.iter().find(|item| item.get(DIRECTIVE_KEY).is_some()).filter(|item| item.entries().len() == 1);
+    let current = match marker.map_or(Ok(Directive::Merge), Directive::of)? {
+        Directive::Delete => return Ok(None),
+        Directive::Replace => None,
+        Directive::Merge => current,
+    };
+    let overlay: Vec<&Value> = overlay.iter().filter(|item| Some(*item) != marker).collect();
+    let mut keys: Vec<_> = schema.list_map_keys().collect();
+    if keys.is_empty() {
+        keys.extend(schema.patch_merge_key());
+    }
+    if keys.is_empty() {
+        return Ok(Some(union(overlay.into_iter().chain(current.unwrap_or_default()))));
+    }
+    KeyedList { keys, schema: schema.item() }.merge(current, &overlay).map(|items| Some(items.into()))
+}
+
+/// A list of scalars, such as finalizers, is a set.
+fn union<'a>(items: impl Iterator<Item = &'a Value>) -> Value {
+    let mut seen = FxHashSet::default();
+    items.filter(|item| !item.is_null() && scalar_text(item).is_none_or(|text| seen.insert(text))).cloned().collect()
+}
+
+struct KeyedList {
+    keys: Vec<&'static str>,
+    schema: Option<Schema>,
+}
+
+impl KeyedList {
+    fn merge(mut self, current: Option<&[Value]>, overlay: &[&Value]) -> Result<Vec<Value>, String> {
+        // A new list is merged into itself, which removes its nulls, directives and repeats.
+        let mut items = current.map_or_else(|| overlay.iter().copied().cloned().collect(), <[Value]>::to_vec);
+        self.drop_unused_keys(&items, overlay);
+        let mut front = Vec::new();
+        for identity in self.identities(overlay, &items) {
+            if identity.iter().all(|part| part.is_empty()) {
+                // Upstream quirk: an overlay item without a key removes every item that the overlay has not yet named.
+                items.retain(|item| current.is_some() && !self.has_every_key(item));
+                continue;
+            }
+            let Some(patch) = overlay.iter().find(|item| self.agrees(item, &identity)) else { continue };
+            let slot = items.iter_mut().find(|item| self.agrees(item, &identity));
+            match (merge(current.and(slot.as_deref()), patch, self.schema)?, slot) {
+                (None, _) => items.retain(|item| !(self.agrees(item, &identity) && self.has_every_key(item))),
+                (Some(merged), slot) => {
+                    // Upstream quirk: `$patch: replace` in an item leaves an existing item as it was.
+                    let is_ignored = current.is_some() && Directive::of(patch)? == Directive::Replace;
+                    if let Some(slot) = slot.filter(|_| !is_ignored) {
+                        *slot = merged.clone();
+                    }
+                    front.push(merged);
+                }
+            }
+        }
+        Ok(self.join(front, items))
+    }
+
+    /// A key that no item has, such as `protocol`, takes no part.
+    fn drop_unused_keys(&mut self, items: &[Value], overlay: &[&Value]) {
+        let is_used = |key: &&str| items.iter().chain(overlay.iter().copied()).any(|item| !part(item, key).is_empty());
+        if self.keys.iter().any(is_used) {
+            self.keys.retain(is_used);
+        }
+    }
+
+    /// The distinct identities of the overlay's items, in order.
+    ///
+    /// Upstream quirk: a port without a protocol borrows one from its namesake, and then matches only that one.
+    fn identities(&self, overlay: &[&Value], items: &[Value]) -> Vec<Identity> {
+        let mut seen = FxHashSet::default();
+        let completed = overlay.iter().map(|item| {
+            let own = self.identity(item);
+            if own.iter().all(|part| part.is_empty()) || own.iter().all(|part| !part.is_empty()) {
+                return own;
+            }
+            let mut others = overlay.iter().copied().chain(items);
+            others
+                .rfind(|other| self.agrees(other, &own) && self.has_every_key(other))
+                .map_or(own, |other| self.identity(other))
+        });
+        completed.filter(|identity| seen.insert(identity.clone())).collect()
+    }
+
+    /// Puts the resource's items after the overlay's.
+    ///
+    /// Upstream quirk: of several items with one identity, the last is kept. With one key it takes the
+    /// place of the first; with two it stays where it is, so patched ports do not move to the front.
+    fn join(&self, mut joined: Vec<Value>, items: Vec<Value>) -> Vec<Value> {
+        for item in items {
+            let identity = self.identity(&item);
+            if identity.first().is_none_or(|primary| primary.is_empty()) {
+                joined.extend(Some(item).filter(|item| !item.entries().is_empty()));
+            } else if self.keys.len() > 1 {
+                joined.retain(|other| !self.agrees(other, &identity));
+                joined.push(item);
+            } else if let Some(slot) = joined.iter_mut().find(|other| self.agrees(other, &identity)) {
+                *slot = item;
+            } else {
+                joined.push(item);
+            }
+        }
+        joined
+    }
+
+    fn identity(&self, item: &Value) -> Identity {
+        self.keys.iter().map(|key| part(item, key)).collect()
+    }
+
+    /// Whether the item has every value that the identity gives.
+    fn agrees(&self, item: &Value, identity: &[Str]) -> bool {
+        self.keys.iter().zip(identity).all(|(key, wanted)| wanted.is_empty() || part(item, key) == *wanted)
+    }
+
+    fn has_every_key(&self, item: &Value) -> bool {
+        self.keys.iter().all(|key| item.get(key).is_some())
+    }
+}
+
+fn part(item: &Value, key: &str) -> Str {
+    item.get(key).filter(|value| !value.is_null()).and_then(scalar_text).unwrap_or_default()
+}
