@@ -1,16 +1,16 @@
-//! Checks the structure of Kyverno's kinds against their CRDs: field names, types and allowed values.
+//! Checks the kinds that Kyverno reads against their schemas: field names, types and allowed values.
 
 mod findings;
 mod table;
 
 pub(super) use findings::{Findings, Mark, position};
-use table::{Field, Shape, ShapeId};
+use table::{Field, Keys, Shape, ShapeId};
 
 use crate::kube::Resource;
 use crate::source::Diagnostic;
 use crate::value::Value;
 
-/// Unknown fields, wrong types, bad values and missing fields. `None` for a kind or version that is not Kyverno's.
+/// Unknown fields, wrong types, bad values and missing fields. `None` for a kind or version that Kyverno does not read.
 pub(crate) fn check(object: &Resource) -> Option<Vec<Diagnostic>> {
     let root = &object.value;
     let kind = root.field("kind").text();
@@ -41,6 +41,7 @@ fn walk(node: &Value, shape: ShapeId, name: Name<'_>, findings: &mut Findings) {
     match (shape, node) {
         (_, Value::Null)
         | (Shape::Any, _)
+        | (Shape::Scalar, Value::String(_) | Value::Bool(_) | Value::Int(_) | Value::Float(_))
         | (Shape::Boolean, Value::Bool(_))
         | (Shape::Number, Value::Int(_) | Value::Float(_)) => {}
         (Shape::Integer { minimum }, _) if node.as_i64().is_some() => {
@@ -75,17 +76,19 @@ fn walk(node: &Value, shape: ShapeId, name: Name<'_>, findings: &mut Findings) {
         (Shape::Map(item), Value::Map(map)) => {
             map.entries().iter().for_each(|(key, child)| walk(child, *item, Name::Field(key), findings));
         }
-        (Shape::Object { fields, is_open }, Value::Map(_)) => walk_object(node, fields, *is_open, name, findings),
+        (Shape::Object { fields, keys }, Value::Map(_)) => walk_object(node, fields, *keys, name, findings),
         _ => refuse_type(node, shape, name, findings),
     }
 }
 
-fn walk_object(node: &Value, fields: &[Field], is_open: bool, name: Name<'_>, findings: &mut Findings) {
+fn walk_object(node: &Value, fields: &[Field], keys: Keys, name: Name<'_>, findings: &mut Findings) {
     let mut misspelt = Vec::new();
     for (key, child) in node.entries() {
-        match fields.iter().find(|field| field.name == key) {
+        let is_named =
+            |field: &&Field| field.name == key || (keys == Keys::Caseless && field.name.eq_ignore_ascii_case(key));
+        match fields.iter().find(is_named) {
             Some(field) => walk(child, field.shape, Name::Field(key), findings),
-            None if is_open => {}
+            None if keys == Keys::Open => {}
             None => {
                 let known: Vec<&str> = fields.iter().map(|field| field.name).collect();
                 misspelt.extend(nearest(key, &known));
@@ -121,7 +124,9 @@ fn refuse_type(node: &Value, shape: &Shape, name: Name<'_>, findings: &mut Findi
         Shape::Integer { .. } => ("an integer", "write a whole number, without quotes"),
         Shape::Number => ("a number", "write a number, without quotes"),
         Shape::String { .. } | Shape::Enum(_) if is_scalar => ("a string", "put the value in quotes"),
-        Shape::String { .. } | Shape::Enum(_) => ("a string", "write one value in quotes, or a block after `|`"),
+        Shape::Scalar | Shape::String { .. } | Shape::Enum(_) => {
+            ("a string", "write one value in quotes, or a block after `|`")
+        }
         Shape::List { .. } => ("a list", "start each item with `- `"),
         Shape::Any | Shape::Map(_) | Shape::Object { .. } => ("a map", "write `key: value` lines, without `- `"),
     };
@@ -154,4 +159,56 @@ pub(super) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let word = word.to_lowercase();
     let distances = known.iter().map(|near| (strsim::osa_distance(&word, &near.to_lowercase()), *near));
     distances.filter(|(distance, near)| *distance <= near.len().div_ceil(3)).min().map(|(_, near)| near)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::source::{Document, Origin};
+
+    fn messages(api_version: &str, kind: &str, body: &str) -> Option<Vec<String>> {
+        let document = Document::whole("a.yaml", format!("apiVersion: {api_version}\nkind: {kind}\n{body}"));
+        let object = Resource { value: crate::yaml::parse(&document).unwrap(), origin: Origin::of(Arc::new(document)) };
+        Some(check(&object)?.into_iter().map(|finding| finding.message).collect())
+    }
+
+    #[test]
+    fn checks_every_family_of_kinds() {
+        let cases = [
+            ("kyverno.io/v2", "PolicyException", "spec: {exceptions: []}", "`spec` has no `match`"),
+            ("kyverno.io/v2", "GlobalContextEntry", "spec: []", "`spec` must be a map, not a list"),
+            (
+                "policies.kyverno.io/v1",
+                "ValidatingPolicy",
+                "spec: {validationActions: [Block]}",
+                "an item of `validationActions` cannot be `Block`",
+            ),
+            (
+                "admissionregistration.k8s.io/v1",
+                "ValidatingAdmissionPolicy",
+                "spec: {rules: []}",
+                "unknown field `rules` in `spec`",
+            ),
+            ("cli.kyverno.io/v1alpha1", "Test", "result: []", "unknown field `result` in `Test`"),
+        ];
+        for (api_version, kind, body, expected) in cases {
+            assert_eq!(messages(api_version, kind, body).unwrap(), [expected]);
+        }
+    }
+
+    #[test]
+    fn the_files_of_the_cli_may_differ_in_case_and_leave_strings_unquoted() {
+        let body = "Policies: [{name: 7, rules: [{values: {a: 1}}]}]";
+        assert_eq!(messages("cli.kyverno.io/v1alpha1", "Values", body), Some(Vec::new()));
+    }
+
+    #[test]
+    fn other_kinds_and_versions_have_no_schema() {
+        for (api_version, kind) in [("v1", "Pod"), ("kyverno.io/v3", "Policy"), ("kyverno.io/v1", "Cluster"), ("", "")]
+        {
+            assert_eq!(messages(api_version, kind, ""), None);
+        }
+    }
 }

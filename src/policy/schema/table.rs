@@ -10,12 +10,35 @@ pub(super) enum Shape {
     Any,
     Boolean,
     Number,
-    Integer { minimum: i64 },
-    String { min_length: usize, max_length: usize },
+    /// A string, or a number or boolean that is read as one.
+    Scalar,
+    Integer {
+        minimum: i64,
+    },
+    String {
+        min_length: usize,
+        max_length: usize,
+    },
     Enum(Vec<&'static str>),
-    List { item: ShapeId, min_items: usize },
+    List {
+        item: ShapeId,
+        min_items: usize,
+    },
     Map(ShapeId),
-    Object { fields: Vec<Field>, is_open: bool },
+    Object {
+        fields: Vec<Field>,
+        keys: Keys,
+    },
+}
+
+/// Which keys an object takes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keys {
+    Exact,
+    /// Its fields, in upper or lower case.
+    Caseless,
+    /// Its fields and any others.
+    Open,
 }
 
 pub(super) struct Field {
@@ -57,6 +80,7 @@ impl Shape {
             "any" => Self::Any,
             "boolean" => Self::Boolean,
             "number" => Self::Number,
+            "scalar" => Self::Scalar,
             "integer" => Self::Integer { minimum: number_or(cells.next(), i64::MIN) },
             "string" => {
                 Self::String { min_length: number_or(cells.next(), 0), max_length: number_or(cells.next(), usize::MAX) }
@@ -64,11 +88,15 @@ impl Shape {
             "enum" => Self::Enum(cells.collect()),
             "list" => Self::List { item: ShapeId::parse(cells.next()?)?, min_items: number_or(cells.next(), 0) },
             "map" => Self::Map(ShapeId::parse(cells.next()?)?),
-            tag @ ("object" | "open") => {
-                Self::Object { fields: cells.map(Field::parse).collect::<Option<_>>()?, is_open: tag == "open" }
-            }
+            "object" => Self::object(cells, Keys::Exact)?,
+            "caseless" => Self::object(cells, Keys::Caseless)?,
+            "open" => Self::object(cells, Keys::Open)?,
             _ => return None,
         })
+    }
+
+    fn object(cells: impl Iterator<Item = &'static str>, keys: Keys) -> Option<Self> {
+        Some(Self::Object { fields: cells.map(Field::parse).collect::<Option<_>>()?, keys })
     }
 }
 
