@@ -79,3 +79,41 @@ pub(crate) struct Outcome {
     pub(crate) patched: Option<Value>,
     pub(crate) notices: Vec<Diagnostic>,
 }
+
+/// A rule body's answer, before it is tied to its rule.
+#[derive(Debug)]
+pub(super) struct Verdict {
+    pub(super) status: Status,
+    pub(super) message: Str,
+    pub(super) detail: Option<Box<Detail>>,
+}
+
+impl Verdict {
+    pub(super) fn pass(message: impl Into<Str>) -> Self {
+        Self { status: Status::Pass, message: message.into(), detail: None }
+    }
+
+    pub(super) fn skip(message: impl Into<Str>) -> Self {
+        Self { status: Status::Skip, ..Self::pass(message) }
+    }
+
+    pub(super) fn error(message: impl Into<Str>) -> Self {
+        Self { status: Status::Error, ..Self::pass(message) }
+    }
+
+    pub(super) fn fail(message: impl Into<Str>) -> Self {
+        Self { status: Status::Fail, ..Self::pass(message) }
+    }
+
+    pub(super) fn with(self, detail: Detail) -> Self {
+        Self { detail: Some(Box::new(detail)), ..self }
+    }
+
+    pub(super) fn detail_mut(&mut self) -> &mut Detail {
+        self.detail.get_or_insert_default()
+    }
+
+    pub(super) fn of(self, rule: &Arc<RuleInfo>) -> RuleResult {
+        RuleResult { rule: rule.clone(), status: self.status, message: self.message, detail: self.detail }
+    }
+}

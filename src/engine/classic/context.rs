@@ -1,0 +1,48 @@
+//! Loads one `context` entry.
+
+use super::scope::Scope;
+use super::substitute::{render, with_staged};
+use crate::plan::classic::{ContextEntry, Query, Template};
+use crate::value::Value;
+
+pub(super) fn load(entry: &ContextEntry, scope: Scope<'_>) -> Result<Value, String> {
+    match &entry.query {
+        Some(query) => with_staged(query, scope, |query| variable(entry, Some(query), scope))
+            .map_err(|cause| unresolved(entry, &cause))?,
+        None => variable(entry, None, scope),
+    }
+}
+
+fn unresolved(entry: &ContextEntry, cause: &str) -> String {
+    format!("failed to substitute variables in context entry {}: {cause}", entry.name)
+}
+
+fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Result<Value, String> {
+    let rendered = |template: &Option<Template>| {
+        let value = template.as_ref().map(|template| render(template, scope).map(|value| value.into_owned()));
+        value.transpose().map_err(|cause| unresolved(entry, &cause))
+    };
+    let default = rendered(&entry.default)?.unwrap_or_default();
+    let or_default = |query: &Query, cause: String| match &default {
+        Value::Null => Err(format!("failed to apply jmespath {} to variable {}: {cause}", query.text, entry.name)),
+        default => Ok(default.clone()),
+    };
+    let value = match (rendered(&entry.value)?, query) {
+        (Some(value), Some(query)) => search(query, &value, scope).or_else(|cause| or_default(query, cause))?,
+        (Some(value), None) => value,
+        (None, Some(query)) => match scope.query(query).or_else(|cause| or_default(query, cause))? {
+            Value::Null => default,
+            found => found,
+        },
+        (None, None) => default,
+    };
+    if value.is_null() {
+        return Err(format!("failed to add context entry for variable {} since it evaluated to nil", entry.name));
+    }
+    Ok(value)
+}
+
+/// Evaluates `query` on `input` rather than on the variables.
+fn search(query: &Query, input: &Value, scope: Scope<'_>) -> Result<Value, String> {
+    query.expression.as_ref().map_err(String::clone)?.search(input, &scope).map_err(|error| error.to_string())
+}

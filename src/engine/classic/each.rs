@@ -1,0 +1,48 @@
+//! Walks the elements of a `foreach`.
+
+use super::scope::{Element, Scope};
+use crate::plan::classic::Each;
+use crate::value::{List, Value};
+
+/// Nested loops multiply, so each rule gets a budget of elements per resource.
+const MAX_ELEMENTS: usize = 1_000_000;
+
+/// The elements of the list. Anything but a list is its own only element.
+pub(super) fn elements<Body>(each: &Each<Body>, scope: Scope<'_>) -> Result<List, String> {
+    Ok(match scope.query(&each.list)? {
+        Value::List(items) => items,
+        other => List::from([other]),
+    })
+}
+
+/// Counts the elements that a rule has visited.
+#[derive(Default)]
+pub(super) struct Visits(usize);
+
+impl Visits {
+    pub(super) fn count(&mut self) -> Result<(), String> {
+        self.0 += 1;
+        if self.0 > MAX_ELEMENTS {
+            Err(format!("foreach visits more than the limit of {MAX_ELEMENTS} elements"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The elements that are not null, with their indices.
+pub(super) fn present(elements: &[Value]) -> impl DoubleEndedIterator<Item = (usize, &Value)> {
+    elements.iter().enumerate().filter(|(_, element)| !element.is_null())
+}
+
+/// Runs `run` with the element and the loop's own context in sight.
+pub(super) fn enter<Body, T>(
+    each: &Each<Body>,
+    (index, value): (usize, &Value),
+    nesting: usize,
+    scope: Scope<'_>,
+    run: impl FnOnce(Scope<'_>) -> T,
+) -> T {
+    let element = Element { value, index: index.into(), nesting, list: &each.list };
+    scope.with_element(&element, |scope| scope.with_context(&each.context, run))
+}

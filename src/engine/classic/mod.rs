@@ -1,0 +1,109 @@
+//! Runs one rule of a ClusterPolicy or Policy: context, preconditions, then its body.
+
+mod blame;
+mod conditions;
+mod context;
+mod each;
+mod generate;
+mod mutate;
+mod operators;
+mod scope;
+mod substitute;
+mod validate;
+
+use super::outcome::{Status, Verdict};
+use super::request::{Operation, Request};
+use super::settings::{User, merge_at};
+use super::{images, selection};
+use crate::cluster::Overlay;
+use crate::plan::classic::{Action, Check, Rule, Validation};
+use crate::source::Diagnostic;
+use crate::value::{Value, object};
+use conditions::unmet_preconditions;
+use scope::Scope;
+
+/// Returns `None` when the rule has nothing to say.
+pub(super) fn evaluate(
+    rule: &Rule,
+    request: &Request<'_>,
+    cluster: &mut Overlay,
+    notices: &mut Vec<Diagnostic>,
+) -> Option<Verdict> {
+    if !selection::rule_applies(rule, request) {
+        return None;
+    }
+    let body = rule.body();
+    in_rule_scope(rule, request, |scope| {
+        let mut verdict = match &body.action {
+            Action::Mutate(_) if request.object.is_null() => Verdict::skip("no patches applied"),
+            Action::Mutate(mutation) => mutate::mutate(mutation, &body.context, &request.object, scope),
+            Action::Generate(generation) => generate::generate(&rule.info, generation, scope, cluster),
+            Action::Validate(validation) => {
+                if matches!(validation.check, Check::Signature) {
+                    let message = format!(
+                        "`{}/{}` is skipped: {}",
+                        rule.info.policy.key,
+                        rule.info.name,
+                        validate::NEEDS_SIGNATURE
+                    );
+                    notices.push(Diagnostic::notice("needs-network", message));
+                }
+                soften(validate::validate(rule, validation, scope)?, rule, validation, request)
+            }
+        };
+        for (key, template) in &body.report_properties {
+            let text = substitute::render(template, scope)
+                .map(|value| value.as_str().map_or_else(|| value.to_json(), str::to_owned));
+            verdict.detail_mut().properties.extend(text.ok().map(|text| (key.clone(), text.into())));
+        }
+        Some(verdict)
+    })
+}
+
+/// Runs `run` with the rule's variables in sight, if its preconditions hold.
+fn in_rule_scope(
+    rule: &Rule,
+    request: &Request<'_>,
+    run: impl FnOnce(Scope<'_>) -> Option<Verdict>,
+) -> Option<Verdict> {
+    let body = rule.body();
+    let scope = Scope::new(request, request.trigger.settings.values.for_rule(&rule.info.policy.name, &rule.info.name));
+    let enter = |scope: Scope<'_>| {
+        scope
+            .with_context(&body.context, |scope| unmet_preconditions(&body.preconditions, scope).or_else(|| run(scope)))
+    };
+    match rule.image_extractors().field(&request.trigger.identity.kind).items() {
+        [] => enter(scope),
+        extractors => match images::of_extractors(&request.object, extractors, &scope) {
+            Ok(found) => {
+                let mut images = request.images().clone().unwrap_or_default();
+                merge_at(&mut images, &[], &found.into());
+                scope.with_variables(&object! { "images" => images }, enter)
+            }
+            Err(cause) => Some(Verdict::error(format!("failed to extract images: {cause}"))),
+        },
+    }
+}
+
+/// Turns a failure that the old object already had into a skip, and one that is only audited into a warning.
+fn soften(mut verdict: Verdict, rule: &Rule, validation: &Validation, request: &Request<'_>) -> Verdict {
+    if verdict.status != Status::Fail {
+        return verdict;
+    }
+    let is_enforced = selection::is_enforced(&validation.actions, request);
+    if is_enforced && request.operation == Operation::Update && validation.allows_existing_violations {
+        let stranger = User { fields: Value::Null };
+        let mut earlier = request.creation_of_old_object();
+        earlier.user = Some(&stranger);
+        let revalidate = || in_rule_scope(rule, &earlier, |scope| validate::validate(rule, validation, scope));
+        if selection::rule_applies(rule, &earlier) && revalidate().is_some_and(|old| old.status == Status::Fail) {
+            return Verdict::skip("skipping the rule evaluation as pre-existing violations are allowed");
+        }
+    }
+    if rule.info.policy.annotation("policies.kyverno.io/scored") == "false"
+        || (request.trigger.settings.audit_warn && !is_enforced)
+    {
+        verdict.status = Status::Warn;
+    }
+    verdict
+}

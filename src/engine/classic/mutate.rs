@@ -1,0 +1,122 @@
+//! Runs a rule's `mutate` block.
+
+use super::conditions::decide;
+use super::each::{self, Visits};
+use super::scope::Scope;
+use super::substitute::{render, with_staged};
+use crate::engine::outcome::{Change, Detail, Verdict};
+use crate::jmespath::Root;
+use crate::kube::Identity;
+use crate::patch::{self, Leniency};
+use crate::plan::classic::{ContextEntry, Each, Mutation, Patch};
+use crate::value::{Value, object};
+
+/// Patches `object`. `context` is the rule's own, which `scope` already has in sight.
+pub(super) fn mutate(mutation: &Mutation, context: &[ContextEntry], object: &Value, scope: Scope<'_>) -> Verdict {
+    if let Some(Err(cause)) = mutation.rest_of_rule.as_ref().map(|rest| render(rest, scope)) {
+        return Verdict::error(unresolved(cause));
+    }
+    match (Mutator { context, visits: Visits::default() }).apply(&mutation.patch, object, scope, 0) {
+        Err(cause) => Verdict::error(cause),
+        Ok(None) if matches!(mutation.patch, Patch::ForEach(_)) => Verdict::skip("0 elements processed"),
+        Ok(None) => Verdict::skip("no patches applied"),
+        Ok(Some(after)) => {
+            let Identity { kind, name, namespace, .. } = Identity::of(&after);
+            let place = if namespace.is_empty() { "" } else { " in namespace " };
+            let change = Some(Change { before: object.clone(), after });
+            Verdict::pass(format!("mutated {kind}/{name}{place}{namespace}"))
+                .with(Detail { change, ..Detail::default() })
+        }
+    }
+}
+
+fn unresolved(cause: String) -> String {
+    format!("variable substitution failed: {cause}")
+}
+
+struct Mutator<'a> {
+    context: &'a [ContextEntry],
+    visits: Visits,
+}
+
+impl Mutator<'_> {
+    /// The patched object, or `None` if nothing changed.
+    fn apply(
+        &mut self,
+        patch: &Patch,
+        object: &Value,
+        scope: Scope<'_>,
+        nesting: usize,
+    ) -> Result<Option<Value>, String> {
+        let patched = match patch {
+            Patch::ForEach(loops) => return self.for_each(loops, object, scope, nesting),
+            Patch::StrategicMerge(overlay) => {
+                patch::strategic_merge(object, &*render(overlay, scope).map_err(unresolved)?)
+            }
+            Patch::Json(operations) => {
+                let apply = |operations: &Result<patch::JsonPatch, String>| {
+                    operations.as_ref().map_err(String::clone)?.apply(object, Leniency::Kyverno)
+                };
+                with_staged(operations, scope, apply).map_err(unresolved)?
+            }
+        };
+        let patched = patched.map_err(|cause| format!("failed to patch resource: {cause}"))?;
+        if patched.field("kind").text().is_empty() {
+            return Err("failed to unmarshal patched resource: Object 'Kind' is missing".to_owned());
+        }
+        Ok((patched != *object).then_some(patched))
+    }
+
+    fn for_each(
+        &mut self,
+        loops: &[Each<Patch>],
+        object: &Value,
+        scope: Scope<'_>,
+        nesting: usize,
+    ) -> Result<Option<Value>, String> {
+        let mut patched: Option<Value> = None;
+        for each in loops {
+            let next = match &patched {
+                None => self.one_loop(each, object, scope, nesting)?,
+                // A later loop reads what the earlier ones made, also through the rule's context.
+                Some(current) => {
+                    let mut request = scope.variable("request").ok().flatten().cloned().unwrap_or_default();
+                    request.set(&["object"], current.clone());
+                    let context = if nesting == 0 { self.context } else { &[] };
+                    scope.with_variables(&object! { "request" => request }, |scope| {
+                        scope.with_context(context, |scope| self.one_loop(each, current, scope, nesting))
+                    })?
+                }
+            };
+            patched = next.or(patched);
+        }
+        Ok(patched)
+    }
+
+    fn one_loop(
+        &mut self,
+        each: &Each<Patch>,
+        object: &Value,
+        scope: Scope<'_>,
+        nesting: usize,
+    ) -> Result<Option<Value>, String> {
+        let elements = each::elements(each, scope)
+            .map_err(|cause| format!("failed to evaluate list {}: {cause}", each.list.text))?;
+        let mut order: Vec<(usize, &Value)> = each::present(&elements).collect();
+        if each.is_descending {
+            order.reverse();
+        }
+        let mut patched = object.clone();
+        for (index, value) in order {
+            self.visits.count()?;
+            let next =
+                each::enter(each, (index, value), nesting, scope, |scope| match decide(&each.preconditions, scope) {
+                    Ok(decision) if decision.holds => self.apply(&each.body, &patched, scope, nesting + 1),
+                    Ok(_) => Ok(None),
+                    Err(cause) => Err(format!("failed to evaluate mutate.foreach[{index}].preconditions: {cause}")),
+                });
+            patched = next.map_err(|cause| format!("failed to mutate elements: {cause}"))?.unwrap_or(patched);
+        }
+        Ok((patched != *object).then_some(patched))
+    }
+}

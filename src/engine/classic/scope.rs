@@ -1,0 +1,195 @@
+//! The variables that a rule can read: a chain of frames over the request, each loaded on first use.
+
+use std::cell::OnceCell;
+
+use super::context;
+use crate::engine::request::Request;
+use crate::engine::settings::{key_parts, merge_at};
+use crate::jmespath::{Error, Root};
+use crate::plan::classic::{ContextEntry, Query};
+use crate::value::{Map, Str, Value};
+
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub(super) request: &'a Request<'a>,
+    /// The values file's entry for this rule.
+    rule_values: Option<&'a Map>,
+    frame: Option<&'a Frame<'a>>,
+    /// How many of the frame's context entries are in sight. An entry sees only those before it.
+    visible: usize,
+}
+
+struct Frame<'a> {
+    outer: Scope<'a>,
+    layer: Layer<'a>,
+}
+
+enum Layer<'a> {
+    Fixed(&'a Value),
+    Element(&'a Element<'a>),
+    Context(&'a [ContextEntry], &'a [OnceCell<Result<Value, String>>]),
+}
+
+/// The current element of a `foreach`.
+pub(super) struct Element<'a> {
+    pub(super) value: &'a Value,
+    pub(super) index: Value,
+    pub(super) nesting: usize,
+    pub(super) list: &'a Query,
+}
+
+/// What a variable's name stands for, with the scope in which that was worked out.
+pub(super) enum Binding<'a> {
+    Value(&'a Value),
+    Element(&'a Element<'a>, Scope<'a>),
+    Entry(&'a ContextEntry, &'a OnceCell<Result<Value, String>>, Scope<'a>),
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(request: &'a Request<'a>, rule_values: Option<&'a Map>) -> Self {
+        Self { request, rule_values, frame: None, visible: 0 }
+    }
+
+    fn with_layer<T>(self, layer: Layer<'_>, run: impl FnOnce(Scope<'_>) -> T) -> T {
+        let frame = Frame { outer: self, layer };
+        run(Scope { frame: Some(&frame), visible: usize::MAX, ..self })
+    }
+
+    /// Runs `run` with the entries of the map `variables` in sight.
+    pub(super) fn with_variables<T>(self, variables: &Value, run: impl FnOnce(Scope<'_>) -> T) -> T {
+        self.with_layer(Layer::Fixed(variables), run)
+    }
+
+    pub(super) fn with_element<T>(self, element: &Element<'_>, run: impl FnOnce(Scope<'_>) -> T) -> T {
+        self.with_layer(Layer::Element(element), run)
+    }
+
+    /// Runs `run` with the rule's values in sight, and over them the `context` entries.
+    pub(super) fn with_context<T>(self, entries: &[ContextEntry], run: impl FnOnce(Scope<'_>) -> T) -> T {
+        let cells: Vec<_> = entries.iter().map(|_| OnceCell::new()).collect();
+        let enter = |scope: Scope<'_>| scope.with_layer(Layer::Context(entries, &cells), run);
+        let Some(values) = self.rule_values else { return enter(self) };
+        let mut given = Value::Null;
+        for (key, value) in values.entries() {
+            let parts = key_parts(key);
+            if let Some(name) = parts.first().filter(|name| given.get(name).is_none()) {
+                given.set(&[name], self.lookup(name).ok().flatten().cloned().unwrap_or_default());
+            }
+            merge_at(&mut given, &parts, value);
+        }
+        self.with_variables(&given, enter)
+    }
+
+    pub(super) fn binding(self, name: &str) -> Option<Binding<'a>> {
+        let mut scope = self;
+        while let Some(frame) = scope.frame {
+            let found = match frame.layer {
+                Layer::Fixed(variables) => variables.get(name).map(Binding::Value),
+                Layer::Element(element) => element.binding(name, frame.outer),
+                Layer::Context(entries, cells) => {
+                    let mut in_sight = entries.iter().zip(cells).take(scope.visible).enumerate();
+                    let found = in_sight.rfind(|(_, (entry, _))| entry.name == name);
+                    found.map(|(visible, (entry, cell))| Binding::Entry(entry, cell, Scope { visible, ..scope }))
+                }
+            };
+            if found.is_some() {
+                return found;
+            }
+            scope = frame.outer;
+        }
+        None
+    }
+
+    fn lookup(self, name: &str) -> Result<Option<&'a Value>, String> {
+        let loaded = |result: &'a Result<Value, String>| result.as_ref().map_err(String::clone);
+        Ok(match self.binding(name) {
+            Some(Binding::Value(value)) => Some(value),
+            Some(Binding::Element(element, _)) => Some(element.value),
+            Some(Binding::Entry(entry, cell, scope)) => Some(loaded(cell.get_or_init(|| context::load(entry, scope)))?),
+            None if name == "images" => Some(loaded(self.request.images())?).filter(|images| !images.is_null()),
+            None => self.request.variables.get(name),
+        })
+    }
+
+    /// Upstream quirk: an entry is loaded, and can fail the query, as soon as the query's text mentions it.
+    fn load_mentioned(self, text: &str) -> Result<(), String> {
+        let Some(frame) = self.frame else { return Ok(()) };
+        frame.outer.load_mentioned(text)?;
+        if let Layer::Context(entries, cells) = frame.layer {
+            for (visible, (entry, cell)) in entries.iter().zip(cells).take(self.visible).enumerate() {
+                if cell.get().is_none() && mentions(text, &entry.name) {
+                    cell.get_or_init(|| context::load(entry, Scope { visible, ..self }))
+                        .as_ref()
+                        .map_err(String::clone)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Evaluates `query` on the variables. The error is in upstream's words.
+    pub(super) fn query(self, query: &Query) -> Result<Value, String> {
+        self.load_mentioned(&query.text)?;
+        query.expression.as_ref().map_err(String::clone)?.evaluate(&self).map_err(|error| match error {
+            Error::Load(cause) => cause,
+            other => format!("JMESPath query failed: {other}"),
+        })
+    }
+
+    /// The names whose values are at hand without loading anything.
+    fn loaded_names(self) -> Vec<Str> {
+        let Some(frame) = self.frame else {
+            return self.request.variables.entries().iter().map(|(name, _)| name.clone()).collect();
+        };
+        let mut names = frame.outer.loaded_names();
+        match frame.layer {
+            Layer::Fixed(variables) => names.extend(variables.entries().iter().map(|(name, _)| name.clone())),
+            Layer::Element(_) => names.extend(["element", "elementIndex"].map(Str::new)),
+            Layer::Context(entries, cells) => {
+                let in_sight = entries.iter().zip(cells).take(self.visible);
+                names.extend(in_sight.filter(|(_, cell)| cell.get().is_some()).map(|(entry, _)| entry.name.clone()));
+            }
+        }
+        names
+    }
+}
+
+impl<'a> Element<'a> {
+    /// Knows `element` and `elementIndex`, also with this element's nesting level appended.
+    fn binding(&'a self, name: &str, outer: Scope<'a>) -> Option<Binding<'a>> {
+        let rest = name.strip_prefix("element")?;
+        let (level, binding) = match rest.strip_prefix("Index") {
+            Some(level) => (level, Binding::Value(&self.index)),
+            None => (rest, Binding::Element(self, outer)),
+        };
+        (level.is_empty() || level.parse() == Ok(self.nesting)).then_some(binding)
+    }
+}
+
+fn mentions(text: &str, name: &str) -> bool {
+    let (text, name) = (text.as_bytes(), name.as_bytes());
+    let is_word_at = |start: usize| {
+        let before = start.checked_sub(1).and_then(|before| text.get(before));
+        !before.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'.')
+            && !text.get(start + name.len()).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+    };
+    let Some(first) = name.first() else { return false };
+    memchr::memchr_iter(*first, text)
+        .any(|start| text.get(start..).is_some_and(|rest| rest.starts_with(name)) && is_word_at(start))
+}
+
+impl Root for Scope<'_> {
+    fn variable(&self, name: &str) -> Result<Option<&Value>, Error> {
+        self.lookup(name).map_err(Error::Load)
+    }
+
+    fn whole(&self) -> Value {
+        let entries =
+            self.loaded_names().into_iter().filter_map(|name| Some((name.clone(), self.lookup(&name).ok()??.clone())));
+        entries.collect::<Map>().into()
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        self.request.trigger.settings.now
+    }
+}

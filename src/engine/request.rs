@@ -1,0 +1,146 @@
+//! The admission request that one policy sees for one resource.
+
+use std::cell::OnceCell;
+
+use super::images;
+use super::settings::{Settings, User, key_parts, merge_at};
+use crate::kube::Identity;
+use crate::value::{Map, Value, object};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operation {
+    Create,
+    Update,
+    Delete,
+}
+
+impl Operation {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Create => "CREATE",
+            Self::Update => "UPDATE",
+            Self::Delete => "DELETE",
+        }
+    }
+}
+
+/// What the requests for one resource have in common.
+pub(super) struct Trigger<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) identity: &'a Identity,
+    /// For a subresource, group, version and kind are those of its parent.
+    pub(super) group: &'a str,
+    pub(super) version: &'a str,
+    pub(super) kind: &'a str,
+    pub(super) subresource: &'a str,
+    /// The Namespace object, or null if it is not known.
+    pub(super) namespace: Value,
+}
+
+impl<'a> Trigger<'a> {
+    pub(super) fn new(settings: &'a Settings, identity: &'a Identity) -> Self {
+        let (group, version, kind, subresource) = match settings.values.subresource(identity) {
+            Some((parent, name)) => {
+                (parent.field("group").text(), parent.field("version").text(), parent.field("kind").text(), name)
+            }
+            None => (identity.group(), identity.version(), identity.kind.as_str(), ""),
+        };
+        let namespace = settings.values.namespace(&identity.namespace).cloned().unwrap_or_default();
+        Self { settings, identity, group, version, kind, subresource, namespace }
+    }
+
+    pub(super) fn namespace_labels(&self) -> &Value {
+        self.namespace.field("metadata").field("labels")
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Request<'a> {
+    pub(super) trigger: &'a Trigger<'a>,
+    pub(super) operation: Operation,
+    pub(super) user: Option<&'a User>,
+    /// Null for a DELETE.
+    pub(super) object: Value,
+    /// Null for a CREATE.
+    pub(super) old_object: Value,
+    /// `request`, the service account, and the given values.
+    pub(super) variables: Value,
+    /// Upstream quirk: `images` describes the object as the policy got it, before the policy's own mutations.
+    image_source: Value,
+    images: OnceCell<Result<Value, String>>,
+}
+
+impl<'a> Request<'a> {
+    pub(super) fn new(trigger: &'a Trigger<'a>, object: &Value, values: &Map) -> Self {
+        let operation = match values.get("request.operation").map(Value::text) {
+            Some("UPDATE") => Operation::Update,
+            Some("DELETE") => Operation::Delete,
+            _ => Operation::Create,
+        };
+        let mut request = object! {
+            "object" => if operation == Operation::Delete { Value::Null } else { object.clone() },
+            "namespace" => trigger.identity.namespace.clone(),
+            "operation" => operation.name(),
+        };
+        if operation != Operation::Create {
+            request.set(&["oldObject"], object.clone());
+        }
+        let mut variables = object! { "request" => request };
+        let user = trigger.settings.user.as_ref();
+        if let Some(user) = user {
+            let (namespace, name) = user.service_account();
+            merge_at(&mut variables, &["request"], &user.fields);
+            variables.set(&["serviceAccountName"], name.into());
+            variables.set(&["serviceAccountNamespace"], namespace.into());
+        }
+        for (key, value) in values.entries() {
+            merge_at(&mut variables, &key_parts(key), value);
+        }
+        let side = |key: &str, absent_in: Operation| {
+            if operation == absent_in { Value::Null } else { variables.field("request").field(key).clone() }
+        };
+        let (object, old_object) = (side("object", Operation::Delete), side("oldObject", Operation::Create));
+        let user = user.filter(|user| !user.is_anonymous());
+        Self {
+            trigger,
+            operation,
+            user,
+            image_source: object.clone(),
+            object,
+            old_object,
+            variables,
+            images: OnceCell::new(),
+        }
+    }
+
+    /// The object that the request is about, also when it is being deleted.
+    pub(super) fn subject(&self) -> &Value {
+        if self.object.is_null() { &self.old_object } else { &self.object }
+    }
+
+    pub(super) fn set_object(&mut self, object: Value) {
+        self.variables.set(&["request", "object"], object.clone());
+        self.object = object;
+    }
+
+    /// The request that would have created the old object.
+    pub(super) fn creation_of_old_object(&self) -> Self {
+        let mut request = Self { operation: Operation::Create, old_object: Value::Null, ..self.clone() };
+        request.set_object(self.old_object.clone());
+        request.variables.set(&["request", "oldObject"], Value::Null);
+        request.variables.set(&["request", "operation"], Operation::Create.name().into());
+        request
+    }
+
+    /// The `images` variable. It is null if there are none.
+    pub(super) fn images(&self) -> &Result<Value, String> {
+        self.images.get_or_init(|| {
+            let mut images = self.variables.field("images").clone();
+            let found = images::of_containers(&self.image_source)?;
+            if !found.is_empty() {
+                merge_at(&mut images, &[], &found.into());
+            }
+            Ok(images)
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! The rules of a ClusterPolicy or Policy, compiled.
+
+mod conditions;
+mod context;
+mod each;
+mod generation;
+mod mutation;
+mod selection;
+mod template;
+mod unsupported;
+mod validation;
+
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use conditions::{Comparison, Condition, Conditions, Operator};
+pub(crate) use context::ContextEntry;
+pub(crate) use each::Each;
+pub(crate) use generation::Generation;
+pub(crate) use mutation::{Mutation, Patch};
+pub(crate) use selection::{Clause, Filter};
+pub(crate) use template::{Part, Query, Staged, Template, Text, Variable, holds_text};
+pub(crate) use unsupported::unsupported_features;
+pub(crate) use validation::{Check, FailureAction, Validation};
+
+use crate::policy::autogen::{self, ExpandedRule};
+use crate::policy::{Phase, PolicyInfo, RuleInfo};
+use crate::value::{Path, Str, Value};
+
+#[derive(Debug)]
+pub(crate) struct Rule {
+    pub(crate) info: Arc<RuleInfo>,
+    pub(crate) matches: Clause,
+    pub(crate) excludes: Clause,
+    /// `applyRules: One`: once it applies, the policy's later rules of this phase do not run.
+    pub(crate) ends_policy: bool,
+    source: ExpandedRule,
+    /// Compiled when a resource first matches, since most runs never need most autogen copies.
+    body: OnceLock<Body>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Body {
+    pub(crate) context: Vec<ContextEntry>,
+    pub(crate) preconditions: Conditions,
+    pub(crate) report_properties: Vec<(Str, Template)>,
+    pub(crate) action: Action,
+}
+
+#[derive(Debug)]
+pub(crate) enum Action {
+    Mutate(Mutation),
+    Validate(Validation),
+    Generate(Generation),
+}
+
+impl Rule {
+    pub(crate) fn compile_all(policy: &Arc<PolicyInfo>) -> Vec<Self> {
+        let ends_policy = policy.value.field("spec").field("applyRules").text() == "One";
+        let compile = |source: ExpandedRule| {
+            let has = |key: &str| !source.rule.field(key).entries().is_empty();
+            let phase = if has("mutate") {
+                Phase::Mutate
+            } else if has("generate") {
+                Phase::Generate
+            } else {
+                Phase::Validate
+            };
+            let name = source.rule.field("name").text().into();
+            let path = Path::of_keys(&["spec", "rules"]).child(source.position);
+            Self {
+                info: Arc::new(RuleInfo { policy: policy.clone(), name, phase, path }),
+                matches: Clause::compile(source.rule.field("match")),
+                excludes: Clause::compile(source.rule.field("exclude")),
+                ends_policy,
+                source,
+                body: OnceLock::new(),
+            }
+        };
+        autogen::expand(policy).into_iter().map(compile).collect()
+    }
+
+    pub(crate) fn body(&self) -> &Body {
+        self.body.get_or_init(|| match self.source.template {
+            Some(template) => Body::compile(&autogen::shift(&self.source.rule, template), &self.info),
+            None => Body::compile(&self.source.rule, &self.info),
+        })
+    }
+
+    /// How many keys autogen put in front of the patterns that the author wrote.
+    pub(crate) fn autogen_depth(&self) -> usize {
+        self.source.template.map_or(0, |template| template.keys().len())
+    }
+
+    pub(crate) fn image_extractors(&self) -> &Value {
+        self.source.rule.field("imageExtractors")
+    }
+}
+
+impl Body {
+    fn compile(rule: &Value, info: &RuleInfo) -> Self {
+        let at = &info.path;
+        let properties = rule.field("reportProperties").entries().iter();
+        Self {
+            context: ContextEntry::compile_all(rule),
+            preconditions: Conditions::compile(rule.field("preconditions"), &at.child("preconditions")),
+            report_properties: properties.map(|(key, value)| (key.clone(), Template::compile(value))).collect(),
+            action: match info.phase {
+                Phase::Mutate => Action::Mutate(Mutation::compile(rule, at)),
+                Phase::Generate => Action::Generate(Generation::compile(rule, at)),
+                Phase::Validate | Phase::VerifyImages => {
+                    Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at))
+                }
+            },
+        }
+    }
+}
