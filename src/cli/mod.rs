@@ -1,9 +1,15 @@
 //! Flags, exit codes, man pages and completions.
 
+mod apply;
+#[cfg(test)]
+mod generated;
 mod logging;
+mod unavailable;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::run::{self, Console};
@@ -29,12 +35,21 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Apply policies to manifests
+    ///
+    /// Prints each violation at its line, each mutation as a diff, and each generated resource. All mutation comes
+    /// before all validation. Folders are read recursively, and the network is never used.
+    #[command(after_long_help = apply::EXAMPLES)]
+    Apply(Box<apply::Arguments>),
+}
 
 impl Command {
     /// Returns the exit code that the results call for. Errors told to the console override it with 1.
     fn run(self, console: &mut Console) -> u8 {
-        match self {}
+        match self {
+            Self::Apply(arguments) => arguments.run(console),
+        }
     }
 }
 
@@ -53,7 +68,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run_command_line() -> u8 {
-    let cli = match Cli::try_parse() {
+    let cli = match parse(std::env::args_os().collect()) {
         Ok(cli) => cli,
         Err(refusal) => {
             // Nothing can be said about a failure to print this.
@@ -65,4 +80,24 @@ fn run_command_line() -> u8 {
     let mut console = Console::new(cli.remove_color);
     let code = cli.command.run(&mut console);
     console.finish(code, cli.strict)
+}
+
+/// Upstream's switches take a value, as in `--audit-warn=false`. Each that clap trips over is respelt without it.
+fn parse(mut words: Vec<OsString>) -> Result<Cli, clap::Error> {
+    loop {
+        let refusal = match Cli::try_parse_from(&words) {
+            Err(refusal) if refusal.kind() == ErrorKind::TooManyValues => refusal,
+            parsed => return parsed,
+        };
+        let [switch, value] = [ContextKind::InvalidArg, ContextKind::InvalidValue]
+            .map(|kind| refusal.get(kind).map(ToString::to_string).unwrap_or_default());
+        let typed = format!("{switch}={value}");
+        let Some(index) = words.iter().position(|word| *word == *typed) else { return Err(refusal) };
+        let respelt = match value.to_ascii_lowercase().as_str() {
+            "true" | "t" | "1" => Some(switch.into()),
+            "false" | "f" | "0" => None,
+            _ => return Err(refusal),
+        };
+        words.splice(index..=index, respelt);
+    }
 }

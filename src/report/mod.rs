@@ -2,8 +2,17 @@
 
 pub(crate) mod annotation;
 mod diagnostic;
+mod diff;
+mod format;
 mod palette;
+mod policy_report;
+mod position;
 mod snippet;
+mod table;
+mod tally;
+mod text;
 
 pub(crate) use diagnostic::render_diagnostic;
+pub(crate) use format::{Assembler, Checked, Format, Renderer, Syntax};
 pub(crate) use palette::Palette;
+pub(crate) use tally::Tally;

@@ -4,12 +4,27 @@ use std::fmt::Write;
 
 use owo_colors::Style;
 
+use crate::engine::Status;
+use crate::value::{JsonStyle, Value};
+
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const STRONG: Style = Style::new().bold();
 pub(super) const BAD: Style = Style::new().bright_red().bold();
 pub(super) const DOUBTFUL: Style = Style::new().yellow().bold();
 pub(super) const NEUTRAL: Style = Style::new().cyan().bold();
+pub(super) const GOOD: Style = Style::new().green().bold();
+pub(super) const ADDED: Style = Style::new().green();
+pub(super) const REMOVED: Style = Style::new().red();
 pub(super) const FRAME: Style = Style::new().bright_blue().bold();
+
+pub(super) fn status_style(status: Status) -> Style {
+    match status {
+        Status::Pass => GOOD,
+        Status::Fail | Status::Error => BAD,
+        Status::Warn => DOUBTFUL,
+        Status::Skip => NEUTRAL,
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Palette {
@@ -37,12 +52,31 @@ impl Palette {
 
 /// Appends `text`, one character for each of its own, so that columns still line up.
 pub(super) fn push_visible(out: &mut String, text: &str) {
-    // A fold has no early exit, so it compiles to vector instructions.
-    if text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~')) {
+    if is_printable_ascii(text) {
         out.push_str(text);
     } else {
         out.extend(text.chars().map(visible));
     }
+}
+
+/// Appends `value` on one line, escaping also the control characters that JSON allows raw.
+pub(super) fn push_json(out: &mut String, value: &Value) {
+    let start = out.len();
+    value.write_json(JsonStyle::Compact, out);
+    if !out.get(start..).is_some_and(is_printable_ascii) {
+        for character in out.split_off(start).chars() {
+            if visible(character) == character {
+                out.push(character);
+            } else {
+                let _ = write!(out, "\\u{:04x}", u32::from(character));
+            }
+        }
+    }
+}
+
+fn is_printable_ascii(text: &str) -> bool {
+    // A fold has no early exit, so it compiles to vector instructions.
+    text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
 }
 
 fn visible(character: char) -> char {
@@ -65,5 +99,13 @@ mod tests {
         let mut out = String::new();
         Palette::new(false).paint(&mut out, BAD, &["é\x1b[2J\r\n", "\t\u{9b}\u{202e}"]);
         assert_eq!(out, "é␛[2J␍␊ ��");
+    }
+
+    #[test]
+    fn json_keeps_its_value_and_has_no_raw_control_character() {
+        let (value, mut out) = (Value::from("é\u{9b}\u{202e}"), String::new());
+        push_json(&mut out, &value);
+        assert_eq!(out, r#""é\u009b\u202e""#);
+        assert_eq!(Value::from_json(&out).unwrap(), value);
     }
 }

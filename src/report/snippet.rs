@@ -1,4 +1,6 @@
 //! The layout that violations and diagnostics share: a title, marked source lines, and notes.
+//!
+//! `annotate-snippets` draws the same picture, but takes ten times as long, and a run may draw thousands.
 
 use std::iter::repeat_n;
 
@@ -54,6 +56,12 @@ impl<'a> Snippet<'a> {
     }
 
     pub(super) fn mark(&mut self, place: &Place, label: &str) {
+        if place.line_text.is_empty() {
+            if !label.is_empty() {
+                self.note(&format!("{}:{}", place.line, place.column), label);
+            }
+            return;
+        }
         if self.shown_line.is_none() {
             self.margin(1, "|");
             self.out.push('\n');

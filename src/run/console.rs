@@ -55,6 +55,10 @@ impl Console {
         self.err(&text);
     }
 
+    pub(crate) fn diagnose_all(&mut self, diagnostics: &[Diagnostic]) {
+        diagnostics.iter().for_each(|diagnostic| self.diagnose(diagnostic));
+    }
+
     pub(crate) fn flush(&mut self) {
         if self.stdout_fault.is_none() {
             self.stdout_fault = self.stdout.flush().err();

@@ -1,8 +1,12 @@
 //! Files, scheduling, and the work of each command.
 
+pub(crate) mod apply;
 mod console;
 mod input;
+mod load;
+mod manifests;
+mod progress;
 mod schedule;
 
 pub(crate) use console::Console;
-pub(crate) use schedule::big_stack_thread;
+pub(crate) use schedule::{Threads, big_stack_thread};

@@ -1,11 +1,172 @@
 //! Spreads work over threads, and hands the results back in order.
 
-use std::thread;
+use std::collections::BTreeMap;
+use std::iter::Peekable;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Scope};
 
 /// Address space only: a page costs memory once it is used.
 const STACK_BYTES: usize = 64 << 20;
+/// Enough items to make the locks cheap, and few enough to share out a small run.
+const BATCH_ITEMS: usize = 4;
+/// How many batches each thread may be ahead of the slowest one. It bounds memory.
+const WINDOW_PER_THREAD: usize = 32;
 
 /// A thread whose stack holds the deepest recursion that the input limits allow.
 pub(crate) fn big_stack_thread() -> thread::Builder {
     thread::Builder::new().stack_size(STACK_BYTES)
+}
+
+/// The most threads that a run may use. `None` stands for one per core.
+#[derive(Clone, Copy)]
+pub(crate) struct Threads(pub(crate) Option<NonZeroUsize>);
+
+impl Threads {
+    /// Calls `work` on each item in parallel, and `deliver` on each result in the order of the items.
+    ///
+    /// The caller's thread is the first worker, and others start only while items remain. No thread is set aside
+    /// to read or to deliver: on a small machine, waking it would cost more than its work.
+    pub(super) fn in_order<T: Send, R: Send>(
+        self,
+        items: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> R + Sync,
+        deliver: impl FnMut(R) + Send,
+    ) {
+        let pool = Pool {
+            source: Mutex::new(Source { items: items.fuse().peekable(), taken: 0, running: 1, limit: self.0 }),
+            sink: Mutex::new(Sink { deliver, waiting: BTreeMap::new(), delivered: 0, abandoned: false }),
+            advanced: Condvar::new(),
+            work,
+        };
+        thread::scope(|scope| pool.serve(scope));
+    }
+}
+
+/// Runs `work`, and turns a panic into its message, so that one bad input cannot take the rest of the run with it.
+pub(super) fn contain<R>(work: impl FnOnce() -> R) -> Result<R, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("unknown cause").to_owned()
+    })
+}
+
+struct Pool<I: Iterator, W, D, R> {
+    source: Mutex<Source<I>>,
+    sink: Mutex<Sink<D, R>>,
+    advanced: Condvar,
+    work: W,
+}
+
+struct Source<I: Iterator> {
+    items: Peekable<I>,
+    taken: usize,
+    running: usize,
+    limit: Option<NonZeroUsize>,
+}
+
+struct Sink<D, R> {
+    deliver: D,
+    /// Finished batches, by number, that wait for an earlier one.
+    waiting: BTreeMap<usize, Vec<R>>,
+    delivered: usize,
+    /// A worker has panicked, so its batch will never come.
+    abandoned: bool,
+}
+
+impl<I, W, D, R> Pool<I, W, D, R>
+where
+    I: Iterator<Item: Send> + Send,
+    W: Fn(I::Item) -> R + Sync,
+    D: FnMut(R) + Send,
+    R: Send,
+{
+    fn serve<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| while self.serve_batch(scope) {})) {
+            lock(&self.sink).abandoned = true;
+            self.advanced.notify_all();
+            std::panic::resume_unwind(payload);
+        }
+    }
+
+    /// Returns whether there may be more to do.
+    fn serve_batch<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) -> bool {
+        let mut source = lock(&self.source);
+        let batch: Vec<_> = source.items.by_ref().take(BATCH_ITEMS).collect();
+        if batch.is_empty() {
+            return false;
+        }
+        let number = source.taken;
+        source.taken += 1;
+        if source.wants_worker() {
+            // If the system refuses a thread, those that run do the work.
+            let _ = big_stack_thread().spawn_scoped(scope, move || self.serve(scope));
+        }
+        let window = source.running * WINDOW_PER_THREAD;
+        drop(source);
+
+        let results = batch.into_iter().map(&self.work).collect();
+
+        let mut guard = lock(&self.sink);
+        let sink = &mut *guard;
+        sink.waiting.insert(number, results);
+        let was_held_up = sink.waiting.len() > 1;
+        while let Some(results) = sink.waiting.remove(&sink.delivered) {
+            results.into_iter().for_each(&mut sink.deliver);
+            sink.delivered += 1;
+        }
+        if was_held_up {
+            self.advanced.notify_all();
+        }
+        let too_far_ahead = |sink: &mut Sink<D, R>| !sink.abandoned && number >= sink.delivered + window;
+        !self.advanced.wait_while(guard, too_far_ahead).unwrap_or_else(PoisonError::into_inner).abandoned
+    }
+}
+
+impl<I: Iterator> Source<I> {
+    fn wants_worker(&mut self) -> bool {
+        if self.limit.is_some_and(|limit| self.running >= limit.get()) || self.items.peek().is_none() {
+            return false;
+        }
+        // Counting cores reads several files, which a small run is spared.
+        let limit = self.limit.get_or_insert_with(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
+        let wanted = self.running < limit.get();
+        self.running += usize::from(wanted);
+        wanted
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_and_a_slow_item_holds_back_the_reading() {
+        let (read, mut seen) = (AtomicUsize::new(0), Vec::new());
+        let work = |item: usize| {
+            if item == 0 {
+                thread::sleep(Duration::from_millis(50));
+                assert!(read.load(Ordering::Relaxed) <= 4 * (WINDOW_PER_THREAD + 2) * BATCH_ITEMS);
+            }
+            item
+        };
+        let items = (0..5000).inspect(|item| read.store(*item, Ordering::Relaxed));
+        Threads(NonZeroUsize::new(4)).in_order(items, work, |item| seen.push(item));
+        assert_eq!(seen, (0..5000).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_panic_ends_the_run_instead_of_hanging_it() {
+        let run = || Threads(NonZeroUsize::new(3)).in_order(0..100_000, |item| assert_ne!(item, 9), |()| ());
+        assert!(contain(run).is_err());
+        assert_eq!(contain(|| panic!("no {}", "luck")), Err::<(), _>("no luck".to_owned()));
+    }
 }

@@ -2,4 +2,5 @@
 #![cfg(test)]
 
 mod flags;
+mod output;
 mod sandbox;

@@ -91,3 +91,44 @@ impl Run {
         report["results"].as_array().unwrap().iter().map(row).collect()
     }
 }
+
+/// A ClusterPolicy with one rule for `kind`. `body` is the rest of the rule, in YAML's flow style.
+pub(crate) fn policy(name: &str, rule: &str, kind: &str, body: &str) -> String {
+    format!(
+        "---\napiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata:\n  name: {name}\nspec:\n  background: false\n  \
+         rules:\n  - name: {rule}\n    match: {{any: [{{resources: {{kinds: [{kind}]}}}}]}}\n    {body}\n"
+    )
+}
+
+/// A Pod. `labels` is the inside of a flow map.
+pub(crate) fn pod(name: &str, labels: &str) -> String {
+    format!(
+        "---\napiVersion: v1\nkind: Pod\nmetadata:\n  name: {name}\n  labels: {{{labels}}}\nspec:\n  containers:\n  \
+         - name: main\n    image: nginx:latest\n"
+    )
+}
+
+impl Sandbox {
+    /// Holds a policy of each type (`need-app.yaml`, `add-team.yaml`, `add-quota.yaml`) and resources for them
+    /// (`good.yaml`, `bad.yaml`, `namespace.yaml`).
+    pub(crate) fn with_examples() -> Self {
+        let validate = "validate: {message: an app is required, pattern: {metadata: {labels: {app: '?*'}}}}";
+        let mutate = "mutate: {patchStrategicMerge: {metadata: {labels: {team: 'yes'}}}}";
+        let generate = "generate: {apiVersion: v1, kind: ResourceQuota, name: quota, \
+                        namespace: '{{request.object.metadata.name}}', data: {spec: {hard: {pods: '0644'}}}}";
+        let sandbox = Self::new();
+        sandbox
+            .write("need-app.yaml", policy("need-app", "app", "Pod", validate))
+            .write("add-team.yaml", policy("add-team", "team", "Pod", mutate))
+            .write("add-quota.yaml", policy("add-quota", "quota", "Namespace", generate))
+            .write("good.yaml", pod("good", "app: web"))
+            .write("bad.yaml", pod("bad", "tier: web"))
+            .write("namespace.yaml", "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n");
+        sandbox
+    }
+
+    /// Runs `apply` with arguments that are separated by spaces.
+    pub(crate) fn apply(&self, line: &str) -> Run {
+        self.run(&["apply"].into_iter().chain(line.split_whitespace()).collect::<Vec<_>>())
+    }
+}

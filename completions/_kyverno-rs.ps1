@@ -1,0 +1,83 @@
+
+using namespace System.Management.Automation
+using namespace System.Management.Automation.Language
+
+Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
+    param($wordToComplete, $commandAst, $cursorPosition)
+
+    $commandElements = $commandAst.CommandElements
+    $command = @(
+        'kyverno-rs'
+        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+            $element = $commandElements[$i]
+            if ($element -isnot [StringConstantExpressionAst] -or
+                $element.StringConstantType -ne [StringConstantType]::BareWord -or
+                $element.Value.StartsWith('-') -or
+                $element.Value -eq $wordToComplete) {
+                break
+        }
+        $element.Value
+    }) -join ';'
+
+    $completions = @(switch ($command) {
+        'kyverno-rs' {
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;apply' {
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--resources', '--resources', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'File with values for policy variables, and labels for namespaces')
+            [CompletionResult]::new('--values-file', '--values-file', [CompletionResultType]::ParameterName, 'File with values for policy variables, and labels for namespaces')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'Value for a policy variable. Repeat it, or separate pairs with commas')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'Value for a policy variable. Repeat it, or separate pairs with commas')
+            [CompletionResult]::new('-u', '-u', [CompletionResultType]::ParameterName, 'File with the user, groups and roles that make the request')
+            [CompletionResult]::new('--userinfo', '--userinfo', [CompletionResultType]::ParameterName, 'File with the user, groups and roles that make the request')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Namespace in which to evaluate resources that name none')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'Namespace in which to evaluate resources that name none')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder')
+            [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Syntax of the policy report')
+            [CompletionResult]::new('--remove-annotation', '--remove-annotation', [CompletionResultType]::ParameterName, 'Remove a policy''s status annotation, and print the JSON patch. Repeat it, or separate names with commas')
+            [CompletionResult]::new('--warn-exit-code', '--warn-exit-code', [CompletionResultType]::ParameterName, 'Exit code for a run that has warnings, but no failure or error')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr')
+            [CompletionResult]::new('--stdin', '--stdin', [CompletionResultType]::ParameterName, 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Print the results as a policy report')
+            [CompletionResult]::new('--policy-report', '--policy-report', [CompletionResultType]::ParameterName, 'Print the results as a policy report')
+            [CompletionResult]::new('-t', '-t', [CompletionResultType]::ParameterName, 'Print the results as a table')
+            [CompletionResult]::new('--table', '--table', [CompletionResultType]::ParameterName, 'Print the results as a table')
+            [CompletionResult]::new('--detailed-results', '--detailed-results', [CompletionResultType]::ParameterName, 'Add each result''s message to the table')
+            [CompletionResult]::new('--annotate', '--annotate', [CompletionResultType]::ParameterName, 'Record each policy''s outcome in the annotation policies.kyverno.io/POLICY, and print the JSON patch')
+            [CompletionResult]::new('--audit-warn', '--audit-warn', [CompletionResultType]::ParameterName, 'Count a failure of an Audit rule as a warning')
+            [CompletionResult]::new('--warn-no-pass', '--warn-no-pass', [CompletionResultType]::ParameterName, 'Use --warn-exit-code also when no rule passed')
+            [CompletionResult]::new('--continue-on-fail', '--continue-on-fail', [CompletionResultType]::ParameterName, 'Accepted for compatibility: the run always goes on to the next resource')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;help' {
+            [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;help;apply' {
+            break
+        }
+        'kyverno-rs;help;help' {
+            break
+        }
+    })
+
+    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+        Sort-Object -Property ListItemText
+}

@@ -1,0 +1,55 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_kyverno_rs_global_optspecs
+    string join \n strict remove-color h/help V/version
+end
+
+function __fish_kyverno_rs_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_kyverno_rs_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_kyverno_rs_using_subcommand
+    set -l cmd (__fish_kyverno_rs_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s V -l version -d 'Print version'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s f -l values-file -d 'File with values for policy variables, and labels for namespaces' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s s -l set -d 'Value for a policy variable. Repeat it, or separate pairs with commas' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s n -l namespace -d 'Namespace in which to evaluate resources that name none' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s o -l output -d 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-format -d 'Syntax of the policy report' -r -f -a "json\t''
+yaml\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s i -l stdin -d 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s p -l policy-report -d 'Print the results as a policy report'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s t -l table -d 'Print the results as a table'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l detailed-results -d 'Add each result\'s message to the table'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l annotate -d 'Record each policy\'s outcome in the annotation policies.kyverno.io/POLICY, and print the JSON patch'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l audit-warn -d 'Count a failure of an Audit rule as a warning'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-no-pass -d 'Use --warn-exit-code also when no rule passed'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l continue-on-fail -d 'Accepted for compatibility: the run always goes on to the next resource'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply help" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

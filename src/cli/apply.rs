@@ -1,0 +1,242 @@
+//! The flags of `apply` as they are typed, their resolution into options, and its exit code.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::unavailable::Unavailable;
+use crate::report::{Format, Syntax, Tally};
+use crate::run::apply::{Options, Variables, apply};
+use crate::run::{Console, Threads};
+use crate::source::Diagnostic;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  Check a folder of manifests:
+    kyverno-rs apply policies/ -r manifests/
+
+  Check a Helm chart:
+    helm template . | kyverno-rs apply policies/ -r -
+
+  Write the mutated and generated resources to a file:
+    kyverno-rs apply policies/ -r manifests/ -o result.yaml
+
+  Print a policy report:
+    kyverno-rs apply policies/ -r manifests/ -p --output-format json
+
+Exit codes:
+  0  No rule failed or erred.
+  1  A rule failed or erred, an input is unusable, or the usage is wrong.
+  N  The value of --warn-exit-code, when it applies.";
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Policy files or folders; `-` is stdin
+    #[arg(value_name = "POLICY", required_unless_present = "remove_annotation", value_hint = ValueHint::AnyPath)]
+    policies: Vec<PathBuf>,
+
+    /// Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas
+    #[arg(short, long, visible_alias = "resources", value_name = "PATH", value_delimiter = ',')]
+    #[arg(value_hint = ValueHint::AnyPath, help_heading = "Input")]
+    resource: Vec<PathBuf>,
+
+    /// File with values for policy variables, and labels for namespaces
+    #[arg(short = 'f', long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Input")]
+    values_file: Option<PathBuf>,
+
+    /// Value for a policy variable. Repeat it, or separate pairs with commas
+    #[arg(short, long, value_name = "NAME=VALUE", conflicts_with = "values_file", help_heading = "Input")]
+    set: Vec<String>,
+
+    /// File with the user, groups and roles that make the request
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Input")]
+    userinfo: Option<PathBuf>,
+
+    /// Namespace in which to evaluate resources that name none
+    #[arg(short, long, value_name = "NAME", default_value = "default", help_heading = "Input")]
+    namespace: String,
+
+    /// Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder
+    #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Output")]
+    output: Option<PathBuf>,
+
+    /// Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr
+    #[arg(short = 'i', long, help_heading = "Output")]
+    stdin: bool,
+
+    /// Print the results as a policy report
+    #[arg(short, long, help_heading = "Output")]
+    policy_report: bool,
+
+    /// Syntax of the policy report
+    #[arg(long, value_name = "FORMAT", default_value = "yaml", help_heading = "Output")]
+    output_format: OutputFormat,
+
+    /// Print the results as a table
+    #[arg(short, long, help_heading = "Output")]
+    table: bool,
+
+    /// Add each result's message to the table
+    #[arg(long, help_heading = "Output")]
+    detailed_results: bool,
+
+    /// Record each policy's outcome in the annotation policies.kyverno.io/POLICY, and print the JSON patch
+    #[arg(long, help_heading = "Annotations")]
+    annotate: bool,
+
+    /// Remove a policy's status annotation, and print the JSON patch. Repeat it, or separate names with commas
+    #[arg(long, value_name = "POLICY", value_delimiter = ',', help_heading = "Annotations")]
+    remove_annotation: Vec<String>,
+
+    /// Count a failure of an Audit rule as a warning
+    #[arg(long, help_heading = "Exit code")]
+    audit_warn: bool,
+
+    /// Exit code for a run that has warnings, but no failure or error
+    #[arg(long, value_name = "CODE", default_value_t = 0, help_heading = "Exit code")]
+    warn_exit_code: u8,
+
+    /// Use --warn-exit-code also when no rule passed
+    #[arg(long, help_heading = "Exit code")]
+    warn_no_pass: bool,
+
+    /// Accepted for compatibility: the run always goes on to the next resource
+    #[arg(long = "continue-on-fail", help_heading = "Exit code")]
+    _continue_on_fail: bool,
+
+    #[arg(long, hide = true)]
+    threads: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    unavailable: Unavailable,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OutputFormat {
+    Json,
+    Yaml,
+}
+
+impl Arguments {
+    pub(super) fn run(self, console: &mut Console) -> u8 {
+        let refusals = self.refusals();
+        if !refusals.is_empty() {
+            console.diagnose_all(&refusals);
+            return 1;
+        }
+        let (warn_exit_code, warn_no_pass) = (self.warn_exit_code, self.warn_no_pass);
+        match apply(&self.into_options(), console) {
+            Tally { fail: 1.., .. } | Tally { error: 1.., .. } => 1,
+            Tally { warn: 1.., .. } => warn_exit_code,
+            Tally { pass: 0, .. } if warn_no_pass => {
+                console.err("no rule passed, so `--warn-no-pass` applies\n");
+                warn_exit_code
+            }
+            Tally { .. } => 0,
+        }
+    }
+
+    /// Each path that is read, by the flag that names it.
+    fn inputs(&self) -> [(&'static str, &[PathBuf]); 4] {
+        [
+            ("policies", &self.policies),
+            ("resources", &self.resource),
+            ("values", self.values_file.as_slice()),
+            ("user info", self.userinfo.as_slice()),
+        ]
+    }
+
+    /// Every reason not to start.
+    fn refusals(&self) -> Vec<Diagnostic> {
+        let usage = |message: String, help: &str| Diagnostic::error("usage", message).with_help(help);
+        let mut refusals = self.unavailable.refusals();
+        if self.resource.is_empty() && refusals.is_empty() {
+            refusals
+                .push(usage("no resource to check".into(), "name a file or folder with `-r`, or stdin with `-r -`"));
+        }
+        let paths = || self.inputs().into_iter().flat_map(|(_, paths)| paths);
+        for url in paths().filter(|path| is_url(path)) {
+            let message = format!("`{}` is a URL, and kyverno-rs never uses the network", url.display());
+            let help = "fetch it first with `git clone` or `curl`, and pass the local path or `-` for stdin";
+            refusals.push(Diagnostic::error("offline", message).with_help(help));
+        }
+        let mut stdin_readers = self.inputs().into_iter().filter(|(_, paths)| paths.iter().any(|path| path == "-"));
+        if let (Some((first, _)), Some((second, _))) = (stdin_readers.next(), stdin_readers.next()) {
+            refusals.push(usage(format!("stdin can hold either {first} or {second}, not both"), "put one in a file"));
+        }
+        if matches!(self.output_format, OutputFormat::Json) && !self.policy_report {
+            let message = "`--output-format json` without `--policy-report` is not supported yet";
+            refusals.push(Diagnostic::error("unsupported", message).with_help("add `-p` for a JSON policy report"));
+        }
+        if let Some(output) = &self.output {
+            if output == "-" {
+                refusals.push(usage("`--output` needs a file or folder".into(), "print resources with `--stdin`"));
+            } else if let Some(file) = fs::canonicalize(output).ok().filter(|path| path.is_file())
+                && paths().any(|path| fs::canonicalize(path).is_ok_and(|input| input == file))
+            {
+                let message = format!("`--output` would overwrite the input `{}`", output.display());
+                refusals.push(usage(message, "write to another file"));
+            }
+        }
+        refusals
+    }
+
+    fn into_options(self) -> Options {
+        let format = match (self.policy_report, self.output_format) {
+            (true, OutputFormat::Json) => Format::PolicyReport(Syntax::Json),
+            (true, OutputFormat::Yaml) => Format::PolicyReport(Syntax::Yaml),
+            (false, _) if self.table => Format::Table { detailed: self.detailed_results },
+            (false, _) => Format::Text,
+        };
+        let assignments = self.set.iter().flat_map(|list| comma_list(list)).collect();
+        Options {
+            policies: self.policies,
+            resources: self.resource,
+            variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
+            user_file: self.userinfo,
+            namespace: if self.namespace.is_empty() { "default".into() } else { self.namespace.into() },
+            audit_warn: self.audit_warn,
+            annotate: self.annotate,
+            remove_annotations: self.remove_annotation,
+            format,
+            pipe_resources: self.stdin,
+            output: self.output,
+            threads: Threads(self.threads.or_else(|| env::var("RAYON_NUM_THREADS").ok()?.parse().ok())),
+        }
+    }
+}
+
+fn is_url(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    let has_scheme = text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '\\']));
+    (has_scheme || text.starts_with("git@")) && !path.exists()
+}
+
+/// Splits as upstream does, by the rules of CSV: an item in double quotes may hold commas, and `""` for a quote.
+fn comma_list(text: &str) -> Vec<String> {
+    let (mut items, mut item, mut is_quoted) = (Vec::new(), String::new(), false);
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '"' if is_quoted && characters.next_if_eq(&'"').is_some() => item.push('"'),
+            '"' if is_quoted || item.is_empty() => is_quoted = !is_quoted,
+            ',' if !is_quoted => items.push(std::mem::take(&mut item)),
+            _ => item.push(character),
+        }
+    }
+    items.push(item);
+    items.retain(|item| !item.is_empty());
+    items
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_item_keeps_its_commas() {
+        assert_eq!(comma_list(r#"a=1,"b=2,""3""",c=x"y,"#), ["a=1", r#"b=2,"3""#, r#"c=x"y"#]);
+    }
+}

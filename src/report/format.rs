@@ -1,0 +1,71 @@
+//! The interface that every output format has, and the choice among them.
+
+use std::borrow::Cow;
+
+use super::policy_report::PolicyReport;
+use super::table::Table;
+use super::text::Text;
+use super::{Palette, Tally};
+use crate::engine::Outcome;
+use crate::kube::Resource;
+use crate::policy::RuleInfo;
+use crate::value::Value;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Text,
+    Table { detailed: bool },
+    PolicyReport(Syntax),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Json,
+    Yaml,
+}
+
+impl Format {
+    pub(crate) fn renderer(self, palette: Palette, now: jiff::Timestamp) -> Box<dyn Renderer> {
+        match self {
+            Self::Text => Box::new(Text::new(palette)),
+            Self::Table { detailed } => Box::new(Table { palette, detailed }),
+            Self::PolicyReport(syntax) => Box::new(PolicyReport::new(syntax, now)),
+        }
+    }
+
+    /// Whether a program reads it, so that nothing else may share its stream.
+    pub(crate) fn is_for_machines(self) -> bool {
+        matches!(self, Self::PolicyReport(_))
+    }
+}
+
+/// All that is known about one resource once it has been evaluated.
+pub(crate) struct Checked<'a> {
+    pub(crate) resource: &'a Resource,
+    pub(crate) outcome: &'a Outcome,
+    pub(crate) annotation_patch: &'a [Value],
+}
+
+impl Checked<'_> {
+    /// Each generated resource, with the rule that made it.
+    pub(crate) fn generated(&self) -> impl Iterator<Item = (&RuleInfo, &Value)> {
+        self.outcome.results.iter().flat_map(|result| {
+            result.detail.iter().flat_map(|detail| &detail.generated).map(|object| (&*result.rule, object))
+        })
+    }
+}
+
+/// The half of a format that runs on the workers, in any order.
+pub(crate) trait Renderer: Sync {
+    /// Appends one resource's piece of the output. Pieces may be concatenated.
+    fn render(&self, checked: &Checked<'_>, out: &mut String);
+
+    fn assembler(&self) -> Box<dyn Assembler>;
+}
+
+/// The half of a format that sees the pieces in input order. Each method returns the text to write next.
+pub(crate) trait Assembler: Send {
+    fn push<'a>(&mut self, pieces: &'a str) -> Cow<'a, str>;
+
+    fn finish(self: Box<Self>, tally: Tally) -> String;
+}

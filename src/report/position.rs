@@ -1,0 +1,184 @@
+//! Turns the engine's paths into places in the files. Only a result that is shown pays for this.
+
+use std::cell::OnceCell;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::format::Checked;
+use crate::engine::{Field, RuleResult};
+use crate::policy::RuleInfo;
+use crate::source::Place;
+use crate::value::{Path, Step, Value};
+use crate::yaml::Outline;
+
+/// Fields that tell the items of a list apart, so that an item is found again after a mutation has moved it.
+const ITEM_KEYS: [&str; 6] = ["mountPath", "name", "containerPort", "port", "key", "ip"];
+
+/// A place in the resource, and what to say there.
+pub(super) struct Mark {
+    pub(super) place: Place,
+    pub(super) label: String,
+}
+
+pub(super) struct ResourcePlaces<'a> {
+    checked: &'a Checked<'a>,
+    outline: OnceCell<Outline>,
+}
+
+impl<'a> ResourcePlaces<'a> {
+    pub(super) fn new(checked: &'a Checked<'a>) -> Self {
+        Self { checked, outline: OnceCell::new() }
+    }
+
+    fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.checked.resource.origin))
+    }
+
+    /// Where the resource begins. For a whole document, that takes no parsing.
+    pub(super) fn start(&self) -> Place {
+        let origin = &self.checked.resource.origin;
+        if !origin.items.is_empty() {
+            return self.outline().locate(&Path::root()).value;
+        }
+        let is_preamble = |line: &&str| {
+            let rest = line.strip_prefix("---").unwrap_or(line).trim_start();
+            rest.is_empty() || rest.starts_with(['#', '%'])
+        };
+        let start = origin.document.text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
+        origin.document.place(start..start)
+    }
+
+    /// What stands for the resource as a whole.
+    pub(super) fn name(&self) -> Mark {
+        Mark { place: self.outline().locate(&Path::of_keys(&["metadata", "name"])).value, label: String::new() }
+    }
+
+    /// The field's path is one in the mutated object, and the mark is in the resource as written.
+    pub(super) fn mark(&self, field: &Field) -> Mark {
+        let written = &self.checked.resource.value;
+        let evaluated = self.checked.outcome.patched.as_ref().unwrap_or(written);
+        let steps = field.path.steps();
+        let traced = trace(&field.path, evaluated, written);
+        let located = self.outline().locate(&traced);
+        let absent: Path = steps.iter().skip(traced.steps().len()).cloned().collect();
+        let is_written = absent.steps().is_empty();
+        let value = written.at(&traced).filter(|_| is_written);
+
+        let current = evaluated.at(&field.path);
+        let mutator = if current == value { None } else { self.last_to_change(&field.path) };
+        let label = match (mutator, current) {
+            (Some(rule), _) => {
+                let verb = if current.is_some() { "set" } else { "removed" };
+                let subject = if is_written { String::new() } else { format!("`{absent}` is ") };
+                let colon = if field.label.is_empty() { "" } else { ": " };
+                format!("{subject}{verb} by `{}`{colon}{}", rule_id(rule), field.label)
+            }
+            (None, _) if is_written => field.label.clone(),
+            (None, _) => format!("no `{absent}` here"),
+        };
+        Mark { place: if is_written { located.value } else { located.key }, label }
+    }
+
+    fn last_to_change(&self, path: &Path) -> Option<&RuleInfo> {
+        let mut path = path.clone();
+        for result in self.checked.outcome.results.iter().rev() {
+            let Some(change) = result.detail.as_ref().and_then(|detail| detail.change.as_ref()) else { continue };
+            let known = trace(&path, &change.after, &change.before);
+            let earlier: Path =
+                known.steps().iter().chain(path.steps().iter().skip(known.steps().len())).cloned().collect();
+            let before = change.before.at(&known).filter(|_| known == earlier);
+            if before != change.after.at(&path) {
+                return Some(&result.rule);
+            }
+            path = earlier;
+        }
+        None
+    }
+}
+
+/// The longest start of `path`, a path in `after`, that leads to something in `before`, with the indices it has there.
+fn trace(path: &Path, mut after: &Value, mut before: &Value) -> Path {
+    let mut traced = Path::root();
+    for step in path.steps() {
+        let next = match step {
+            Step::Key(key) => before.get(key).map(|child| (step.clone(), after.field(key), child)),
+            Step::Index(index) => former_index(*index, after.items(), before.items()).and_then(|former| {
+                Some((Step::Index(former), after.items().get(*index)?, before.items().get(former)?))
+            }),
+        };
+        let Some((step, after_child, before_child)) = next else { break };
+        traced.push(step);
+        (after, before) = (after_child, before_child);
+    }
+    traced
+}
+
+fn former_index(index: usize, after: &[Value], before: &[Value]) -> Option<usize> {
+    let item = after.get(index)?;
+    if std::ptr::eq(after, before) || before.get(index) == Some(item) {
+        return Some(index);
+    }
+    let same_key = || {
+        let (key, id) = ITEM_KEYS.iter().find_map(|key| Some((key, item.get(key)?)))?;
+        let is_same = |other: &Value| other.get(key) == Some(id);
+        if before.get(index).is_some_and(is_same) { Some(index) } else { before.iter().position(is_same) }
+    };
+    let in_place = || (after.len() == before.len()).then_some(index);
+    before.iter().position(|other| other == item).or_else(same_key).or_else(in_place)
+}
+
+/// `policy/rule`, or the policy alone for a kind that has no rules.
+pub(super) fn rule_id(rule: &RuleInfo) -> String {
+    [rule.policy.key.as_str(), if rule.name.is_empty() { "" } else { "/" }, &rule.name].concat()
+}
+
+/// Remembers `file:line:column` for the parts of policies, which many resources fail at alike.
+#[derive(Default)]
+pub(super) struct RulePlaces {
+    /// By the policy's address, which the plan keeps alive, since names may be shared.
+    policies: Mutex<FxHashMap<usize, PolicyPlaces>>,
+}
+
+struct PolicyPlaces {
+    outline: Outline,
+    places: FxHashMap<Path, Arc<str>>,
+}
+
+impl RulePlaces {
+    pub(super) fn of(&self, result: &RuleResult) -> Arc<str> {
+        let policy = &result.rule.policy;
+        let path = result.detail.as_ref().and_then(|detail| detail.policy_path.as_ref()).unwrap_or(&result.rule.path);
+        let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = policies
+            .entry(Arc::as_ptr(policy).addr())
+            .or_insert_with(|| PolicyPlaces { outline: Outline::of(&policy.origin), places: FxHashMap::default() });
+        if let Some(place) = known.places.get(path) {
+            return place.clone();
+        }
+        let place: Arc<str> = known.outline.locate(path).key.to_string().into();
+        known.places.insert(path.clone(), place.clone());
+        place
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_traced_back_through_a_mutation() {
+        let path = Path::of_keys(&["c"]).child(1).child("x");
+        for (before, after, wanted) in [
+            (r#"[{},{"x":1}]"#, r#"[{},{"x":1}]"#, "c[1].x"),
+            (r#"[{"x":1}]"#, r#"[{"x":0},{"x":1}]"#, "c[0].x"),
+            (r#"[{"name":"a","x":1}]"#, r#"[{"name":"new"},{"name":"a","x":2}]"#, "c[0].x"),
+            (r#"[{"name":"a"}]"#, r#"[{"name":"new"},{"name":"a","x":2}]"#, "c[0]"),
+            (r#"[{"name":"a","x":1}]"#, r#"[{"name":"a","x":1},{"name":"new","x":1}]"#, "c"),
+            (r#"[{},{"x":1}]"#, r#"[{},{"x":2}]"#, "c[1].x"),
+        ] {
+            let [before, after] = [before, after].map(|list| Value::from_json(&format!(r#"{{"c":{list}}}"#)).unwrap());
+            assert_eq!(trace(&path, &after, &before).to_string(), wanted, "{before:?} to {after:?}");
+        }
+    }
+}

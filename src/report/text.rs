@@ -1,0 +1,160 @@
+//! The default output, for people: violations at their lines, mutations as diffs, and generated resources.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+
+use super::Tally;
+use super::diff::render_diff;
+use super::format::{Assembler, Checked, Renderer};
+use super::palette::{GOOD, NEUTRAL, Palette, push_json, push_visible, status_style};
+use super::position::{ResourcePlaces, RulePlaces, rule_id};
+use super::snippet::Snippet;
+use crate::engine::{RuleResult, Status};
+use crate::kube::Identity;
+use crate::policy::RuleInfo;
+use crate::value::Value;
+use crate::yaml;
+
+/// Further offending fields of one result are only counted.
+const MOST_MARKS: usize = 12;
+
+pub(super) struct Text {
+    palette: Palette,
+    rule_places: RulePlaces,
+}
+
+impl Text {
+    pub(super) fn new(palette: Palette) -> Self {
+        Self { palette, rule_places: RulePlaces::default() }
+    }
+}
+
+impl Renderer for Text {
+    fn render(&self, checked: &Checked<'_>, out: &mut String) {
+        let subject = LazyCell::new(|| Subject {
+            text: self,
+            checked,
+            name: checked.outcome.identity.to_string(),
+            template: yaml::helm_source(&checked.resource.origin.document),
+            places: ResourcePlaces::new(checked),
+        });
+        if let Some(patched) = checked.outcome.patched.as_ref().filter(|patched| **patched != checked.resource.value) {
+            subject.mutation(patched, out);
+        }
+        for result in &checked.outcome.results {
+            if matches!(result.status, Status::Fail | Status::Warn | Status::Error) {
+                subject.violation(result, out);
+            }
+        }
+        for (rule, object) in checked.generated() {
+            subject.generated(rule, object, out);
+        }
+        if !checked.annotation_patch.is_empty() {
+            subject.annotation_patch(out);
+        }
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::new(Verbatim)
+    }
+}
+
+/// A resource that there is something to say about.
+struct Subject<'a> {
+    text: &'a Text,
+    checked: &'a Checked<'a>,
+    name: String,
+    /// The Helm template that it was rendered from.
+    template: Option<&'a str>,
+    places: ResourcePlaces<'a>,
+}
+
+impl Subject<'_> {
+    fn violation(&self, result: &RuleResult, out: &mut String) {
+        let detail = result.detail.as_deref();
+        let fields = detail.map_or(&[][..], |detail| &detail.fields);
+        let mut marks: Vec<_> = fields.iter().take(MOST_MARKS).map(|field| self.places.mark(field)).collect();
+        if marks.is_empty() {
+            marks.push(self.places.name());
+        }
+        let chief = marks.first().map(|mark| mark.place.clone());
+        marks.sort_by_key(|mark| (mark.place.line, mark.place.column));
+        marks.dedup_by(|later, earlier| later.place == earlier.place && later.label == earlier.label);
+
+        let headline = detail.and_then(|detail| detail.headline.as_deref()).filter(|text| !text.trim().is_empty());
+        let message = headline.unwrap_or(&result.message);
+        let last_line = marks.last().map_or(0, |mark| mark.place.line);
+        let mut snippet = Snippet::new(out, self.text.palette, status_style(result.status), last_line);
+        let tag = [result.status.name(), "[", &rule_id(&result.rule), "]"];
+        snippet.title(&tag, if message.is_empty() { "validation failed" } else { message });
+        if let Some(place) = &chief {
+            snippet.location(place);
+        }
+        for mark in &marks {
+            snippet.mark(&mark.place, &mark.label);
+        }
+        if fields.len() > MOST_MARKS {
+            snippet.note("note", &format!("{} more not shown", fields.len() - MOST_MARKS));
+        }
+        snippet.note("resource", &self.name);
+        self.note_template(&mut snippet);
+        snippet.note("rule", &self.text.rule_places.of(result));
+        out.push('\n');
+    }
+
+    fn mutation(&self, patched: &Value, out: &mut String) {
+        let has_changed = |result: &&RuleResult| result.detail.as_ref().is_some_and(|detail| detail.change.is_some());
+        let rules: Vec<_> = self.checked.outcome.results.iter().filter(has_changed).collect();
+        let mut snippet = self.heading(out, GOOD, &["mutate"], &self.name);
+        for result in rules {
+            snippet.note("rule", &format!("{} at {}", rule_id(&result.rule), self.text.rule_places.of(result)));
+        }
+        render_diff(&self.name, &self.checked.resource.value, patched, self.text.palette, out);
+        out.push('\n');
+    }
+
+    fn generated(&self, rule: &RuleInfo, object: &Value, out: &mut String) {
+        let name = Identity::of(object).to_string();
+        self.heading(out, GOOD, &["generate[", &rule_id(rule), "]"], &name).note("trigger", &self.name);
+        let mut text = String::new();
+        yaml::emit(object, &mut text);
+        for line in text.lines() {
+            push_visible(out, line);
+            out.push('\n');
+        }
+        out.push('\n');
+    }
+
+    fn annotation_patch(&self, out: &mut String) {
+        self.heading(out, NEUTRAL, &["annotate"], &self.name);
+        push_json(out, &self.checked.annotation_patch.iter().cloned().collect());
+        out.push_str("\n\n");
+    }
+
+    /// Opens a block that is about the whole resource.
+    fn heading<'a>(&self, out: &'a mut String, accent: owo_colors::Style, tag: &[&str], title: &str) -> Snippet<'a> {
+        let mut snippet = Snippet::new(out, self.text.palette, accent, 0);
+        snippet.title(tag, title);
+        snippet.location(&self.places.start());
+        self.note_template(&mut snippet);
+        snippet
+    }
+
+    fn note_template(&self, snippet: &mut Snippet<'_>) {
+        if let Some(template) = self.template {
+            snippet.note("template", template);
+        }
+    }
+}
+
+struct Verbatim;
+
+impl Assembler for Verbatim {
+    fn push<'a>(&mut self, pieces: &'a str) -> Cow<'a, str> {
+        pieces.into()
+    }
+
+    fn finish(self: Box<Self>, _: Tally) -> String {
+        String::new()
+    }
+}

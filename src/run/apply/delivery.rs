@@ -1,0 +1,138 @@
+//! Takes each document's findings in input order, and sends every part where it belongs.
+
+use std::io::{self, IsTerminal};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::check::Findings;
+use super::{Options, skipped_line};
+use crate::report::{Assembler, Tally};
+use crate::run::Console;
+use crate::run::input::InputFile;
+use crate::run::manifests::{Output, Role, Stream};
+use crate::run::progress::Progress;
+use crate::source::{Diagnostic, Severity};
+
+pub(super) struct Delivery<'a> {
+    console: &'a mut Console,
+    options: &'a Options,
+    assembler: Box<dyn Assembler>,
+    progress: Progress<'a>,
+    stdout_is_terminal: bool,
+    /// The resources on stdout.
+    pipe: Option<Stream>,
+    output: Option<Output>,
+    output_takes_inputs: bool,
+    /// A notice about a rule comes with every resource that the rule sees, and is shown once.
+    shown_notices: FxHashSet<(String, Option<Arc<str>>, Option<usize>)>,
+    saw_error: bool,
+    tally: Tally,
+    resources: usize,
+    skipped: usize,
+}
+
+impl<'a> Delivery<'a> {
+    pub(super) fn new(
+        console: &'a mut Console,
+        options: &'a Options,
+        assembler: Box<dyn Assembler>,
+        files: &'a [InputFile],
+    ) -> Self {
+        Self {
+            console,
+            options,
+            assembler,
+            progress: Progress::new(files),
+            stdout_is_terminal: io::stdout().is_terminal(),
+            pipe: None,
+            output: None,
+            output_takes_inputs: false,
+            shown_notices: FxHashSet::default(),
+            saw_error: false,
+            tally: Tally::default(),
+            resources: 0,
+            skipped: 0,
+        }
+    }
+
+    pub(super) fn send_manifests(&mut self, to_stdout: bool, output: Option<Output>, output_takes_inputs: bool) {
+        self.pipe = to_stdout.then(Stream::default);
+        self.output = output;
+        self.output_takes_inputs = output_takes_inputs;
+    }
+
+    pub(super) fn push(&mut self, mut findings: Findings) {
+        self.tally += findings.tally;
+        self.resources += findings.resources;
+        self.skipped += findings.skipped;
+        findings.problems.retain(|problem| self.is_news(problem));
+
+        let results = self.assembler.push(&findings.rendered);
+        let mut piped = String::new();
+        for manifest in &findings.manifests {
+            if let Some(pipe) = &mut self.pipe {
+                piped.push_str(pipe.push(manifest));
+            }
+            if let Some(output) = &mut self.output
+                && (self.output_takes_inputs || matches!(manifest.role, Role::Generated(_)))
+            {
+                output.push(manifest);
+            }
+        }
+
+        let (out, err) = if self.options.pipe_resources { (&*piped, &*results) } else { (&*results, "") };
+        let is_on_screen =
+            !findings.problems.is_empty() || !err.is_empty() || (self.stdout_is_terminal && !out.is_empty());
+        let mut print = || {
+            self.console.diagnose_all(&findings.problems);
+            self.console.err(err);
+            self.console.out(out);
+            if self.stdout_is_terminal {
+                self.console.flush();
+            }
+        };
+        if is_on_screen {
+            self.progress.hide_during(print)
+        } else {
+            print()
+        }
+        self.progress.advance(findings.bytes, findings.resources);
+    }
+
+    fn is_news(&mut self, problem: &Diagnostic) -> bool {
+        let is_error = problem.severity == Severity::Error;
+        self.saw_error |= is_error;
+        let line = problem.place.as_ref().map(|place| place.line);
+        is_error || self.shown_notices.insert((problem.message.clone(), problem.file.clone(), line))
+    }
+
+    /// `found_all_paths` tells an empty input from a missing one, which has had its error.
+    pub(super) fn finish(self, found_all_paths: bool) -> Tally {
+        let Self { console, options, tally, .. } = self;
+        drop(self.progress);
+        if let Some(pipe) = &self.pipe {
+            console.out(pipe.rest());
+        }
+        if let Some(Err(problem)) = self.output.map(Output::finish) {
+            console.diagnose(&problem);
+        }
+        if self.resources == 0 && found_all_paths && !self.saw_error {
+            console.diagnose(&Diagnostic::notice("no-resource", "the input holds no resource, so nothing was checked"));
+        }
+        let ending = self.assembler.finish(tally);
+        if options.pipe_resources {
+            console.err(&ending)
+        } else {
+            console.out(&ending)
+        }
+        console.err(&skipped_line(self.skipped, "manifest"));
+        let summary = format!("{tally}\n");
+        if options.pipe_resources || options.format.is_for_machines() {
+            console.err(&summary)
+        } else {
+            console.out(&summary)
+        }
+        tally
+    }
+}

@@ -1,0 +1,118 @@
+//! The `apply` command: load the policies, then stream every resource through them.
+
+mod check;
+mod delivery;
+
+use std::path::PathBuf;
+
+use self::check::Checker;
+use self::delivery::Delivery;
+use super::manifests::Output;
+use super::{Console, Threads, input, load};
+use crate::engine::{Engine, Settings, User, Values};
+use crate::plan::Plan;
+use crate::policy::Phase;
+use crate::report::{Format, Tally};
+use crate::source::Diagnostic;
+use crate::value::Str;
+
+/// The flags, checked against each other.
+pub(crate) struct Options {
+    /// Empty when the run only removes annotations.
+    pub(crate) policies: Vec<PathBuf>,
+    pub(crate) resources: Vec<PathBuf>,
+    pub(crate) variables: Variables,
+    pub(crate) user_file: Option<PathBuf>,
+    pub(crate) namespace: Str,
+    pub(crate) audit_warn: bool,
+    pub(crate) annotate: bool,
+    pub(crate) remove_annotations: Vec<String>,
+    pub(crate) format: Format,
+    /// Stdout gets the resources, and stderr gets the results.
+    pub(crate) pipe_resources: bool,
+    pub(crate) output: Option<PathBuf>,
+    pub(crate) threads: Threads,
+}
+
+pub(crate) enum Variables {
+    File(PathBuf),
+    Assignments(Vec<String>),
+}
+
+impl Options {
+    fn edits_annotations(&self) -> bool {
+        self.annotate || !self.remove_annotations.is_empty()
+    }
+}
+
+/// Prints the results and returns their counts. Problems with the input are told to the console.
+pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
+    let (plan, settings) = prepare(options, console);
+    // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
+    let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
+
+    let discovered = input::discover(&options.resources);
+    console.diagnose_all(&discovered.problems);
+    let output = options.output.as_deref().filter(|_| is_ready).map(Output::create);
+    let output = output.and_then(|created| created.map_err(|problem| console.diagnose(&problem)).ok());
+    // As upstream, `--output` holds the inputs only if the run could have changed one.
+    let output_takes_inputs = options.edits_annotations() || plan.rules().any(|rule| rule.phase == Phase::Mutate);
+    let pipes = options.pipe_resources && is_ready;
+
+    let palette = if options.pipe_resources { console.err_palette } else { console.out_palette };
+    let renderer = options.format.renderer(palette, settings.now);
+    let checker = Checker {
+        options,
+        engine: Engine::new(&plan, &settings),
+        renderer: &*renderer,
+        keeps_inputs: pipes || (output.is_some() && output_takes_inputs),
+        keeps_generated: pipes || output.is_some(),
+    };
+    let mut delivery = Delivery::new(console, options, renderer.assembler(), &discovered.files);
+    delivery.send_manifests(pipes, output, output_takes_inputs);
+    let inputs = load::inputs(&discovered.files);
+    options.threads.in_order(inputs, |input| checker.check_document(input), |findings| delivery.push(findings));
+    delivery.finish(discovered.problems.is_empty())
+}
+
+/// The plan is empty if the values or the user are unusable, since verdicts without them would mislead.
+fn prepare(options: &Options, console: &mut Console) -> (Plan, Settings) {
+    let values = match &options.variables {
+        Variables::File(path) => load::single(path, Values::from_file),
+        Variables::Assignments(assignments) => {
+            let (values, problems) = Values::from_assignments(assignments);
+            console.diagnose_all(&problems);
+            Ok(values)
+        }
+    };
+    let user = options.user_file.as_deref().map(|path| load::single(path, User::from_file)).transpose();
+    let is_usable = values.is_ok() && user.is_ok();
+    let settings = Settings {
+        values: or_default(values, console),
+        user: or_default(user, console),
+        namespace: options.namespace.clone(),
+        audit_warn: options.audit_warn,
+        now: jiff::Timestamp::now(),
+    };
+
+    let mut policies = load::Policies::default();
+    if !options.policies.is_empty() {
+        policies = load::policies(&options.policies, options.threads);
+    }
+    console.diagnose_all(&policies.problems);
+    console.err(&skipped_line(policies.skipped, "policy"));
+    (Plan::new(if is_usable { policies.compiled } else { Vec::new() }), settings)
+}
+
+fn or_default<T: Default>(loaded: Result<T, Vec<Diagnostic>>, console: &mut Console) -> T {
+    loaded.inspect_err(|problems| console.diagnose_all(problems)).unwrap_or_default()
+}
+
+/// Not a notice, since a folder that holds other files is no reason for `--strict` to fail.
+fn skipped_line(count: usize, wanted: &str) -> String {
+    match count {
+        0 => String::new(),
+        1 => format!("skipped 1 document that is not a {wanted}\n"),
+        _ => format!("skipped {count} documents that are not a {wanted}\n"),
+    }
+}

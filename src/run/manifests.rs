@@ -1,0 +1,165 @@
+//! Writes resulting resources as YAML: to stdout for `--stdin`, and to the file or folder of `--output`.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use tempfile::NamedTempFile;
+
+use crate::source::Diagnostic;
+use crate::value::{Str, Value};
+use crate::yaml;
+
+/// Leaves room for a suffix within the 255 bytes that file systems allow.
+const NAME_CHARS: usize = 200;
+
+/// One resource, as a document that can follow any other in a stream.
+pub(super) struct Manifest {
+    pub(super) role: Role,
+    pub(super) text: String,
+}
+
+pub(super) enum Role {
+    /// An input resource, by name, whether or not a rule changed it.
+    Input(Str),
+    /// A resource that the policy of this name generated.
+    Generated(Str),
+}
+
+impl Manifest {
+    pub(super) fn new(role: Role, object: &Value) -> Self {
+        let mut text = String::from("---\n");
+        yaml::emit(object, &mut text);
+        Self { role, text }
+    }
+}
+
+/// Puts generated resources after all inputs, since they may live in a Namespace that an input creates.
+#[derive(Default)]
+pub(super) struct Stream {
+    generated: String,
+}
+
+impl Stream {
+    /// Returns the text to write at once.
+    pub(super) fn push<'a>(&mut self, manifest: &'a Manifest) -> &'a str {
+        match manifest.role {
+            Role::Input(_) => &manifest.text,
+            Role::Generated(_) => {
+                self.generated.push_str(&manifest.text);
+                ""
+            }
+        }
+    }
+
+    /// The text that ends the stream.
+    pub(super) fn rest(&self) -> &str {
+        &self.generated
+    }
+}
+
+/// The place that `--output` names. Each file appears whole or not at all.
+pub(super) struct Output {
+    path: PathBuf,
+    target: Target,
+    /// The first failure, after which nothing more is written.
+    fault: Option<io::Error>,
+}
+
+enum Target {
+    File {
+        draft: BufWriter<NamedTempFile>,
+        stream: Stream,
+    },
+    /// With the number of files so far for each stem, in lower case since some file systems ignore case.
+    Folder {
+        uses: FxHashMap<String, usize>,
+    },
+}
+
+impl Output {
+    /// As upstream, a path that ends in `.yaml` or `.yml` is a file, and any other a folder.
+    pub(super) fn create(path: &Path) -> Result<Self, Diagnostic> {
+        let is_file = !path.is_dir() && path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
+        let created = if is_file { Self::create_file(path) } else { Self::create_folder(path) };
+        created.map_err(|cause| unwritable(path, &cause))
+    }
+
+    fn create_file(path: &Path) -> io::Result<Self> {
+        // The user named this file, so a link to it is followed.
+        let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
+        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let draft = NamedTempFile::new_in(folder)?;
+        if let Ok(existing) = fs::metadata(&path) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        let target = Target::File { draft: BufWriter::new(draft), stream: Stream::default() };
+        Ok(Self { path, target, fault: None })
+    }
+
+    fn create_folder(path: &Path) -> io::Result<Self> {
+        if path.is_file() {
+            return Err(io::Error::other("it is a file, but only a name in `.yaml` or `.yml` is taken as one"));
+        }
+        fs::create_dir_all(path)?;
+        Ok(Self { path: path.to_owned(), target: Target::Folder { uses: FxHashMap::default() }, fault: None })
+    }
+
+    pub(super) fn push(&mut self, manifest: &Manifest) {
+        if self.fault.is_none() {
+            self.fault = self.write(manifest).err();
+        }
+    }
+
+    fn write(&mut self, manifest: &Manifest) -> io::Result<()> {
+        match &mut self.target {
+            Target::File { draft, stream } => draft.write_all(stream.push(manifest).as_bytes()),
+            Target::Folder { uses } => {
+                let stem = file_stem(&manifest.role);
+                let count = uses.entry(stem.to_ascii_lowercase()).or_default();
+                *count += 1;
+                let name = if *count == 1 { format!("{stem}.yaml") } else { format!("{stem}-{count}.yaml") };
+                let mut draft = NamedTempFile::new_in(&self.path)?;
+                draft.write_all(manifest.text.as_bytes())?;
+                // A rename replaces a link of that name instead of following it out of the folder.
+                draft.persist(self.path.join(name))?;
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<(), Diagnostic> {
+        let finished = match (self.fault, self.target) {
+            (Some(fault), _) => Err(fault),
+            (None, Target::File { draft, stream }) => finish_file(draft, stream.rest(), &self.path),
+            (None, Target::Folder { .. }) => Ok(()),
+        };
+        finished.map_err(|cause| unwritable(&self.path, &cause))
+    }
+}
+
+fn finish_file(mut draft: BufWriter<NamedTempFile>, rest: &str, path: &Path) -> io::Result<()> {
+    draft.write_all(rest.as_bytes())?;
+    draft.into_inner()?.persist(path)?;
+    Ok(())
+}
+
+/// Upstream's name for the file, less anything that could make it a path, a hidden file or an option.
+fn file_stem(role: &Role) -> String {
+    let (name, suffix) = match role {
+        Role::Input(name) => (name, "-mutated"),
+        Role::Generated(policy) => (policy, "-generated"),
+    };
+    let safe = |(index, character): (usize, char)| {
+        let is_safe = character.is_ascii_alphanumeric() || (index > 0 && matches!(character, '.' | '-'));
+        if is_safe { character } else { '_' }
+    };
+    let name = if name.is_empty() { "unnamed" } else { name };
+    name.chars().take(NAME_CHARS).enumerate().map(safe).chain(suffix.chars()).collect()
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::error("unwritable-output", format!("cannot write to `{}`: {cause}", path.display()))
+}
