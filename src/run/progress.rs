@@ -31,8 +31,8 @@ impl<'a> Progress<'a> {
             self.bar = Some(self.new_bar());
         }
         if let Some(bar) = &self.bar {
-            bar.set_position(self.bytes);
             bar.set_message(format!("{} resources", self.resources));
+            bar.set_position(self.bytes);
         }
     }
 
