@@ -220,6 +220,9 @@ const FORBIDDEN_VOLUMES: &[&str] = &[
     "photonPersistentDisk", "portworxVolume", "scaleIO", "storageos",
 ];
 
+/// Stands in upstream's path for the source of a volume that has no known one.
+pub(super) const UNKNOWN_VOLUME: &str = "unknown";
+
 /// Each with the minor version that made it safe.
 const SAFE_SYSCTLS: &[(&str, u32)] = &[
     ("kernel.shm_rmid_forced", 0),
@@ -384,7 +387,7 @@ fn volume_types(pod: &Pod<'_>, _: u32, found: &mut Vec<Finding>) {
     for (index, volume) in pod.spec.read(&["volumes"]).items().iter().enumerate() {
         let source_among = |kinds: &[&'static str]| kinds.iter().copied().find(|kind| !read(volume, &[kind]).is_null());
         if source_among(ALLOWED_VOLUMES).is_none() {
-            let kind = source_among(FORBIDDEN_VOLUMES).unwrap_or("unknown");
+            let kind = source_among(FORBIDDEN_VOLUMES).unwrap_or(UNKNOWN_VOLUME);
             found.push(Finding::new(pod.spec, &["volumes"], Fault::Present).in_item(index, kind));
         }
     }

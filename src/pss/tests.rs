@@ -73,6 +73,13 @@ fn each_field_fails_its_own_checks() {
 }
 
 #[test]
+fn a_volume_without_a_source_is_itself_the_offending_field() {
+    let violations = check("{level: restricted}", &hardened_with("spec.volumes", "[{name: a}]"));
+    assert_eq!(paths(&violations), "spec.volumes[0]");
+    assert!(violations.message("r").contains("spec.volumes[0].unknown: Forbidden"));
+}
+
+#[test]
 fn a_later_version_allows_more() {
     for (level, spec, first_allowed) in [
         ("baseline", "securityContext: {sysctls: [{name: net.ipv4.ip_local_reserved_ports}]}", 27),

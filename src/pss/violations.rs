@@ -2,13 +2,13 @@
 
 use std::mem::discriminant;
 
-use super::checks::{CHECKS, Check, Telling};
+use super::checks::{CHECKS, Check, Telling, UNKNOWN_VOLUME};
 use super::exclusion::Exclusion;
 use super::finding::{Container, Fault, Finding};
 use super::pod::{Layout, Pod};
 use super::standard::Standard;
 use crate::kube::image::Image;
-use crate::value::{Path, Str, Value, object};
+use crate::value::{Path, Step, Str, Value, object};
 
 #[derive(Debug)]
 pub(crate) struct Violations {
@@ -89,7 +89,8 @@ impl Violations {
             findings.sort_by_key(|finding| &finding.path);
             for finding in findings {
                 let root = if finding.is_annotation() { self.layout.metadata } else { self.layout.spec };
-                let below: Path = finding.path.steps().iter().skip(1).cloned().collect();
+                let steps = finding.path.steps().iter().skip(1);
+                let below: Path = steps.filter(|step| **step != Step::from(UNKNOWN_VOLUME)).cloned().collect();
                 fields.push((Path::of_keys(root).join(&below), label(failure.check, finding)));
             }
         }
