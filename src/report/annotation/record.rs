@@ -2,6 +2,7 @@
 
 use super::{annotations, annotations_mut, key};
 use crate::engine::{Change, RuleResult, Status};
+use crate::patch::diff;
 use crate::policy::{Phase, PolicyInfo};
 use crate::value::{Map, Str, Value, object};
 
@@ -174,9 +175,4 @@ fn has_mutation(policy: &PolicyInfo, name: &str) -> bool {
     let names = ["", "autogen-", "autogen-cronjob-"].map(|prefix| name.strip_prefix(prefix));
     let rules = policy.value.field("spec").field("rules").items();
     rules.iter().any(|rule| !rule.field("mutate").is_null() && names.contains(&Some(rule.field("name").text())))
-}
-
-fn diff(before: &Value, after: &Value) -> Value {
-    let [before, after] = [before, after].map(|value| serde_json::to_value(value).unwrap_or_default());
-    serde_json::to_value(json_patch::diff(&before, &after)).and_then(serde_json::from_value).unwrap_or_default()
 }
