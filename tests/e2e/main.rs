@@ -5,4 +5,5 @@ mod annotate;
 mod flags;
 mod output;
 mod pod_security;
+mod language;
 mod sandbox;
