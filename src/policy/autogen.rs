@@ -55,9 +55,7 @@ pub(crate) fn expand(policy: &PolicyInfo) -> Vec<ExpandedRule> {
     let mut copies = Vec::new();
     if supports_autogen(rules) {
         for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| is_for_pods(rule)) {
-            // Upstream quirk: `all` is understood for mutation, but turns autogen off for validation.
-            let all = wanted.is_none() || (wanted == Some("all") && rule.field("validate").is_null());
-            let wants = |kind: &str| all || wanted.is_some_and(|list| list.split(',').any(|name| name == kind));
+            let wants = |kind: &str| wanted.is_none_or(|list| list.split(',').any(|name| name == kind));
             let controllers = CONTROLLERS.iter().filter(|(kind, _)| wants(kind)).map(|(_, full)| Value::from(*full));
             let cron_jobs = wants("CronJob").then(|| Value::from("batch/v1/CronJob"));
             let targets: [(PodTemplate, Value); 2] = [

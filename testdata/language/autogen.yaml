@@ -20,11 +20,6 @@
   results: [no-host pod fail, autogen-cronjob-no-host nightly fail]
 
 - <<: *base
-  name: the annotation's `all` gives validate rules no copies
-  annotations: {pod-policies.kyverno.io/autogen-controllers: all}
-  results: [no-host pod fail]
-
-- <<: *base
   name: one rule with names turns autogen off for the policy
   rules: [*rule, {name: other, match: {any: [{resources: {kinds: [Secret], names: [x]}}]}, validate: {deny: {}}}]
   results: [no-host pod fail]

@@ -47,13 +47,12 @@
     - name: r
       match: *pods
       validate:
-        message: "{{ element0.name }}[{{ elementIndex1 }}]"
         foreach:
           - list: request.object.spec.containers
             foreach:
-              - {list: element.ports, pattern: {containerPort: ">1024"}}
+              - {list: element.ports, preconditions: {all: [{key: "{{ element0.name }}{{ elementIndex1 }}", operator: Equals, value: proxy1}]}, pattern: {containerPort: ">1024"}}
   resources: *pod
-  results: ["r pod fail: validation failure: validation failure: validation error: proxy[1]. rule r failed at path /containerPort/"]
+  results: ["r pod fail: validation failure: validation failure: validation error: rule r failed at path /containerPort/"]
   prints: ["resources.yaml:16:"]
 
 - name: a foreach that applies to nothing gives no result

@@ -17,7 +17,8 @@ fn policies(case: &Value) -> Value {
     if let Some(policies) = case.get("policies") {
         return policies.clone();
     }
-    let mut policy: Value = serde_yaml::from_str("{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}}").unwrap();
+    let mut policy: Value =
+        serde_yaml::from_str("{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}}").unwrap();
     policy["spec"] = case["spec"].clone();
     policy["spec"]["rules"] = case["rules"].clone();
     policy["metadata"]["annotations"] = case["annotations"].clone();
@@ -26,9 +27,12 @@ fn policies(case: &Value) -> Value {
 
 fn contains(actual: &Value, expected: &Value) -> bool {
     match (actual, expected) {
-        (Value::Mapping(_), Value::Mapping(expected)) => expected.iter().all(|(key, value)| contains(&actual[key], value)),
+        (Value::Mapping(_), Value::Mapping(expected)) => {
+            expected.iter().all(|(key, value)| contains(&actual[key], value))
+        }
         (Value::Sequence(actual), Value::Sequence(expected)) => {
-            actual.len() == expected.len() && actual.iter().zip(expected).all(|(actual, expected)| contains(actual, expected))
+            actual.len() == expected.len()
+                && actual.iter().zip(expected).all(|(actual, expected)| contains(actual, expected))
         }
         _ => actual == expected,
     }
@@ -48,18 +52,26 @@ fn check(case: &Value) {
     let args = [vec!["policy.yaml", "-r", "resources.yaml"], strings(&case["args"])].concat();
     let report = sandbox.report(&args);
     let (rows, expected) = (report.rows(), strings(&case["results"]));
-    let lines: Vec<String> = rows.iter().map(|row| format!("{} {} {}: {}", row.rule, row.resource, row.result, row.message)).collect();
+    let lines: Vec<String> =
+        rows.iter().map(|row| format!("{} {} {}: {}", row.rule, row.resource, row.result, row.message)).collect();
     let agrees = |(line, expected): (&String, &&str)| line.trim_start().starts_with(expected);
-    assert!(lines.len() == expected.len() && lines.iter().zip(&expected).all(agrees), "{name}: {lines:#?}\n{}", report.stderr);
+    assert!(
+        lines.len() == expected.len() && lines.iter().zip(&expected).all(agrees),
+        "{name}: {lines:#?}\n{}",
+        report.stderr
+    );
     if let Some(expected) = case.get("output") {
         let stream = sandbox.run(&[&["apply", "--stdin"], args.as_slice()].concat()).stdout;
-        let documents = serde_yaml::Deserializer::from_str(&stream).map(|document| Value::deserialize(document).unwrap());
+        let documents =
+            serde_yaml::Deserializer::from_str(&stream).map(|document| Value::deserialize(document).unwrap());
         assert!(contains(&documents.collect(), expected), "{name}:\n{stream}");
     }
     if let Some(expected) = case.get("prints") {
         let run = sandbox.run(&[&["apply"], args.as_slice()].concat());
         let text = run.stdout + &run.stderr;
-        strings(expected).into_iter().for_each(|piece| assert!(text.contains(piece), "{name}: no `{piece}` in\n{text}"));
+        strings(expected)
+            .into_iter()
+            .for_each(|piece| assert!(text.contains(piece), "{name}: no `{piece}` in\n{text}"));
     }
 }
 

@@ -6,4 +6,6 @@ mod flags;
 mod output;
 mod pod_security;
 mod language;
+mod output;
+mod refused_policies;
 mod sandbox;
