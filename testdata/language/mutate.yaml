@@ -61,3 +61,16 @@
       mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}
   resources: *pod
   results: ["r pod error: variable substitution failed"]
+
+- name: a context entry that the first loop loaded keeps its value in the second
+  rules:
+    - name: r
+      match: *pods
+      context: [{name: count, variable: {jmesPath: length(request.object.spec.containers)}}]
+      mutate:
+        foreach:
+          - {list: count, patchesJson6902: "[{op: remove, path: /spec/containers/1}]"}
+          - {list: count, patchStrategicMerge: {metadata: {labels: {had: "n{{ count }}"}}}}
+  resources: *pod
+  results: [r pod pass]
+  output: [{metadata: {labels: {had: n2}}, spec: {containers: [{name: app}]}}]

@@ -3,9 +3,9 @@
 
 mod annotate;
 mod flags;
-mod output;
-mod pod_security;
 mod language;
 mod output;
+mod output;
+mod pod_security;
 mod refused_policies;
 mod sandbox;

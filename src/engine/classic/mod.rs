@@ -36,7 +36,7 @@ pub(super) fn evaluate(
     in_rule_scope(rule, request, |scope| {
         let mut verdict = match &body.action {
             Action::Mutate(_) if request.object.is_null() => Verdict::skip("no patches applied"),
-            Action::Mutate(mutation) => mutate::mutate(mutation, &body.context, &request.object, scope),
+            Action::Mutate(mutation) => mutate::mutate(mutation, &request.object, scope),
             Action::Generate(generation) => generate::generate(&rule.info, generation, scope, cluster),
             Action::Validate(validation) => {
                 if matches!(validation.check, Check::Signature) {

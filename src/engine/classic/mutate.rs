@@ -5,18 +5,17 @@ use super::each::{self, Visits};
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::outcome::{Change, Detail, Verdict};
-use crate::jmespath::Root;
 use crate::kube::Identity;
 use crate::patch::{self, Leniency};
-use crate::plan::classic::{ContextEntry, Each, Mutation, Patch};
-use crate::value::{Value, object};
+use crate::plan::classic::{Each, Mutation, Patch};
+use crate::value::Value;
 
-/// Patches `object`. `context` is the rule's own, which `scope` already has in sight.
-pub(super) fn mutate(mutation: &Mutation, context: &[ContextEntry], object: &Value, scope: Scope<'_>) -> Verdict {
+/// Patches `object`, which is the request's.
+pub(super) fn mutate(mutation: &Mutation, object: &Value, scope: Scope<'_>) -> Verdict {
     if let Some(Err(cause)) = mutation.rest_of_rule.as_ref().map(|rest| render(rest, scope)) {
         return Verdict::error(unresolved(cause));
     }
-    match (Mutator { context, visits: Visits::default() }).apply(&mutation.patch, object, scope, 0) {
+    match Mutator::default().apply(&mutation.patch, object, scope, 0) {
         Err(cause) => Verdict::error(cause),
         Ok(None) if matches!(mutation.patch, Patch::ForEach(_)) => Verdict::skip("0 elements processed"),
         Ok(None) => Verdict::skip("no patches applied"),
@@ -34,12 +33,12 @@ fn unresolved(cause: String) -> String {
     format!("variable substitution failed: {cause}")
 }
 
-struct Mutator<'a> {
-    context: &'a [ContextEntry],
+#[derive(Default)]
+struct Mutator {
     visits: Visits,
 }
 
-impl Mutator<'_> {
+impl Mutator {
     /// The patched object, or `None` if nothing changed.
     fn apply(
         &mut self,
@@ -78,15 +77,7 @@ impl Mutator<'_> {
         for each in loops {
             let next = match &patched {
                 None => self.one_loop(each, object, scope, nesting)?,
-                // A later loop reads what the earlier ones made, also through the rule's context.
-                Some(current) => {
-                    let mut request = scope.variable("request").ok().flatten().cloned().unwrap_or_default();
-                    request.set(&["object"], current.clone());
-                    let context = if nesting == 0 { self.context } else { &[] };
-                    scope.with_variables(&object! { "request" => request }, |scope| {
-                        scope.with_context(context, |scope| self.one_loop(each, current, scope, nesting))
-                    })?
-                }
+                Some(current) => scope.with_object(current, |scope| self.one_loop(each, current, scope, nesting))?,
             };
             patched = next.or(patched);
         }

@@ -7,7 +7,7 @@ use crate::engine::request::Request;
 use crate::engine::settings::{key_parts, merge_at};
 use crate::jmespath::{Error, Root};
 use crate::plan::classic::{ContextEntry, Query};
-use crate::value::{Map, Str, Value};
+use crate::value::{Map, Str, Value, object};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
@@ -78,6 +78,19 @@ impl<'a> Scope<'a> {
             merge_at(&mut given, &parts, value);
         }
         self.with_variables(&given, enter)
+    }
+
+    /// Runs `run` with `object` as `request.object`. The nearest context entries that are not loaded yet see it too.
+    pub(super) fn with_object<T>(self, object: &Value, run: impl FnOnce(Scope<'_>) -> T) -> T {
+        let mut variables = object! { "request" => self.lookup("request").ok().flatten().cloned().unwrap_or_default() };
+        variables.set(&["request", "object"], object.clone());
+        match self.frame {
+            Some(&Frame { outer, layer: Layer::Context(entries, cells) }) => {
+                let cells = cells.to_vec();
+                outer.with_variables(&variables, |scope| scope.with_layer(Layer::Context(entries, &cells), run))
+            }
+            _ => self.with_variables(&variables, run),
+        }
     }
 
     pub(super) fn binding(self, name: &str) -> Option<Binding<'a>> {
