@@ -3,6 +3,7 @@
 mod apply;
 #[cfg(test)]
 mod generated;
+mod jp;
 mod logging;
 mod unavailable;
 
@@ -42,6 +43,9 @@ enum Command {
     /// before all validation. Folders are read recursively, and the network is never used.
     #[command(after_long_help = apply::EXAMPLES)]
     Apply(Box<apply::Arguments>),
+    /// Try out JMESPath expressions, in Kyverno's dialect
+    #[command(subcommand)]
+    Jp(jp::Jp),
 }
 
 impl Command {
@@ -49,6 +53,7 @@ impl Command {
     fn run(self, console: &mut Console) -> u8 {
         match self {
             Self::Apply(arguments) => arguments.run(console),
+            Self::Jp(command) => command.run(console),
         }
     }
 }

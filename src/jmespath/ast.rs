@@ -1,6 +1,9 @@
 //! The tree of a compiled expression.
 
+use std::sync::OnceLock;
+
 use super::functions::Function;
+use crate::kube::go_regex::GoRegex;
 use crate::value::{Str, Value};
 
 #[derive(Debug)]
@@ -56,6 +59,8 @@ pub(super) struct Call {
     /// `None` for an unknown name, which is an error only if the call is reached.
     pub(super) function: Option<&'static Function>,
     pub(super) arguments: Vec<Node>,
+    /// A constant regular expression among the arguments, compiled on first use.
+    pub(super) regex: OnceLock<Result<GoRegex, String>>,
 }
 
 impl Node {

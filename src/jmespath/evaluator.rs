@@ -112,10 +112,13 @@ impl<'r> Evaluator<'r> {
     }
 
     fn compare(&self, how: Comparator, left: &Node, right: &Node, current: Current<'_>) -> Result<Value, Error> {
+        // Upstream quirk: `compare()` gives a Go integer, which has no order and equals no other kind of number.
+        let is_integer = [left, right].map(|node| matches!(node, Node::Call(call) if call.name == "compare"));
         let (left, right) = (self.or_null(left, current)?, self.or_null(right, current)?);
-        Ok(match (how, left.as_f64().zip(right.as_f64())) {
-            (Comparator::Equal, _) => (left == right).into(),
-            (Comparator::NotEqual, _) => (left != right).into(),
+        let equal = || is_integer[0] == is_integer[1] && left == right;
+        Ok(match (how, left.as_f64().zip(right.as_f64()).filter(|_| is_integer == [false; 2])) {
+            (Comparator::Equal, _) => equal().into(),
+            (Comparator::NotEqual, _) => (!equal()).into(),
             (_, None) => Value::Null,
             (Comparator::Less, Some((left, right))) => (left < right).into(),
             (Comparator::LessOrEqual, Some((left, right))) => (left <= right).into(),

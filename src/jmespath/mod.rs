@@ -15,6 +15,7 @@ mod parser;
 mod tests;
 
 pub(crate) use error::{Error, SyntaxError};
+pub(crate) use functions::{custom as custom_functions, find as find_function, to_json};
 
 use crate::value::Value;
 use evaluator::{Current, Evaluator};

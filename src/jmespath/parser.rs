@@ -1,5 +1,7 @@
 //! Builds the tree from tokens, by binding power.
 
+use std::sync::OnceLock;
+
 use super::ast::{Call, Node};
 use super::lexer::{Kind, Token, tokenize};
 use super::{SyntaxError, functions};
@@ -255,7 +257,7 @@ impl<'a> Parser<'a> {
             // Upstream quirk: the comma between arguments is optional, and one may trail.
             self.accept(Kind::Comma);
         }
-        Ok(Node::Call(Box::new(Call { function: functions::find(&name), name, arguments })))
+        Ok(Node::Call(Box::new(Call { function: functions::find(&name), name, arguments, regex: OnceLock::new() })))
     }
 }
 

@@ -95,6 +95,7 @@ fn keeps_upstreams_quirks() {
         abs(s).* => null
         abs(s)[*] => error: Invalid type for: t, expected: []jmespath.JpType{"number"}
         a.*.type(@) => ["null","null","number","null"]
+        [compare(s, s) == `0`, compare(s, s) < `1`, compare(s, s) == compare('', '')] => [false,null,true]
         contains(s s,) => true
         {x: s y: s} => {"x":"t","y":"t"}
         s || nope() => "t"

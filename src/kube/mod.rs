@@ -1,7 +1,10 @@
 //! Facts of Kubernetes and of Go that policies depend on.
 
+pub(crate) mod certificate;
 pub(crate) mod duration;
 pub(crate) mod go_regex;
+pub(crate) mod go_time;
+pub(crate) mod go_url;
 pub(crate) mod image;
 pub(crate) mod kinds;
 pub(crate) mod names;

@@ -3,6 +3,7 @@
 pub(crate) mod apply;
 mod console;
 mod input;
+pub(crate) mod jp;
 mod load;
 mod manifests;
 mod progress;

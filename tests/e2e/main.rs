@@ -3,8 +3,8 @@
 
 mod annotate;
 mod flags;
+mod jp;
 mod language;
-mod output;
 mod output;
 mod pod_security;
 mod refused_policies;

@@ -6,7 +6,9 @@ use sha2::Digest;
 
 use super::{Arguments, Function, Returned, STRING, Type};
 use crate::jmespath::Error;
+use crate::kube::certificate;
 use crate::value::Value;
+use crate::yaml;
 
 /// Go ignores the spare bits of the last letter.
 const BASE64: GeneralPurpose =
@@ -17,8 +19,22 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("base64_encode", &[STRING], Type::String, base64_encode, "writes text as padded base64"),
     Function::new("md5", &[STRING], Type::String, hash::<md5::Md5>, "gives the MD5 digest, in hexadecimal"),
     Function::new("parse_json", &[STRING], Type::Any, parse_json, "reads JSON text as a value"),
+    Function::new(
+        "parse_yaml",
+        &[STRING],
+        Type::Any,
+        |it| yaml::parse_str(it.text(0)).map_err(|cause| it.error(cause)),
+        "reads the first document of YAML text as a value",
+    ),
     Function::new("sha1", &[STRING], Type::String, hash::<sha1::Sha1>, "gives the SHA-1 digest, in hexadecimal"),
     Function::new("sha256", &[STRING], Type::String, hash::<sha2::Sha256>, "gives the SHA-256 digest, in hexadecimal"),
+    Function::new(
+        "x509_decode",
+        &[STRING],
+        Type::Object,
+        |it| certificate::decode(it.text(0)).map_err(Error::Failed),
+        "reads a PEM certificate or signing request that has an RSA key",
+    ),
 ];
 
 fn base64_encode(arguments: &Arguments<'_>) -> Returned {

@@ -1,11 +1,18 @@
 //! The function tables, and the checks that every call goes through.
 
+mod addresses;
 mod arguments;
+mod arithmetic;
 mod collections;
 mod encoding;
 mod ordering;
+mod patterns;
+mod random;
 mod standard;
 mod strings;
+#[cfg(test)]
+mod tests;
+mod time;
 
 use std::borrow::Cow;
 
@@ -14,9 +21,19 @@ use super::evaluator::Evaluator;
 use super::{Error, go_text};
 use crate::value::Value;
 use arguments::Arguments;
+pub(crate) use standard::to_json;
 
 const STANDARD: &[&[Function]] = &[standard::FUNCTIONS, ordering::FUNCTIONS];
-const CUSTOM: &[&[Function]] = &[collections::FUNCTIONS, encoding::FUNCTIONS, strings::FUNCTIONS];
+const CUSTOM: &[&[Function]] = &[
+    addresses::FUNCTIONS,
+    arithmetic::FUNCTIONS,
+    collections::FUNCTIONS,
+    encoding::FUNCTIONS,
+    patterns::FUNCTIONS,
+    random::FUNCTIONS,
+    strings::FUNCTIONS,
+    time::FUNCTIONS,
+];
 
 type Returned = Result<Value, Error>;
 

@@ -99,15 +99,18 @@ fn to_array(arguments: &Arguments<'_>) -> Returned {
 fn to_number(arguments: &Arguments<'_>) -> Returned {
     Ok(match arguments.value(0) {
         value @ (Value::Int(_) | Value::Float(_)) => value.clone(),
-        // Go reads `inf` and `nan`, but refuses digits that overflow.
-        Value::String(text) => match text.parse::<f64>() {
-            Ok(parsed) if parsed.is_finite() || !text.contains(|letter: char| letter.is_ascii_digit()) => {
-                number(parsed)
-            }
-            _ => Value::Null,
-        },
+        Value::String(text) => parse_float(text).map(number).unwrap_or_default(),
         _ => Value::Null,
     })
+}
+
+/// Go reads `inf`, `nan` and an underscore between digits, but refuses digits that overflow.
+fn parse_float(text: &str) -> Option<f64> {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let mut seams = text.split('_').zip(text.split('_').skip(1));
+    let well_grouped = seams.all(|(before, after)| before.ends_with(is_digit) && after.starts_with(is_digit));
+    let parsed: f64 = text.replace('_', "").parse().ok()?;
+    (well_grouped && (parsed.is_finite() || !text.contains(is_digit))).then_some(parsed)
 }
 
 fn to_string(arguments: &Arguments<'_>) -> Returned {

@@ -75,7 +75,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
 /// Go maps one letter to one letter, so `ß` stays.
 fn upper(letter: char) -> char {
     let mut mapped = letter.to_uppercase();
-    if mapped.len() == 1 { mapped.next().unwrap_or(letter) } else { letter }
+    let single = match letter {
+        // Greek letters with an iota below have a one-letter capital as well as the two-letter one.
+        'ᾀ'..='ᾇ' | 'ᾐ'..='ᾗ' | 'ᾠ'..='ᾧ' => char::from_u32(u32::from(letter) + 8),
+        'ᾳ' | 'ῃ' | 'ῳ' => char::from_u32(u32::from(letter) + 9),
+        _ => mapped.next().filter(|_| mapped.len() == 0),
+    };
+    single.unwrap_or(letter)
 }
 
 fn lower(letter: char) -> char {

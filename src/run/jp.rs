@@ -1,0 +1,165 @@
+//! The work of `jp query`, `jp function` and `jp parse`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use super::Console;
+use super::input::{InputFile, Source};
+use crate::jmespath::{self, Error, Expression, Root};
+use crate::source::{Diagnostic, Document};
+use crate::value::Value;
+use crate::yaml;
+
+const STDIN: &str = "<stdin>";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    pub(crate) compact: bool,
+    pub(crate) unquoted: bool,
+}
+
+/// A query has no variables, only its input and the time.
+struct Clock(jiff::Timestamp);
+
+impl Root for Clock {
+    fn variable(&self, _: &str) -> Result<Option<&Value>, Error> {
+        Ok(None)
+    }
+
+    fn whole(&self) -> Value {
+        Value::Null
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        self.0
+    }
+}
+
+pub(crate) fn query(
+    expressions: Vec<String>,
+    files: &[PathBuf],
+    input: Option<&Path>,
+    style: Style,
+    console: &mut Console,
+) -> Result<(), Diagnostic> {
+    let input = input.filter(|path| *path != Path::new("-"));
+    if expressions.is_empty() && files.is_empty() && input.is_none() {
+        return Err(Diagnostic::error("no-query", "at least one query or input object is required")
+            .with_help("give an expression, or name the document with `--input`"));
+    }
+    let sources = read_expressions(expressions, files, console)?;
+    let input = read_input(input, console)?;
+    let clock = Clock(jiff::Timestamp::now());
+    for source in &sources {
+        let printed = compile(source)?.search(&input, &clock).and_then(|result| render(&result, style));
+        let printed = printed.map_err(|cause| {
+            Diagnostic::error("query-failed", format!("cannot evaluate `{}`: {cause}", source.text.trim()))
+        })?;
+        console.out(&format!("# {}\n{printed}\n", source.text));
+    }
+    Ok(())
+}
+
+pub(crate) fn parse(expressions: Vec<String>, files: &[PathBuf], console: &mut Console) -> Result<(), Diagnostic> {
+    for source in read_expressions(expressions, files, console)? {
+        console.out(&format!("# {}\n{}\n", source.text, compile(&source)?.outline()));
+    }
+    Ok(())
+}
+
+pub(crate) fn describe(names: &[String], console: &mut Console) -> Result<(), Diagnostic> {
+    let find = |name: &String| {
+        jmespath::find_function(name).ok_or_else(|| {
+            Diagnostic::error("unknown-function", format!("there is no function `{name}`"))
+                .with_help("`kyverno-rs jp function` lists Kyverno's functions")
+        })
+    };
+    let mut functions: Vec<_> = match names {
+        [] => jmespath::custom_functions().collect(),
+        _ => names.iter().map(find).collect::<Result<_, _>>()?,
+    };
+    functions.sort_by_key(|function| function.name);
+    functions.dedup_by_key(|function| function.name);
+    for function in functions {
+        let (name, signature, note) = (function.name, function.signature(), function.note);
+        console.out(&format!("Name: {name}\n  Signature: {signature}\n  Note:      {note}\n\n"));
+    }
+    Ok(())
+}
+
+fn read_expressions(given: Vec<String>, files: &[PathBuf], console: &mut Console) -> Result<Vec<Document>, Diagnostic> {
+    let document = |name: &str, text: io::Result<String>| match text {
+        Ok(text) => Ok(Document::whole(name, text)),
+        Err(cause) => Err(Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {cause}"))),
+    };
+    if given.is_empty() && files.is_empty() {
+        prompt("an expression", console);
+        return Ok(vec![document(STDIN, io::read_to_string(io::stdin()))?]);
+    }
+    let given = given.into_iter().map(|text| document("<expression>", Ok(text)));
+    given.chain(files.iter().map(|path| document(&path.to_string_lossy(), std::fs::read_to_string(path)))).collect()
+}
+
+/// The first document that is not empty, or null.
+fn read_input(path: Option<&Path>, console: &mut Console) -> Result<Value, Diagnostic> {
+    let (name, source) = match path {
+        Some(path) => (path.to_string_lossy().into(), Source::Path(path.into())),
+        None => {
+            prompt("a JSON or YAML document", console);
+            (STDIN.into(), Source::Stdin)
+        }
+    };
+    let file = InputFile { name, source, named: true };
+    let mut values =
+        file.documents().map(|document| yaml::parse(&*document?)).filter(|value| !matches!(value, Ok(Value::Null)));
+    let first = values.next().transpose()?.unwrap_or_default();
+    if values.next().is_some() {
+        console
+            .diagnose(&Diagnostic::notice("extra-documents", "only the first document is queried").in_file(file.name));
+    }
+    Ok(first)
+}
+
+fn prompt(wanted: &str, console: &mut Console) {
+    if io::stdin().is_terminal() {
+        console.err(&format!("Type {wanted}, then press Ctrl+D.\n"));
+    }
+}
+
+fn compile(source: &Document) -> Result<Expression, Diagnostic> {
+    Expression::parse(&source.text).map_err(|error| {
+        Diagnostic::error("invalid-expression", error.to_string()).at(source.place(error.offset..error.offset))
+    })
+}
+
+fn render(result: &Value, style: Style) -> Result<String, Error> {
+    match result {
+        Value::String(text) if style.unquoted => Ok(text.to_string()),
+        _ if style.compact => jmespath::to_json(result),
+        _ => jmespath::to_json(result).map(|json| indent(&json)),
+    }
+}
+
+/// Spreads compact JSON over lines. Working on the text keeps Go's escapes and number formats.
+fn indent(json: &str) -> String {
+    let mut text = String::new();
+    let (mut depth, mut in_string, mut escaped) = (0, false, false);
+    for letter in json.chars() {
+        if in_string {
+            in_string = escaped || letter != '"';
+            escaped = !escaped && letter == '\\';
+        } else {
+            let (opened, closes) = (text.ends_with(['[', '{']), matches!(letter, ']' | '}'));
+            depth = depth + usize::from(opened) - usize::from(closes);
+            if opened != closes || text.ends_with(',') {
+                text.push('\n');
+                text.extend(std::iter::repeat_n("  ", depth));
+            } else if text.ends_with(':') {
+                text.push(' ');
+            }
+            in_string = letter == '"';
+        }
+        text.push(letter);
+    }
+    text
+}
