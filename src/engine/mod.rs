@@ -10,7 +10,7 @@ mod stored;
 
 use std::sync::Arc;
 
-pub(crate) use outcome::{Change, Detail, Field, Outcome, RuleResult, Status};
+pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status};
 pub(crate) use settings::{Settings, User, Values};
 
 use crate::cluster::Overlay;

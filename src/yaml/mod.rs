@@ -13,7 +13,7 @@ mod tests;
 mod tree;
 
 pub(crate) use emit::emit;
-pub(crate) use locate::{Located, Outline, helm_source, locate};
+pub(crate) use locate::{Outline, helm_source, locate};
 pub(crate) use parse::{parse, parse_str};
 pub(crate) use split::Splitter;
 

@@ -6,6 +6,6 @@ mod objects;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use discover::{Discovered, discover};
+pub(crate) use discover::discover;
 pub(crate) use file::{InputFile, Source};
-pub(crate) use objects::{Objects, objects};
+pub(crate) use objects::objects;
