@@ -10,6 +10,8 @@ mod stored;
 
 use std::sync::Arc;
 
+#[cfg(test)]
+pub(crate) use outcome::Detail;
 pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status};
 pub(crate) use settings::{Settings, User, Values};
 

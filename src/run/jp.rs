@@ -111,13 +111,29 @@ fn read_input(path: Option<&Path>, console: &mut Console) -> Result<Value, Diagn
     };
     let file = InputFile { name, source, named: true };
     let mut values =
-        file.documents().map(|document| yaml::parse(&*document?)).filter(|value| !matches!(value, Ok(Value::Null)));
+        file.documents().map(|document| parse_input(&*document?)).filter(|value| !matches!(value, Ok(Value::Null)));
     let first = values.next().transpose()?.unwrap_or_default();
     if values.next().is_some() {
         console
             .diagnose(&Diagnostic::notice("extra-documents", "only the first document is queried").in_file(file.name));
     }
     Ok(first)
+}
+
+/// Upstream quirk: the input is read as YAML even if it is JSON, and YAML has no surrogate pairs.
+fn parse_input(document: &Document) -> Result<Value, Diagnostic> {
+    let value = yaml::parse(document)?;
+    let decoded = std::cell::LazyCell::new(|| value.to_json());
+    let pair = document.text.match_indices("\\u").find(|(start, _)| {
+        let digits = document.text.get(start + 2..start + 6).unwrap_or_default();
+        matches!(u16::from_str_radix(digits, 16), Ok(0xd800..0xdc00)) && !decoded.contains(&format!("\\u{digits}"))
+    });
+    match pair {
+        Some((start, _)) => Err(Diagnostic::error("invalid-yaml", "YAML has no surrogate escapes")
+            .at(document.place(start..start + 12))
+            .with_help("write the character itself, or as `\\U` and eight digits")),
+        None => Ok(value.clone()),
+    }
 }
 
 fn prompt(wanted: &str, console: &mut Console) {

@@ -61,7 +61,8 @@ fn parse_prints_the_tree() {
 }
 
 #[test]
-fn query_reads_surrogate_pairs_in_json() {
-    let run = Sandbox::new().run_with_stdin(&["jp", "query", "-u", "a"], r#"{"a": "\ud834\udd1e"}"#);
-    assert_eq!(run.stdout, "# a\n𝄞\n");
+fn query_reads_json_as_yaml_which_has_no_surrogate_pairs() {
+    let query = |input: &str| Sandbox::new().run_with_stdin(&["jp", "query", "-u", "a"], input);
+    assert!(query(r#"{"a": "\ud834\udd1e"}"#).stderr.contains("<stdin>:1:8"));
+    assert_eq!(query(r#"{"a": "\\ud834 𝄞"}"#).stdout, "# a\n\\ud834 𝄞\n");
 }

@@ -2,7 +2,8 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Discovered, discover, objects};
+use super::discover::Discovered;
+use super::{discover, objects};
 use crate::kube::Identity;
 use crate::source::Document;
 
