@@ -28,6 +28,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
+            [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -65,12 +66,89 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'kyverno-rs;jp' {
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate expressions on a JSON or YAML document')
+            [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that Kyverno adds to JMESPath')
+            [CompletionResult]::new('parse', 'parse', [CompletionResultType]::ParameterValue, 'Show the syntax tree of expressions')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;jp;query' {
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Read the document from this file, not from stdin')
+            [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'Read the document from this file, not from stdin')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Print each result on one line')
+            [CompletionResult]::new('--compact', '--compact', [CompletionResultType]::ParameterName, 'Print each result on one line')
+            [CompletionResult]::new('-u', '-u', [CompletionResultType]::ParameterName, 'Print a string result without quotes')
+            [CompletionResult]::new('--unquoted', '--unquoted', [CompletionResultType]::ParameterName, 'Print a string result without quotes')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;jp;function' {
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;jp;parse' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;jp;help' {
+            [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate expressions on a JSON or YAML document')
+            [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that Kyverno adds to JMESPath')
+            [CompletionResult]::new('parse', 'parse', [CompletionResultType]::ParameterValue, 'Show the syntax tree of expressions')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;jp;help;query' {
+            break
+        }
+        'kyverno-rs;jp;help;function' {
+            break
+        }
+        'kyverno-rs;jp;help;parse' {
+            break
+        }
+        'kyverno-rs;jp;help;help' {
+            break
+        }
         'kyverno-rs;help' {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
+            [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'kyverno-rs;help;apply' {
+            break
+        }
+        'kyverno-rs;help;jp' {
+            [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate expressions on a JSON or YAML document')
+            [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that Kyverno adds to JMESPath')
+            [CompletionResult]::new('parse', 'parse', [CompletionResultType]::ParameterValue, 'Show the syntax tree of expressions')
+            break
+        }
+        'kyverno-rs;help;jp;query' {
+            break
+        }
+        'kyverno-rs;help;jp;function' {
+            break
+        }
+        'kyverno-rs;help;jp;parse' {
             break
         }
         'kyverno-rs;help;help' {

@@ -159,16 +159,4 @@ fn finds_the_paths_that_start_at_the_root() {
         let paths = Expression::parse(text).unwrap().root_paths();
         assert_eq!(paths.iter().map(Path::to_string).collect::<Vec<_>>().join(" "), wanted, "{text}");
     }
-    let expression = Expression::parse("a.b.c || d[0]").unwrap();
-    assert_eq!(expression.root_names(), [("a".into(), Some("b".into())), ("d".into(), None)]);
-    assert_eq!(expression.as_path(), None);
-    assert_eq!(Expression::parse("a[1].b").unwrap().as_path().unwrap().pointer(), "/a/1/b");
-}
-
-#[test]
-fn lists_bad_calls() {
-    assert_eq!(
-        Expression::parse("a[?nope(length(b, c))] || merge(a, b)").unwrap().bad_calls(),
-        ["unknown function `nope`", "function `length` takes 1 argument, not 2"]
-    );
 }

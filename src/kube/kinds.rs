@@ -31,20 +31,9 @@ pub(crate) fn builtin(group: &str, kind: &str) -> Option<&'static KindInfo> {
 }
 
 /// Every built-in kind, by name and then by group.
+#[cfg(test)]
 pub(crate) fn all() -> impl Iterator<Item = &'static KindInfo> {
     KINDS.iter()
-}
-
-/// The plural of a kind that nothing declares, as apimachinery guesses it.
-pub(crate) fn guess_plural(kind: &str) -> String {
-    let singular = kind.to_lowercase();
-    // Upstream quirk: any final `y` becomes `ies`, so `Gateway` gives `gatewaies`.
-    match singular.strip_suffix('y') {
-        Some(stem) => format!("{stem}ies"),
-        None if singular.is_empty() || singular.ends_with("endpoints") => singular,
-        None if singular.ends_with('s') => singular + "es",
-        None => singular + "s",
-    }
 }
 
 #[cfg(test)]
@@ -75,11 +64,5 @@ mod tests {
             assert_eq!((info.plural, info.namespaced, info.versions[0]), expected);
         }
         assert_eq!(builtin("serving.knative.dev", "Service"), None);
-    }
-
-    #[test]
-    fn guesses_plurals() {
-        let guesses = ["Widget", "Class", "Gateway", "Endpoints", ""].map(guess_plural);
-        assert_eq!(guesses, ["widgets", "classes", "gatewaies", "endpoints", ""]);
     }
 }

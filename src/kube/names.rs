@@ -8,11 +8,6 @@ pub(crate) fn is_dns_subdomain(name: &str) -> bool {
     name.len() <= MAX_SUBDOMAIN && name.split('.').all(is_dns_word)
 }
 
-/// An RFC 1123 label, as a namespace's name is.
-pub(crate) fn is_dns_label(name: &str) -> bool {
-    name.len() <= MAX_LABEL && is_dns_word(name)
-}
-
 /// A label or annotation key: a name with an optional `subdomain/` before it.
 pub(crate) fn is_qualified_name(key: &str) -> bool {
     let name = match key.split_once('/') {
@@ -43,21 +38,21 @@ mod tests {
 
     #[test]
     fn each_rule_has_its_own_alphabet_and_length() {
-        let checks = [is_dns_label, is_dns_subdomain, is_qualified_name, is_label_value];
+        let checks = [is_dns_subdomain, is_qualified_name, is_label_value];
         for (name, expected) in [
-            ("a-1", [true, true, true, true]),
-            ("a.b", [false, true, true, true]),
-            ("A_b", [false, false, true, true]),
-            ("a..b", [false, false, true, true]),
-            ("a.io/B", [false, false, true, false]),
-            ("", [false, false, false, true]),
-            (&"a".repeat(63), [true; 4]),
-            (&"a".repeat(64), [false, true, false, false]),
+            ("a-1", [true, true, true]),
+            ("a.b", [true, true, true]),
+            ("A_b", [false, true, true]),
+            ("a..b", [false, true, true]),
+            ("a.io/B", [false, true, false]),
+            ("", [false, false, true]),
+            (&"a".repeat(63), [true; 3]),
+            (&"a".repeat(64), [true, false, false]),
         ] {
             assert_eq!(checks.map(|check| check(name)), expected, "{name}");
         }
         for name in ["-a", "a.", "/a", "a/", "a/b/c", "A.io/b", "é", &"a".repeat(254)] {
-            assert_eq!(checks.map(|check| check(name)), [false; 4], "{name}");
+            assert_eq!(checks.map(|check| check(name)), [false; 3], "{name}");
         }
     }
 }

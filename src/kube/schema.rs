@@ -75,11 +75,6 @@ impl Schema {
         }
     }
 
-    /// The fields of a struct, or none for any other shape.
-    pub(crate) fn field_names(self) -> impl Iterator<Item = &'static str> {
-        self.as_struct().into_iter().flat_map(Struct::fields).map(|(name, _)| *name)
-    }
-
     /// The field by which a strategic merge pairs this list's items.
     pub(crate) fn patch_merge_key(self) -> Option<&'static str> {
         self.note("key")
@@ -90,19 +85,9 @@ impl Schema {
         self.listed("patch").any(|strategy| strategy == "merge")
     }
 
-    /// How server-side apply treats this list: `atomic`, `set` or `map`.
-    pub(crate) fn list_type(self) -> Option<&'static str> {
-        self.note("list")
-    }
-
     /// The fields by which server-side apply pairs the items of a `map` list.
     pub(crate) fn list_map_keys(self) -> impl Iterator<Item = &'static str> {
         self.listed("keys")
-    }
-
-    /// Whether server-side apply replaces this map or struct as a whole.
-    pub(crate) fn is_atomic_map(self) -> bool {
-        self.note("map").or_else(|| self.as_struct()?.body.split(' ').next()) == Some("atomic")
     }
 
     /// The Go name of a struct, such as `ObjectMeta`.
@@ -221,23 +206,20 @@ mod tests {
         ] {
             assert_eq!(in_deployment(path).map(Schema::shape), shape, "{path}");
         }
-        assert!(in_deployment("spec.template").unwrap().field_names().eq(["metadata", "spec"]));
     }
 
     #[test]
     fn knows_how_lists_and_maps_merge() {
         for (path, expected) in [
-            ("POD.containers.0.ports", (true, Some("containerPort"), Some("map"), vec!["containerPort", "protocol"])),
-            ("POD.volumes", (true, Some("name"), Some("map"), vec!["name"])),
-            ("POD.volumes.0", (false, None, None, vec![])),
-            ("POD.tolerations", (false, None, Some("atomic"), vec![])),
-            ("metadata.finalizers", (true, None, Some("set"), vec![])),
+            ("POD.containers.0.ports", (true, Some("containerPort"), vec!["containerPort", "protocol"])),
+            ("POD.volumes", (true, Some("name"), vec!["name"])),
+            ("POD.volumes.0", (false, None, vec![])),
+            ("POD.tolerations", (false, None, vec![])),
+            ("metadata.finalizers", (true, None, vec![])),
         ] {
             let list = in_deployment(path).unwrap();
-            let found = (list.merges(), list.patch_merge_key(), list.list_type(), list.list_map_keys().collect());
+            let found = (list.merges(), list.patch_merge_key(), list.list_map_keys().collect());
             assert_eq!(found, expected, "{path}");
         }
-        let maps = ["spec.selector", "POD.nodeSelector", "metadata.labels", "POD"];
-        assert_eq!(maps.map(|path| in_deployment(path).unwrap().is_atomic_map()), [true, true, false, false]);
     }
 }

@@ -42,7 +42,6 @@ impl PolicyInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Phase {
     Mutate,
-    VerifyImages,
     Validate,
     Generate,
 }

@@ -8,8 +8,6 @@ use super::Place;
 pub(crate) enum Severity {
     /// The input is unusable, and the run fails.
     Error,
-    /// The input loads but is suspect. It fails the run under `--strict`.
-    Warning,
     /// Something was not done as the user may expect. It fails the run under `--strict`.
     Notice,
 }

@@ -12,14 +12,12 @@ pub(crate) struct Document {
     pub(crate) text: String,
     /// The 1-based line of the file on which `text` starts.
     pub(crate) first_line: usize,
-    /// The byte offset of `text` in the file, once that is decoded to UTF-8.
-    pub(crate) offset: usize,
 }
 
 impl Document {
     /// A document that is all of its file.
     pub(crate) fn whole(file: &str, text: impl Into<String>) -> Self {
-        Self { file: file.into(), text: text.into(), first_line: 1, offset: 0 }
+        Self { file: file.into(), text: text.into(), first_line: 1 }
     }
 
     /// The place of a byte range of `text`, cut at the end of its first line.

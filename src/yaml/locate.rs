@@ -29,8 +29,6 @@ pub(crate) struct Located {
     pub(crate) key: Place,
     /// The value if it is a scalar on the key's line, else the same as `key`.
     pub(crate) value: Place,
-    /// How many steps of the path exist.
-    pub(crate) found: usize,
 }
 
 /// The positions of all the nodes of one object.
@@ -60,7 +58,6 @@ impl Outline {
     pub(crate) fn locate(&self, path: &Path) -> Located {
         let mut node = &self.root;
         let mut key = node.entry("kind").map_or_else(|| node.start(), |(key, _)| key.spot);
-        let mut found = 0;
         for step in path.steps() {
             let child = match step {
                 Step::Key(name) => node.entry(name).map(|(key, value)| (key.spot, value)),
@@ -70,12 +67,11 @@ impl Outline {
             };
             let Some(child) = child else { break };
             (key, node) = child;
-            found += 1;
         }
         let shown =
             matches!(node.shape, Shape::Scalar) && node.spot.line == key.line && node.spot.start < node.spot.end;
         let key = self.place(key);
-        Located { value: if shown { self.place(node.spot) } else { key.clone() }, key, found }
+        Located { value: if shown { self.place(node.spot) } else { key.clone() }, key }
     }
 
     /// Unlike `Document::place`, this takes no longer at the end of a large document than at its start.

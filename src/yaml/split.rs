@@ -21,13 +21,12 @@ pub(crate) struct Splitter {
     wanted: usize,
     finished: bool,
     line: usize,
-    offset: usize,
 }
 
 impl Splitter {
     pub(crate) fn new(file: Arc<str>) -> Self {
         let decoder = Decoder::default();
-        Self { file, decoder, buffer: Vec::new(), start: 0, wanted: 0, finished: false, line: 1, offset: 0 }
+        Self { file, decoder, buffer: Vec::new(), start: 0, wanted: 0, finished: false, line: 1 }
     }
 
     /// Takes the next bytes of the file. They may end anywhere, even inside a character.
@@ -60,10 +59,8 @@ impl Splitter {
             self.start += end;
             waiting.get(..end)?.to_vec()
         };
-        let mut document =
-            Document { file: self.file.clone(), text: String::new(), first_line: self.line, offset: self.offset };
+        let mut document = Document { file: self.file.clone(), text: String::new(), first_line: self.line };
         self.line += memchr_iter(b'\n', &bytes).count();
-        self.offset += end;
         Some(match String::from_utf8(bytes) {
             Ok(text) => {
                 document.text = text;

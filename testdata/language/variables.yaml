@@ -52,19 +52,14 @@
   results: [r loop error]
   prints: [past the limit]
 
-- name: images describe containers, and extractors find them in any kind
+- name: images describe containers
   rules:
     - name: pod
       match: {any: [{resources: {kinds: [Pod]}}]}
       validate: {message: "{{ images.containers.app.registry }} {{ images.containers.app.tag }}", deny: {}}
-    - name: task
-      match: {any: [{resources: {kinds: [Task]}}]}
-      imageExtractors: {Task: [{name: steps, path: /spec/steps/*, value: image, key: name}]}
-      validate: {message: "{{ images.steps.build.path }}", deny: {}}
   resources:
     - {apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: app, image: busybox}]}}
-    - {apiVersion: example.com/v1, kind: Task, metadata: {name: task}, spec: {steps: [{name: build, image: "example.com/tools/make:4"}]}}
-  results: ["pod pod fail: docker.io latest", "task task fail: tools/make"]
+  results: ["pod pod fail: docker.io latest"]
 
 - name: rule values beat resource values, which beat global ones
   spec: {background: false}

@@ -108,12 +108,6 @@ impl Function {
         count == wanted || (count > wanted && (self.variadic || wanted == 0))
     }
 
-    /// As in `2 arguments`.
-    pub(super) fn arity(&self) -> String {
-        let count = self.parameters.len();
-        format!("{}{count} argument{}", if self.variadic { "at least " } else { "" }, if count == 1 { "" } else { "s" })
-    }
-
     pub(super) fn call(&self, call: &Call, values: &[Cow<'_, Value>], evaluator: &Evaluator<'_>) -> Returned {
         if !self.accepts(values.len()) {
             return Err(Error::failed(if self.variadic { "Invalid arity." } else { "incorrect number of args" }));

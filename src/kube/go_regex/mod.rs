@@ -72,10 +72,6 @@ impl GoRegex {
         self.automaton().is_some_and(|regex| regex.is_match(text))
     }
 
-    pub(crate) fn find<'t>(&self, text: &'t str) -> Option<&'t str> {
-        text.get(self.automaton()?.find(text)?.range())
-    }
-
     pub(crate) fn find_all<'t>(&self, text: &'t str) -> Vec<&'t str> {
         let matches = self.automaton().into_iter().flat_map(|regex| regex.find_iter(text));
         matches.filter_map(|found| text.get(found.range())).collect()

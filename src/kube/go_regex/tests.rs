@@ -28,7 +28,7 @@ fn finds_what_go_finds() {
         (r"\pL\p{Greek}\P{^Nd}", "aβ1", Some("aβ1")),
         (r"\101\x42\x{43}\<\_", "ABC<_", Some("ABC<_")),
     ] {
-        assert_eq!(compile(pattern).unwrap().find(text), expected, "{pattern}");
+        assert_eq!(compile(pattern).unwrap().find_all(text).first().copied(), expected, "{pattern}");
         assert_eq!(cached(pattern).unwrap().is_match(text), expected.is_some(), "{pattern}");
     }
 }

@@ -107,9 +107,7 @@ impl Body {
             action: match info.phase {
                 Phase::Mutate => Action::Mutate(Mutation::compile(rule, at)),
                 Phase::Generate => Action::Generate(Generation::compile(rule, at)),
-                Phase::Validate | Phase::VerifyImages => {
-                    Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at))
-                }
+                Phase::Validate => Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at)),
             },
         }
     }

@@ -12,11 +12,11 @@ fn path(dotted: &str) -> Path {
     dotted.split_terminator('.').map(|step| step.parse().map_or_else(|_| step.into(), Step::Index)).collect()
 }
 
-/// The key's and the value's `line:column+width`, then the number of steps found.
+/// The key's and the value's `line:column+width`.
 fn shown(origin: &Origin, dotted: &str) -> String {
     let located = locate(origin, &path(dotted));
     let [key, value] = [located.key, located.value].map(|at| format!("{}:{}+{}", at.line, at.column, at.width));
-    format!("{key} {value} {}", located.found)
+    format!("{key} {value}")
 }
 
 #[test]
@@ -25,17 +25,17 @@ fn finds_keys_values_items_and_nearest_parents() {
                 merged:\n  <<: *base\n  80: x\n  80: y\nempty:\n";
     let origin = origin(text, &[]);
     for (path, expected) in [
-        ("", "4:1+4 4:1+4 0"),
-        ("absent.x", "4:1+4 4:1+4 0"),
-        ("list", "5:1+4 5:1+4 1"),
-        ("list.0", "6:3+1 6:3+1 2"),
-        ("list.0.é", "6:3+1 6:6+5 3"),
-        ("list.1.x", "7:3+4 7:3+4 2"),
-        ("list.2", "8:3+5 8:3+5 2"),
-        ("list.2.cpu", "3:3+3 3:8+1 3"),
-        ("list.3", "5:1+4 5:1+4 1"),
-        ("merged.cpu", "3:3+3 3:8+1 2"),
-        ("empty", "13:1+5 13:1+5 1"),
+        ("", "4:1+4 4:1+4"),
+        ("absent.x", "4:1+4 4:1+4"),
+        ("list", "5:1+4 5:1+4"),
+        ("list.0", "6:3+1 6:3+1"),
+        ("list.0.é", "6:3+1 6:6+5"),
+        ("list.1.x", "7:3+4 7:3+4"),
+        ("list.2", "8:3+5 8:3+5"),
+        ("list.2.cpu", "3:3+3 3:8+1"),
+        ("list.3", "5:1+4 5:1+4"),
+        ("merged.cpu", "3:3+3 3:8+1"),
+        ("empty", "13:1+5 13:1+5"),
     ] {
         assert_eq!(shown(&origin, path), expected, "{path}");
     }
@@ -44,10 +44,10 @@ fn finds_keys_values_items_and_nearest_parents() {
 
 #[test]
 fn follows_nested_lists_json_and_repaired_text() {
-    assert_eq!(shown(&origin("items:\n- {}\n- items:\n  - a: 1\n    kind: Pod\n", &[1, 0]), ""), "5:5+4 5:5+4 0");
-    assert_eq!(shown(&origin("{\r\n\t\"a\": {\r\n\t\t\"b\":\t1\r\n\t}\r\n}", &[]), "a.b"), "3:3+3 3:8+1 2");
-    assert_eq!(shown(&origin("\u{feff}a: [-, x]#é", &[]), "a.1"), "1:8+1 1:8+1 2");
-    assert_eq!(shown(&origin("a: [", &[3]), "a"), "1:1+1 1:1+1 0");
+    assert_eq!(shown(&origin("items:\n- {}\n- items:\n  - a: 1\n    kind: Pod\n", &[1, 0]), ""), "5:5+4 5:5+4");
+    assert_eq!(shown(&origin("{\r\n\t\"a\": {\r\n\t\t\"b\":\t1\r\n\t}\r\n}", &[]), "a.b"), "3:3+3 3:8+1");
+    assert_eq!(shown(&origin("\u{feff}a: [-, x]#é", &[]), "a.1"), "1:8+1 1:8+1");
+    assert_eq!(shown(&origin("a: [", &[3]), "a"), "1:1+1 1:1+1");
 }
 
 #[test]

@@ -34,8 +34,10 @@ fn cuts_at_the_same_places_in_any_encoding_and_chunk_size() {
         {
             let documents: Vec<Document> = split(bytes, chunk).into_iter().map(Result::unwrap).collect();
             assert_eq!(documents.iter().map(|document| &document.text).collect::<Vec<_>>(), *texts);
+            let mut offset = 0;
             for document in documents {
-                let (before, after) = whole.split_at(document.offset);
+                let (before, after) = whole.split_at(offset);
+                offset += document.text.len();
                 assert!(after.starts_with(&document.text));
                 assert_eq!(document.first_line, 1 + before.matches('\n').count());
                 assert_eq!(parse(&document).err(), None);
