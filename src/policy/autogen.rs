@@ -4,13 +4,14 @@ use super::PolicyInfo;
 use super::kind_selector::KindSelector;
 use crate::value::{Map, Str, Value};
 
-const CONTROLLERS: [(&str, &str); 6] = [
-    ("DaemonSet", "apps/v1/DaemonSet"),
-    ("Deployment", "apps/v1/Deployment"),
-    ("Job", "batch/v1/Job"),
-    ("StatefulSet", "apps/v1/StatefulSet"),
-    ("ReplicaSet", "apps/v1/ReplicaSet"),
-    ("ReplicationController", "v1/ReplicationController"),
+/// Any version counts, since the API server converts an older one. A custom kind of the same name does not.
+const CONTROLLERS: [(&str, &[&str]); 6] = [
+    ("DaemonSet", &["apps/*/DaemonSet", "extensions/*/DaemonSet"]),
+    ("Deployment", &["apps/*/Deployment", "extensions/*/Deployment"]),
+    ("Job", &["batch/*/Job"]),
+    ("StatefulSet", &["apps/*/StatefulSet"]),
+    ("ReplicaSet", &["apps/*/ReplicaSet", "extensions/*/ReplicaSet"]),
+    ("ReplicationController", &["v1/ReplicationController"]),
 ];
 const MAX_RULE_NAME: usize = 63;
 
@@ -56,8 +57,11 @@ pub(crate) fn expand(policy: &PolicyInfo) -> Vec<ExpandedRule> {
     if supports_autogen(rules) {
         for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| is_for_pods(rule)) {
             let wants = |kind: &str| wanted.is_none_or(|list| list.split(',').any(|name| name == kind));
-            let controllers = CONTROLLERS.iter().filter(|(kind, _)| wants(kind)).map(|(_, full)| Value::from(*full));
-            let cron_jobs = wants("CronJob").then(|| Value::from("batch/v1/CronJob"));
+            let controllers = CONTROLLERS
+                .iter()
+                .filter(|(kind, _)| wants(kind))
+                .flat_map(|(_, selectors)| selectors.iter().map(|selector| Value::from(*selector)));
+            let cron_jobs = wants("CronJob").then(|| Value::from("batch/*/CronJob"));
             let targets: [(PodTemplate, Value); 2] = [
                 (PodTemplate::Controller, controllers.collect()),
                 (PodTemplate::CronJob, cron_jobs.into_iter().collect()),

@@ -8,7 +8,8 @@
   resources:
     - {apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: &spec {hostname: h, hostNetwork: true}}
     - &web {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: *spec}}}
-    - {apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {jobTemplate: {spec: {template: {spec: *spec}}}}}
+    - {apiVersion: example.com/v1, kind: Job, metadata: {name: custom}, spec: {template: {spec: *spec}}}
+    - {apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: nightly}, spec: {jobTemplate: {spec: {template: {spec: *spec}}}}}
   results:
     - "no-host pod fail: validation error: host h. rule no-host failed at path /spec/hostNetwork/"
     - "autogen-no-host web fail: validation error: host h. rule autogen-no-host failed at path /spec/template/spec/hostNetwork/"
