@@ -50,7 +50,10 @@ pub(crate) struct Detail {
     pub(crate) policy_path: Option<Path>,
     /// What a mutate rule did.
     pub(crate) change: Option<Change>,
-    pub(crate) generated: Vec<Value>,
+    /// The other objects that the rule acted on.
+    pub(crate) targets: Vec<Target>,
+    /// The exceptions that applied, each as `namespace/name`.
+    pub(crate) exceptions: Vec<Str>,
     /// The `properties` of the policy report's result.
     pub(crate) properties: Vec<(Str, Str)>,
 }
@@ -67,6 +70,35 @@ pub(crate) struct Field {
 pub(crate) struct Change {
     pub(crate) before: Value,
     pub(crate) after: Value,
+}
+
+/// An object other than the trigger, and what a rule did with it.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub(crate) action: TargetAction,
+    /// What the cluster held, if anything.
+    pub(crate) before: Option<Value>,
+    /// What the cluster holds afterwards. For a deletion, the object that went.
+    pub(crate) after: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TargetAction {
+    Create,
+    /// It exists, and the rule does not synchronize it.
+    Skip,
+    Unchanged,
+    Update,
+    Delete,
+    /// A mutate rule changed it.
+    Mutate,
+}
+
+impl TargetAction {
+    /// Whether it leaves a new or changed object, which is there to be applied.
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Create | Self::Update | Self::Mutate)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -50,7 +50,8 @@ impl Checked<'_> {
     /// Each generated resource, with the rule that made it.
     pub(crate) fn generated(&self) -> impl Iterator<Item = (&RuleInfo, &Value)> {
         self.outcome.results.iter().flat_map(|result| {
-            result.detail.iter().flat_map(|detail| &detail.generated).map(|object| (&*result.rule, object))
+            let targets = result.detail.iter().flat_map(|detail| &detail.targets);
+            targets.filter(|target| target.action.writes()).map(|target| (&*result.rule, &target.after))
         })
     }
 }

@@ -5,7 +5,7 @@ use super::each;
 use super::scope::Scope;
 use super::substitute::render;
 use crate::cluster::Overlay;
-use crate::engine::outcome::{Detail, Verdict};
+use crate::engine::outcome::{Detail, Target, TargetAction, Verdict};
 use crate::plan::classic::{Generation, Template};
 use crate::policy::RuleInfo;
 use crate::value::{Value, object};
@@ -37,7 +37,8 @@ pub(super) fn generate(rule: &RuleInfo, generation: &Generation, scope: Scope<'_
         }
     }
     let verdict = if faults.is_empty() { Verdict::pass("") } else { Verdict::error(faults.join("; ")) };
-    verdict.with(Detail { generated, ..Detail::default() })
+    let created = |after| Target { action: TargetAction::Create, before: None, after };
+    verdict.with(Detail { targets: generated.into_iter().map(created).collect(), ..Detail::default() })
 }
 
 fn target(rule: &RuleInfo, template: &Template, scope: Scope<'_>) -> Result<Option<Value>, String> {
