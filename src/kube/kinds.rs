@@ -31,9 +31,25 @@ pub(crate) fn builtin(group: &str, kind: &str) -> Option<&'static KindInfo> {
 }
 
 /// Every built-in kind, by name and then by group.
-#[cfg(test)]
 pub(crate) fn all() -> impl Iterator<Item = &'static KindInfo> {
     KINDS.iter()
+}
+
+/// The built-in kind that a name without a group stands for. Kubernetes no longer serves the group `extensions`.
+pub(crate) fn named(kind: &str) -> Option<&'static KindInfo> {
+    let from_first = KINDS.get(KINDS.partition_point(|info| info.kind < kind)..)?;
+    from_first.iter().take_while(|info| info.kind == kind).find(|info| info.group != "extensions")
+}
+
+/// The plural that a kind's definition most likely declares.
+pub(crate) fn guess_plural(kind: &str) -> String {
+    let singular = kind.to_lowercase();
+    match singular.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if singular.is_empty() || singular.ends_with("endpoints") => singular,
+        _ if ["s", "x", "ch", "sh"].iter().any(|ending| singular.ends_with(ending)) => singular + "es",
+        _ => singular + "s",
+    }
 }
 
 #[cfg(test)]
@@ -64,5 +80,17 @@ mod tests {
             assert_eq!((info.plural, info.namespaced, info.versions[0]), expected);
         }
         assert_eq!(builtin("serving.knative.dev", "Service"), None);
+    }
+
+    #[test]
+    fn a_bare_name_stands_for_the_group_that_serves_it() {
+        let groups = ["Ingress", "Event", "Deployment", "Widget"].map(|kind| named(kind).map(|info| info.group));
+        assert_eq!(groups, [Some("networking.k8s.io"), Some(""), Some("apps"), None]);
+    }
+
+    #[test]
+    fn guesses_plurals() {
+        let guesses = ["Widget", "Class", "Gateway", "Proxy", "Mesh", "Endpoints", ""].map(guess_plural);
+        assert_eq!(guesses, ["widgets", "classes", "gateways", "proxies", "meshes", "endpoints", ""]);
     }
 }

@@ -85,6 +85,16 @@ impl Schema {
         self.listed("patch").any(|strategy| strategy == "merge")
     }
 
+    /// Whether server-side apply takes the union of this list of scalars.
+    pub(crate) fn is_set(self) -> bool {
+        self.note("list") == Some("set")
+    }
+
+    /// Whether server-side apply replaces this map or struct as a whole.
+    pub(crate) fn is_atomic_map(self) -> bool {
+        self.note("map").or_else(|| self.as_struct()?.body.split(' ').next()) == Some("atomic")
+    }
+
     /// The fields by which server-side apply pairs the items of a `map` list.
     pub(crate) fn list_map_keys(self) -> impl Iterator<Item = &'static str> {
         self.listed("keys")

@@ -1,4 +1,6 @@
-//! Label selectors: `matchLabels` and `matchExpressions`.
+//! Label selectors: `matchLabels` and `matchExpressions`, or the text that `kubectl -l` takes.
+
+use std::cmp::Ordering;
 
 use super::names::{is_label_value, is_qualified_name};
 use super::wildcard::{self, has_wildcard};
@@ -16,6 +18,7 @@ enum Requirement {
     NotIn(Str, Vec<Str>),
     Exists(Str),
     DoesNotExist(Str),
+    Compares(Str, Ordering, i64),
     Wildcard { key: Str, value: Str },
 }
 
@@ -28,6 +31,19 @@ impl Selector {
     /// Reads a selector of a Kyverno `match` or `exclude`, where `matchLabels` may hold `*` and `?`.
     pub(crate) fn from_value_with_wildcards(selector: &Value) -> Result<Self, String> {
         Self::read(selector, true)
+    }
+
+    /// Reads text such as `app=web,tier notin (a, b),!canary`.
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        if text.trim().is_empty() {
+            return Ok(Self::default());
+        }
+        let mut in_set = false;
+        let terms = text.split(|letter| {
+            in_set = letter == '(' || (in_set && letter != ')');
+            letter == ',' && !in_set
+        });
+        terms.map(|term| Requirement::parse(term.trim())).collect::<Result<_, _>>().map(Self)
     }
 
     fn read(selector: &Value, wildcards: bool) -> Result<Self, String> {
@@ -57,6 +73,32 @@ impl Selector {
 }
 
 impl Requirement {
+    fn parse(term: &str) -> Result<Self, String> {
+        if let Some(key) = term.strip_prefix('!') {
+            return label_key(key.trim()).map(Self::DoesNotExist);
+        }
+        let key_end = term.find(|letter: char| letter.is_whitespace() || "=!<>(".contains(letter));
+        let (key, rest) = term.split_at(key_end.unwrap_or(term.len()));
+        let key = label_key(key)?;
+        let mut operators = ["==", "=", "!=", "in", "notin", ">", "<"].into_iter();
+        let found = operators.find_map(|operator| Some((operator, rest.trim().strip_prefix(operator)?.trim())));
+        let invalid = || format!("invalid selector `{term}`: write `key`, `!key`, `key=value` or `key in (a, b)`");
+        let set = |text: &str| -> Result<Vec<Str>, String> {
+            let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).ok_or_else(invalid)?;
+            inside.split(',').map(|value| label_value(value.trim())).collect()
+        };
+        Ok(match found {
+            None if rest.is_empty() => Self::Exists(key),
+            None => return Err(invalid()),
+            Some(("in", values)) => Self::In(key, set(values)?),
+            Some(("notin", values)) => Self::NotIn(key, set(values)?),
+            Some((">", bound)) => Self::Compares(key, Ordering::Greater, bound.parse().map_err(|_| invalid())?),
+            Some(("<", bound)) => Self::Compares(key, Ordering::Less, bound.parse().map_err(|_| invalid())?),
+            Some(("!=", value)) => Self::NotIn(key, vec![label_value(value)?]),
+            Some((_, value)) => Self::In(key, vec![label_value(value)?]),
+        })
+    }
+
     fn read(expression: &Value) -> Result<Self, String> {
         check_fields(expression, "matchExpressions[]", &["key", "operator", "values"])?;
         let key = label_key(typed(expression.field("key"), "key", "string")?.text())?;
@@ -84,6 +126,9 @@ impl Requirement {
             Self::NotIn(key, values) => !is_among(key, values),
             Self::Exists(key) => label(key).is_some(),
             Self::DoesNotExist(key) => label(key).is_none(),
+            Self::Compares(key, order, bound) => {
+                label(key).and_then(|text| text.parse::<i64>().ok()).is_some_and(|number| number.cmp(bound) == *order)
+            }
             // Upstream quirk: the label that a wildcard finds goes into the selector, so an invalid one never matches.
             Self::Wildcard { key, value } => labels.iter().any(|(name, found)| {
                 wildcard::matches(key, name)
@@ -146,6 +191,28 @@ mod tests {
         ] {
             let read = Selector::from_value(&selector).unwrap();
             assert_eq!(labels.each_ref().map(|labels| read.matches(labels)), expected, "{selector:?}");
+        }
+    }
+
+    #[test]
+    fn reads_the_text_form() {
+        let labels = [r#"{"app":"web","n":"2"}"#, r#"{"app":"db","n":"10"}"#, "null"].map(json);
+        for (text, expected) in [
+            (" ", [true; 3]),
+            ("app=web", [true, false, false]),
+            ("app == db", [false, true, false]),
+            ("app!=web", [false, true, true]),
+            ("app in (web, db),n notin(2)", [false, true, false]),
+            ("app, n<3", [true, false, false]),
+            ("n>2", [false, true, false]),
+            ("!app", [false, false, true]),
+            ("app=", [false; 3]),
+        ] {
+            let read = Selector::parse(text).unwrap();
+            assert_eq!(labels.each_ref().map(|labels| read.matches(labels)), expected, "{text}");
+        }
+        for text in ["a,", "=b", "a b", "a in b", "a in (b", "a=b=c", "a>b", "!a=b", "é"] {
+            assert!(Selector::parse(text).is_err(), "{text}");
         }
     }
 

@@ -1,0 +1,173 @@
+//! One trigger's view of the cluster: the snapshot under its own writes.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::metadata::{with_name_label, with_server_metadata_of};
+use super::snapshot::Key;
+use super::{Error, FieldSelector, Snapshot, merge_by_field, ownership, without_server_metadata};
+use crate::kube::selector::Selector;
+use crate::kube::{Identity, kinds, split_api_version};
+use crate::value::{Str, Value};
+
+/// Returns objects in their stored form. Versions are ignored, so an object comes back in the one it was written in.
+pub(crate) struct Client<'a> {
+    snapshot: &'a Snapshot<'a>,
+    /// `None` marks a deleted object.
+    writes: RefCell<BTreeMap<Key, Option<Value>>>,
+}
+
+#[derive(Default)]
+pub(crate) struct ListQuery<'q> {
+    /// If empty, the built-in kind of that name, else any group.
+    pub(crate) api_version: &'q str,
+    pub(crate) kind: &'q str,
+    /// If empty, every namespace.
+    pub(crate) namespace: &'q str,
+    pub(crate) labels: Option<&'q Selector>,
+    pub(crate) fields: Option<&'q FieldSelector>,
+}
+
+impl<'a> Client<'a> {
+    pub(crate) fn new(snapshot: &'a Snapshot<'a>) -> Self {
+        Self { snapshot, writes: RefCell::default() }
+    }
+
+    pub(crate) fn snapshot(&self) -> &'a Snapshot<'a> {
+        self.snapshot
+    }
+
+    /// An empty `api_version` means the built-in kind of that name, else any group. An empty namespace is the default.
+    pub(crate) fn get(&self, id: &Identity) -> Result<Value, Error> {
+        self.find(id).map(|(_, object)| object)
+    }
+
+    /// Sorted by namespace, then name.
+    pub(crate) fn list(&self, query: &ListQuery<'_>) -> Vec<Value> {
+        let (shelf, writes) = (self.snapshot.shelf(query.kind), self.writes.borrow());
+        let mut found: Vec<(&Key, &Value)> = Vec::new();
+        for group in self.groups(query.api_version, query.kind) {
+            let namespace = if self.snapshot.is_namespaced(&group, query.kind) { query.namespace } else { "" };
+            let first = Key { kind: query.kind.into(), group, namespace: namespace.into(), name: Str::default() };
+            let is_within = |key: &Key| {
+                key.kind == first.kind
+                    && key.group == first.group
+                    && (namespace.is_empty() || key.namespace == namespace)
+            };
+            let shared = shelf.objects.range(&first..).take_while(|(key, _)| is_within(key));
+            found.extend(shared.filter(|(key, _)| !writes.contains_key(key)));
+            let own = writes.range(&first..).take_while(|(key, _)| is_within(key));
+            found.extend(own.filter_map(|(key, object)| Some((key, object.as_ref()?))));
+        }
+        found.retain(|(_, object)| {
+            query.labels.is_none_or(|labels| labels.matches(object.field("metadata").field("labels")))
+                && query.fields.is_none_or(|fields| fields.matches(object))
+        });
+        found.sort_by_key(|(key, _)| (&key.namespace, &key.name));
+        found.into_iter().map(|(_, object)| object.clone()).collect()
+    }
+
+    /// The kind behind a plural: built in, defined, or guessed from the objects at hand.
+    pub(crate) fn kind_of(&self, group: &str, plural: &str) -> Option<Str> {
+        let builtin = kinds::all().find(|info| info.plural == plural && info.group == group);
+        if builtin.is_some() || group.is_empty() {
+            return builtin.map(|info| Str::new_static(info.kind));
+        }
+        let mut definitions = self.snapshot.definitions().iter();
+        let defined = definitions.find(|((own, _), definition)| own == group && definition.plural == plural);
+        defined.map(|((_, kind), _)| kind.clone()).or_else(|| {
+            let (shared, writes) = (self.snapshot.kinds_at_hand(group), self.writes.borrow());
+            let own = writes.keys().filter(|key| key.group == group).map(|key| &key.kind);
+            shared.iter().chain(own).find(|kind| self.snapshot.plural(group, kind) == plural).cloned()
+        })
+    }
+
+    pub(crate) fn create(&self, object: &Value) -> Result<Value, Error> {
+        let (object, key) = self.admit(object)?;
+        if self.at(&key).is_some() {
+            return Err(Error::AlreadyExists(format!("{} already exists", self.describe(&key))));
+        }
+        Ok(self.store(key, without_server_metadata(&object)))
+    }
+
+    /// Replaces an object. What the server set stays: its metadata, and a `status` that `object` leaves out.
+    pub(crate) fn update(&self, object: &Value) -> Result<Value, Error> {
+        let (mut object, key) = self.admit(object)?;
+        let live = self.at(&key).ok_or_else(|| self.not_found(&key))?;
+        if let (Some(status), None) = (live.get("status"), object.get("status")) {
+            object.set(&["status"], status.clone());
+        }
+        Ok(self.store(key, with_server_metadata_of(&live, &object)))
+    }
+
+    /// A forced server-side apply, which creates an absent object. It reads `managedFields` and does not rewrite them.
+    pub(crate) fn apply(&self, object: &Value, manager: &str) -> Result<Value, Error> {
+        let (object, key) = self.admit(object)?;
+        let applied = without_server_metadata(&object);
+        let merged = match self.at(&key) {
+            Some(live) => merge_by_field(&ownership::without_abandoned(&live, &applied, manager), &applied),
+            None => applied,
+        };
+        Ok(self.store(key, merged))
+    }
+
+    /// Returns the object as it was.
+    pub(crate) fn delete(&self, id: &Identity) -> Result<Value, Error> {
+        let (key, object) = self.find(id)?;
+        self.writes.borrow_mut().insert(key, None);
+        Ok(object)
+    }
+
+    fn find(&self, id: &Identity) -> Result<(Key, Value), Error> {
+        let groups = self.groups(&id.api_version, &id.kind);
+        let mut keys = groups.iter().map(|group| self.snapshot.key(group, id));
+        let found = keys.find_map(|key| self.at(&key).map(|object| (key, object)));
+        found.ok_or_else(|| self.not_found(&self.snapshot.key(groups.first().map_or("", Str::as_str), id)))
+    }
+
+    /// The groups in which to look for a kind.
+    fn groups(&self, api_version: &str, kind: &str) -> BTreeSet<Str> {
+        if !api_version.is_empty() {
+            return [split_api_version(api_version).0.into()].into();
+        }
+        if let Some(info) = kinds::named(kind) {
+            return [Str::new_static(info.group)].into();
+        }
+        let mut groups = self.snapshot.shelf(kind).groups.clone();
+        groups.extend(self.writes.borrow().keys().filter(|key| key.kind == kind).map(|key| key.group.clone()));
+        groups
+    }
+
+    fn at(&self, key: &Key) -> Option<Value> {
+        let written = self.writes.borrow().get(key).cloned();
+        written.unwrap_or_else(|| self.snapshot.shelf(&key.kind).objects.get(key).cloned())
+    }
+
+    fn admit(&self, object: &Value) -> Result<(Value, Key), Error> {
+        let (object, id) = self.snapshot.as_stored(object);
+        let required = [("apiVersion", &id.api_version), ("kind", &id.kind), ("metadata.name", &id.name)];
+        match required.iter().find(|(_, text)| text.is_empty()) {
+            Some((field, _)) => {
+                let kind = if id.kind.is_empty() { "Object" } else { &id.kind };
+                Err(Error::Invalid(format!("{kind} \"{}\" is invalid: {field}: Required value", id.name)))
+            }
+            None => Ok((object, Key::from(&id))),
+        }
+    }
+
+    fn store(&self, key: Key, object: Value) -> Value {
+        let object = with_name_label(object);
+        self.writes.borrow_mut().insert(key, Some(object.clone()));
+        object
+    }
+
+    fn not_found(&self, key: &Key) -> Error {
+        Error::NotFound(format!("{} not found", self.describe(key)))
+    }
+
+    /// As in `deployments.apps "web"`.
+    fn describe(&self, key: &Key) -> String {
+        let dot = if key.group.is_empty() { "" } else { "." };
+        format!("{}{dot}{} \"{}\"", self.snapshot.plural(&key.group, &key.kind), key.group, key.name)
+    }
+}

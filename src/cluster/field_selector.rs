@@ -1,0 +1,55 @@
+//! Field selectors, such as `status.phase=Running,metadata.name!=web`.
+
+use crate::value::{Str, Value};
+
+/// Any field can be selected on, where an API server allows only a few for each kind.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FieldSelector(Vec<Term>);
+
+#[derive(Clone, Debug)]
+struct Term {
+    path: Str,
+    value: String,
+    negated: bool,
+}
+
+impl FieldSelector {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        let mut escaped = false;
+        let terms = text.split(|letter| {
+            let splits = letter == ',' && !escaped;
+            escaped = letter == '\\' && !escaped;
+            splits
+        });
+        terms.filter(|term| !term.is_empty()).map(Term::parse).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(super) fn matches(&self, object: &Value) -> bool {
+        self.0.iter().all(|term| term.is_equal(object) != term.negated)
+    }
+}
+
+impl Term {
+    fn parse(text: &str) -> Result<Self, String> {
+        let invalid = || format!("invalid field selector `{text}`: write `field=value` or `field!=value`");
+        let (left, right) = text.split_once('=').ok_or_else(invalid)?;
+        let (path, negated, written) = match left.strip_suffix('!') {
+            Some(path) => (path, true, right),
+            None => (left, false, right.strip_prefix('=').unwrap_or(right)),
+        };
+        let (mut letters, mut value) = (written.chars(), String::new());
+        while let Some(letter) = letters.next() {
+            value.push(if letter == '\\' { letters.next().ok_or_else(invalid)? } else { letter });
+        }
+        if path.trim().is_empty() { Err(invalid()) } else { Ok(Self { path: path.trim().into(), value, negated }) }
+    }
+
+    fn is_equal(&self, object: &Value) -> bool {
+        match self.path.split('.').fold(object, Value::field) {
+            Value::String(text) => *text == self.value,
+            // An absent field reads as the zero of its type.
+            Value::Null => matches!(self.value.as_str(), "" | "false" | "0"),
+            other => other.to_json() == self.value,
+        }
+    }
+}

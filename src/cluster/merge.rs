@@ -1,0 +1,73 @@
+//! The merge of server-side apply: maps by key, and lists as their schema says.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::kube::schema::Schema;
+use crate::value::{Map, Str, Value};
+
+/// Lays `applied` over `live`. A null removes its field. A custom resource's lists are replaced, but for its metadata's.
+pub(crate) fn merge_by_field(live: &Value, applied: &Value) -> Value {
+    let schema = Schema::of(live.field("apiVersion").text(), live.field("kind").text());
+    let (Value::Map(live), Value::Map(applied)) = (live, applied) else { return applied.clone() };
+    merge_maps(live, applied, |key| match schema {
+        None if key == "metadata" => Schema::of("v1", "ConfigMap")?.field(key),
+        _ => schema?.field(key),
+    })
+}
+
+/// The value of one of the fields that identify a list item. Ports are told apart by a protocol that has a default.
+pub(super) fn key_field(item: &Value, name: &str) -> Value {
+    match item.field(name) {
+        Value::Null if name == "protocol" => "TCP".into(),
+        value => value.clone(),
+    }
+}
+
+fn merge(live: &Value, applied: &Value, schema: Option<Schema>) -> Value {
+    match (live, applied, schema) {
+        (Value::Map(live), Value::Map(applied), _) if !schema.is_some_and(Schema::is_atomic_map) => {
+            merge_maps(live, applied, |key| schema?.field(key))
+        }
+        (Value::List(live), Value::List(applied), Some(list)) if list.is_set() || list.list_map_keys().count() > 0 => {
+            merge_lists(live, applied, list)
+        }
+        _ => applied.clone(),
+    }
+}
+
+fn merge_maps(live: &Map, applied: &Map, schema_of: impl Fn(&str) -> Option<Schema>) -> Value {
+    let mut sent: FxHashMap<&Str, &Value> = applied.entries().iter().map(|(key, value)| (key, value)).collect();
+    let mut merged = Vec::new();
+    for (key, old) in live.entries() {
+        match sent.remove(key) {
+            Some(Value::Null) => {}
+            Some(new) => merged.push((key.clone(), merge(old, new, schema_of(key)))),
+            None => merged.push((key.clone(), old.clone())),
+        }
+    }
+    merged.extend(applied.entries().iter().filter(|(key, new)| sent.contains_key(key) && !new.is_null()).cloned());
+    Map::from_entries(merged).into()
+}
+
+/// As in Kubernetes, the applied items keep their order, and each other item comes as early as its old place allows.
+fn merge_lists(live: &[Value], applied: &[Value], list: Schema) -> Value {
+    let key_of = |item: &Value| match list.is_set() {
+        true => item.to_json(),
+        false => list.list_map_keys().map(|name| key_field(item, name)).collect::<Value>().to_json(),
+    };
+    let [live_keys, applied_keys] = [live, applied].map(|items| items.iter().map(key_of).collect::<Vec<_>>());
+    let old_by_key: FxHashMap<&String, &Value> = live_keys.iter().zip(live).collect();
+    let sent: FxHashSet<&String> = applied_keys.iter().collect();
+    let mut shared = applied_keys.iter().filter(|key| old_by_key.contains_key(key)).peekable();
+    let mut old_items = live_keys.iter().zip(live).peekable();
+    let mut merged = Vec::new();
+    for (key, new) in applied_keys.iter().zip(applied) {
+        while let Some((old_key, old)) = old_items.next_if(|(old_key, _)| Some(old_key) != shared.peek()) {
+            merged.extend((!sent.contains(old_key)).then(|| old.clone()));
+        }
+        shared.next_if_eq(&key);
+        merged.push(old_by_key.get(key).map_or_else(|| new.clone(), |old| merge(old, new, list.item())));
+    }
+    merged.extend(old_items.filter(|(key, _)| !sent.contains(key)).map(|(_, old)| old.clone()));
+    merged.into()
+}
