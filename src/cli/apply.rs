@@ -42,6 +42,20 @@ pub(super) struct Arguments {
     #[arg(value_hint = ValueHint::AnyPath, help_heading = "Input")]
     resource: Vec<PathBuf>,
 
+    /// Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`
+    #[arg(long, value_name = "PATH", value_delimiter = ',', value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
+    cluster_state: Vec<PathBuf>,
+
+    /// Existing objects for mutate rules with `targets`
+    #[arg(long, visible_alias = "target-resources", value_name = "PATH", value_delimiter = ',')]
+    #[arg(value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
+    target_resource: Vec<PathBuf>,
+
+    /// CustomResourceDefinitions, for the plurals and scope of custom kinds
+    #[arg(long, alias = "crd-path", value_name = "PATH", value_delimiter = ',')]
+    #[arg(value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
+    crd_paths: Vec<PathBuf>,
+
     /// File with values for policy variables, and labels for namespaces
     #[arg(short = 'f', long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Input")]
     values_file: Option<PathBuf>,
@@ -81,6 +95,10 @@ pub(super) struct Arguments {
     /// Add each result's message to the table
     #[arg(long, help_heading = "Output")]
     detailed_results: bool,
+
+    /// Print results and time by policy and rule to stderr, slowest first
+    #[arg(long, help_heading = "Output")]
+    stats: bool,
 
     /// Record each policy's outcome in the annotation policies.kyverno.io/POLICY, and print the JSON patch
     #[arg(long, help_heading = "Annotations")]
@@ -139,10 +157,13 @@ impl Arguments {
     }
 
     /// Each path that is read, by the flag that names it.
-    fn inputs(&self) -> [(&'static str, &[PathBuf]); 4] {
-        [
+    fn inputs(&self) -> Vec<(&'static str, &[PathBuf])> {
+        vec![
             ("policies", &self.policies),
             ("resources", &self.resource),
+            ("cluster state", &self.cluster_state),
+            ("targets", &self.target_resource),
+            ("CRDs", &self.crd_paths),
             ("values", self.values_file.as_slice()),
             ("user info", self.userinfo.as_slice()),
         ]
@@ -194,6 +215,8 @@ impl Arguments {
         Options {
             policies: self.policies,
             resources: self.resource,
+            cluster_state: [self.crd_paths, self.cluster_state, self.target_resource].concat(),
+            statistics: self.stats,
             variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
             user_file: self.userinfo,
             namespace: if self.namespace.is_empty() { "default".into() } else { self.namespace.into() },

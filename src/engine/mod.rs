@@ -9,40 +9,63 @@ mod settings;
 mod stored;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 #[cfg(test)]
 pub(crate) use outcome::Detail;
-pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status};
+pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status, TargetAction};
 pub(crate) use settings::{Settings, User, Values};
 
-use crate::cluster::Overlay;
+use crate::cluster::{Client, Snapshot};
 use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::policy::RuleInfo;
 use request::{Request, Trigger};
 
+/// Is told what each rule did, and how long that took. It supplies the clock.
+pub(crate) trait Meter: Sync {
+    fn elapsed(&self) -> Duration;
+
+    fn record(&self, rule: &Arc<RuleInfo>, results: &[RuleResult], time: Duration);
+}
+
 pub(crate) struct Engine<'a> {
     plan: &'a Plan,
     settings: &'a Settings,
+    snapshot: &'a Snapshot<'a>,
+    meter: Option<&'a dyn Meter>,
 }
 
 impl<'a> Engine<'a> {
-    pub(crate) fn new(plan: &'a Plan, settings: &'a Settings) -> Self {
-        Self { plan, settings }
+    pub(crate) fn new(plan: &'a Plan, settings: &'a Settings, snapshot: &'a Snapshot<'a>) -> Self {
+        Self { plan, settings, snapshot, meter: None }
+    }
+
+    pub(crate) fn metered(self, meter: Option<&'a dyn Meter>) -> Self {
+        Self { meter, ..self }
     }
 
     pub(crate) fn evaluate(&self, resource: &Resource) -> Outcome {
-        let (mut object, identity) = stored::as_stored(&resource.value, &self.settings.namespace);
-        let trigger = Trigger::new(self.settings, &identity);
+        self.evaluate_in(resource, &Client::new(self.snapshot), &|_| true)
+    }
+
+    /// Runs the rules that pass `only`. Their writes stay in `cluster`.
+    pub(crate) fn evaluate_in(
+        &self,
+        resource: &Resource,
+        cluster: &Client<'_>,
+        only: &dyn Fn(&RuleInfo) -> bool,
+    ) -> Outcome {
+        let (mut object, identity) = self.snapshot.as_stored(&resource.value);
+        let trigger = Trigger::new(self.settings, &identity, cluster);
         let mut outcome =
             Outcome { identity: identity.clone(), results: Vec::new(), patched: None, notices: Vec::new() };
-        let mut cluster = Overlay::default();
         let mut values = &self.settings.values.global;
         let mut request = Request::new(&trigger, &object, values);
         let mut is_mutated = false;
         let mut previous: Option<&RuleInfo> = None;
         let mut is_policy_done = false;
-        for rule in self.plan.rules_for(trigger.kind) {
+        for rule in self.plan.rules_for(trigger.kind).filter(|rule| only(&rule.info)) {
             if !previous.is_some_and(|previous| {
                 Arc::ptr_eq(&previous.policy, &rule.info.policy) && previous.phase == rule.info.phase
             }) {
@@ -56,18 +79,22 @@ impl<'a> Engine<'a> {
             if is_policy_done {
                 continue;
             }
-            let Some(mut verdict) = classic::evaluate(rule, &request, &mut cluster, &mut outcome.notices) else {
-                continue;
-            };
-            if let Some(change) = verdict.detail.as_mut().and_then(|detail| detail.change.as_mut()) {
+            let (started, first) = (self.meter.map(Meter::elapsed), outcome.results.len());
+            let verdict = classic::evaluate(rule, &request, &mut outcome);
+            outcome.results.extend(verdict.map(|verdict| verdict.of(&rule.info)));
+            let results = outcome.results.get_mut(first..).unwrap_or_default();
+            if let Some((meter, started)) = self.meter.zip(started) {
+                meter.record(&rule.info, results, meter.elapsed().saturating_sub(started));
+            }
+            is_policy_done =
+                rule.ends_policy && results.iter().any(|result| !matches!(result.status, Status::Skip | Status::Error));
+            if let Some(change) = results.last_mut().and_then(|result| result.detail.as_mut()?.change.as_mut()) {
                 (object, is_mutated) = (change.after.clone(), true);
                 request.set_object(object.clone());
                 let written = outcome.patched.take().unwrap_or_else(|| resource.value.clone());
                 *change = Change { after: stored::replay(&written, &change.before, &change.after), before: written };
                 outcome.patched = Some(change.after.clone());
             }
-            is_policy_done = rule.ends_policy && !matches!(verdict.status, Status::Skip | Status::Error);
-            outcome.results.push(verdict.of(&rule.info));
         }
         outcome
     }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use super::images;
 use super::settings::{Settings, User, key_parts, merge_at};
+use crate::cluster::Client;
 use crate::kube::Identity;
 use crate::value::{Map, Value, object};
 
@@ -33,24 +34,38 @@ pub(super) struct Trigger<'a> {
     pub(super) version: &'a str,
     pub(super) kind: &'a str,
     pub(super) subresource: &'a str,
-    /// The Namespace object, or null if it is not known.
-    pub(super) namespace: Value,
+    pub(super) cluster: &'a Client<'a>,
+    namespace: OnceCell<Value>,
 }
 
 impl<'a> Trigger<'a> {
-    pub(super) fn new(settings: &'a Settings, identity: &'a Identity) -> Self {
+    pub(super) fn new(settings: &'a Settings, identity: &'a Identity, cluster: &'a Client<'a>) -> Self {
         let (group, version, kind, subresource) = match settings.values.subresource(identity) {
             Some((parent, name)) => {
                 (parent.field("group").text(), parent.field("version").text(), parent.field("kind").text(), name)
             }
             None => (identity.group(), identity.version(), identity.kind.as_str(), ""),
         };
-        let namespace = settings.values.namespace(&identity.namespace).cloned().unwrap_or_default();
-        Self { settings, identity, group, version, kind, subresource, namespace }
+        Self { settings, identity, group, version, kind, subresource, cluster, namespace: OnceCell::new() }
+    }
+
+    /// The resource's Namespace object, from the values file or else the cluster. Null if neither has it.
+    pub(super) fn namespace(&self) -> &Value {
+        self.namespace.get_or_init(|| {
+            let name = &self.identity.namespace;
+            let identity = Identity {
+                api_version: "v1".into(),
+                kind: "Namespace".into(),
+                namespace: "".into(),
+                name: name.clone(),
+            };
+            let in_cluster = || self.cluster.get(&identity).ok();
+            self.settings.values.namespace(name).cloned().or_else(in_cluster).unwrap_or_default()
+        })
     }
 
     pub(super) fn namespace_labels(&self) -> &Value {
-        self.namespace.field("metadata").field("labels")
+        self.namespace().field("metadata").field("labels")
     }
 }
 
@@ -83,7 +98,10 @@ impl<'a> Request<'a> {
             "operation" => operation.name(),
         };
         if operation != Operation::Create {
-            request.set(&["oldObject"], object.clone());
+            // With nothing in the cluster state, an object is its own old object, as upstream.
+            let existing =
+                (operation == Operation::Update).then(|| trigger.cluster.snapshot().existing_object(trigger.identity));
+            request.set(&["oldObject"], existing.flatten().unwrap_or_else(|| object.clone()));
         }
         let mut variables = object! { "request" => request };
         let user = trigger.settings.user.as_ref();

@@ -103,7 +103,8 @@ pub(super) fn is_enforced(actions: &[FailureAction], request: &Request<'_>) -> b
             .namespaces
             .as_ref()
             .is_none_or(|names| names.iter().any(|name| matches(name, &trigger.identity.namespace)))
-            && selects(action.namespace_selector.as_ref(), trigger.namespace_labels())
+            && (action.namespace_selector.is_none()
+                || selects(action.namespace_selector.as_ref(), trigger.namespace_labels()))
     };
     actions.iter().find(covers).is_some_and(|action| action.enforces)
 }

@@ -1,25 +1,9 @@
-//! Converts between a manifest as written and the object that policies see.
+//! Carries a change to the object that policies see back to the manifest as written.
 
-use crate::kube::{self, Identity};
 use crate::value::{Map, Value};
 
-/// The object as the API server would hand it to a webhook: without nulls, and in a namespace if it can have one.
-pub(super) fn as_stored(written: &Value, default_namespace: &str) -> (Value, Identity) {
-    let mut object = kube::stored::without_nulls(written).unwrap_or_else(|| written.clone());
-    let mut identity = Identity::of(&object);
-    let is_namespaced = kube::kinds::builtin(identity.group(), &identity.kind).is_none_or(|kind| kind.namespaced);
-    if is_namespaced && identity.namespace.is_empty() {
-        identity.namespace = default_namespace.into();
-        object.set(&["metadata", "namespace"], default_namespace.into());
-    } else if !is_namespaced && !identity.namespace.is_empty() {
-        identity.namespace = "".into();
-        object.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove("namespace"));
-    }
-    (object, identity)
-}
-
 /// Makes the change from `before` to `after` on `written`, of which `before` is the stored form.
-/// What `as_stored` added or dropped is thus no part of any diff.
+/// What storing added or dropped is thus no part of any diff.
 pub(super) fn replay(written: &Value, before: &Value, after: &Value) -> Value {
     match (written, after) {
         _ if before == after => written.clone(),
@@ -59,7 +43,8 @@ mod tests {
         let written =
             r#"{"apiVersion":"v1","kind":"Pod","metadata":{"name":"a","creationTimestamp":null,"labels":null}}"#;
         let written = Value::from_json(written).unwrap();
-        let (before, identity) = as_stored(&written, "team");
+        let (before, identity) =
+            crate::cluster::Snapshot::new(Vec::new(), &|_| Vec::new(), "team".into()).as_stored(&written);
         assert_eq!(identity.to_string(), "team/Pod/a");
         let mut after = before.clone();
         after.set(&["metadata", "labels", "x"], "y".into());

@@ -1,6 +1,7 @@
 //! Files, scheduling, and the work of each command.
 
 pub(crate) mod apply;
+mod cluster_state;
 mod console;
 mod input;
 pub(crate) mod jp;
@@ -8,6 +9,7 @@ mod load;
 mod manifests;
 mod progress;
 mod schedule;
+mod stopwatch;
 
 pub(crate) use console::Console;
 pub(crate) use schedule::{Threads, big_stack_thread};

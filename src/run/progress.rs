@@ -48,7 +48,8 @@ impl<'a> Progress<'a> {
     fn new_bar(&self) -> ProgressBar {
         let size = |file: &InputFile| match &file.source {
             Source::Path(path) => Some(fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len()),
-            Source::Stdin => None,
+            Source::Spooled(spool) => Some(spool.length),
+            Source::Stdin | Source::Pipe(_) => None,
         };
         let (bar, template) = match self.files.iter().map(size).sum() {
             Some(total) => (ProgressBar::new(total), "checking [{bar:30}] {percent}%, {msg}, {elapsed}"),

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod annotate;
+mod cluster_state;
 mod flags;
 mod jp;
 mod language;

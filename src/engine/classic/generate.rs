@@ -4,17 +4,16 @@ use super::conditions::decide;
 use super::each;
 use super::scope::Scope;
 use super::substitute::render;
-use crate::cluster::Overlay;
 use crate::engine::outcome::{Detail, Target, TargetAction, Verdict};
 use crate::plan::classic::{Generation, Template};
 use crate::policy::RuleInfo;
 use crate::value::{Value, object};
 
-pub(super) fn generate(rule: &RuleInfo, generation: &Generation, scope: Scope<'_>, cluster: &mut Overlay) -> Verdict {
+pub(super) fn generate(rule: &RuleInfo, generation: &Generation, scope: Scope<'_>) -> Verdict {
     let mut generated = Vec::new();
     let mut faults = Vec::new();
     let mut create = |target: Result<Option<Value>, String>| match target {
-        Ok(target) => generated.extend(target.filter(|target| cluster.create(target).is_ok())),
+        Ok(target) => generated.extend(target.filter(|target| scope.request.trigger.cluster.create(target).is_ok())),
         Err(cause) => faults.push(cause),
     };
     match generation {

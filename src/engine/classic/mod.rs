@@ -6,16 +6,16 @@ mod context;
 mod each;
 mod generate;
 mod mutate;
+mod mutate_existing;
 mod operators;
 mod scope;
 mod substitute;
 mod validate;
 
-use super::outcome::{Status, Verdict};
+use super::outcome::{Outcome, Status, Verdict};
 use super::request::{Operation, Request};
 use super::settings::{User, merge_at};
 use super::{images, selection};
-use crate::cluster::Overlay;
 use crate::plan::classic::{Action, Check, Rule, Validation};
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
@@ -23,21 +23,27 @@ use conditions::unmet_preconditions;
 use scope::Scope;
 
 /// Returns `None` when the rule has nothing to say.
-pub(super) fn evaluate(
-    rule: &Rule,
-    request: &Request<'_>,
-    cluster: &mut Overlay,
-    notices: &mut Vec<Diagnostic>,
-) -> Option<Verdict> {
+pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
     if !selection::rule_applies(rule, request) {
         return None;
     }
     let body = rule.body();
     in_rule_scope(rule, request, |scope| {
         let mut verdict = match &body.action {
+            Action::Mutate(mutation) if !mutation.targets.is_empty() => {
+                let mut verdicts = mutate_existing::mutate_existing(&rule.info, mutation, scope);
+                let last = verdicts.pop();
+                if last.is_none() {
+                    let message = format!("`{}/{}` found no target to mutate", rule.info.policy.key, rule.info.name);
+                    let help = "supply existing objects with `--target-resource` or `--cluster-state`";
+                    outcome.notices.push(Diagnostic::notice("no-target", message).with_help(help));
+                }
+                outcome.results.extend(verdicts.into_iter().map(|verdict| verdict.of(&rule.info)));
+                last?
+            }
             Action::Mutate(_) if request.object.is_null() => Verdict::skip("no patches applied"),
             Action::Mutate(mutation) => mutate::mutate(mutation, &request.object, scope),
-            Action::Generate(generation) => generate::generate(&rule.info, generation, scope, cluster),
+            Action::Generate(generation) => generate::generate(&rule.info, generation, scope),
             Action::Validate(validation) => {
                 if matches!(validation.check, Check::Signature) {
                     let message = format!(
@@ -46,7 +52,7 @@ pub(super) fn evaluate(
                         rule.info.name,
                         validate::NEEDS_SIGNATURE
                     );
-                    notices.push(Diagnostic::notice("needs-network", message));
+                    outcome.notices.push(Diagnostic::notice("needs-network", message));
                 }
                 soften(validate::validate(rule, validation, scope)?, rule, validation, request)
             }

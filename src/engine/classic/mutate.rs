@@ -8,14 +8,15 @@ use crate::engine::outcome::{Change, Detail, Verdict};
 use crate::kube::Identity;
 use crate::patch::{self, Leniency};
 use crate::plan::classic::{Each, Mutation, Patch};
-use crate::value::Value;
+use crate::value::{Value, object};
 
-/// Patches `object`, which is the request's.
+/// Patches `object`, which is the request's or a target.
 pub(super) fn mutate(mutation: &Mutation, object: &Value, scope: Scope<'_>) -> Verdict {
     if let Some(Err(cause)) = mutation.rest_of_rule.as_ref().map(|rest| render(rest, scope)) {
         return Verdict::error(unresolved(cause));
     }
-    match Mutator::default().apply(&mutation.patch, object, scope, 0) {
+    let mut mutator = Mutator { has_targets: !mutation.targets.is_empty(), visits: Visits::default() };
+    match mutator.apply(&mutation.patch, object, scope, 0) {
         Err(cause) => Verdict::error(cause),
         Ok(None) if matches!(mutation.patch, Patch::ForEach(_)) => Verdict::skip("0 elements processed"),
         Ok(None) => Verdict::skip("no patches applied"),
@@ -33,8 +34,8 @@ fn unresolved(cause: String) -> String {
     format!("variable substitution failed: {cause}")
 }
 
-#[derive(Default)]
 struct Mutator {
+    has_targets: bool,
     visits: Visits,
 }
 
@@ -77,6 +78,10 @@ impl Mutator {
         for each in loops {
             let next = match &patched {
                 None => self.one_loop(each, object, scope, nesting)?,
+                Some(current) if self.has_targets => {
+                    let target = object! { "target" => current.clone() };
+                    scope.with_variables(&target, |scope| self.one_loop(each, current, scope, nesting))?
+                }
                 Some(current) => scope.with_object(current, |scope| self.one_loop(each, current, scope, nesting))?,
             };
             patched = next.or(patched);

@@ -1,6 +1,6 @@
 //! The `mutate` block of a rule, compiled.
 
-use super::{Each, Staged, Template};
+use super::{Each, Staged, TargetSelection, Template};
 use crate::patch::JsonPatch;
 use crate::value::{Path, Value, object};
 use crate::yaml;
@@ -8,6 +8,8 @@ use crate::yaml;
 #[derive(Debug)]
 pub(crate) struct Mutation {
     pub(crate) patch: Patch,
+    /// The existing objects to patch in place of the request's.
+    pub(crate) targets: Vec<TargetSelection>,
     /// Upstream quirk: a mutate rule without `foreach` is substituted whole, so a variable that cannot be
     /// resolved is an error even in a context entry or a precondition that nothing needs.
     pub(crate) rest_of_rule: Option<Template>,
@@ -23,15 +25,16 @@ pub(crate) enum Patch {
 impl Mutation {
     pub(crate) fn compile(rule: &Value, at: &Path) -> Self {
         let block = rule.field("mutate");
+        let targets = TargetSelection::compile_all(block, &at.child("mutate"));
         if block.field("foreach").as_list().is_some() {
-            return Self { patch: Patch::compile_loops(block, &at.child("mutate")), rest_of_rule: None };
+            return Self { patch: Patch::compile_loops(block, &at.child("mutate")), targets, rest_of_rule: None };
         }
         let rest = object! {
             "context" => rule.field("context").clone(),
             "preconditions" => object! { "any" => rule.field("preconditions").field("any").clone() },
         };
         let rest_of_rule = Some(Template::compile(&rest)).filter(|rest| rest.constant().is_none());
-        Self { patch: Patch::compile_single(rule, &Path::of_keys(&["mutate"])), rest_of_rule }
+        Self { patch: Patch::compile_single(rule, &Path::of_keys(&["mutate"])), targets, rest_of_rule }
     }
 }
 

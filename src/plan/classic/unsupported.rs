@@ -7,14 +7,13 @@ use crate::yaml;
 
 const CONTAINERS: [&str; 9] =
     ["spec", "rules", "context", "mutate", "validate", "generate", "foreach", "webhookConfiguration", "targets"];
-const FEATURES: [&str; 11] = [
+const FEATURES: &[&str] = &[
     "configMap",
     "apiCall",
     "globalReference",
     "imageRegistry",
     "clone",
     "cloneList",
-    "targets",
     "verifyImages",
     "cel",
     "celPreconditions",

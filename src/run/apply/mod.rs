@@ -8,7 +8,9 @@ use std::path::PathBuf;
 use self::check::Checker;
 use self::delivery::Delivery;
 use super::manifests::Output;
-use super::{Console, Threads, input, load};
+use super::stopwatch::Stopwatch;
+use super::{Console, Threads, cluster_state, input, load};
+use crate::cluster::Snapshot;
 use crate::engine::{Engine, Settings, User, Values};
 use crate::plan::Plan;
 use crate::policy::Phase;
@@ -21,6 +23,8 @@ pub(crate) struct Options {
     /// Empty when the run only removes annotations.
     pub(crate) policies: Vec<PathBuf>,
     pub(crate) resources: Vec<PathBuf>,
+    /// Objects that exist but are not checked: the cluster state, mutate targets and CRDs.
+    pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) variables: Variables,
     pub(crate) user_file: Option<PathBuf>,
     pub(crate) namespace: Str,
@@ -31,6 +35,7 @@ pub(crate) struct Options {
     /// Stdout gets the resources, and stderr gets the results.
     pub(crate) pipe_resources: bool,
     pub(crate) output: Option<PathBuf>,
+    pub(crate) statistics: bool,
     pub(crate) threads: Threads,
 }
 
@@ -53,6 +58,13 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
 
     let discovered = input::discover(&options.resources);
     console.diagnose_all(&discovered.problems);
+    let resources = input::Rereadable::new(discovered.files);
+    console.diagnose_all(&resources.problems);
+    let (existing, problems) = cluster_state::load(&options.cluster_state, options.threads);
+    console.diagnose_all(&problems);
+    let search = |needle: &str| resources.search(needle);
+    let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
+    let stopwatch = options.statistics.then(Stopwatch::start);
     let output = options.output.as_deref().filter(|_| is_ready).map(Output::create);
     let output = output.and_then(|created| created.map_err(|problem| console.diagnose(&problem)).ok());
     // As upstream, `--output` holds the inputs only if the run could have changed one.
@@ -63,16 +75,20 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let renderer = options.format.renderer(palette, settings.now);
     let checker = Checker {
         options,
-        engine: Engine::new(&plan, &settings),
+        engine: Engine::new(&plan, &settings, &snapshot).metered(stopwatch.as_ref().map(|stopwatch| stopwatch as _)),
         renderer: &*renderer,
         keeps_inputs: pipes || (output.is_some() && output_takes_inputs),
         keeps_generated: pipes || output.is_some(),
     };
-    let mut delivery = Delivery::new(console, options, renderer.assembler(), &discovered.files);
+    let mut delivery = Delivery::new(console, options, renderer.assembler(), resources.files());
     delivery.send_manifests(pipes, output, output_takes_inputs);
-    let inputs = load::inputs(&discovered.files);
+    let inputs = load::inputs(resources.files());
     options.threads.in_order(inputs, |input| checker.check_document(input), |findings| delivery.push(findings));
-    delivery.finish(discovered.problems.is_empty())
+    let tally = delivery.finish(discovered.problems.is_empty());
+    if let Some(stopwatch) = stopwatch {
+        console.err(&stopwatch.finish().render(plan.rules()));
+    }
+    tally
 }
 
 /// The plan is empty if the values or the user are unusable, since verdicts without them would mislead.

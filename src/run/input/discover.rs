@@ -39,6 +39,9 @@ impl Search {
         let name = path.to_string_lossy();
         match fs::metadata(path) {
             Ok(metadata) if metadata.is_dir() => self.folder(path),
+            Ok(metadata) if !metadata.is_file() => {
+                self.add(path.into(), InputFile { name: name.into(), source: Source::Pipe(path.into()), named: true });
+            }
             Ok(_) => self.file(path, resolved(path), true),
             Err(_) if is_url(&name) => self.found.problems.push(
                 Diagnostic::error("remote-path", format!("`{name}` is a URL, and kyverno-rs never uses the network"))

@@ -5,16 +5,30 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::rereadable::{Spool, SpoolReader};
 use crate::source::{Diagnostic, Document};
 use crate::yaml::Splitter;
 
 /// How much is read at a time. Most manifests fit, and so cost two reads and no `stat`.
 const CHUNK: usize = 64 * 1024;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Source {
     Path(PathBuf),
     Stdin,
+    /// A named pipe or a device, which can be read only once.
+    Pipe(PathBuf),
+    Spooled(Arc<Spool>),
+}
+
+impl Source {
+    pub(super) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
+            Self::Path(path) | Self::Pipe(path) => Box::new(File::open(path)?),
+            Self::Stdin => Box::new(io::stdin()),
+            Self::Spooled(spool) => Box::new(SpoolReader { spool: spool.clone(), position: 0 }),
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -29,10 +43,7 @@ pub(crate) struct InputFile {
 impl InputFile {
     /// The documents in order. Reading goes on after one that cannot be decoded, and stops at an I/O error.
     pub(crate) fn documents(&self) -> impl Iterator<Item = Result<Arc<Document>, Diagnostic>> + Send + use<> {
-        let reader = match &self.source {
-            Source::Path(path) => File::open(path).map(|file| Box::new(file) as Box<dyn Read + Send>),
-            Source::Stdin => Ok(Box::new(io::stdin()) as _),
-        };
+        let reader = self.source.open();
         let name = self.name.clone();
         Documents {
             splitter: Splitter::new(name.clone()),

@@ -1,0 +1,91 @@
+//! Runs a mutate rule on the objects that its `targets` select.
+
+use super::conditions::unmet_preconditions;
+use super::mutate::mutate;
+use super::scope::Scope;
+use super::substitute::render;
+use crate::cluster::{Client, ListQuery};
+use crate::engine::outcome::{Target, TargetAction, Verdict};
+use crate::kube::Identity;
+use crate::kube::selector::Selector;
+use crate::kube::wildcard::{has_wildcard, matches};
+use crate::plan::classic::{Mutation, TargetSelection};
+use crate::policy::RuleInfo;
+use crate::value::{Value, object};
+
+/// One verdict for each target, and one for each entry of `targets` that cannot be resolved.
+pub(super) fn mutate_existing(rule: &RuleInfo, mutation: &Mutation, scope: Scope<'_>) -> Vec<Verdict> {
+    let cluster = scope.request.trigger.cluster;
+    let mut verdicts = Vec::new();
+    for (index, selection) in mutation.targets.iter().enumerate() {
+        let description = render(&selection.description, scope);
+        let description =
+            description.map_err(|cause| format!("failed to substitute variables in target[{index}]: {cause}"));
+        match description.and_then(|description| select(&description, &rule.policy.namespace, cluster)) {
+            Ok(targets) => {
+                verdicts.extend(targets.iter().map(|target| mutate_target(target, selection, mutation, scope)))
+            }
+            Err(cause) => verdicts.push(Verdict::error(cause)),
+        }
+    }
+    verdicts
+}
+
+fn mutate_target(target: &Value, selection: &TargetSelection, mutation: &Mutation, scope: Scope<'_>) -> Verdict {
+    let mut verdict = scope.with_variables(&object! { "target" => target.clone() }, |scope| {
+        scope.with_context(&selection.context, |scope| {
+            unmet_preconditions(&selection.preconditions, scope).unwrap_or_else(|| mutate(mutation, target, scope))
+        })
+    });
+    let detail = verdict.detail_mut();
+    let (action, after) = match detail.change.take() {
+        Some(change) if Identity::of(&change.after) != Identity::of(target) => {
+            return Verdict::error(format!(
+                "failed to update {}: its kind, namespace and name cannot change",
+                Identity::of(target)
+            ));
+        }
+        Some(change) => match scope.request.trigger.cluster.update(&change.after) {
+            Ok(_) => (TargetAction::Mutate, change.after),
+            Err(cause) => return Verdict::error(format!("failed to update {}: {cause}", Identity::of(target))),
+        },
+        None => return verdict,
+    };
+    detail.targets.push(Target { action, before: Some(target.clone()), after });
+    verdict
+}
+
+/// A namespaced policy reaches only into its own namespace.
+fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> Result<Vec<Value>, String> {
+    let text = |key: &str| description.field(key).text();
+    let namespace = if policy_namespace.is_empty() { text("namespace") } else { policy_namespace };
+    // A subresource such as `Node/status` is a part of its object.
+    let kind = text("kind").split('/').next().unwrap_or_default();
+    let api_version = if has_wildcard(text("apiVersion")) { "" } else { text("apiVersion") };
+    let name = text("name");
+    let is_exact = |part: &str| !part.is_empty() && !has_wildcard(part);
+    if has_wildcard(kind) {
+        return Err(format!("a target's kind cannot be the wildcard `{kind}`"));
+    }
+    if is_exact(namespace) && is_exact(name) {
+        let identity = Identity {
+            api_version: api_version.into(),
+            kind: kind.into(),
+            namespace: namespace.into(),
+            name: name.into(),
+        };
+        let supply = |cause| format!("{cause}: supply the target with --target-resource or --cluster-state");
+        return cluster.get(&identity).map(|target| vec![target]).map_err(supply);
+    }
+    let labels = description.get("selector").map(Selector::from_value).transpose()?;
+    let one_namespace = if is_exact(namespace) { namespace } else { "" };
+    let query = ListQuery { api_version, kind, namespace: one_namespace, labels: labels.as_ref(), fields: None };
+    let fits = |pattern: &str, target: &Value, key: &str| {
+        pattern.is_empty() || matches(pattern, target.field("metadata").field(key).text())
+    };
+    Ok(cluster
+        .list(&query)
+        .into_iter()
+        .filter(|target| fits(namespace, target, "namespace") && fits(name, target, "name"))
+        .collect())
+}

@@ -1,0 +1,113 @@
+//! Input that can be read again, so that lookups can search it while it is being checked.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use memchr::memmem::Finder;
+
+use super::file::{InputFile, Source, unreadable};
+use super::objects;
+use crate::kube::Resource;
+use crate::source::Diagnostic;
+
+/// What a pipe holds beyond this goes to an unnamed temporary file.
+const MEMORY_BYTES: u64 = 16 << 20;
+
+pub(crate) struct Rereadable {
+    files: Vec<InputFile>,
+    pub(crate) problems: Vec<Diagnostic>,
+}
+
+impl Rereadable {
+    /// Drains stdin and any other pipe among `files`.
+    pub(crate) fn new(mut files: Vec<InputFile>) -> Self {
+        let mut problems = Vec::new();
+        files.retain_mut(|file| {
+            if matches!(file.source, Source::Stdin | Source::Pipe(_)) {
+                match file.source.open().and_then(Spool::drain) {
+                    Ok(spool) => file.source = Source::Spooled(Arc::new(spool)),
+                    Err(error) => {
+                        problems.push(unreadable(&file.name, &error));
+                        return false;
+                    }
+                }
+            }
+            true
+        });
+        Self { files, problems }
+    }
+
+    pub(crate) fn files(&self) -> &[InputFile] {
+        &self.files
+    }
+
+    /// The objects of the documents whose text holds `needle`. The run itself reports those that are unusable.
+    pub(crate) fn search(&self, needle: &str) -> Vec<Resource> {
+        let finder = Finder::new(needle);
+        let documents = self.files.iter().flat_map(|file| file.documents().flatten());
+        let candidates = documents.filter(|document| finder.find(document.text.as_bytes()).is_some());
+        candidates.flat_map(|document| objects(&document, false).resources).collect()
+    }
+}
+
+/// All that a pipe held.
+#[derive(Debug)]
+pub(crate) struct Spool {
+    head: Vec<u8>,
+    tail: Option<Mutex<File>>,
+    pub(crate) length: u64,
+}
+
+impl Spool {
+    fn drain(mut pipe: Box<dyn Read + Send>) -> io::Result<Self> {
+        let mut head = Vec::new();
+        let mut length = pipe.by_ref().take(MEMORY_BYTES).read_to_end(&mut head)? as u64;
+        let mut tail = None;
+        if length == MEMORY_BYTES {
+            let mut file = tempfile::tempfile()?;
+            length += io::copy(&mut pipe, &mut file)?;
+            file.flush()?;
+            tail = Some(Mutex::new(file));
+        }
+        Ok(Self { head, tail, length })
+    }
+}
+
+/// One of several readers of a spool, each at its own position.
+pub(super) struct SpoolReader {
+    pub(super) spool: Arc<Spool>,
+    pub(super) position: usize,
+}
+
+impl Read for SpoolReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match (self.spool.head.get(self.position..), &self.spool.tail) {
+            (Some(mut rest @ [_, ..]), _) => rest.read(buffer)?,
+            (_, Some(tail)) => {
+                let mut file = tail.lock().unwrap_or_else(PoisonError::into_inner);
+                file.seek(SeekFrom::Start((self.position - self.spool.head.len()) as u64))?;
+                file.read(buffer)?
+            }
+            _ => 0,
+        };
+        self.position += count;
+        Ok(count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pipe_larger_than_memory_reads_back_whole_and_twice() {
+        let bytes = b"0123456789a".repeat(MEMORY_BYTES as usize / 10);
+        let spool = Arc::new(Spool::drain(Box::new(io::Cursor::new(bytes.clone()))).unwrap());
+        for _ in 0..2 {
+            let mut copy = Vec::new();
+            SpoolReader { spool: spool.clone(), position: 0 }.read_to_end(&mut copy).unwrap();
+            assert!(copy == bytes);
+        }
+    }
+}
