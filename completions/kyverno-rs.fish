@@ -32,6 +32,9 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Ap
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cluster-state -d 'Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l target-resource -l target-resources -d 'Existing objects for mutate rules with `targets`' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l crd-paths -d 'CustomResourceDefinitions, for the plurals and scope of custom kinds' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s f -l values-file -d 'File with values for policy variables, and labels for namespaces' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s s -l set -d 'Value for a policy variable. Repeat it, or separate pairs with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F
@@ -45,6 +48,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s i -l std
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s p -l policy-report -d 'Print the results as a policy report'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s t -l table -d 'Print the results as a table'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l detailed-results -d 'Add each result\'s message to the table'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l stats -d 'Print results and time by policy and rule to stderr, slowest first'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l annotate -d 'Record each policy\'s outcome in the annotation policies.kyverno.io/POLICY, and print the JSON patch'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l audit-warn -d 'Count a failure of an Audit rule as a warning'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-no-pass -d 'Use --warn-exit-code also when no rule passed'

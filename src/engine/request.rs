@@ -145,7 +145,7 @@ impl<'a> Request<'a> {
     pub(super) fn creation_of_old_object(&self) -> Self {
         let mut request = Self { operation: Operation::Create, old_object: Value::Null, ..self.clone() };
         request.set_object(self.old_object.clone());
-        request.variables.set(&["request", "oldObject"], Value::Null);
+        request.variables.set(&["request", "oldObject"], Map::new().into());
         request.variables.set(&["request", "operation"], Operation::Create.name().into());
         request
     }
