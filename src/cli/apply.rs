@@ -72,6 +72,10 @@ pub(super) struct Arguments {
     #[arg(short, long, value_name = "NAME", default_value = "default", help_heading = "Input")]
     namespace: String,
 
+    /// Feed generated resources back in, to be mutated and validated, and to generate in turn
+    #[arg(long, help_heading = "Input")]
+    cascade: bool,
+
     /// Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder
     #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Output")]
     output: Option<PathBuf>,
@@ -173,7 +177,7 @@ impl Arguments {
     fn refusals(&self) -> Vec<Diagnostic> {
         let usage = |message: String, help: &str| Diagnostic::error("usage", message).with_help(help);
         let mut refusals = self.unavailable.refusals();
-        if self.resource.is_empty() && refusals.is_empty() {
+        if self.resource.is_empty() && self.cluster_state.is_empty() && refusals.is_empty() {
             refusals
                 .push(usage("no resource to check".into(), "name a file or folder with `-r`, or stdin with `-r -`"));
         }
@@ -216,6 +220,7 @@ impl Arguments {
             policies: self.policies,
             resources: self.resource,
             cluster_state: [self.crd_paths, self.cluster_state, self.target_resource].concat(),
+            cascade: self.cascade,
             statistics: self.stats,
             variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
             user_file: self.userinfo,

@@ -1,5 +1,6 @@
 //! One pipeline for every resource: match, mutate, validate, generate.
 
+mod cascade;
 mod classic;
 mod images;
 mod outcome;
@@ -7,19 +8,23 @@ mod request;
 mod selection;
 mod settings;
 mod stored;
+mod targets;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use cascade::Consequence;
 #[cfg(test)]
 pub(crate) use outcome::Detail;
-pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status, TargetAction};
+pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status, Target, TargetAction};
 pub(crate) use settings::{Settings, User, Values};
 
 use crate::cluster::{Client, Snapshot};
 use crate::kube::Resource;
 use crate::plan::Plan;
+use crate::plan::classic::Generation;
 use crate::policy::RuleInfo;
+use crate::value::Value;
 use request::{Request, Trigger};
 
 /// Is told what each rule did, and how long that took. It supplies the clock.
@@ -45,19 +50,36 @@ impl<'a> Engine<'a> {
         Self { meter, ..self }
     }
 
-    pub(crate) fn evaluate(&self, resource: &Resource) -> Outcome {
-        self.evaluate_in(resource, &Client::new(self.snapshot), &|_| true)
+    /// A view of the cluster for one trigger.
+    pub(crate) fn client(&self) -> Client<'a> {
+        Client::new(self.snapshot)
     }
 
-    /// Runs the rules that pass `only`. Their writes stay in `cluster`.
-    pub(crate) fn evaluate_in(
+    /// The rules' writes stay in `cluster`.
+    pub(crate) fn evaluate(&self, resource: &Resource, cluster: &Client<'_>) -> Outcome {
+        self.run(resource, None, cluster, &|_| true)
+    }
+
+    /// Whether some rule may take an object of `kind` as a trigger although it exists already.
+    pub(crate) fn covers_existing(&self, kind: &str) -> bool {
+        self.plan.rules_for(kind).any(|rule| Generation::covers_existing(&rule.info))
+    }
+
+    /// Runs the rules that take an object that exists already as a trigger.
+    pub(crate) fn evaluate_existing(&self, resource: &Resource, cluster: &Client<'_>) -> Outcome {
+        self.run(resource, Some(&Value::Null), cluster, &Generation::covers_existing)
+    }
+
+    /// Runs the rules that pass `only`. For `background`, see `Trigger`.
+    fn run(
         &self,
         resource: &Resource,
+        background: Option<&Value>,
         cluster: &Client<'_>,
         only: &dyn Fn(&RuleInfo) -> bool,
     ) -> Outcome {
         let (mut object, identity) = self.snapshot.as_stored(&resource.value);
-        let trigger = Trigger::new(self.settings, &identity, cluster);
+        let trigger = Trigger::new(self.settings, &identity, background, cluster);
         let mut outcome =
             Outcome { identity: identity.clone(), results: Vec::new(), patched: None, notices: Vec::new() };
         let mut values = &self.settings.values.global;

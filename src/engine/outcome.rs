@@ -95,6 +95,17 @@ pub(crate) enum TargetAction {
 }
 
 impl TargetAction {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Skip => "skip",
+            Self::Unchanged => "unchanged",
+            Self::Update => "update",
+            Self::Delete => "delete",
+            Self::Mutate => "mutate",
+        }
+    }
+
     /// Whether it leaves a new or changed object, which is there to be applied.
     pub(crate) fn writes(self) -> bool {
         matches!(self, Self::Create | Self::Update | Self::Mutate)
@@ -110,6 +121,15 @@ pub(crate) struct Outcome {
     /// The resource as written plus every mutation, if any rule changed it.
     pub(crate) patched: Option<Value>,
     pub(crate) notices: Vec<Diagnostic>,
+}
+
+impl Outcome {
+    /// Each target, with the result of the rule that acted on it.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = (&RuleResult, &Target)> {
+        self.results.iter().flat_map(|result| {
+            result.detail.iter().flat_map(|detail| &detail.targets).map(move |target| (result, target))
+        })
+    }
 }
 
 /// A rule body's answer, before it is tied to its rule.

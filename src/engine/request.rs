@@ -35,18 +35,25 @@ pub(super) struct Trigger<'a> {
     pub(super) kind: &'a str,
     pub(super) subresource: &'a str,
     pub(super) cluster: &'a Client<'a>,
+    /// Set if the request is Kyverno's own and not the user's: the object that it replaces, or null.
+    background: Option<&'a Value>,
     namespace: OnceCell<Value>,
 }
 
 impl<'a> Trigger<'a> {
-    pub(super) fn new(settings: &'a Settings, identity: &'a Identity, cluster: &'a Client<'a>) -> Self {
+    pub(super) fn new(
+        settings: &'a Settings,
+        identity: &'a Identity,
+        background: Option<&'a Value>,
+        cluster: &'a Client<'a>,
+    ) -> Self {
         let (group, version, kind, subresource) = match settings.values.subresource(identity) {
             Some((parent, name)) => {
                 (parent.field("group").text(), parent.field("version").text(), parent.field("kind").text(), name)
             }
             None => (identity.group(), identity.version(), identity.kind.as_str(), ""),
         };
-        Self { settings, identity, group, version, kind, subresource, cluster, namespace: OnceCell::new() }
+        Self { settings, identity, group, version, kind, subresource, cluster, background, namespace: OnceCell::new() }
     }
 
     /// The resource's Namespace object, from the values file or else the cluster. Null if neither has it.
@@ -87,9 +94,9 @@ pub(super) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub(super) fn new(trigger: &'a Trigger<'a>, object: &Value, values: &Map) -> Self {
-        let operation = match values.get("request.operation").map(Value::text) {
-            Some("UPDATE") => Operation::Update,
-            Some("DELETE") => Operation::Delete,
+        let operation = match (trigger.background, values.get("request.operation").map(Value::text)) {
+            (Some(Value::Map(_)), _) | (None, Some("UPDATE")) => Operation::Update,
+            (None, Some("DELETE")) => Operation::Delete,
             _ => Operation::Create,
         };
         let mut request = object! {
@@ -99,8 +106,9 @@ impl<'a> Request<'a> {
         };
         if operation != Operation::Create {
             // With nothing in the cluster state, an object is its own old object, as upstream.
-            let existing =
-                (operation == Operation::Update).then(|| trigger.cluster.snapshot().existing_object(trigger.identity));
+            let existing = (operation == Operation::Update).then(|| {
+                trigger.background.cloned().or_else(|| trigger.cluster.snapshot().existing_object(trigger.identity))
+            });
             request.set(&["oldObject"], existing.flatten().unwrap_or_else(|| object.clone()));
         }
         let mut variables = object! { "request" => request };
@@ -111,7 +119,9 @@ impl<'a> Request<'a> {
             variables.set(&["serviceAccountName"], name.into());
             variables.set(&["serviceAccountNamespace"], namespace.into());
         }
-        for (key, value) in values.entries() {
+        // What the values say of the user's request does not hold for Kyverno's own.
+        let holds = |key: &str| trigger.background.is_none() || !key.starts_with("request.");
+        for (key, value) in values.entries().iter().filter(|(key, _)| holds(key)) {
             merge_at(&mut variables, &key_parts(key), value);
         }
         let side = |key: &str, absent_in: Operation| {

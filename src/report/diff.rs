@@ -10,7 +10,8 @@ use crate::yaml;
 
 const CONTEXT_LINES: usize = 3;
 
-pub(super) fn render_diff(name: &str, before: &Value, after: &Value, palette: Palette, out: &mut String) {
+/// `verb` says what made the difference, such as `mutated`.
+pub(super) fn render_diff(name: &str, verb: &str, before: &Value, after: &Value, palette: Palette, out: &mut String) {
     let [before, after] = [before, after].map(|object| {
         let mut text = String::with_capacity(2048);
         yaml::emit(object, &mut text);
@@ -22,7 +23,7 @@ pub(super) fn render_diff(name: &str, before: &Value, after: &Value, palette: Pa
         out.push('\n');
     };
     line(STRONG, &["--- ", name]);
-    line(STRONG, &["+++ ", name, " (mutated)"]);
+    line(STRONG, &["+++ ", name, " (", verb, ")"]);
     for hunk in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT_LINES) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
         let old_span = span(first.old_range().start..last.old_range().end);

@@ -8,7 +8,6 @@ use super::text::Text;
 use super::{Palette, Tally};
 use crate::engine::Outcome;
 use crate::kube::Resource;
-use crate::policy::RuleInfo;
 use crate::value::Value;
 
 #[derive(Clone, Copy)]
@@ -44,16 +43,8 @@ pub(crate) struct Checked<'a> {
     pub(crate) resource: &'a Resource,
     pub(crate) outcome: &'a Outcome,
     pub(crate) annotation_patch: &'a [Value],
-}
-
-impl Checked<'_> {
-    /// Each generated resource, with the rule that made it.
-    pub(crate) fn generated(&self) -> impl Iterator<Item = (&RuleInfo, &Value)> {
-        self.outcome.results.iter().flat_map(|result| {
-            let targets = result.detail.iter().flat_map(|detail| &detail.targets);
-            targets.filter(|target| target.action.writes()).map(|target| (&*result.rule, &target.after))
-        })
-    }
+    /// How a generated resource came about. Empty for one that was read from a file.
+    pub(crate) chain: &'a str,
 }
 
 /// The half of a format that runs on the workers, in any order.

@@ -9,7 +9,7 @@ use super::format::{Assembler, Checked, Renderer};
 use super::palette::{GOOD, NEUTRAL, Palette, push_json, push_visible, status_style};
 use super::position::{ResourcePlaces, RulePlaces, rule_id};
 use super::snippet::Snippet;
-use crate::engine::{RuleResult, Status};
+use crate::engine::{RuleResult, Status, Target, TargetAction};
 use crate::kube::Identity;
 use crate::policy::RuleInfo;
 use crate::value::Value;
@@ -46,8 +46,8 @@ impl Renderer for Text {
                 subject.violation(result, out);
             }
         }
-        for (rule, object) in checked.generated() {
-            subject.generated(rule, object, out);
+        for (result, target) in checked.outcome.targets() {
+            subject.target(&result.rule, target, out);
         }
         if !checked.annotation_patch.is_empty() {
             subject.annotation_patch(out);
@@ -97,7 +97,7 @@ impl Subject<'_> {
             snippet.note("note", &format!("{} more not shown", fields.len() - MOST_MARKS));
         }
         snippet.note("resource", &self.name);
-        self.note_template(&mut snippet);
+        self.note_provenance(&mut snippet);
         snippet.note("rule", &self.text.rule_places.of(result));
         out.push('\n');
     }
@@ -109,18 +109,31 @@ impl Subject<'_> {
         for result in rules {
             snippet.note("rule", &format!("{} at {}", rule_id(&result.rule), self.text.rule_places.of(result)));
         }
-        render_diff(&self.name, &self.checked.resource.value, patched, self.text.palette, out);
+        render_diff(&self.name, "mutated", &self.checked.resource.value, patched, self.text.palette, out);
         out.push('\n');
     }
 
-    fn generated(&self, rule: &RuleInfo, object: &Value, out: &mut String) {
-        let name = Identity::of(object).to_string();
-        self.heading(out, GOOD, &["generate[", &rule_id(rule), "]"], &name).note("trigger", &self.name);
-        let mut text = String::new();
-        yaml::emit(object, &mut text);
-        for line in text.lines() {
-            push_visible(out, line);
-            out.push('\n');
+    fn target(&self, rule: &RuleInfo, target: &Target, out: &mut String) {
+        let name = Identity::of(&target.after).to_string();
+        let is_mutation = target.action == TargetAction::Mutate;
+        let (tag, verb) = if is_mutation { ("mutate[", "mutated") } else { ("generate[", "updated") };
+        let accent = if target.action.writes() { GOOD } else { NEUTRAL };
+        let mut snippet = self.heading(out, accent, &[tag, &rule_id(rule), "]"], &name);
+        snippet.note("trigger", &self.name);
+        if !is_mutation {
+            snippet.note("action", target.action.name());
+        }
+        match &target.before {
+            _ if !target.action.writes() => {}
+            Some(before) => render_diff(&name, verb, before, &target.after, self.text.palette, out),
+            None => {
+                let mut text = String::new();
+                yaml::emit(&target.after, &mut text);
+                for line in text.lines() {
+                    push_visible(out, line);
+                    out.push('\n');
+                }
+            }
         }
         out.push('\n');
     }
@@ -136,13 +149,16 @@ impl Subject<'_> {
         let mut snippet = Snippet::new(out, self.text.palette, accent, 0);
         snippet.title(tag, title);
         snippet.location(&self.places.start());
-        self.note_template(&mut snippet);
+        self.note_provenance(&mut snippet);
         snippet
     }
 
-    fn note_template(&self, snippet: &mut Snippet<'_>) {
+    fn note_provenance(&self, snippet: &mut Snippet<'_>) {
         if let Some(template) = self.template {
             snippet.note("template", template);
+        }
+        if !self.checked.chain.is_empty() {
+            snippet.note("chain", self.checked.chain);
         }
     }
 }

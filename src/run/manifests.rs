@@ -1,12 +1,15 @@
 //! Writes resulting resources as YAML: to stdout for `--stdin`, and to the file or folder of `--output`.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tempfile::NamedTempFile;
 
+use crate::kube::Identity;
 use crate::source::Diagnostic;
 use crate::value::{Str, Value};
 use crate::yaml;
@@ -17,28 +20,60 @@ const NAME_CHARS: usize = 200;
 /// One resource, as a document that can follow any other in a stream.
 pub(super) struct Manifest {
     pub(super) role: Role,
+    pub(super) identity: Identity,
     pub(super) text: String,
 }
 
 pub(super) enum Role {
     /// An input resource, by name, whether or not a rule changed it.
     Input(Str),
-    /// A resource that the policy of this name generated.
+    /// A target that the policy of this name made or changed.
     Generated(Str),
 }
 
 impl Manifest {
-    pub(super) fn new(role: Role, object: &Value) -> Self {
+    pub(super) fn new(role: Role, identity: Identity, object: &Value) -> Self {
         let mut text = String::from("---\n");
         yaml::emit(object, &mut text);
-        Self { role, text }
+        Self { role, identity, text }
     }
 }
 
-/// Puts generated resources after all inputs, since they may live in a Namespace that an input creates.
+/// Remembers what has been written, to see a target that comes twice.
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// Hashes, since there is an entry for every input.
+    identities: FxHashSet<u64>,
+    texts: FxHashSet<u64>,
+}
+
+impl Ledger {
+    /// Whether `manifest` is to be written. A target is left out if the same text has been.
+    pub(super) fn admit(&mut self, manifest: &Manifest, problems: &mut Vec<Diagnostic>) -> bool {
+        let Manifest { role, identity, text } = manifest;
+        let is_target = matches!(role, Role::Generated(_));
+        if is_target && !self.texts.insert(hash(text)) {
+            return false;
+        }
+        if !self.identities.insert(hash(identity)) && is_target {
+            let message = format!("`{identity}` is written in more than one version");
+            let help = "`kubectl apply` keeps the last; give each trigger a target of its own";
+            problems.push(Diagnostic::notice("conflicting-target", message).with_help(help));
+        }
+        true
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Puts targets after all inputs, since they may live in a Namespace that an input creates.
 #[derive(Default)]
 pub(super) struct Stream {
-    generated: String,
+    targets: BTreeMap<Stage, String>,
 }
 
 impl Stream {
@@ -47,15 +82,37 @@ impl Stream {
         match manifest.role {
             Role::Input(_) => &manifest.text,
             Role::Generated(_) => {
-                self.generated.push_str(&manifest.text);
+                self.targets.entry(Stage::of(&manifest.identity.kind)).or_default().push_str(&manifest.text);
                 ""
             }
         }
     }
 
     /// The text that ends the stream.
-    pub(super) fn rest(&self) -> &str {
-        &self.generated
+    pub(super) fn rest(&self) -> String {
+        self.targets.values().map(String::as_str).collect()
+    }
+}
+
+/// The API server may refuse an object until those of earlier stages exist.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Definitions,
+    Dependencies,
+    Rest,
+    /// A webhook whose server is not up yet would block all that follows it.
+    Webhooks,
+}
+
+impl Stage {
+    fn of(kind: &str) -> Self {
+        match kind {
+            "Namespace" | "CustomResourceDefinition" => Self::Definitions,
+            "ResourceQuota" | "LimitRange" | "PriorityClass" | "RuntimeClass" | "StorageClass" | "ServiceAccount"
+            | "Secret" | "ConfigMap" | "ClusterRole" | "Role" => Self::Dependencies,
+            "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => Self::Webhooks,
+            _ => Self::Rest,
+        }
     }
 }
 
@@ -133,7 +190,7 @@ impl Output {
     pub(super) fn finish(self) -> Result<(), Diagnostic> {
         let finished = match (self.fault, self.target) {
             (Some(fault), _) => Err(fault),
-            (None, Target::File { draft, stream }) => finish_file(draft, stream.rest(), &self.path),
+            (None, Target::File { draft, stream }) => finish_file(draft, &stream.rest(), &self.path),
             (None, Target::Folder { .. }) => Ok(()),
         };
         finished.map_err(|cause| unwritable(&self.path, &cause))

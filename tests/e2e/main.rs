@@ -4,6 +4,7 @@
 mod annotate;
 mod cluster_state;
 mod flags;
+mod generate;
 mod jp;
 mod language;
 mod output;

@@ -1,72 +1,281 @@
-//! Runs a rule's `generate` block.
+//! Runs a rule's `generate` block: works out the objects that it asks for, and makes or deletes them.
+
+use std::borrow::Cow;
 
 use super::conditions::decide;
-use super::each;
+use super::each::{self, Visits};
 use super::scope::Scope;
 use super::substitute::render;
+use crate::cluster::{Client, ListQuery};
 use crate::engine::outcome::{Detail, Target, TargetAction, Verdict};
-use crate::plan::classic::{Generation, Template};
+use crate::engine::request::{Operation, Request};
+use crate::engine::targets::{self, Upkeep};
+use crate::kube::Identity;
+use crate::kube::selector::Selector;
+use crate::plan::classic::{Blueprint, Blueprints, Content, Generation, Rule, Template};
 use crate::policy::RuleInfo;
+use crate::source::Diagnostic;
 use crate::value::{Value, object};
 
-pub(super) fn generate(rule: &RuleInfo, generation: &Generation, scope: Scope<'_>) -> Verdict {
-    let mut generated = Vec::new();
-    let mut faults = Vec::new();
-    let mut create = |target: Result<Option<Value>, String>| match target {
-        Ok(target) => generated.extend(target.filter(|target| scope.request.trigger.cluster.create(target).is_ok())),
-        Err(cause) => faults.push(cause),
-    };
-    match generation {
-        Generation::Single(template) => create(target(rule, template, scope)),
-        Generation::ForEach(loops) => {
-            for each in loops {
-                let elements = each::elements(each, scope).unwrap_or_else(|cause| {
-                    create(Err(format!("failed to evaluate foreach list: {cause}")));
-                    Default::default()
-                });
-                for element in each::present(&elements) {
-                    create(each::enter(each, element, 0, scope, |scope| {
-                        match decide(&each.preconditions, scope)?.holds {
-                            true => target(rule, &each.body, scope),
-                            false => Ok(None),
-                        }
-                    }));
-                }
-            }
+const POLICY_NAME: &str = "generate.kyverno.io/policy-name";
+const POLICY_NAMESPACE: &str = "generate.kyverno.io/policy-namespace";
+const RULE_NAME: &str = "generate.kyverno.io/rule-name";
+const TRIGGER_UID: &str = "generate.kyverno.io/trigger-uid";
+
+pub(super) fn generate(
+    rule: &RuleInfo,
+    generation: &Generation,
+    scope: Scope<'_>,
+    notices: &mut Vec<Diagnostic>,
+) -> Verdict {
+    let upkeep = Upkeep { synchronize: generation.synchronize, server_side_apply: generation.server_side_apply };
+    let cluster = scope.request.trigger.cluster;
+    let mut work = Work::default();
+    each_blueprint(generation, scope, &mut work, |blueprint, scope, work| {
+        let wanted = wanted(blueprint, scope)?;
+        if wanted.is_empty() && matches!(blueprint.content, Some(Content::CloneList(_))) {
+            let message = format!("`{}/{}` found nothing to clone", rule.policy.key, rule.name);
+            notices
+                .push(Diagnostic::notice("no-source", message).with_help("supply the sources with `--cluster-state`"));
         }
-    }
-    let verdict = if faults.is_empty() { Verdict::pass("") } else { Verdict::error(faults.join("; ")) };
-    let created = |after| Target { action: TargetAction::Create, before: None, after };
-    verdict.with(Detail { targets: generated.into_iter().map(created).collect(), ..Detail::default() })
+        for wanted in wanted {
+            work.record(match wanted {
+                Wanted::Object(object) => targets::reconcile(&labelled(object, rule, scope.request), upkeep, cluster),
+                Wanted::OwnSource(source) => Ok(targets::untouched(TargetAction::Skip, &source)),
+            });
+        }
+        Ok(())
+    });
+    work.verdict()
 }
 
-fn target(rule: &RuleInfo, template: &Template, scope: Scope<'_>) -> Result<Option<Value>, String> {
-    let spec = render(template, scope).map_err(|cause| format!("variable substitution failed: {cause}"))?;
-    let data = match spec.field("data") {
-        Value::Null => return Ok(None),
-        Value::Map(data) => data,
-        other => return Err(format!("generate.data must be an object, found {}", other.type_name())),
+/// Whether the request takes a generate rule's trigger away. A rule that lists DELETE is triggered by it instead.
+pub(super) fn loses_trigger(rule: &Rule, request: &Request<'_>) -> bool {
+    let mut operations = rule.matches.filters.iter().flat_map(|filter| &filter.operations);
+    request.operation == Operation::Delete && !operations.any(|operation| operation == Operation::Delete.name())
+}
+
+/// Deletes what goes with the trigger. `scope` is that of the request that created it.
+pub(super) fn withdraw(rule: &RuleInfo, generation: &Generation, scope: Scope<'_>) -> Verdict {
+    if !generation.synchronize {
+        return Verdict::skip("the targets outlive their trigger, since the rule does not synchronize them");
+    }
+    let cluster = scope.request.trigger.cluster;
+    let state = cluster.snapshot().existing();
+    let uid = scope.request.subject().field("metadata").field("uid").text();
+    let is_managed = |object: &Value| {
+        label(object, POLICY_NAME) == rule.policy.name
+            && label(object, POLICY_NAMESPACE) == rule.policy.namespace
+            && (uid.is_empty() || ["", uid].contains(&label(object, TRIGGER_UID)))
     };
-    let kind = data.get("kind").unwrap_or(spec.field("kind"));
-    let mut target = object! { "apiVersion" => Value::Null, "kind" => kind.clone(), "metadata" => Value::Null };
-    data.entries().iter().for_each(|(key, value)| target.set(&[key], value.clone()));
-    target.set(&["apiVersion"], spec.field("apiVersion").clone());
-    for key in ["name", "namespace"].into_iter().filter(|key| !spec.field(key).text().is_empty()) {
-        target.set(&["metadata", key], spec.field(key).clone());
+    let delete = |object: Value| {
+        let _already_gone = cluster.delete(&cluster.snapshot().as_stored(&object).1);
+        Ok(targets::untouched(TargetAction::Delete, &object))
+    };
+    let mut work = Work::default();
+    let has_uid = |object: &&Value| !uid.is_empty() && label(object, TRIGGER_UID) == uid;
+    for object in state.iter().map(|resource| &resource.value).filter(has_uid) {
+        if is_managed(object) && label(object, RULE_NAME) == rule.name {
+            work.record(delete(object.clone()));
+        }
     }
-    let trigger = scope.request.trigger.identity;
-    for (label, text) in [
+    each_blueprint(generation, scope, &mut work, |blueprint, scope, work| {
+        for named in named(blueprint, scope)? {
+            match cluster.get(&cluster.snapshot().as_stored(&named).1) {
+                Ok(existing) if is_managed(&existing) => work.record(delete(existing)),
+                Ok(existing) => work.record(Ok(targets::untouched(TargetAction::Skip, &existing))),
+                Err(_) if state.is_empty() => work.record(delete(named)),
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    });
+    work.verdict()
+}
+
+#[derive(Default)]
+struct Work {
+    targets: Vec<Target>,
+    faults: Vec<String>,
+}
+
+impl Work {
+    fn record(&mut self, target: Result<Target, String>) {
+        match target {
+            Ok(target) => self.targets.push(target),
+            Err(cause) => self.faults.push(cause),
+        }
+    }
+
+    fn verdict(mut self) -> Verdict {
+        self.faults.dedup();
+        let verdict = if self.faults.is_empty() { Verdict::pass("") } else { Verdict::error(self.faults.join("; ")) };
+        verdict.with(Detail { targets: self.targets, ..Detail::default() })
+    }
+}
+
+/// Calls `run` for the block, or for each element of its loops. One that fails stops no other.
+fn each_blueprint(
+    generation: &Generation,
+    scope: Scope<'_>,
+    work: &mut Work,
+    mut run: impl FnMut(&Blueprint, Scope<'_>, &mut Work) -> Result<(), String>,
+) {
+    let loops = match &generation.blueprints {
+        Blueprints::Single(blueprint) => {
+            let done = run(blueprint, scope, work);
+            return work.faults.extend(done.err());
+        }
+        Blueprints::ForEach(loops) => loops,
+    };
+    let mut visits = Visits::default();
+    for each in loops {
+        let elements = each::elements(each, scope).unwrap_or_else(|cause| {
+            work.faults.push(format!("failed to evaluate foreach list: {cause}"));
+            Default::default()
+        });
+        for element in each::present(&elements) {
+            if let Err(cause) = visits.count() {
+                return work.faults.push(cause);
+            }
+            let done = each::enter(each, element, 0, scope, |scope| {
+                if decide(&each.preconditions, scope)?.holds { run(&each.body, scope, work) } else { Ok(()) }
+            });
+            work.faults.extend(done.err());
+        }
+    }
+}
+
+enum Wanted {
+    Object(Value),
+    /// A clone that would land on its source.
+    OwnSource(Value),
+}
+
+fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, String> {
+    let Some(content) = &blueprint.content else { return Ok(Vec::new()) };
+    let cluster = scope.request.trigger.cluster;
+    let spec = substitute(&blueprint.identity, scope)?;
+    match content {
+        Content::Data(data) => Ok(vec![Wanted::Object(from_data(&spec, &substitute(data, scope)?)?)]),
+        Content::Clone(clone) => {
+            let reference = substitute(clone, scope)?;
+            let stub = object! { "apiVersion" => spec.field("apiVersion").clone(), "kind" => spec.field("kind").clone(), "metadata" => reference };
+            let identity = cluster.snapshot().as_stored(&stub).1;
+            let source = cluster.get(&identity).map_err(|_| {
+                format!("source resource {identity} not found: supply it with --cluster-state or --resource")
+            })?;
+            Ok(vec![clone_of(source, spec.field("namespace"), spec.field("name"))])
+        }
+        Content::CloneList(list) => {
+            let clone = |source: Value| {
+                let name = source.field("metadata").field("name").clone();
+                clone_of(source, spec.field("namespace"), &name)
+            };
+            Ok(listed_sources(&substitute(list, scope)?, cluster)?.into_iter().map(clone).collect())
+        }
+    }
+}
+
+/// Objects that have the identities of the targets. A single one is known without its source or data.
+fn named(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Value>, String> {
+    if let Some(Content::Data(_) | Content::Clone(_)) = blueprint.content {
+        return Ok(vec![from_data(&substitute(&blueprint.identity, scope)?, &object! {})?]);
+    }
+    let object = |wanted| if let Wanted::Object(object) = wanted { Some(object) } else { None };
+    Ok(wanted(blueprint, scope)?.into_iter().filter_map(object).collect())
+}
+
+fn substitute(template: &Template, scope: Scope<'_>) -> Result<Value, String> {
+    render(template, scope).map(Cow::into_owned).map_err(|cause| format!("variable substitution failed: {cause}"))
+}
+
+fn from_data(spec: &Value, data: &Value) -> Result<Value, String> {
+    let data = data.as_map().ok_or_else(|| format!("generate.data must be an object, found {}", data.type_name()))?;
+    let head = object! { "apiVersion" => Value::Null, "kind" => Value::Null, "metadata" => Value::Null };
+    let mut target = Value::Map(head.entries().iter().chain(data.entries()).cloned().collect());
+    for key in ["apiVersion", "kind"].into_iter().filter(|key| !spec.field(key).text().is_empty()) {
+        target.set(&[key], spec.field(key).clone());
+    }
+    Ok(placed(target, spec.field("namespace"), spec.field("name")))
+}
+
+fn placed(mut object: Value, namespace: &Value, name: &Value) -> Value {
+    object.set(&["metadata", "name"], name.clone());
+    if namespace.is_null() || namespace.as_str() == Some("") {
+        remove_metadata(&mut object, "namespace");
+    } else {
+        object.set(&["metadata", "namespace"], namespace.clone());
+    }
+    object
+}
+
+fn remove_metadata(object: &mut Value, key: &str) {
+    object.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove(key));
+}
+
+fn listed_sources(list: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, String> {
+    let selector = Some(list.field("selector")).filter(|selector| !selector.is_null());
+    let labels = selector
+        .map(Selector::from_value)
+        .transpose()
+        .map_err(|cause| format!("invalid cloneList selector: {cause}"))?;
+    let of_kind = |kind: &Value| {
+        let (api_version, kind) = kind.text().rsplit_once('/').unwrap_or(("", kind.text()));
+        let namespace = list.field("namespace").text();
+        cluster.list(&ListQuery { api_version, kind, namespace, labels: labels.as_ref(), fields: None })
+    };
+    Ok(list.field("kinds").items().iter().flat_map(of_kind).collect())
+}
+
+fn clone_of(source: Value, namespace: &Value, name: &Value) -> Wanted {
+    let origin = Identity::of(&source);
+    let stays = origin.namespace.is_empty() || origin.namespace == namespace.text();
+    if stays && origin.name == name.text() {
+        return Wanted::OwnSource(source);
+    }
+    let mut clone = placed(source.clone(), namespace, name);
+    if !stays {
+        // An owner must be in the namespace of what it owns.
+        remove_metadata(&mut clone, "ownerReferences");
+    }
+    let labels = [
+        // Upstream quirk: the source is tagged before it is copied, so the clone has the tag too.
+        ("generate.kyverno.io/clone-source", ""),
+        ("generate.kyverno.io/source-group", origin.group()),
+        ("generate.kyverno.io/source-kind", &origin.kind),
+        ("generate.kyverno.io/source-namespace", &origin.namespace),
+        ("generate.kyverno.io/source-uid", source.field("metadata").field("uid").text()),
+        ("generate.kyverno.io/source-version", origin.version()),
+    ];
+    Wanted::Object(with_labels(clone, &labels))
+}
+
+fn labelled(object: Value, rule: &RuleInfo, request: &Request<'_>) -> Value {
+    let trigger = request.trigger;
+    let uid_of = |object: &Value| object.field("metadata").get("uid").cloned();
+    // A manifest has no uid, but the object that it stands for may.
+    let existing_uid = || uid_of(&trigger.cluster.snapshot().existing_object(trigger.identity)?);
+    let uid = uid_of(request.subject()).or_else(existing_uid).unwrap_or_default();
+    let labels = [
         ("app.kubernetes.io/managed-by", "kyverno"),
-        ("generate.kyverno.io/policy-name", &rule.policy.name),
-        ("generate.kyverno.io/policy-namespace", &rule.policy.namespace),
-        ("generate.kyverno.io/rule-name", &rule.name),
-        ("generate.kyverno.io/trigger-group", trigger.group()),
-        ("generate.kyverno.io/trigger-kind", &trigger.kind),
-        ("generate.kyverno.io/trigger-namespace", &trigger.namespace),
-        ("generate.kyverno.io/trigger-uid", scope.request.subject().field("metadata").field("uid").text()),
-        ("generate.kyverno.io/trigger-version", trigger.version()),
-    ] {
-        target.set(&["metadata", "labels", label], text.into());
-    }
-    Ok(Some(target))
+        (POLICY_NAME, &rule.policy.name),
+        (POLICY_NAMESPACE, &rule.policy.namespace),
+        (RULE_NAME, &rule.name),
+        ("generate.kyverno.io/trigger-group", trigger.identity.group()),
+        ("generate.kyverno.io/trigger-kind", &trigger.identity.kind),
+        ("generate.kyverno.io/trigger-namespace", &trigger.identity.namespace),
+        (TRIGGER_UID, uid.text()),
+        ("generate.kyverno.io/trigger-version", trigger.identity.version()),
+    ];
+    with_labels(object, &labels)
+}
+
+fn with_labels(mut object: Value, labels: &[(&str, &str)]) -> Value {
+    labels.iter().for_each(|&(key, text)| object.set(&["metadata", "labels", key], text.into()));
+    object
+}
+
+fn label<'a>(object: &'a Value, key: &str) -> &'a str {
+    object.field("metadata").field("labels").field(key).text()
 }

@@ -28,7 +28,9 @@ pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome
         return None;
     }
     let body = rule.body();
-    in_rule_scope(rule, request, |scope| {
+    let loses_trigger = matches!(body.action, Action::Generate(_)) && generate::loses_trigger(rule, request);
+    let creation = loses_trigger.then(|| request.creation_of_old_object());
+    in_rule_scope(rule, creation.as_ref().unwrap_or(request), |scope| {
         let mut verdict = match &body.action {
             Action::Mutate(mutation) if !mutation.targets.is_empty() => {
                 let mut verdicts = mutate_existing::mutate_existing(&rule.info, mutation, scope);
@@ -43,7 +45,8 @@ pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome
             }
             Action::Mutate(_) if request.object.is_null() => Verdict::skip("no patches applied"),
             Action::Mutate(mutation) => mutate::mutate(mutation, &request.object, scope),
-            Action::Generate(generation) => generate::generate(&rule.info, generation, scope),
+            Action::Generate(generation) if loses_trigger => generate::withdraw(&rule.info, generation, scope),
+            Action::Generate(generation) => generate::generate(&rule.info, generation, scope, &mut outcome.notices),
             Action::Validate(validation) => {
                 if matches!(validation.check, Check::Signature) {
                     let message = format!(

@@ -1,27 +1,76 @@
 //! The `generate` block of a rule, compiled.
 
 use super::{Each, Template};
+use crate::policy::{Phase, RuleInfo};
 use crate::value::{Map, Path, Value};
 
+const IDENTITY_KEYS: [&str; 4] = ["apiVersion", "kind", "namespace", "name"];
+
 #[derive(Debug)]
-pub(crate) enum Generation {
-    /// The target's identity and its `data`.
-    Single(Template),
-    ForEach(Vec<Each<Template>>),
+pub(crate) struct Generation {
+    pub(crate) synchronize: bool,
+    pub(crate) server_side_apply: bool,
+    pub(crate) blueprints: Blueprints,
+}
+
+#[derive(Debug)]
+pub(crate) enum Blueprints {
+    Single(Blueprint),
+    ForEach(Vec<Each<Blueprint>>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Blueprint {
+    /// The target's `apiVersion`, `kind`, `namespace` and `name`.
+    pub(crate) identity: Template,
+    /// `None` if the rule says nothing about the content, and so makes nothing.
+    pub(crate) content: Option<Content>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Content {
+    Data(Template),
+    Clone(Template),
+    CloneList(Template),
 }
 
 impl Generation {
-    pub(crate) fn compile(rule: &Value, at: &Path) -> Self {
+    pub(crate) fn compile(rule: &Value, spec: &Value, at: &Path) -> Self {
         let block = rule.field("generate");
-        match block.field("foreach").as_list() {
-            Some(_) => Self::ForEach(Each::compile_all(block, &at.child("generate"), &|entry, _| target(entry))),
-            None => Self::Single(target(block)),
+        let blueprints = match block.field("foreach").items() {
+            [] => Blueprints::Single(Blueprint::compile(block)),
+            _ => Blueprints::ForEach(Each::compile_all(block, &at.child("generate"), &|entry, _| {
+                Blueprint::compile(entry)
+            })),
+        };
+        Self {
+            synchronize: block.field("synchronize").as_bool() == Some(true),
+            server_side_apply: spec.field("useServerSideApply").as_bool() == Some(true),
+            blueprints,
         }
+    }
+
+    /// Whether `rule` is a generate rule that also takes objects that exist already as triggers.
+    pub(crate) fn covers_existing(rule: &RuleInfo) -> bool {
+        let policy = &rule.policy.value;
+        let own = || policy.at(&rule.path)?.field("generate").field("generateExisting").as_bool();
+        rule.phase == Phase::Generate
+            && own().or(policy.field("spec").field("generateExisting").as_bool()) == Some(true)
     }
 }
 
-fn target(block: &Value) -> Template {
-    let is_target_key = |key: &str| matches!(key, "apiVersion" | "kind" | "namespace" | "name" | "data");
-    let fields: Map = block.entries().iter().filter(|(key, _)| is_target_key(key)).cloned().collect();
-    Template::compile(&fields.into())
+impl Blueprint {
+    fn compile(block: &Value) -> Self {
+        let identity: Map =
+            block.entries().iter().filter(|(key, _)| IDENTITY_KEYS.contains(&key.as_str())).cloned().collect();
+        let (clone, clone_list, data) = (block.field("clone"), block.field("cloneList"), block.field("data"));
+        let content = if !clone.field("name").text().is_empty() {
+            Some(Content::Clone(Template::compile(clone)))
+        } else if !clone_list.field("kinds").items().is_empty() {
+            Some(Content::CloneList(Template::compile(clone_list)))
+        } else {
+            (!data.is_null()).then(|| Content::Data(Template::compile(data)))
+        };
+        Self { identity: Template::compile(&identity.into()), content }
+    }
 }

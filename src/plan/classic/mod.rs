@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use conditions::{Comparison, Condition, Conditions, Operator};
 pub(crate) use context::ContextEntry;
 pub(crate) use each::Each;
-pub(crate) use generation::Generation;
+pub(crate) use generation::{Blueprint, Blueprints, Content, Generation};
 pub(crate) use mutation::{Mutation, Patch};
 pub(crate) use selection::{Clause, Filter};
 pub(crate) use targets::TargetSelection;
@@ -108,7 +108,7 @@ impl Body {
             report_properties: properties.map(|(key, value)| (key.clone(), Template::compile(value))).collect(),
             action: match info.phase {
                 Phase::Mutate => Action::Mutate(Mutation::compile(rule, at)),
-                Phase::Generate => Action::Generate(Generation::compile(rule, at)),
+                Phase::Generate => Action::Generate(Generation::compile(rule, info.policy.value.field("spec"), at)),
                 Phase::Validate => Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at)),
             },
         }

@@ -12,8 +12,6 @@ const FEATURES: &[&str] = &[
     "apiCall",
     "globalReference",
     "imageRegistry",
-    "clone",
-    "cloneList",
     "verifyImages",
     "cel",
     "celPreconditions",

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Options;
-use crate::engine::Engine;
-use crate::kube::Resource;
+use crate::cluster::Client;
+use crate::engine::{Consequence, Engine, Outcome};
+use crate::kube::{Identity, Resource};
 use crate::report::{Checked, Renderer, Tally, annotation};
 use crate::run::input;
 use crate::run::load::{Input, internal_error};
 use crate::run::manifests::{Manifest, Role};
 use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Document};
+use crate::value::{Str, Value};
 
 /// A `List` with more items than this is shared out among threads, as `kubectl get` may put a whole cluster in one.
 const LONG_LIST: usize = 64;
@@ -79,34 +83,105 @@ impl Checker<'_> {
         findings
     }
 
-    fn check_resource(&self, resource: &Resource) -> Findings {
-        let mut outcome = self.engine.evaluate(resource);
-        let mut findings = Findings {
-            problems: std::mem::take(&mut outcome.notices),
-            tally: outcome.results.iter().map(|result| result.status).collect(),
-            ..Findings::default()
+    /// The objects of the cluster state that may be triggers. `inputs` finds the checked resources, which have been.
+    pub(super) fn existing_triggers(&self, inputs: &dyn Fn(&str) -> Vec<Resource>) -> Vec<&Resource> {
+        let snapshot = self.engine.client().snapshot();
+        let unversioned = |resource: &Resource| {
+            let identity = snapshot.as_stored(&resource.value).1;
+            Identity { api_version: identity.group().into(), ..identity }
         };
+        let mut checked: FxHashMap<&str, Option<FxHashSet<Identity>>> = FxHashMap::default();
+        let mut triggers = Vec::new();
+        for resource in snapshot.existing() {
+            let kind = resource.value.field("kind").text();
+            let find = || self.engine.covers_existing(kind).then(|| inputs(kind).iter().map(unversioned).collect());
+            if checked
+                .entry(kind)
+                .or_insert_with(find)
+                .as_ref()
+                .is_some_and(|seen| !seen.contains(&unversioned(resource)))
+            {
+                triggers.push(resource);
+            }
+        }
+        triggers
+    }
+
+    /// Runs the rules that take an object of the cluster state as a trigger. The object itself is not passed on.
+    pub(super) fn check_existing(&self, resource: &Resource) -> Findings {
+        contained(&resource.origin.document, || {
+            let cluster = self.engine.client();
+            let outcome = self.engine.evaluate_existing(resource, &cluster);
+            Findings { resources: 1, ..self.follow_up(resource, outcome, &cluster, false) }
+        })
+    }
+
+    fn check_resource(&self, resource: &Resource) -> Findings {
+        let cluster = self.engine.client();
+        let outcome = self.engine.evaluate(resource, &cluster);
+        self.follow_up(resource, outcome, &cluster, true)
+    }
+
+    fn follow_up(&self, resource: &Resource, outcome: Outcome, cluster: &Client<'_>, is_input: bool) -> Findings {
+        let consequences =
+            if self.options.cascade { self.engine.cascade(resource, &outcome, cluster) } else { Vec::new() };
+        let mut findings = Findings::default();
         let mut object = outcome.patched.as_ref().unwrap_or(&resource.value).clone();
         let mut annotation_patch = Vec::new();
-        if self.options.edits_annotations() {
+        if is_input && self.options.edits_annotations() {
             let Options { annotate, remove_annotations, .. } = self.options;
             let annotated = annotation::annotate(resource, &object, &outcome, *annotate, remove_annotations);
             findings.problems.extend(annotated.notices);
             (object, annotation_patch) = (annotated.object, annotated.patch);
         }
-        let checked = Checked { resource, outcome: &outcome, annotation_patch: &annotation_patch };
-        self.renderer.render(&checked, &mut findings.rendered);
+        self.report(
+            &Checked { resource, outcome: &outcome, annotation_patch: &annotation_patch, chain: "" },
+            &mut findings,
+        );
+        for Consequence { resource, outcome, chain } in &consequences {
+            self.report(&Checked { resource, outcome, annotation_patch: &[], chain }, &mut findings);
+        }
 
-        if self.keeps_inputs {
-            findings.manifests.push(Manifest::new(Role::Input(outcome.identity.name.clone()), &object));
+        if is_input && self.keeps_inputs {
+            let role = Role::Input(outcome.identity.name.clone());
+            findings.manifests.push(Manifest::new(role, outcome.identity.clone(), &object));
         }
         if self.keeps_generated {
-            for (rule, generated) in checked.generated() {
-                findings.manifests.push(Manifest::new(Role::Generated(rule.policy.name.clone()), generated));
-            }
+            findings.manifests.extend(written_targets(&outcome, &consequences, cluster));
         }
         findings
     }
+
+    fn report(&self, checked: &Checked<'_>, findings: &mut Findings) {
+        findings.problems.extend_from_slice(&checked.outcome.notices);
+        findings.tally += checked.outcome.results.iter().map(|result| result.status).collect();
+        self.renderer.render(checked, &mut findings.rendered);
+    }
+}
+
+/// One manifest for each object that a trigger has had written, in its last form.
+fn written_targets(outcome: &Outcome, consequences: &[Consequence], cluster: &Client<'_>) -> Vec<Manifest> {
+    let mut latest: Vec<(&Str, Identity, &Value)> = Vec::new();
+    let mut places: FxHashMap<Identity, usize> = FxHashMap::default();
+    let generated = consequences.iter().map(|step| (&step.outcome, step.outcome.patched.as_ref()));
+    for (outcome, mutated) in std::iter::once((outcome, None)).chain(generated) {
+        if let Some((mutated, entry)) =
+            mutated.zip(places.get(&outcome.identity).and_then(|place| latest.get_mut(*place)))
+        {
+            entry.2 = mutated;
+        }
+        for (result, target) in outcome.targets().filter(|(_, target)| target.action.writes()) {
+            let identity = cluster.snapshot().as_stored(&target.after).1;
+            let place = *places.entry(identity.clone()).or_insert(latest.len());
+            match latest.get_mut(place) {
+                Some(entry) => entry.2 = &target.after,
+                None => latest.push((&result.rule.policy.name, identity, &target.after)),
+            }
+        }
+    }
+    let manifest =
+        |(policy, identity, object): (&Str, _, _)| Manifest::new(Role::Generated(policy.clone()), identity, object);
+    latest.into_iter().map(manifest).collect()
 }
 
 fn contained(document: &Document, check: impl FnOnce() -> Findings) -> Findings {

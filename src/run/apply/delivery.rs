@@ -10,7 +10,7 @@ use super::{Options, skipped_line};
 use crate::report::{Assembler, Tally};
 use crate::run::Console;
 use crate::run::input::InputFile;
-use crate::run::manifests::{Output, Role, Stream};
+use crate::run::manifests::{Ledger, Output, Role, Stream};
 use crate::run::progress::Progress;
 use crate::source::{Diagnostic, Severity};
 
@@ -24,6 +24,7 @@ pub(super) struct Delivery<'a> {
     pipe: Option<Stream>,
     output: Option<Output>,
     output_takes_inputs: bool,
+    ledger: Ledger,
     /// A notice about a rule comes with every resource that the rule sees, and is shown once.
     shown_notices: FxHashSet<(String, Option<Arc<str>>, Option<usize>)>,
     saw_error: bool,
@@ -48,6 +49,7 @@ impl<'a> Delivery<'a> {
             pipe: None,
             output: None,
             output_takes_inputs: false,
+            ledger: Ledger::default(),
             shown_notices: FxHashSet::default(),
             saw_error: false,
             tally: Tally::default(),
@@ -66,6 +68,7 @@ impl<'a> Delivery<'a> {
         self.tally += findings.tally;
         self.resources += findings.resources;
         self.skipped += findings.skipped;
+        findings.manifests.retain(|manifest| self.ledger.admit(manifest, &mut findings.problems));
         findings.problems.retain(|problem| self.is_news(problem));
 
         let results = self.assembler.push(&findings.rendered);
@@ -112,7 +115,7 @@ impl<'a> Delivery<'a> {
         let Self { console, options, tally, .. } = self;
         drop(self.progress);
         if let Some(pipe) = &self.pipe {
-            console.out(pipe.rest());
+            console.out(&pipe.rest());
         }
         if let Some(Err(problem)) = self.output.map(Output::finish) {
             console.diagnose(&problem);

@@ -28,6 +28,7 @@ pub(crate) struct Options {
     pub(crate) variables: Variables,
     pub(crate) user_file: Option<PathBuf>,
     pub(crate) namespace: Str,
+    pub(crate) cascade: bool,
     pub(crate) audit_warn: bool,
     pub(crate) annotate: bool,
     pub(crate) remove_annotations: Vec<String>,
@@ -84,6 +85,8 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     delivery.send_manifests(pipes, output, output_takes_inputs);
     let inputs = load::inputs(resources.files());
     options.threads.in_order(inputs, |input| checker.check_document(input), |findings| delivery.push(findings));
+    let triggers = checker.existing_triggers(&search).into_iter();
+    options.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |findings| delivery.push(findings));
     let tally = delivery.finish(discovered.problems.is_empty());
     if let Some(stopwatch) = stopwatch {
         console.err(&stopwatch.finish().render(plan.rules()));

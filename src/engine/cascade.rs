@@ -1,0 +1,167 @@
+//! Feeds generated objects back in as triggers, until nothing more follows.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Engine;
+use super::outcome::{Outcome, RuleResult, Target, TargetAction, Verdict};
+use crate::cluster::Client;
+use crate::kube::{Identity, Resource};
+use crate::policy::{PolicyInfo, RuleInfo};
+use crate::source::{Document, Origin};
+use crate::value::{Str, Value};
+use crate::yaml;
+
+/// The longest chain, and the most objects, that may follow from one trigger.
+const MAX_GENERATIONS: usize = 32;
+const MAX_OBJECTS: usize = 10_000;
+
+/// The pairs of a policy and an object that have run, each at its version.
+#[derive(Default)]
+pub(crate) struct Processed(FxHashSet<(PolicyVersion, ObjectVersion)>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct PolicyVersion(Str, Version);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ObjectVersion(Identity, Version);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Version {
+    Stated(Str),
+    Content(u64),
+}
+
+impl Processed {
+    /// Records that `policies` run on `object`, and returns those that have not done so before.
+    pub(crate) fn claim<'a>(
+        &mut self,
+        policies: impl Iterator<Item = &'a Arc<PolicyInfo>>,
+        object: &Value,
+    ) -> Vec<&'a Arc<PolicyInfo>> {
+        let object = ObjectVersion(Identity::of(object), Version::of(object));
+        let pair =
+            |policy: &PolicyInfo| (PolicyVersion(policy.key.clone(), Version::of(&policy.value)), object.clone());
+        let fresh = policies.map(|policy| (policy, pair(policy))).filter(|(_, pair)| !self.0.contains(pair));
+        let (policies, pairs): (Vec<_>, Vec<_>) = fresh.unzip();
+        self.0.extend(pairs);
+        policies
+    }
+}
+
+impl Version {
+    fn of(object: &Value) -> Self {
+        match object.field("metadata").field("resourceVersion").text() {
+            "" => Self::Content(content_hash(object)),
+            stated => Self::Stated(stated.into()),
+        }
+    }
+}
+
+/// The order of keys does not count.
+fn content_hash(value: &Value) -> u64 {
+    fn hash(parts: impl Hash) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        parts.hash(&mut hasher);
+        hasher.finish()
+    }
+    let content = match value {
+        Value::Map(map) => {
+            map.entries().iter().map(|(key, child)| hash((key, content_hash(child)))).fold(0, u64::wrapping_add)
+        }
+        Value::List(items) => items.iter().fold(0, |earlier, item| hash((earlier, content_hash(item)))),
+        scalar => hash((scalar.as_str(), scalar.as_bool(), scalar.as_i64(), scalar.as_f64().map(f64::to_bits))),
+    };
+    hash((value.type_name(), content))
+}
+
+/// A generated object, evaluated as a trigger.
+pub(crate) struct Consequence {
+    /// Its origin is its own YAML, since no file holds it.
+    pub(crate) resource: Resource,
+    pub(crate) outcome: Outcome,
+    /// How it came about: `trigger -> [policy/rule] target -> ...`.
+    pub(crate) chain: String,
+}
+
+impl Engine<'_> {
+    /// Evaluates all that follows from `outcome`, which came from `cluster`, each object before those that it leads to.
+    pub(crate) fn cascade(&self, trigger: &Resource, outcome: &Outcome, cluster: &Client<'_>) -> Vec<Consequence> {
+        let mut cascade = Cascade { engine: self, cluster, processed: Processed::default(), found: Vec::new() };
+        if generated(outcome).next().is_some() {
+            let policies = self
+                .plan
+                .policies()
+                .filter(|policy| outcome.results.iter().any(|result| Arc::ptr_eq(&result.rule.policy, policy)));
+            cascade.processed.claim(policies, &trigger.value);
+        }
+        if let Err(runaway) = cascade.follow(outcome, &outcome.identity.to_string(), 1) {
+            cascade.found.push(*runaway);
+        }
+        cascade.found
+    }
+}
+
+struct Cascade<'a> {
+    engine: &'a Engine<'a>,
+    cluster: &'a Client<'a>,
+    processed: Processed,
+    found: Vec<Consequence>,
+}
+
+impl Cascade<'_> {
+    /// Goes depth first, so that a loop that branches meets the limit along one chain.
+    fn follow(&mut self, outcome: &Outcome, chain: &str, generation: usize) -> Result<(), Box<Consequence>> {
+        for (rule, target) in generated(outcome) {
+            let policies = self.processed.claim(self.engine.plan.policies(), &target.after);
+            if policies.is_empty() {
+                continue;
+            }
+            let identity = Identity::of(&target.after);
+            let chain = format!("{chain} -> [{}/{}] {identity}", rule.policy.key, rule.name);
+            let resource = as_resource(&identity, &target.after);
+            if let Some(limit) = self.exceeded_limit(generation) {
+                let error = Verdict::error(format!("the cascade does not end within {limit}: {chain}")).of(rule);
+                let outcome = Outcome { identity, results: vec![error], patched: None, notices: Vec::new() };
+                return Err(Box::new(Consequence { resource, outcome, chain }));
+            }
+            let is_fresh = |rule: &RuleInfo| policies.iter().any(|policy| Arc::ptr_eq(policy, &rule.policy));
+            let replaced = target.before.clone().unwrap_or_default();
+            let outcome = self.engine.run(&resource, Some(&replaced), self.cluster, &is_fresh);
+            if let Some(patched) = &outcome.patched {
+                // It fails only if a mutation has renamed the object, which leaves the stored one as it was.
+                let _ = self.cluster.update(patched);
+            }
+            self.found.push(Consequence { resource, outcome: outcome.clone(), chain: chain.clone() });
+            self.follow(&outcome, &chain, generation + 1)?;
+        }
+        Ok(())
+    }
+
+    fn exceeded_limit(&self, generation: usize) -> Option<String> {
+        if generation > MAX_GENERATIONS {
+            Some(format!("{MAX_GENERATIONS} generations"))
+        } else {
+            (self.found.len() >= MAX_OBJECTS).then(|| format!("{MAX_OBJECTS} objects"))
+        }
+    }
+}
+
+fn generated(outcome: &Outcome) -> impl Iterator<Item = (&Arc<RuleInfo>, &Target)> {
+    let is_generated = |target: &Target| matches!(target.action, TargetAction::Create | TargetAction::Update);
+    outcome
+        .targets()
+        .filter(move |(_, target)| is_generated(target))
+        .map(|(RuleResult { rule, .. }, target)| (rule, target))
+}
+
+fn as_resource(identity: &Identity, object: &Value) -> Resource {
+    let mut text = String::new();
+    yaml::emit(object, &mut text);
+    Resource {
+        value: object.clone(),
+        origin: Origin::of(Arc::new(Document::whole(&format!("<generated {identity}>"), text))),
+    }
+}

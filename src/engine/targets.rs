@@ -1,0 +1,127 @@
+//! The life cycle of a generated object, whichever kind of policy asks for it.
+
+use super::outcome::{Target, TargetAction};
+use crate::cluster::{self, Client, without_server_metadata};
+use crate::kube::Identity;
+use crate::pattern::Pattern;
+use crate::value::{MAX_DEPTH, Value};
+
+/// Who owns the fields of a target under server-side apply.
+const FIELD_MANAGER: &str = "kyverno-generate";
+/// The API server's limit on a request.
+const MAX_BYTES: usize = 3 << 20;
+
+/// What becomes of a target that exists already.
+#[derive(Clone, Copy)]
+pub(super) struct Upkeep {
+    pub(super) synchronize: bool,
+    /// An update merges by field, where it would otherwise replace the object.
+    pub(super) server_side_apply: bool,
+}
+
+/// Brings the cluster in line with `desired`. Neither side of the result has server-set metadata.
+pub(super) fn reconcile(desired: &Value, upkeep: Upkeep, cluster: &Client<'_>) -> Result<Target, String> {
+    check_writable(desired).map_err(|cause| format!("cannot generate {}: {cause}", Identity::of(desired)))?;
+    let mut desired = without_server_metadata(desired);
+    let (stored, identity) = cluster.snapshot().as_stored(&desired);
+    if identity.namespace.is_empty() {
+        desired.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove("namespace"));
+    }
+    let target = match cluster.get(&identity) {
+        Ok(existing) if upkeep.synchronize => synchronize(&existing, stored, upkeep, cluster),
+        Ok(existing) => Ok(untouched(TargetAction::Skip, &existing)),
+        Err(_) => create(desired, upkeep, cluster),
+    };
+    target.map_err(|cause| format!("cannot generate {identity}: {cause}"))
+}
+
+/// Reports an object that is not written.
+pub(super) fn untouched(action: TargetAction, existing: &Value) -> Target {
+    let object = without_server_metadata(existing);
+    Target { action, before: Some(object.clone()), after: object }
+}
+
+fn create(desired: Value, upkeep: Upkeep, cluster: &Client<'_>) -> Result<Target, cluster::Error> {
+    let written =
+        if upkeep.server_side_apply { cluster.apply(&desired, FIELD_MANAGER) } else { cluster.create(&desired) };
+    match written {
+        Ok(_) => Ok(Target { action: TargetAction::Create, before: None, after: desired }),
+        Err(cluster::Error::AlreadyExists { .. }) => Ok(untouched(TargetAction::Skip, &desired)),
+        Err(cause) => Err(cause),
+    }
+}
+
+fn synchronize(
+    existing: &Value,
+    desired: Value,
+    upkeep: Upkeep,
+    cluster: &Client<'_>,
+) -> Result<Target, cluster::Error> {
+    let before = without_status(without_server_metadata(existing), &desired);
+    // Equality comes first, since text such as `!a` does not match itself as a pattern.
+    if before == desired || (Pattern::compile(&before).matches(&desired) && Pattern::compile(&desired).matches(&before))
+    {
+        return Ok(untouched(TargetAction::Unchanged, &before));
+    }
+    let written =
+        if upkeep.server_side_apply { cluster.apply(&desired, FIELD_MANAGER) } else { cluster.update(&desired) };
+    let after = in_order_of(&before, &without_status(without_server_metadata(&written?), &desired));
+    let action = if after == before { TargetAction::Unchanged } else { TargetAction::Update };
+    Ok(Target { action, before: Some(before), after })
+}
+
+/// A `status` that the rule does not set is a controller's, and no drift.
+fn without_status(mut object: Value, desired: &Value) -> Value {
+    if let Some(fields) = object.as_map_mut().filter(|_| desired.get("status").is_none()) {
+        fields.remove("status");
+    }
+    object
+}
+
+/// `value` with its keys in the order of `model`, so that a diff between them shows only what changed.
+fn in_order_of(model: &Value, value: &Value) -> Value {
+    match value {
+        Value::Map(fields) => {
+            let shared =
+                model.entries().iter().filter_map(|(key, old)| Some((key.clone(), in_order_of(old, fields.get(key)?))));
+            let added = fields.entries().iter().filter(|(key, _)| model.get(key).is_none());
+            Value::Map(shared.chain(added.cloned()).collect())
+        }
+        Value::List(items) => {
+            let reorder = |(index, item)| {
+                model.items().get(index).map_or_else(|| Value::clone(item), |old| in_order_of(old, item))
+            };
+            items.iter().enumerate().map(reorder).collect()
+        }
+        _ => value.clone(),
+    }
+}
+
+fn check_writable(object: &Value) -> Result<(), String> {
+    let metadata = object.field("metadata");
+    let required = [("apiVersion", object), ("kind", object), ("name", metadata)];
+    if let Some((key, _)) = required.iter().find(|(key, owner)| owner.field(key).text().is_empty()) {
+        return Err(format!("its {key} must be a string that is not empty"));
+    }
+    if metadata.get("namespace").is_some_and(|namespace| namespace.as_str().is_none()) {
+        return Err("its namespace must be a string".to_owned());
+    }
+    if room_after(object, MAX_BYTES, MAX_DEPTH).is_none() {
+        return Err(format!("it is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20));
+    }
+    for map in ["labels", "annotations"] {
+        let is_unusable = |value: &Value| !value.is_null() && value.as_str().is_none();
+        if let Some((key, value)) = metadata.field(map).entries().iter().find(|(_, value)| is_unusable(value)) {
+            return Err(format!("metadata.{map}.{key} must be a string, found {}", value.type_name()));
+        }
+    }
+    Ok(())
+}
+
+/// What is left of `room` bytes. It stops early, since shared nodes can make a value far larger than its memory.
+fn room_after(value: &Value, room: usize, levels: usize) -> Option<usize> {
+    let room = room.checked_sub(value.text().len() + 2)?;
+    let child = |room: usize, child: &Value| room_after(child, room, levels.checked_sub(1)?);
+    let room = value.items().iter().try_fold(room, child)?;
+    value.entries().iter().try_fold(room, |room, (key, value)| child(room.checked_sub(key.len())?, value))
+}
