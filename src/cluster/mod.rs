@@ -9,6 +9,8 @@ mod metadata;
 mod ownership;
 mod rest;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use client::{Client, ListQuery};
 pub(crate) use error::Error;
