@@ -29,6 +29,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -132,9 +133,23 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         'kyverno-rs;jp;help;help' {
             break
         }
+        'kyverno-rs;status' {
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Files or folders that hold Kyverno''s Deployment; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Files or folders that hold Kyverno''s Deployment; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--deployment', '--deployment', [CompletionResultType]::ParameterName, 'Kyverno''s Deployment, if neither kyverno/kyverno nor kyverno/kyverno-admission-controller')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'Record this status, instead of reporting the recorded one and probing the webhook')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write the updated Deployment and any Event to a file (if PATH ends in .yaml or .yml) or a folder')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write the updated Deployment and any Event to a file (if PATH ends in .yaml or .yml) or a folder')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'kyverno-rs;help' {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -154,6 +169,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help;jp;parse' {
+            break
+        }
+        'kyverno-rs;help;status' {
             break
         }
         'kyverno-rs;help;help' {

@@ -25,6 +25,9 @@ _kyverno__rs() {
             kyverno__rs,jp)
                 cmd="kyverno__rs__subcmd__jp"
                 ;;
+            kyverno__rs,status)
+                cmd="kyverno__rs__subcmd__status"
+                ;;
             kyverno__rs__subcmd__help,apply)
                 cmd="kyverno__rs__subcmd__help__subcmd__apply"
                 ;;
@@ -33,6 +36,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help,jp)
                 cmd="kyverno__rs__subcmd__help__subcmd__jp"
+                ;;
+            kyverno__rs__subcmd__help,status)
+                cmd="kyverno__rs__subcmd__help__subcmd__status"
                 ;;
             kyverno__rs__subcmd__help__subcmd__jp,function)
                 cmd="kyverno__rs__subcmd__help__subcmd__jp__subcmd__function"
@@ -74,7 +80,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --help --version apply jp help"
+            opts="-h -V --strict --remove-color --help --version apply jp status help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -226,7 +232,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="apply jp help"
+            opts="apply jp status help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -312,6 +318,20 @@ _kyverno__rs() {
         kyverno__subcmd__rs__subcmd__help__subcmd__jp__subcmd__query)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -463,6 +483,44 @@ _kyverno__rs() {
                     return 0
                     ;;
                 -i)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__status)
+            opts="-r -o -h --resource --deployment --set --output --strict --remove-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --resource)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -r)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --deployment)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -W "active inactive" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

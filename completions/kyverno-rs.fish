@@ -30,6 +30,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s h -l help -d 'Pri
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s V -l version -d 'Print version'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Apply policies to manifests'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cluster-state -d 'Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`' -r -F
@@ -81,9 +82,18 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_see
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "parse" -d 'Show the syntax tree of expressions'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp help" -f -a "apply" -d 'Apply policies to manifests'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s r -l resource -d 'Files or folders that hold Kyverno\'s Deployment; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l deployment -d 'Kyverno\'s Deployment, if neither kyverno/kyverno nor kyverno/kyverno-admission-controller' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l set -d 'Record this status, instead of reporting the recorded one and probing the webhook' -r -f -a "active\t''
+inactive\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s o -l output -d 'Write the updated Deployment and any Event to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "query" -d 'Evaluate expressions on a JSON or YAML document'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "parse" -d 'Show the syntax tree of expressions'

@@ -5,6 +5,7 @@ mod apply;
 mod generated;
 mod jp;
 mod logging;
+mod status;
 mod unavailable;
 
 use std::ffi::OsString;
@@ -46,6 +47,12 @@ enum Command {
     /// Try out JMESPath expressions, in Kyverno's dialect
     #[command(subcommand)]
     Jp(jp::Jp),
+    /// Report or set the webhook status on Kyverno's Deployment
+    ///
+    /// Reads a dump and prints the JSON patch for `kubectl patch --type json`. Without --set, exits 0 only if the
+    /// webhook is recorded as active, and the patch raises the counter that makes a live webhook fire.
+    #[command(after_long_help = status::EXAMPLES)]
+    Status(status::Arguments),
 }
 
 impl Command {
@@ -54,6 +61,7 @@ impl Command {
         match self {
             Self::Apply(arguments) => arguments.run(console),
             Self::Jp(command) => command.run(console),
+            Self::Status(arguments) => arguments.run(console),
         }
     }
 }

@@ -9,6 +9,7 @@ mod load;
 mod manifests;
 mod progress;
 mod schedule;
+pub(crate) mod status;
 mod stopwatch;
 
 pub(crate) use console::Console;

@@ -11,3 +11,4 @@ mod output;
 mod pod_security;
 mod refused_policies;
 mod sandbox;
+mod status;
