@@ -163,9 +163,9 @@ fn event(deployment: &Value, message: &str, now: Timestamp) -> Value {
 
 fn write(path: &Path, name: &Str, deployment: &Value, event: Option<&Value>) -> Result<(), Diagnostic> {
     let mut output = Output::create(path)?;
-    output.push(&Manifest::new(Role::Input(name.clone()), deployment));
+    output.push(&Manifest::new(Role::Input(name.clone()), Identity::of(deployment), deployment));
     if let Some(event) = event {
-        output.push(&Manifest::new(Role::Generated(name.clone()), event));
+        output.push(&Manifest::new(Role::Generated(name.clone()), Identity::of(event), event));
     }
     output.finish()
 }
