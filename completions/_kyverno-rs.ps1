@@ -41,6 +41,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--target-resource', '--target-resource', [CompletionResultType]::ParameterName, 'Existing objects for mutate rules with `targets`')
             [CompletionResult]::new('--target-resources', '--target-resources', [CompletionResultType]::ParameterName, 'Existing objects for mutate rules with `targets`')
             [CompletionResult]::new('--crd-paths', '--crd-paths', [CompletionResultType]::ParameterName, 'CustomResourceDefinitions, for the plurals and scope of custom kinds')
+            [CompletionResult]::new('--context-file', '--context-file', [CompletionResultType]::ParameterName, 'File with answers for what needs a network: image data, HTTP responses and global context')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'File with values for policy variables, and labels for namespaces')
             [CompletionResult]::new('--values-file', '--values-file', [CompletionResultType]::ParameterName, 'File with values for policy variables, and labels for namespaces')
             [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'Value for a policy variable. Repeat it, or separate pairs with commas')

@@ -94,7 +94,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -o -i -p -t -h --resources --resource --cluster-state --target-resources --target-resource --crd-paths --values-file --set --userinfo --namespace --output --stdin --policy-report --output-format --table --detailed-results --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
+            opts="-r -f -s -u -n -o -i -p -t -h --resources --resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --output --stdin --policy-report --output-format --table --detailed-results --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -126,6 +126,21 @@ _kyverno__rs() {
                     ;;
                 --crd-paths)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --values-file)

@@ -36,6 +36,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l res
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cluster-state -d 'Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l target-resource -l target-resources -d 'Existing objects for mutate rules with `targets`' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l crd-paths -d 'CustomResourceDefinitions, for the plurals and scope of custom kinds' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l context-file -d 'File with answers for what needs a network: image data, HTTP responses and global context' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s f -l values-file -d 'File with values for policy variables, and labels for namespaces' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s s -l set -d 'Value for a policy variable. Repeat it, or separate pairs with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F

@@ -56,6 +56,10 @@ pub(super) struct Arguments {
     #[arg(value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
     crd_paths: Vec<PathBuf>,
 
+    /// File with answers for what needs a network: image data, HTTP responses and global context
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Cluster")]
+    context_file: Option<PathBuf>,
+
     /// File with values for policy variables, and labels for namespaces
     #[arg(short = 'f', long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Input")]
     values_file: Option<PathBuf>,
@@ -169,6 +173,7 @@ impl Arguments {
             ("targets", &self.target_resource),
             ("CRDs", &self.crd_paths),
             ("values", self.values_file.as_slice()),
+            ("context", self.context_file.as_slice()),
             ("user info", self.userinfo.as_slice()),
         ]
     }
@@ -223,6 +228,7 @@ impl Arguments {
             cascade: self.cascade,
             statistics: self.stats,
             variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
+            context_file: self.context_file,
             user_file: self.userinfo,
             namespace: if self.namespace.is_empty() { "default".into() } else { self.namespace.into() },
             audit_warn: self.audit_warn,

@@ -33,7 +33,7 @@ const fn option(long: &'static str, answer: Answer) -> Flag {
 const CLUSTER: Answer =
     Answer::Offline("pipe the objects in: `kubectl get KIND -o yaml | kyverno-rs apply POLICY -r -`");
 const REGISTRY: Answer =
-    Answer::Offline("put the image data that the policy reads in a values file, and pass it with `-f`");
+    Answer::Offline("put the image data that the policy reads in a values file (`-f`) or a `--context-file`");
 const GIT: Answer = Answer::Offline("run `git clone` first, and pass the local folder");
 
 const FLAGS: &[Flag] = &[
@@ -57,7 +57,6 @@ const FLAGS: &[Flag] = &[
     switch("generate-exceptions", Answer::NotYet),
     option("generated-exception-ttl", Answer::NotYet),
     option("parameter-resource", Answer::NotYet),
-    option("context-file", Answer::NotYet),
     option("json", Answer::NotYet),
     option("http-payload", Answer::OutOfScope),
     option("envoy-payload", Answer::OutOfScope),

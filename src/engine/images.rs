@@ -1,40 +1,61 @@
-//! Finds the images of an object, for the `images` variable.
+//! Finds the images of an object, for the `images` variable and for `verifyImages`.
 
 use crate::jmespath::{Expression, Root};
 use crate::kube::image::Image;
 use crate::value::{Map, Path, Str, Value, object};
 
-/// Where to find images: at `fields`, in which `*` is any member, are maps with the image under `value`.
+/// Reads images from maps that hold one under `value`.
 struct Extractor<'a> {
-    fields: Vec<&'a str>,
+    group: &'a str,
     /// The field that names the image. Without one, its JSON pointer does.
     key: &'a str,
     value: &'a str,
     rewrite: Option<(Expression, &'a dyn Root)>,
 }
 
+pub(super) struct Found {
+    /// The type of container, or the name of the extractor.
+    group: Str,
+    key: Str,
+    pub(super) at: Path,
+    pub(super) image: Image,
+}
+
 /// The images of a Pod or a Pod controller, by type of container and then by container name.
 pub(super) fn of_containers(object: &Value) -> Result<Map, String> {
+    in_containers(object).map(|found| grouped(&found))
+}
+
+/// The images that a rule's `imageExtractors` for this kind find, by extractor name.
+pub(super) fn of_extractors(object: &Value, extractors: &[Value], clock: &dyn Root) -> Result<Map, String> {
+    by_extractors(object, extractors, clock).map(|found| grouped(&found))
+}
+
+/// The images to verify. Extractors, if there are any, take the place of the containers.
+pub(super) fn find(object: &Value, extractors: &[Value], clock: &dyn Root) -> Result<Vec<Found>, String> {
+    if extractors.is_empty() { in_containers(object) } else { by_extractors(object, extractors, clock) }
+}
+
+fn in_containers(object: &Value) -> Result<Vec<Found>, String> {
     let pod_spec: &[&str] = match object.field("kind").text() {
         "Pod" => &["spec"],
         "DaemonSet" | "Deployment" | "Job" | "ReplicaSet" | "ReplicationController" | "StatefulSet" => {
             &["spec", "template", "spec"]
         }
         "CronJob" => &["spec", "jobTemplate", "spec", "template", "spec"],
-        _ => return Ok(Map::new()),
+        _ => return Ok(Vec::new()),
     };
-    let mut groups = Map::new();
+    let mut found = Vec::new();
     for group in ["containers", "ephemeralContainers", "initContainers"] {
-        let extractor =
-            Extractor { fields: [pod_spec, &[group, "*"]].concat(), key: "name", value: "image", rewrite: None };
-        extractor.add_to(&mut groups, group, object)?;
+        let fields = [pod_spec, &[group, "*"]].concat();
+        let extractor = Extractor { group, key: "name", value: "image", rewrite: None };
+        extractor.collect(object, &fields, &Path::root(), &mut found)?;
     }
-    Ok(groups)
+    Ok(found)
 }
 
-/// The images that a rule's `imageExtractors` for this kind find, by extractor name.
-pub(super) fn of_extractors(object: &Value, extractors: &[Value], clock: &dyn Root) -> Result<Map, String> {
-    let mut groups = Map::new();
+fn by_extractors(object: &Value, extractors: &[Value], clock: &dyn Root) -> Result<Vec<Found>, String> {
+    let mut found = Vec::new();
     for config in extractors {
         let text = |key: &str| Some(config.field(key).text()).filter(|text| !text.is_empty());
         let mut fields: Vec<&str> =
@@ -43,23 +64,42 @@ pub(super) fn of_extractors(object: &Value, extractors: &[Value], clock: &dyn Ro
         let parse =
             |query: &str| Expression::parse(query).map_err(|error| format!("invalid jmespath {query}: {error}"));
         let rewrite = text("jmesPath").map(parse).transpose()?.map(|expression| (expression, clock));
-        let extractor = Extractor { fields, key: config.field("key").text(), value, rewrite };
-        extractor.add_to(&mut groups, text("name").unwrap_or("custom"), object)?;
+        let extractor =
+            Extractor { group: text("name").unwrap_or("custom"), key: config.field("key").text(), value, rewrite };
+        extractor.collect(object, &fields, &Path::root(), &mut found)?;
     }
-    Ok(groups)
+    Ok(found)
+}
+
+fn grouped(found: &[Found]) -> Map {
+    let group = |members: &[Found]| {
+        let entries = members.iter().map(|member| (member.key.clone(), member.to_value()));
+        Some((members.first()?.group.clone(), Map::from_entries(entries).into()))
+    };
+    found.chunk_by(|left, right| left.group == right.group).filter_map(group).collect()
+}
+
+impl Found {
+    fn to_value(&self) -> Value {
+        let image = &self.image;
+        let all = object! {
+            "digest" => image.digest.clone(),
+            "jsonPointer" => self.at.pointer(),
+            "name" => image.name.clone(),
+            "path" => image.path.clone(),
+            "reference" => image.reference(),
+            "referenceWithTag" => image.reference_with_tag(),
+            "registry" => image.registry.clone(),
+            "tag" => image.tag.clone(),
+        };
+        let given: Map = all.entries().iter().filter(|(_, part)| !part.text().is_empty()).cloned().collect();
+        given.into()
+    }
 }
 
 impl Extractor<'_> {
-    fn add_to(&self, groups: &mut Map, name: &str, object: &Value) -> Result<(), String> {
-        let mut found = Vec::new();
-        self.collect(object, &self.fields, &Path::root(), &mut found)?;
-        if !found.is_empty() {
-            groups.insert(name, Map::from_entries(found).into());
-        }
-        Ok(())
-    }
-
-    fn collect(&self, node: &Value, fields: &[&str], at: &Path, found: &mut Vec<(Str, Value)>) -> Result<(), String> {
+    /// Follows `fields`, in which `*` is any member.
+    fn collect(&self, node: &Value, fields: &[&str], at: &Path, found: &mut Vec<Found>) -> Result<(), String> {
         match (node, fields) {
             (Value::Null, _) => Ok(()),
             (Value::List(items), ["*", rest @ ..]) => {
@@ -75,13 +115,12 @@ impl Extractor<'_> {
         }
     }
 
-    fn describe(&self, holder: &Value, at: &Path) -> Result<Option<(Str, Value)>, String> {
-        let pointer = at.child(self.value).pointer();
-        let key = Str::new(if self.key.is_empty() {
-            &pointer
-        } else {
-            holder.field(self.key).as_str().ok_or("invalid key")?
-        });
+    fn describe(&self, holder: &Value, at: &Path) -> Result<Option<Found>, String> {
+        let at = at.child(self.value);
+        let key = match self.key {
+            "" => at.pointer().into(),
+            key => holder.field(key).as_str().ok_or("invalid key")?.into(),
+        };
         let mut reference = holder.field(self.value).clone();
         if reference.text().trim().is_empty() {
             return Ok(None);
@@ -92,17 +131,6 @@ impl Extractor<'_> {
         }
         let reference = reference.as_str().ok_or("the jmespath of an image extractor must produce a string")?;
         let image = Image::parse(reference).map_err(|cause| format!("invalid image '{reference}' ({cause})"))?;
-        let all = object! {
-            "digest" => image.digest.clone(),
-            "jsonPointer" => pointer,
-            "name" => image.name.clone(),
-            "path" => image.path.clone(),
-            "reference" => image.reference(),
-            "referenceWithTag" => image.reference_with_tag(),
-            "registry" => image.registry.clone(),
-            "tag" => image.tag.clone(),
-        };
-        let given: Map = all.entries().iter().filter(|(_, part)| !part.text().is_empty()).cloned().collect();
-        Ok(Some((key, given.into())))
+        Ok(Some(Found { group: self.group.into(), key, at, image }))
     }
 }

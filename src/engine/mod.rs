@@ -1,7 +1,10 @@
-//! One pipeline for every resource: match, mutate, validate, generate.
+//! One pipeline for every resource: match, mutate, verify images, validate, generate.
 
+mod answers;
+mod api_call;
 mod cascade;
 mod classic;
+mod global_context;
 mod images;
 mod outcome;
 mod request;
@@ -13,6 +16,7 @@ mod targets;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
 #[cfg(test)]
 pub(crate) use outcome::Detail;

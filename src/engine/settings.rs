@@ -1,7 +1,8 @@
-//! What a run fixes for all of its requests: values, user, default namespace and clock.
+//! What a run fixes for all of its requests: values, answers, user, default namespace and clock.
 
 use rustc_hash::FxHashMap;
 
+use super::Answers;
 use crate::kube::{Identity, Resource};
 use crate::policy::schema;
 use crate::source::{Diagnostic, Origin};
@@ -10,6 +11,7 @@ use crate::value::{Map, Str, Value, object};
 #[derive(Debug)]
 pub(crate) struct Settings {
     pub(crate) values: Values,
+    pub(crate) answers: Answers,
     pub(crate) user: Option<User>,
     /// Where a resource that names no namespace is taken to be.
     pub(crate) namespace: Str,
@@ -32,8 +34,8 @@ struct PolicyValues {
     by_rule: FxHashMap<Str, Map>,
 }
 
-/// Checks a values or user file, which may leave out `apiVersion` and `kind`.
-fn check_file(document: &Value, origin: &Origin, kind: &str) -> Result<(), Vec<Diagnostic>> {
+/// Checks a values, user or context file, which may leave out `apiVersion` and `kind`.
+pub(super) fn check_file(document: &Value, origin: &Origin, kind: &str) -> Result<(), Vec<Diagnostic>> {
     let written = document.field("kind").text();
     if !(document.is_null() || document.as_map().is_some()) || !(written.is_empty() || kind.starts_with(written)) {
         let place = crate::yaml::locate(origin, &crate::value::Path::root()).value;

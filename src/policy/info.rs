@@ -42,6 +42,7 @@ impl PolicyInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Phase {
     Mutate,
+    VerifyImages,
     Validate,
     Generate,
 }

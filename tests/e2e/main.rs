@@ -7,6 +7,7 @@ mod flags;
 mod generate;
 mod jp;
 mod language;
+mod lookups;
 mod output;
 mod pod_security;
 mod refused_policies;

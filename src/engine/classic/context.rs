@@ -1,11 +1,15 @@
 //! Loads one `context` entry.
 
+use super::lookups;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::plan::classic::{ContextEntry, Query, Template};
 use crate::value::Value;
 
 pub(super) fn load(entry: &ContextEntry, scope: Scope<'_>) -> Result<Value, String> {
+    if let Some(lookup) = &entry.lookup {
+        return lookups::load(entry, lookup, scope);
+    }
     match &entry.query {
         Some(query) => with_staged(query, scope, |query| variable(entry, Some(query), scope))
             .map_err(|cause| unresolved(entry, &cause))?,
@@ -13,7 +17,7 @@ pub(super) fn load(entry: &ContextEntry, scope: Scope<'_>) -> Result<Value, Stri
     }
 }
 
-fn unresolved(entry: &ContextEntry, cause: &str) -> String {
+pub(super) fn unresolved(entry: &ContextEntry, cause: &str) -> String {
     format!("failed to substitute variables in context entry {}: {cause}", entry.name)
 }
 
@@ -43,6 +47,6 @@ fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Re
 }
 
 /// Evaluates `query` on `input` rather than on the variables.
-fn search(query: &Query, input: &Value, scope: Scope<'_>) -> Result<Value, String> {
+pub(super) fn search(query: &Query, input: &Value, scope: Scope<'_>) -> Result<Value, String> {
     query.expression.as_ref().map_err(String::clone)?.search(input, &scope).map_err(|error| error.to_string())
 }

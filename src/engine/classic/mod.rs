@@ -5,12 +5,16 @@ mod conditions;
 mod context;
 mod each;
 mod generate;
+mod lookups;
 mod mutate;
 mod mutate_existing;
 mod operators;
 mod scope;
 mod substitute;
 mod validate;
+mod verify_images;
+
+use std::cell::RefCell;
 
 use super::outcome::{Outcome, Status, Verdict};
 use super::request::{Operation, Request};
@@ -30,7 +34,17 @@ pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome
     let body = rule.body();
     let loses_trigger = matches!(body.action, Action::Generate(_)) && generate::loses_trigger(rule, request);
     let creation = loses_trigger.then(|| request.creation_of_old_object());
-    in_rule_scope(rule, creation.as_ref().unwrap_or(request), |scope| {
+    let notices = RefCell::default();
+    let scope = Scope::new(creation.as_ref().unwrap_or(request), &rule.info, &notices);
+    let images = match &body.action {
+        Action::VerifyImages(verification) => match verify_images::covered_images(rule, verification, scope) {
+            Ok(images) if images.is_empty() => return None,
+            Ok(images) => images,
+            Err(cause) => return Some(Verdict::error(format!("failed to extract images: {cause}"))),
+        },
+        _ => Vec::new(),
+    };
+    let verdict = in_rule_scope(rule, scope, |scope| {
         let mut verdict = match &body.action {
             Action::Mutate(mutation) if !mutation.targets.is_empty() => {
                 let mut verdicts = mutate_existing::mutate_existing(&rule.info, mutation, scope);
@@ -47,15 +61,13 @@ pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome
             Action::Mutate(mutation) => mutate::mutate(mutation, &request.object, scope),
             Action::Generate(generation) if loses_trigger => generate::withdraw(&rule.info, generation, scope),
             Action::Generate(generation) => generate::generate(&rule.info, generation, scope, &mut outcome.notices),
+            Action::VerifyImages(verification) => {
+                let is_enforced = selection::is_enforced(&verification.actions, request);
+                warn_if_audited(verify_images::verify(&images, scope)?, rule, is_enforced, request)
+            }
             Action::Validate(validation) => {
                 if matches!(validation.check, Check::Signature) {
-                    let message = format!(
-                        "`{}/{}` is skipped: {}",
-                        rule.info.policy.key,
-                        rule.info.name,
-                        validate::NEEDS_SIGNATURE
-                    );
-                    outcome.notices.push(Diagnostic::notice("needs-network", message));
+                    scope.note_network_need(&format!("is skipped: {}", validate::NEEDS_SIGNATURE));
                 }
                 soften(validate::validate(rule, validation, scope)?, rule, validation, request)
             }
@@ -66,17 +78,14 @@ pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome
             verdict.detail_mut().properties.extend(text.ok().map(|text| (key.clone(), text.into())));
         }
         Some(verdict)
-    })
+    });
+    outcome.notices.append(&mut notices.take());
+    verdict
 }
 
 /// Runs `run` with the rule's variables in sight, if its preconditions hold.
-fn in_rule_scope(
-    rule: &Rule,
-    request: &Request<'_>,
-    run: impl FnOnce(Scope<'_>) -> Option<Verdict>,
-) -> Option<Verdict> {
-    let body = rule.body();
-    let scope = Scope::new(request, request.trigger.settings.values.for_rule(&rule.info.policy.name, &rule.info.name));
+fn in_rule_scope(rule: &Rule, scope: Scope<'_>, run: impl FnOnce(Scope<'_>) -> Option<Verdict>) -> Option<Verdict> {
+    let (body, request) = (rule.body(), scope.request);
     let enter = |scope: Scope<'_>| {
         scope
             .with_context(&body.context, |scope| unmet_preconditions(&body.preconditions, scope).or_else(|| run(scope)))
@@ -95,7 +104,7 @@ fn in_rule_scope(
 }
 
 /// Turns a failure that the old object already had into a skip, and one that is only audited into a warning.
-fn soften(mut verdict: Verdict, rule: &Rule, validation: &Validation, request: &Request<'_>) -> Verdict {
+fn soften(verdict: Verdict, rule: &Rule, validation: &Validation, request: &Request<'_>) -> Verdict {
     if verdict.status != Status::Fail {
         return verdict;
     }
@@ -104,13 +113,23 @@ fn soften(mut verdict: Verdict, rule: &Rule, validation: &Validation, request: &
         let stranger = User { fields: Value::Null };
         let mut earlier = request.creation_of_old_object();
         earlier.user = Some(&stranger);
-        let revalidate = || in_rule_scope(rule, &earlier, |scope| validate::validate(rule, validation, scope));
+        let unheard = RefCell::default();
+        let revalidate = || {
+            in_rule_scope(rule, Scope::new(&earlier, &rule.info, &unheard), |scope| {
+                validate::validate(rule, validation, scope)
+            })
+        };
         if selection::rule_applies(rule, &earlier) && revalidate().is_some_and(|old| old.status == Status::Fail) {
             return Verdict::skip("skipping the rule evaluation as pre-existing violations are allowed");
         }
     }
-    if rule.info.policy.annotation("policies.kyverno.io/scored") == "false"
-        || (request.trigger.settings.audit_warn && !is_enforced)
+    warn_if_audited(verdict, rule, is_enforced, request)
+}
+
+fn warn_if_audited(mut verdict: Verdict, rule: &Rule, is_enforced: bool, request: &Request<'_>) -> Verdict {
+    if verdict.status == Status::Fail
+        && (rule.info.policy.annotation("policies.kyverno.io/scored") == "false"
+            || (request.trigger.settings.audit_warn && !is_enforced))
     {
         verdict.status = Status::Warn;
     }

@@ -1,17 +1,21 @@
 //! The variables that a rule can read: a chain of frames over the request, each loaded on first use.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use super::context;
 use crate::engine::request::Request;
 use crate::engine::settings::{key_parts, merge_at};
 use crate::jmespath::{Error, Root};
 use crate::plan::classic::{ContextEntry, Query};
+use crate::policy::RuleInfo;
+use crate::source::Diagnostic;
 use crate::value::{Map, Str, Value, object};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
     pub(super) request: &'a Request<'a>,
+    pub(super) rule: &'a RuleInfo,
+    notices: &'a RefCell<Vec<Diagnostic>>,
     /// The values file's entry for this rule.
     rule_values: Option<&'a Map>,
     frame: Option<&'a Frame<'a>>,
@@ -46,8 +50,26 @@ pub(super) enum Binding<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn new(request: &'a Request<'a>, rule_values: Option<&'a Map>) -> Self {
-        Self { request, rule_values, frame: None, visible: 0 }
+    pub(super) fn new(request: &'a Request<'a>, rule: &'a RuleInfo, notices: &'a RefCell<Vec<Diagnostic>>) -> Self {
+        let rule_values = request.trigger.settings.values.for_rule(&rule.policy.name, &rule.name);
+        Self { request, rule, notices, rule_values, frame: None, visible: 0 }
+    }
+
+    /// Tells the user what the rule does for lack of a network.
+    pub(super) fn note_network_need(self, consequence: &str) {
+        let message = format!("`{}/{}` {consequence}", self.rule.policy.key, self.rule.name);
+        self.notices.borrow_mut().push(Diagnostic::notice("needs-network", message));
+    }
+
+    /// The values that the user gave for `name`, weakest first, each with the keys that lead to it from there.
+    pub(super) fn given_values(self, name: &str) -> impl Iterator<Item = (Vec<&'a str>, &'a Value)> {
+        let trigger = self.request.trigger;
+        let general = trigger.settings.values.for_resource(&self.rule.policy.name, &trigger.identity.name);
+        [general].into_iter().chain(self.rule_values).flat_map(Map::entries).filter_map(move |(key, value)| {
+            let parts = key_parts(key);
+            let (first, rest) = parts.split_first()?;
+            (*first == name).then(|| (rest.to_vec(), value))
+        })
     }
 
     fn with_layer<T>(self, layer: Layer<'_>, run: impl FnOnce(Scope<'_>) -> T) -> T {

@@ -4,6 +4,7 @@ mod conditions;
 mod context;
 mod each;
 mod generation;
+mod images;
 mod mutation;
 mod selection;
 mod targets;
@@ -14,9 +15,10 @@ mod validation;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use conditions::{Comparison, Condition, Conditions, Operator};
-pub(crate) use context::ContextEntry;
+pub(crate) use context::{ContextEntry, Lookup};
 pub(crate) use each::Each;
 pub(crate) use generation::{Blueprint, Blueprints, Content, Generation};
+pub(crate) use images::{ImageCheck, ImageVerification};
 pub(crate) use mutation::{Mutation, Patch};
 pub(crate) use selection::{Clause, Filter};
 pub(crate) use targets::TargetSelection;
@@ -51,6 +53,7 @@ pub(crate) struct Body {
 #[derive(Debug)]
 pub(crate) enum Action {
     Mutate(Mutation),
+    VerifyImages(ImageVerification),
     Validate(Validation),
     Generate(Generation),
 }
@@ -64,6 +67,8 @@ impl Rule {
                 Phase::Mutate
             } else if has("generate") {
                 Phase::Generate
+            } else if !has("validate") && !source.rule.field("verifyImages").items().is_empty() {
+                Phase::VerifyImages
             } else {
                 Phase::Validate
             };
@@ -109,6 +114,9 @@ impl Body {
             action: match info.phase {
                 Phase::Mutate => Action::Mutate(Mutation::compile(rule, at)),
                 Phase::Generate => Action::Generate(Generation::compile(rule, info.policy.value.field("spec"), at)),
+                Phase::VerifyImages => {
+                    Action::VerifyImages(ImageVerification::compile(rule, info.policy.value.field("spec"), at))
+                }
                 Phase::Validate => Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at)),
             },
         }

@@ -7,16 +7,7 @@ use crate::yaml;
 
 const CONTAINERS: [&str; 9] =
     ["spec", "rules", "context", "mutate", "validate", "generate", "foreach", "webhookConfiguration", "targets"];
-const FEATURES: &[&str] = &[
-    "configMap",
-    "apiCall",
-    "globalReference",
-    "imageRegistry",
-    "verifyImages",
-    "cel",
-    "celPreconditions",
-    "matchConditions",
-];
+const FEATURES: &[&str] = &["cel", "celPreconditions", "matchConditions"];
 
 pub(crate) fn unsupported_features(policy: &Resource) -> Vec<Diagnostic> {
     let mut found = Vec::new();

@@ -11,7 +11,8 @@ use super::manifests::Output;
 use super::stopwatch::Stopwatch;
 use super::{Console, Threads, cluster_state, input, load};
 use crate::cluster::Snapshot;
-use crate::engine::{Engine, Settings, User, Values};
+use crate::engine::{Answers, Engine, Settings, User, Values};
+use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::policy::Phase;
 use crate::report::{Format, Tally};
@@ -26,6 +27,7 @@ pub(crate) struct Options {
     /// Objects that exist but are not checked: the cluster state, mutate targets and CRDs.
     pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) variables: Variables,
+    pub(crate) context_file: Option<PathBuf>,
     pub(crate) user_file: Option<PathBuf>,
     pub(crate) namespace: Str,
     pub(crate) cascade: bool,
@@ -53,7 +55,7 @@ impl Options {
 
 /// Prints the results and returns their counts. Problems with the input are told to the console.
 pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
-    let (plan, settings) = prepare(options, console);
+    let (plan, settings, mut existing) = prepare(options, console);
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
     let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
 
@@ -61,7 +63,8 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     console.diagnose_all(&discovered.problems);
     let resources = input::Rereadable::new(discovered.files);
     console.diagnose_all(&resources.problems);
-    let (existing, problems) = cluster_state::load(&options.cluster_state, options.threads);
+    let (state, problems) = cluster_state::load(&options.cluster_state, options.threads);
+    existing.extend(state);
     console.diagnose_all(&problems);
     let search = |needle: &str| resources.search(needle);
     let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
@@ -69,7 +72,8 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let output = options.output.as_deref().filter(|_| is_ready).map(Output::create);
     let output = output.and_then(|created| created.map_err(|problem| console.diagnose(&problem)).ok());
     // As upstream, `--output` holds the inputs only if the run could have changed one.
-    let output_takes_inputs = options.edits_annotations() || plan.rules().any(|rule| rule.phase == Phase::Mutate);
+    let output_takes_inputs = options.edits_annotations()
+        || plan.rules().any(|rule| matches!(rule.phase, Phase::Mutate | Phase::VerifyImages));
     let pipes = options.pipe_resources && is_ready;
 
     let palette = if options.pipe_resources { console.err_palette } else { console.out_palette };
@@ -94,8 +98,9 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     tally
 }
 
-/// The plan is empty if the values or the user are unusable, since verdicts without them would mislead.
-fn prepare(options: &Options, console: &mut Console) -> (Plan, Settings) {
+/// The plan is empty if the values, the user or the context are unusable, since verdicts without them would mislead.
+/// The resources are those that the context file adds to the cluster.
+fn prepare(options: &Options, console: &mut Console) -> (Plan, Settings, Vec<Resource>) {
     let values = match &options.variables {
         Variables::File(path) => load::single(path, Values::from_file),
         Variables::Assignments(assignments) => {
@@ -105,9 +110,12 @@ fn prepare(options: &Options, console: &mut Console) -> (Plan, Settings) {
         }
     };
     let user = options.user_file.as_deref().map(|path| load::single(path, User::from_file)).transpose();
-    let is_usable = values.is_ok() && user.is_ok();
+    let context = options.context_file.as_deref().map(|path| load::single(path, Answers::from_file)).transpose();
+    let is_usable = values.is_ok() && user.is_ok() && context.is_ok();
+    let (answers, existing) = or_default(context, console).unwrap_or_default();
     let settings = Settings {
         values: or_default(values, console),
+        answers,
         user: or_default(user, console),
         namespace: options.namespace.clone(),
         audit_warn: options.audit_warn,
@@ -120,7 +128,7 @@ fn prepare(options: &Options, console: &mut Console) -> (Plan, Settings) {
     }
     console.diagnose_all(&policies.problems);
     console.err(&skipped_line(policies.skipped, "policy"));
-    (Plan::new(if is_usable { policies.compiled } else { Vec::new() }), settings)
+    (Plan::new(if is_usable { policies.compiled } else { Vec::new() }), settings, existing)
 }
 
 fn or_default<T: Default>(loaded: Result<T, Vec<Diagnostic>>, console: &mut Console) -> T {
