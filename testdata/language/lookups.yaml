@@ -83,7 +83,7 @@
     spec:
       rules:
         - {<<: *show, name: home, context: [{name: x, configMap: {name: web, namespace: shop}}]}
-        - {<<: *need, name: map, context: [{name: x, configMap: {name: far, namespace: "{{ 'bank' }}"}}]}
+        - {<<: *need, name: map, context: [{name: x, configMap: {name: far, namespace: bank}}]}
         - {<<: *whole, name: inside, context: [{name: x, apiCall: {urlPath: /api/v1/namespaces/shop/configmaps, jmesPath: "length(items)"}}]}
         - {<<: *need, name: dots, context: [{name: x, apiCall: {urlPath: /api/v1/namespaces/shop/../bank/configmaps, default: none}}]}
         - {<<: *need, name: everywhere, context: [{name: x, apiCall: {urlPath: /api/v1/configmaps}}]}
