@@ -55,6 +55,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Syntax of the policy report')
             [CompletionResult]::new('--remove-annotation', '--remove-annotation', [CompletionResultType]::ParameterName, 'Remove a policy''s status annotation, and print the JSON patch. Repeat it, or separate names with commas')
             [CompletionResult]::new('--warn-exit-code', '--warn-exit-code', [CompletionResultType]::ParameterName, 'Exit code for a run that has warnings, but no failure or error')
+            [CompletionResult]::new('--cascade', '--cascade', [CompletionResultType]::ParameterName, 'Feed generated resources back in, to be mutated and validated, and to generate in turn')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr')
             [CompletionResult]::new('--stdin', '--stdin', [CompletionResultType]::ParameterName, 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Print the results as a policy report')

@@ -94,7 +94,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -o -i -p -t -h --resources --resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --output --stdin --policy-report --output-format --table --detailed-results --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
+            opts="-r -f -s -u -n -o -i -p -t -h --resources --resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --output --stdin --policy-report --output-format --table --detailed-results --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

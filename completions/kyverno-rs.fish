@@ -46,6 +46,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-f
 yaml\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cascade -d 'Feed generated resources back in, to be mutated and validated, and to generate in turn'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s i -l stdin -d 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s p -l policy-report -d 'Print the results as a policy report'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s t -l table -d 'Print the results as a table'
