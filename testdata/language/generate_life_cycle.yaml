@@ -59,7 +59,7 @@
   files: *drifted
   results: [r shop pass]
   output: [{kind: Namespace}, {metadata: {resourceVersion: null, uid: null}, data: {mode: "!strict", extra: null}}]
-  prints: ["action: update", "\n-  mode: lax\n-  extra: theirs\n+  mode: \"!strict\"\n"]
+  prints: ["action: update", "\n-  mode: lax\n-  extra: theirs\n+  mode: '!strict'\n"]
 
 - name: server-side apply keeps what others own
   spec: {useServerSideApply: true}
@@ -107,12 +107,12 @@
           uid: u2
           resourceVersion: "9"
           creationTimestamp: "2026-01-01T00:00:00Z"
-          labels: {share: "yes"}
+          labels: {share: all}
           ownerReferences: [{apiVersion: v1, kind: Pod, name: owner, uid: u3}]
         data: {a: Yg==}
       - {apiVersion: v1, kind: Secret, metadata: {name: private, namespace: vault}}
-      - {apiVersion: v1, kind: Secret, metadata: {name: far, namespace: other, labels: {share: "yes"}}}
-      - {apiVersion: v1, kind: ConfigMap, metadata: {name: ca, namespace: vault, labels: {share: "yes"}}}
+      - {apiVersion: v1, kind: Secret, metadata: {name: far, namespace: other, labels: {share: all}}}
+      - {apiVersion: v1, kind: ConfigMap, metadata: {name: ca, namespace: vault, labels: {share: all}}}
   results: [r shop pass]
   output:
     - {kind: Namespace}
@@ -123,7 +123,7 @@
         resourceVersion: null
         creationTimestamp: null
         ownerReferences: null
-        labels: {share: "yes", generate.kyverno.io/source-uid: u2, generate.kyverno.io/source-namespace: vault}
+        labels: {share: all, generate.kyverno.io/source-uid: u2, generate.kyverno.io/source-namespace: vault}
       data: {a: Yg==}
 
 - name: a source is not cloned onto itself
@@ -140,7 +140,7 @@
       match: *namespaces
       generate:
         namespace: shop
-        cloneList: {namespace: vault, kinds: [v1/Secret, ConfigMap], selector: {matchLabels: {share: "yes"}}}
+        cloneList: {namespace: vault, kinds: [v1/Secret, ConfigMap], selector: {matchLabels: {share: all}}}
   resources: *shop
   args: *state
   files: *sources
