@@ -41,12 +41,18 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s f -l val
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s s -l set -d 'Value for a policy variable. Repeat it, or separate pairs with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s n -l namespace -d 'Namespace in which to evaluate resources that name none' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s e -l exception -l exceptions -d 'PolicyException files or folders; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exception-namespace -d 'Honour only the exceptions in this namespace; `*` is any' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l generated-exception-ttl -d 'How long a cluster keeps a generated exception; 0 is for ever' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s o -l output -d 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-format -d 'Syntax of the policy report' -r -f -a "json\t''
 yaml\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cascade -d 'Feed generated resources back in, to be mutated and validated, and to generate in turn'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-resources -l exceptions-with-resources -d 'Use the PolicyExceptions that are among the resources'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-policies -d 'Use the PolicyExceptions that are among the policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l generate-exceptions -d 'Print a PolicyException for each failure, in place of the results'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s i -l stdin -d 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s p -l policy-report -d 'Print the results as a policy report'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s t -l table -d 'Print the results as a table'

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use clap::{Args, ValueEnum, ValueHint};
 
+use super::exceptions::ExceptionFlags;
 use super::unavailable::Unavailable;
 use crate::report::{Format, Syntax, Tally};
 use crate::run::apply::{Options, Variables, apply};
@@ -79,6 +80,9 @@ pub(super) struct Arguments {
     /// Feed generated resources back in, to be mutated and validated, and to generate in turn
     #[arg(long, help_heading = "Input")]
     cascade: bool,
+
+    #[command(flatten)]
+    exceptions: ExceptionFlags,
 
     /// Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder
     #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Output")]
@@ -172,6 +176,7 @@ impl Arguments {
             ("cluster state", &self.cluster_state),
             ("targets", &self.target_resource),
             ("CRDs", &self.crd_paths),
+            ("exceptions", &self.exceptions.exception),
             ("values", self.values_file.as_slice()),
             ("context", self.context_file.as_slice()),
             ("user info", self.userinfo.as_slice()),
@@ -196,7 +201,10 @@ impl Arguments {
         if let (Some((first, _)), Some((second, _))) = (stdin_readers.next(), stdin_readers.next()) {
             refusals.push(usage(format!("stdin can hold either {first} or {second}, not both"), "put one in a file"));
         }
-        if matches!(self.output_format, OutputFormat::Json) && !self.policy_report {
+        if matches!(self.output_format, OutputFormat::Json)
+            && !self.policy_report
+            && !self.exceptions.generate_exceptions
+        {
             let message = "`--output-format json` without `--policy-report` is not supported yet";
             refusals.push(Diagnostic::error("unsupported", message).with_help("add `-p` for a JSON policy report"));
         }
@@ -214,11 +222,15 @@ impl Arguments {
     }
 
     fn into_options(self) -> Options {
-        let format = match (self.policy_report, self.output_format) {
-            (true, OutputFormat::Json) => Format::PolicyReport(Syntax::Json),
-            (true, OutputFormat::Yaml) => Format::PolicyReport(Syntax::Yaml),
-            (false, _) if self.table => Format::Table { detailed: self.detailed_results },
-            (false, _) => Format::Text,
+        let syntax = match self.output_format {
+            OutputFormat::Json => Syntax::Json,
+            OutputFormat::Yaml => Syntax::Yaml,
+        };
+        let format = match self.exceptions.format(syntax) {
+            _ if self.policy_report => Format::PolicyReport(syntax),
+            Some(format) => format,
+            None if self.table => Format::Table { detailed: self.detailed_results },
+            None => Format::Text,
         };
         let assignments = self.set.iter().flat_map(|list| comma_list(list)).collect();
         Options {
@@ -227,6 +239,7 @@ impl Arguments {
             cluster_state: [self.crd_paths, self.cluster_state, self.target_resource].concat(),
             cascade: self.cascade,
             statistics: self.stats,
+            exceptions: self.exceptions.into_sources(),
             variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
             context_file: self.context_file,
             user_file: self.userinfo,

@@ -1,6 +1,7 @@
 //! Flags, exit codes, man pages and completions.
 
 mod apply;
+mod exceptions;
 #[cfg(test)]
 mod generated;
 mod jp;

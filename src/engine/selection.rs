@@ -4,6 +4,7 @@ use super::request::Request;
 use super::settings::User;
 use crate::kube::selector::Selector;
 use crate::kube::wildcard::matches;
+use crate::plan::Exception;
 use crate::plan::classic::{Clause, FailureAction, Filter, Rule};
 use crate::value::{Str, Value};
 
@@ -11,6 +12,8 @@ use crate::value::{Str, Value};
 pub(super) enum Purpose {
     Match,
     Exclude,
+    /// The `match` of an exception.
+    Waive,
 }
 
 pub(super) fn rule_applies(rule: &Rule, request: &Request<'_>) -> bool {
@@ -20,12 +23,16 @@ pub(super) fn rule_applies(rule: &Rule, request: &Request<'_>) -> bool {
         && !covers(&rule.excludes, request, Purpose::Exclude)
 }
 
+pub(super) fn exception_applies(exception: &Exception, request: &Request<'_>) -> bool {
+    covers(&exception.matches, request, Purpose::Waive) && !covers(&exception.excludes, request, Purpose::Exclude)
+}
+
 fn covers(clause: &Clause, request: &Request<'_>, purpose: Purpose) -> bool {
     let holds = |filter: &Filter| {
         // Upstream quirk: without a user, `match` ignores what it says about users.
-        let checks_user = filter.names_users() && (request.user.is_some() || purpose == Purpose::Exclude);
+        let checks_user = filter.names_users() && (request.user.is_some() || purpose != Purpose::Match);
         (filter.names_resources || checks_user)
-            && covers_resource(filter, request)
+            && covers_resource(filter, request, purpose)
             && (!checks_user || request.user.is_some_and(|user| covers_user(filter, user)))
     };
     if clause.needs_all { clause.filters.iter().all(holds) } else { clause.filters.iter().any(holds) }
@@ -39,7 +46,7 @@ fn selects(selector: Option<&Result<Selector, String>>, labels: &Value) -> bool 
     selector.is_none_or(|selector| selector.as_ref().is_ok_and(|selector| selector.matches(labels)))
 }
 
-fn covers_resource(filter: &Filter, request: &Request<'_>) -> bool {
+fn covers_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> bool {
     let identity = request.trigger.identity;
     let is_namespace = identity.kind == "Namespace";
     let metadata = |key: &str| request.subject().field("metadata").field(key);
@@ -49,7 +56,11 @@ fn covers_resource(filter: &Filter, request: &Request<'_>) -> bool {
             .iter()
             .any(|(name, text)| matches(key, name) && matches(value.text(), text.text()))
     };
-    (filter.operations.is_empty() || filter.operations.iter().any(|operation| operation == request.operation.name()))
+    // Upstream quirk: an exception ignores `operations`, and for a Namespace also `namespaceSelector`.
+    let waives = purpose == Purpose::Waive;
+    (waives
+        || filter.operations.is_empty()
+        || filter.operations.iter().any(|operation| operation == request.operation.name()))
         && covers_kind(filter, request)
         && any_matches(filter.name.as_slice(), &identity.name)
         && any_matches(&filter.names, &identity.name)
@@ -57,6 +68,7 @@ fn covers_resource(filter: &Filter, request: &Request<'_>) -> bool {
         && filter.annotations.entries().iter().all(has_annotation)
         && (filter.selector.is_none() || selects(filter.selector.as_ref(), metadata("labels")))
         && (filter.namespace_selector.is_none()
+            || (waives && is_namespace)
             || (!is_namespace && selects(filter.namespace_selector.as_ref(), request.trigger.namespace_labels())))
 }
 

@@ -1,12 +1,13 @@
 //! Renders a message about the input itself.
 
-use super::palette::{BAD, NEUTRAL, Palette};
+use super::palette::{BAD, DOUBTFUL, NEUTRAL, Palette};
 use super::snippet::Snippet;
 use crate::source::{Diagnostic, Severity};
 
 pub(crate) fn render_diagnostic(diagnostic: &Diagnostic, palette: Palette, out: &mut String) {
     let (name, accent) = match diagnostic.severity {
         Severity::Error => ("error", BAD),
+        Severity::Warning => ("warning", DOUBTFUL),
         Severity::Notice => ("notice", NEUTRAL),
     };
     let mut snippet = Snippet::new(out, palette, accent, diagnostic.place.as_ref().map_or(0, |place| place.line));

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::exceptions::GeneratedExceptions;
 use super::policy_report::PolicyReport;
 use super::table::Table;
 use super::text::Text;
@@ -10,11 +11,12 @@ use crate::engine::Outcome;
 use crate::kube::Resource;
 use crate::value::Value;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum Format {
     Text,
     Table { detailed: bool },
     PolicyReport(Syntax),
+    Exceptions(GeneratedExceptions),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,17 +26,18 @@ pub(crate) enum Syntax {
 }
 
 impl Format {
-    pub(crate) fn renderer(self, palette: Palette, now: jiff::Timestamp) -> Box<dyn Renderer> {
-        match self {
+    pub(crate) fn renderer(&self, palette: Palette, now: jiff::Timestamp) -> Box<dyn Renderer> {
+        match *self {
             Self::Text => Box::new(Text::new(palette)),
             Self::Table { detailed } => Box::new(Table { palette, detailed }),
             Self::PolicyReport(syntax) => Box::new(PolicyReport::new(syntax, now)),
+            Self::Exceptions(ref exceptions) => Box::new(exceptions.clone()),
         }
     }
 
     /// Whether a program reads it, so that nothing else may share its stream.
-    pub(crate) fn is_for_machines(self) -> bool {
-        matches!(self, Self::PolicyReport(_))
+    pub(crate) fn is_for_machines(&self) -> bool {
+        matches!(self, Self::PolicyReport(_) | Self::Exceptions(_))
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod annotation;
 mod diagnostic;
 mod diff;
+mod exceptions;
 mod format;
 mod palette;
 mod policy_report;
@@ -14,6 +15,7 @@ mod tally;
 mod text;
 
 pub(crate) use diagnostic::render_diagnostic;
+pub(crate) use exceptions::GeneratedExceptions;
 pub(crate) use format::{Assembler, Checked, Format, Renderer, Syntax};
 pub(crate) use palette::Palette;
 pub(crate) use statistics::Statistics;

@@ -83,7 +83,10 @@ fn without_empty_text<const N: usize>(fields: [(&'static str, Value); N]) -> Val
 fn properties(result: &RuleResult) -> Map {
     let own = result.detail.iter().flat_map(|detail| &detail.properties);
     let own = own.map(|(key, value)| (key.clone(), Value::from(value.clone())));
-    own.chain([(Str::new_static("process"), process(&result.rule.policy).into())]).collect()
+    let keys = result.detail.iter().flat_map(|detail| &detail.exceptions);
+    let names: Vec<&str> = keys.filter_map(|key| key.rsplit('/').next()).collect();
+    let exceptions = (!names.is_empty()).then(|| (Str::new_static("exceptions"), names.join(",").into()));
+    own.chain(exceptions).chain([(Str::new_static("process"), process(&result.rule.policy).into())]).collect()
 }
 
 /// When a cluster would have produced the result.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::exceptions::is_classic_exception;
 use super::input::{self, InputFile};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
@@ -34,6 +35,8 @@ pub(super) fn inputs(files: &[InputFile]) -> impl Iterator<Item = Input> + Send 
 pub(super) struct Policies {
     /// In input order.
     pub(super) compiled: Vec<CompiledPolicy>,
+    /// The exceptions that lie among them.
+    pub(super) exceptions: Vec<Resource>,
     pub(super) problems: Vec<Diagnostic>,
     /// How many documents in folders were no policy.
     pub(super) skipped: usize,
@@ -45,6 +48,7 @@ pub(super) fn policies(paths: &[PathBuf], threads: Threads) -> Policies {
     let mut all = Policies { problems: discovered.problems, ..Policies::default() };
     threads.in_order(inputs(&discovered.files), policies_of, |some| {
         all.compiled.extend(some.compiled);
+        all.exceptions.extend(some.exceptions);
         all.problems.extend(some.problems);
         all.skipped += some.skipped;
     });
@@ -69,9 +73,11 @@ fn policies_of(Input { document, named }: Input) -> Policies {
 
 fn compile(document: &Arc<Document>, named: bool) -> Policies {
     let objects = input::objects(document, named);
-    let mut found = Policies { compiled: Vec::new(), problems: objects.problems, skipped: objects.skipped };
+    let mut found = Policies { problems: objects.problems, skipped: objects.skipped, ..Policies::default() };
     for object in &objects.resources {
-        if policy::is_policy(&object.value) {
+        if is_classic_exception(&object.value) {
+            found.exceptions.push(object.clone());
+        } else if policy::is_policy(&object.value) {
             match CompiledPolicy::compile(object) {
                 Ok(policy) => found.compiled.push(policy),
                 Err(problems) => found.problems.extend(problems),
@@ -125,7 +131,7 @@ fn shared_names(policies: &[CompiledPolicy]) -> Vec<Diagnostic> {
     notices
 }
 
-fn place_of(origin: &Origin, keys: &[&str]) -> Place {
+pub(super) fn place_of(origin: &Origin, keys: &[&str]) -> Place {
     yaml::locate(origin, &value::Path::of_keys(keys)).value
 }
 

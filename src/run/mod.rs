@@ -3,6 +3,7 @@
 pub(crate) mod apply;
 mod cluster_state;
 mod console;
+pub(crate) mod exceptions;
 mod input;
 pub(crate) mod jp;
 mod load;

@@ -8,6 +8,8 @@ use super::Place;
 pub(crate) enum Severity {
     /// The input is unusable, and the run fails.
     Error,
+    /// The input loads but is suspect. It fails the run under `--strict`.
+    Warning,
     /// Something was not done as the user may expect. It fails the run under `--strict`.
     Notice,
 }
@@ -31,6 +33,10 @@ impl Diagnostic {
 
     pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, message)
+    }
+
+    pub(crate) fn warning(code: &'static str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, message)
     }
 
     pub(crate) fn notice(code: &'static str, message: impl Into<String>) -> Self {

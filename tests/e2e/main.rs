@@ -3,6 +3,7 @@
 
 mod annotate;
 mod cluster_state;
+mod exceptions;
 mod flags;
 mod generate;
 mod jp;

@@ -4,6 +4,7 @@ mod blame;
 mod conditions;
 mod context;
 mod each;
+mod exceptions;
 mod generate;
 mod lookups;
 mod mutate;
@@ -20,14 +21,16 @@ use super::outcome::{Outcome, Status, Verdict};
 use super::request::{Operation, Request};
 use super::settings::{User, merge_at};
 use super::{images, selection};
+use crate::plan::BoundRule;
 use crate::plan::classic::{Action, Check, Rule, Validation};
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
 use conditions::unmet_preconditions;
+use exceptions::Waivers;
 use scope::Scope;
 
 /// Returns `None` when the rule has nothing to say.
-pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
+pub(super) fn evaluate(rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
     if !selection::rule_applies(rule, request) {
         return None;
     }
@@ -45,7 +48,9 @@ pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome
         _ => Vec::new(),
     };
     let verdict = in_rule_scope(rule, scope, |scope| {
+        let waivers = Waivers::of(rule, scope, &mut outcome.notices);
         let mut verdict = match &body.action {
+            _ if waivers.cover_rule(rule) => waivers.skip_rule(rule, scope)?,
             Action::Mutate(mutation) if !mutation.targets.is_empty() => {
                 let mut verdicts = mutate_existing::mutate_existing(&rule.info, mutation, scope);
                 let last = verdicts.pop();
@@ -69,7 +74,7 @@ pub(super) fn evaluate(rule: &Rule, request: &Request<'_>, outcome: &mut Outcome
                 if matches!(validation.check, Check::Signature) {
                     scope.note_network_need(&format!("is skipped: {}", validate::NEEDS_SIGNATURE));
                 }
-                soften(validate::validate(rule, validation, scope)?, rule, validation, request)
+                soften(validate::validate(rule, validation, &waivers, scope)?, rule, validation, &waivers, request)
             }
         };
         for (key, template) in &body.report_properties {
@@ -104,7 +109,13 @@ fn in_rule_scope(rule: &Rule, scope: Scope<'_>, run: impl FnOnce(Scope<'_>) -> O
 }
 
 /// Turns a failure that the old object already had into a skip, and one that is only audited into a warning.
-fn soften(verdict: Verdict, rule: &Rule, validation: &Validation, request: &Request<'_>) -> Verdict {
+fn soften(
+    verdict: Verdict,
+    rule: &Rule,
+    validation: &Validation,
+    waivers: &Waivers<'_>,
+    request: &Request<'_>,
+) -> Verdict {
     if verdict.status != Status::Fail {
         return verdict;
     }
@@ -116,7 +127,7 @@ fn soften(verdict: Verdict, rule: &Rule, validation: &Validation, request: &Requ
         let unheard = RefCell::default();
         let revalidate = || {
             in_rule_scope(rule, Scope::new(&earlier, &rule.info, &unheard), |scope| {
-                validate::validate(rule, validation, scope)
+                validate::validate(rule, validation, waivers, scope)
             })
         };
         if selection::rule_applies(rule, &earlier) && revalidate().is_some_and(|old| old.status == Status::Fail) {

@@ -3,6 +3,7 @@
 use super::blame;
 use super::conditions::{append, decide, unmet_preconditions};
 use super::each::{self, Visits};
+use super::exceptions::Waivers;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::outcome::{Detail, Field, Status, Verdict};
@@ -14,13 +15,19 @@ use crate::value::{Path, Str, Value};
 /// The result of a rule that would have to check a signature.
 pub(super) const NEEDS_SIGNATURE: &str = "signatures cannot be verified offline";
 
-pub(super) fn validate(rule: &Rule, validation: &Validation, scope: Scope<'_>) -> Option<Verdict> {
-    Validator { rule, validation, visits: Visits::default() }.check(&validation.check, scope, None, 0)
+pub(super) fn validate(
+    rule: &Rule,
+    validation: &Validation,
+    waivers: &Waivers<'_>,
+    scope: Scope<'_>,
+) -> Option<Verdict> {
+    Validator { rule, validation, waivers, visits: Visits::default() }.check(&validation.check, scope, None, 0)
 }
 
 struct Validator<'a> {
     rule: &'a Rule,
     validation: &'a Validation,
+    waivers: &'a Waivers<'a>,
     visits: Visits,
 }
 
@@ -207,11 +214,15 @@ impl Validator<'_> {
     }
 
     fn pod_security(&self, standard: &Result<PodSecurity, String>, object: &Value) -> Verdict {
-        let violations = match standard.as_ref().map_err(String::clone).and_then(|standard| standard.check(object)) {
+        let mut violations = match standard.as_ref().map_err(String::clone).and_then(|standard| standard.check(object))
+        {
             Ok(violations) if violations.is_empty() => return Verdict::pass(self.validation.passed.clone()),
             Ok(violations) => violations,
             Err(cause) => return Verdict::error(cause),
         };
+        if let Some(skip) = self.waivers.skip_controls(&mut violations, object) {
+            return skip;
+        }
         Verdict::fail(violations.message(&self.rule.info.name)).with(Detail {
             headline: Some(violations.headline().into()),
             fields: violations.fields().into_iter().map(|(path, label)| Field { path, label }).collect(),

@@ -41,7 +41,7 @@ pub(super) fn filters(block: &Value) -> impl Iterator<Item = &Value> {
     std::iter::once(block).chain(block.field("any").items()).chain(block.field("all").items())
 }
 
-fn check_users(filter: &Value, findings: &mut Findings) {
+pub(super) fn check_users(filter: &Value, findings: &mut Findings) {
     const KINDS: [&str; 3] = ["User", "Group", "ServiceAccount"];
     for subject in filter.field("subjects").items() {
         fields::require(subject, "the subject", &["kind", "name"], findings);
@@ -60,7 +60,7 @@ fn check_users(filter: &Value, findings: &mut Findings) {
     }
 }
 
-fn check_resources(resources: &Value, policy: &Policy<'_>, findings: &mut Findings) {
+pub(super) fn check_resources(resources: &Value, policy: &Policy<'_>, findings: &mut Findings) {
     fields::at_most_one(resources, "`resources`", &["name", "names"], findings);
     let namespaces = resources.field("namespaces");
     if policy.namespace.is_some() && fields::is_set(namespaces) {

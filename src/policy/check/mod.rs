@@ -4,6 +4,7 @@
 
 mod conditions;
 mod context;
+mod exception;
 mod fields;
 mod generate;
 mod matching;
@@ -17,6 +18,8 @@ mod variables;
 mod verify_images;
 
 use rustc_hash::FxHashSet;
+
+pub(crate) use exception::exception;
 
 use super::schema::{self, Findings, Mark, position};
 use crate::kube::Resource;

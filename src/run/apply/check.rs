@@ -8,6 +8,7 @@ use super::Options;
 use crate::cluster::Client;
 use crate::engine::{Consequence, Engine, Outcome};
 use crate::kube::{Identity, Resource};
+use crate::plan::Plan;
 use crate::report::{Checked, Renderer, Tally, annotation};
 use crate::run::input;
 use crate::run::load::{Input, internal_error};
@@ -51,6 +52,7 @@ impl Findings {
 
 pub(super) struct Checker<'a> {
     pub(super) options: &'a Options,
+    pub(super) plan: &'a Plan,
     pub(super) engine: Engine<'a>,
     pub(super) renderer: &'a dyn Renderer,
     pub(super) keeps_inputs: bool,
@@ -119,7 +121,9 @@ impl Checker<'_> {
     fn check_resource(&self, resource: &Resource) -> Findings {
         let cluster = self.engine.client();
         let outcome = self.engine.evaluate(resource, &cluster);
-        self.follow_up(resource, outcome, &cluster, true)
+        let mut findings = self.follow_up(resource, outcome, &cluster, true);
+        findings.problems.extend(self.options.exceptions.unused_among_resources(resource, self.plan));
+        findings
     }
 
     fn follow_up(&self, resource: &Resource, outcome: Outcome, cluster: &Client<'_>, is_input: bool) -> Findings {

@@ -9,7 +9,7 @@ use self::check::Checker;
 use self::delivery::Delivery;
 use super::manifests::Output;
 use super::stopwatch::Stopwatch;
-use super::{Console, Threads, cluster_state, input, load};
+use super::{Console, Threads, cluster_state, exceptions, input, load};
 use crate::cluster::Snapshot;
 use crate::engine::{Answers, Engine, Settings, User, Values};
 use crate::kube::Resource;
@@ -26,6 +26,7 @@ pub(crate) struct Options {
     pub(crate) resources: Vec<PathBuf>,
     /// Objects that exist but are not checked: the cluster state, mutate targets and CRDs.
     pub(crate) cluster_state: Vec<PathBuf>,
+    pub(crate) exceptions: exceptions::Sources,
     pub(crate) variables: Variables,
     pub(crate) context_file: Option<PathBuf>,
     pub(crate) user_file: Option<PathBuf>,
@@ -55,13 +56,13 @@ impl Options {
 
 /// Prints the results and returns their counts. Problems with the input are told to the console.
 pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
-    let (plan, settings, mut existing) = prepare(options, console);
+    let discovered = input::discover(&options.resources);
+    let resources = input::Rereadable::new(discovered.files);
+    let (plan, settings, mut existing) = prepare(options, &resources, console);
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
     let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
 
-    let discovered = input::discover(&options.resources);
     console.diagnose_all(&discovered.problems);
-    let resources = input::Rereadable::new(discovered.files);
     console.diagnose_all(&resources.problems);
     let (state, problems) = cluster_state::load(&options.cluster_state, options.threads);
     existing.extend(state);
@@ -80,6 +81,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let renderer = options.format.renderer(palette, settings.now);
     let checker = Checker {
         options,
+        plan: &plan,
         engine: Engine::new(&plan, &settings, &snapshot).metered(stopwatch.as_ref().map(|stopwatch| stopwatch as _)),
         renderer: &*renderer,
         keeps_inputs: pipes || (output.is_some() && output_takes_inputs),
@@ -100,7 +102,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
 
 /// The plan is empty if the values, the user or the context are unusable, since verdicts without them would mislead.
 /// The resources are those that the context file adds to the cluster.
-fn prepare(options: &Options, console: &mut Console) -> (Plan, Settings, Vec<Resource>) {
+fn prepare(options: &Options, resources: &input::Rereadable, console: &mut Console) -> (Plan, Settings, Vec<Resource>) {
     let values = match &options.variables {
         Variables::File(path) => load::single(path, Values::from_file),
         Variables::Assignments(assignments) => {
@@ -128,7 +130,21 @@ fn prepare(options: &Options, console: &mut Console) -> (Plan, Settings, Vec<Res
     }
     console.diagnose_all(&policies.problems);
     console.err(&skipped_line(policies.skipped, "policy"));
-    (Plan::new(if is_usable { policies.compiled } else { Vec::new() }), settings, existing)
+
+    let sources = &options.exceptions;
+    let among_resources = if sources.within_resources { resources.search(exceptions::KIND) } else { Vec::new() };
+    let among_policies = policies.exceptions.iter().filter(|_| sources.within_policies);
+    let exceptions = sources.load(among_policies.chain(&among_resources), &options.namespace, options.threads);
+    console.diagnose_all(&exceptions.problems);
+    if !is_usable {
+        return (Plan::new(Vec::new(), Vec::new()), settings, existing);
+    }
+    let plan = Plan::new(policies.compiled, exceptions.compiled);
+    console.diagnose_all(&plan.warnings);
+    for notice in policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)) {
+        console.diagnose(&notice);
+    }
+    (plan, settings, existing)
 }
 
 fn or_default<T: Default>(loaded: Result<T, Vec<Diagnostic>>, console: &mut Console) -> T {

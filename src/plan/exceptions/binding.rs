@@ -1,0 +1,145 @@
+//! Gives each rule the exceptions that name it, and warns of those that name none.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Exception;
+use super::index::Index;
+use crate::kube::wildcard::{has_wildcard, matches};
+use crate::plan::BoundRule;
+use crate::source::Diagnostic;
+use crate::value::Path;
+use crate::yaml;
+
+/// For each policy's key, the positions in the plan of the rules of each name.
+struct Names<'a>(FxHashMap<&'a str, FxHashMap<&'a str, Vec<usize>>>);
+
+/// The exceptions that spell a policy and a rule in one way, and the rules that this spelling covers.
+struct Group {
+    rules: Vec<usize>,
+    index: Index,
+}
+
+/// `exceptions` are in their final order. Each spelling is resolved once, against the rules of its policy alone.
+pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception>]) -> Vec<Diagnostic> {
+    if exceptions.is_empty() {
+        return Vec::new();
+    }
+    let names = Names::of(rules);
+    let mut groups: FxHashMap<(&str, &str), Group> = FxHashMap::default();
+    let mut warnings = Vec::new();
+    for (rank, exception) in exceptions.iter().enumerate() {
+        warnings.extend(doubts(exception));
+        for (position, entry) in exception.entries().iter().enumerate() {
+            let (policy, patterns) = (entry.field("policyName").text(), entry.field("ruleNames").items());
+            let at = |key| Path::of_keys(&["spec", "exceptions"]).child(position).child(key);
+            let mut warn = |path: Path, cause: String, help: String| {
+                let warning = Diagnostic::warning("unknown-rule", format!("exception `{}` {cause}", exception.key));
+                warnings.push(warning.at(yaml::locate(&exception.source.origin, &path).value).with_help(help));
+            };
+            if !names.0.contains_key(policy) {
+                let cause = format!("names no loaded rule: there is no policy `{policy}`");
+                warn(at("policyName"), cause, names.policy_help(policy));
+                continue;
+            }
+            let mut unknown = Vec::new();
+            for (position, pattern) in patterns.iter().map(|pattern| pattern.text()).enumerate() {
+                let resolve = || Group { rules: names.resolve(policy, pattern), index: Index::default() };
+                let group = groups.entry((policy, pattern)).or_insert_with(resolve);
+                if group.rules.is_empty() {
+                    unknown.push((position, pattern));
+                } else {
+                    group.index.insert(rank, exception);
+                }
+            }
+            if patterns.is_empty() {
+                warn(at("ruleNames"), format!("names no rule of `{policy}`"), "list its rules, or `*`".into());
+            } else if unknown.len() < patterns.len() {
+                // It is common, and harmless, to list autogen names whether or not the policy has them.
+                unknown.retain(|(_, pattern)| !pattern.starts_with("autogen-"));
+            }
+            for (position, pattern) in unknown {
+                let cause = format!("names no loaded rule: `{policy}` has no rule `{pattern}`");
+                warn(at("ruleNames").child(position), cause, names.rule_help(policy, pattern));
+            }
+        }
+    }
+    for group in groups.into_values() {
+        let index = Arc::new(group.index);
+        for position in group.rules {
+            if let Some(rule) = rules.get_mut(position) {
+                rule.exceptions.0.push(index.clone());
+            }
+        }
+    }
+    warnings
+}
+
+/// What loads, but may not do what was meant.
+fn doubts(exception: &Exception) -> impl Iterator<Item = Diagnostic> {
+    let spec = exception.source.value.field("spec");
+    let warn = |code, key, cause: &str, help: &str| {
+        let place = yaml::locate(&exception.source.origin, &Path::of_keys(&["spec", key])).key;
+        Diagnostic::warning(code, format!("exception `{}` {cause}", exception.key)).at(place).with_help(help)
+    };
+    let no_entries = exception
+        .entries()
+        .is_empty()
+        .then(|| warn("unknown-rule", "exceptions", "names no rule", "add an entry with `policyName` and `ruleNames`"));
+    let exclude = (!spec.field("exclude").is_null()).then(|| {
+        let cause = "has an `exclude`, which applies here but is no field of Kyverno's own PolicyException";
+        warn("not-in-cluster", "exclude", cause, "for a cluster, say the same with `conditions`")
+    });
+    no_entries.into_iter().chain(exclude)
+}
+
+impl<'a> Names<'a> {
+    fn of(rules: &'a [BoundRule]) -> Self {
+        let mut names = Self(FxHashMap::default());
+        for (position, rule) in rules.iter().enumerate() {
+            names.0.entry(&rule.info.policy.key).or_default().entry(&rule.info.name).or_default().push(position);
+        }
+        names
+    }
+
+    fn resolve(&self, policy: &str, pattern: &str) -> Vec<usize> {
+        let Some(rules) = self.0.get(policy) else { return Vec::new() };
+        if !has_wildcard(pattern) {
+            return rules.get(pattern).cloned().unwrap_or_default();
+        }
+        rules.iter().filter(|(name, _)| matches(pattern, name)).flat_map(|(_, positions)| positions).copied().collect()
+    }
+
+    fn policy_help(&self, policy: &str) -> String {
+        let keys = || self.0.keys().copied();
+        let namesake = keys().filter(|key| key.rsplit('/').next() == policy.rsplit('/').next()).min();
+        match (namesake, nearest(policy, keys())) {
+            (Some(key), _) => format!("did you mean `{key}`? Only a Policy is named as `namespace/name`"),
+            (None, Some(key)) => format!("did you mean `{key}`?"),
+            (None, None) if has_wildcard(policy) => "name each policy in full: only `ruleNames` take wildcards".into(),
+            (None, None) => "load that policy, or remove the entry".into(),
+        }
+    }
+
+    fn rule_help(&self, policy: &str, pattern: &str) -> String {
+        let mut known: Vec<&str> = self.0.get(policy).into_iter().flat_map(|rules| rules.keys().copied()).collect();
+        known.sort_unstable();
+        let guess = match nearest(pattern, known.iter().copied()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => format!("use one of `{}`.", known.join("`, `")),
+        };
+        if known.iter().any(|name| name.starts_with("autogen-")) {
+            format!("{guess} For Pod controllers, also name `autogen-RULE` and `autogen-cronjob-RULE`")
+        } else {
+            guess.trim_end_matches('.').to_owned()
+        }
+    }
+}
+
+fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let allowance = |name: &str| name.len().div_ceil(3);
+    let plausible = known.filter(|name| name.len().abs_diff(word.len()) <= allowance(name));
+    let distances = plausible.map(|name| (strsim::osa_distance(word, name), name));
+    distances.filter(|(distance, name)| *distance <= allowance(name)).min().map(|(_, name)| name)
+}

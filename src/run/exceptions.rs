@@ -1,0 +1,144 @@
+//! Gathers a run's PolicyExceptions from the places that the flags name.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::input;
+use super::load::{Input, inputs, internal_error, place_of};
+use super::schedule::{Threads, contain};
+use crate::kube::{Identity, Resource, split_api_version};
+use crate::plan::{Exception, Plan};
+use crate::policy;
+use crate::source::{Diagnostic, Severity};
+use crate::value::{Str, Value};
+
+pub(super) const KIND: &str = "PolicyException";
+
+pub(crate) struct Sources {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) within_resources: bool,
+    pub(crate) within_policies: bool,
+    /// Exceptions in any other namespace are ignored.
+    pub(crate) only_namespace: Option<Str>,
+}
+
+#[derive(Default)]
+pub(super) struct Exceptions {
+    pub(super) compiled: Vec<Arc<Exception>>,
+    pub(super) problems: Vec<Diagnostic>,
+}
+
+impl Exceptions {
+    fn add(&mut self, object: &Resource) {
+        match Exception::compile(object) {
+            Ok(exception) => self.compiled.push(Arc::new(exception)),
+            Err(problems) => self.problems.extend(problems),
+        }
+    }
+}
+
+impl Sources {
+    /// Compiles the exceptions of `paths`, and those `found` elsewhere. One that is refused hides no other.
+    pub(super) fn load<'a>(
+        &self,
+        found: impl Iterator<Item = &'a Resource>,
+        default_namespace: &str,
+        threads: Threads,
+    ) -> Exceptions {
+        let mut all = if self.paths.is_empty() { Exceptions::default() } else { read(&self.paths, threads) };
+        found.filter(|object| is_exception(&object.value)).for_each(|object| all.add(object));
+        if let Some(wanted) = &self.only_namespace {
+            all.compiled.retain(|exception| {
+                let own = exception.identity.namespace.as_str();
+                let namespace = if own.is_empty() { default_namespace } else { own };
+                if namespace != wanted {
+                    all.problems.push(ignored(exception, namespace, wanted));
+                }
+                namespace == wanted
+            });
+        }
+        all
+    }
+
+    pub(super) fn unused_among_policies(&self, object: &Resource, plan: &Plan) -> Option<Diagnostic> {
+        if self.within_policies { None } else { self.unused(object, plan, "policies") }
+    }
+
+    pub(super) fn unused_among_resources(&self, object: &Resource, plan: &Plan) -> Option<Diagnostic> {
+        if self.within_resources { None } else { self.unused(object, plan, "resources") }
+    }
+
+    /// The notice for an exception that lies among `place`, unless it was loaded in some other way.
+    fn unused(&self, object: &Resource, plan: &Plan, place: &str) -> Option<Diagnostic> {
+        let identity = is_classic_exception(&object.value).then(|| Identity::of(&object.value))?;
+        (!plan.has_exception(&identity)).then(|| {
+            Diagnostic::notice(
+                "unused-exception",
+                format!("exception `{}` among the {place} is not used", identity.name),
+            )
+            .at(place_of(&object.origin, &["kind"]))
+            .with_help(format!("pass `--exceptions-within-{place}` to use it"))
+        })
+    }
+}
+
+fn is_exception(object: &Value) -> bool {
+    object.field("kind").text() == KIND && policy::is_policy(object)
+}
+
+pub(super) fn is_classic_exception(object: &Value) -> bool {
+    object.field("kind").text() == KIND && split_api_version(object.field("apiVersion").text()).0 == "kyverno.io"
+}
+
+fn read(paths: &[PathBuf], threads: Threads) -> Exceptions {
+    let discovered = input::discover(paths);
+    let mut all = Exceptions { compiled: Vec::new(), problems: discovered.problems };
+    threads.in_order(inputs(&discovered.files), exceptions_of, |some| {
+        all.compiled.extend(some.compiled);
+        all.problems.extend(some.problems);
+    });
+    // No error, since `--generate-exceptions` writes an empty file when nothing fails.
+    if all.compiled.is_empty() && all.problems.iter().all(|problem| problem.severity != Severity::Error) {
+        let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
+        all.problems.push(Diagnostic::notice("no-exception", format!("no exception found in {}", names.join(", "))));
+    }
+    all
+}
+
+fn exceptions_of(Input { document, named }: Input) -> Exceptions {
+    let refused = |problem| Exceptions { compiled: Vec::new(), problems: vec![problem] };
+    let document = match document {
+        Ok(document) => document,
+        Err(problem) => return refused(problem),
+    };
+    let compile = || {
+        let objects = input::objects(&document, named);
+        let mut found = Exceptions { compiled: Vec::new(), problems: objects.problems };
+        for object in &objects.resources {
+            if is_exception(&object.value) {
+                found.add(object);
+            } else {
+                found.problems.extend(not_an_exception(object, named));
+            }
+        }
+        found
+    };
+    contain(compile).unwrap_or_else(|cause| refused(internal_error(&document, &cause)))
+}
+
+/// A folder may hold other objects too. Those are passed over, but a near miss of an exception is not.
+fn not_an_exception(object: &Resource, named: bool) -> Option<Diagnostic> {
+    let Identity { kind, api_version, .. } = Identity::of(&object.value);
+    (named || strsim::damerau_levenshtein(&kind, KIND) <= 2).then(|| {
+        Diagnostic::error("not-an-exception", format!("`{kind}` of `{api_version}` is not a kind of exception"))
+            .at(place_of(&object.origin, &["kind"]))
+            .with_help("an exception has `apiVersion: kyverno.io/v2` and `kind: PolicyException`")
+    })
+}
+
+fn ignored(exception: &Exception, namespace: &str, wanted: &str) -> Diagnostic {
+    let message = format!("exception `{}` is ignored: it is in `{namespace}`, not `{wanted}`", exception.key);
+    Diagnostic::notice("ignored-exception", message)
+        .at(place_of(&exception.source.origin, &["metadata", "name"]))
+        .with_help(format!("`--exception-namespace` honours only those with `metadata.namespace: {wanted}`"))
+}
