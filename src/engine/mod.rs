@@ -26,7 +26,6 @@ pub(crate) use settings::{Settings, User, Values};
 use crate::cluster::{Client, Snapshot};
 use crate::kube::Resource;
 use crate::plan::Plan;
-use crate::plan::classic::Generation;
 use crate::policy::RuleInfo;
 use crate::value::Value;
 use request::{Request, Trigger};
@@ -66,12 +65,12 @@ impl<'a> Engine<'a> {
 
     /// Whether some rule may take an object of `kind` as a trigger although it exists already.
     pub(crate) fn covers_existing(&self, kind: &str) -> bool {
-        self.plan.rules_for(kind).any(|rule| Generation::covers_existing(&rule.info))
+        self.plan.rules_for(kind).any(|rule| rule.info.covers_existing())
     }
 
     /// Runs the rules that take an object that exists already as a trigger.
     pub(crate) fn evaluate_existing(&self, resource: &Resource, cluster: &Client<'_>) -> Outcome {
-        self.run(resource, Some(&Value::Null), cluster, &Generation::covers_existing)
+        self.run(resource, Some(&Value::Null), cluster, &RuleInfo::covers_existing)
     }
 
     /// Runs the rules that pass `only`. For `background`, see `Trigger`.

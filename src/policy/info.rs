@@ -56,3 +56,21 @@ pub(crate) struct RuleInfo {
     /// Where the rule is written in its policy.
     pub(crate) path: Path,
 }
+
+impl RuleInfo {
+    /// Whether it also takes objects that exist already as triggers.
+    pub(crate) fn covers_existing(&self) -> bool {
+        let (spec, rule) = (self.policy.value.field("spec"), self.policy.value.at(&self.path).unwrap_or(&Value::Null));
+        let is_set =
+            |block: &str, key: &str| rule.field(block).field(key).as_bool().or(spec.field(key).as_bool()) == Some(true);
+        match self.phase {
+            Phase::Generate => is_set("generate", "generateExisting"),
+            // An autogen copy has lost its targets.
+            Phase::Mutate if self.name == rule.field("name").text() => {
+                !rule.field("mutate").field("targets").items().is_empty()
+                    && is_set("mutate", "mutateExistingOnPolicyUpdate")
+            }
+            _ => false,
+        }
+    }
+}

@@ -66,7 +66,7 @@ impl Statistics {
     /// A table with each policy above its rules, slowest first.
     pub(crate) fn render<'a>(&self, rules: impl Iterator<Item = &'a Arc<RuleInfo>>) -> String {
         let mut places = FxHashMap::default();
-        let mut policies: Vec<(&str, Counts, Vec<(&str, Counts)>)> = Vec::new();
+        let mut policies: Vec<(&str, Counts, Vec<_>)> = Vec::new();
         for rule in rules {
             let counts = self.0.get(&Arc::as_ptr(rule).addr()).copied().unwrap_or_default();
             let place = *places.entry(Arc::as_ptr(&rule.policy)).or_insert_with(|| {

@@ -141,5 +141,5 @@
         images:
           - {image: "docker.io/library/nginx:latest", resolvedImage: nginx, registry: docker.io, repository: library/nginx, config: {config: {User: root}}}
   args: [--context-file, context.yaml]
-  results: ['known web fail: <["root","latest"]>', missing web error]
-  prints: ["nginx:2, error: it needs a registry; add the image to `images` of a `--context-file`"]
+  results: ['known web fail: <["root","latest"]>', missing web skip]
+  prints: ["`nginx:2` needs a registry; add the image to `images` of a `--context-file`"]

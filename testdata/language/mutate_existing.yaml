@@ -41,3 +41,13 @@
   results: ['gone token error: configmaps "gone" not found', first token pass, second token pass]
   output: [{kind: Secret}, {data: {a: b, c: b}}]
   prints: [--target-resource]
+
+- name: mutateExistingOnPolicyUpdate takes the cluster state as triggers
+  rules:
+    - {name: idle, match: *secrets, mutate: {targets: *far, patchStrategicMerge: {data: {idle: x}}}}
+    - {name: eager, match: *secrets, mutate: {mutateExistingOnPolicyUpdate: true, targets: *far, patchStrategicMerge: {data: {eager: x}}}}
+  resources: {apiVersion: v1, kind: Service, metadata: {name: other}}
+  files: {state.yaml: [*secret, {apiVersion: v1, kind: ConfigMap, metadata: {name: far, namespace: lab}}]}
+  args: [--cluster-state, state.yaml]
+  results: [eager token pass]
+  output: [{kind: Service}, {data: {eager: x, idle: null}}]

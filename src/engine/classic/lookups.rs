@@ -116,7 +116,9 @@ impl Loader<'_> {
         let failed = |cause: &str| format!("failed to fetch image descriptor: {reference}, error: {cause}");
         let image = Image::parse(reference).map_err(|cause| failed(&cause))?;
         let known = self.scope.request.trigger.settings.answers.image(reference).ok_or_else(|| {
-            failed(&self.or_by_values("it needs a registry; add the image to `images` of a `--context-file`"))
+            let remedy = self.or_by_values("add the image to `images` of a `--context-file`");
+            self.scope.note_missing_image(&format!("is skipped: `{reference}` needs a registry; {remedy}"));
+            failed("it needs a registry")
         })?;
         self.apply_query(object! {
             "configData" => known.field("config").clone(),

@@ -84,7 +84,10 @@ pub(super) fn evaluate(rule: &BoundRule, request: &Request<'_>, outcome: &mut Ou
         }
         Some(verdict)
     });
-    outcome.notices.append(&mut notices.take());
+    let mut notices = notices.take();
+    let unanswered = notices.iter().find(|notice| notice.code == scope::NEEDS_REGISTRY);
+    let verdict = unanswered.map(|notice| Verdict::skip(notice.message.as_str())).or(verdict);
+    outcome.notices.append(&mut notices);
     verdict
 }
 

@@ -11,6 +11,8 @@ use crate::policy::RuleInfo;
 use crate::source::Diagnostic;
 use crate::value::{Map, Str, Value, object};
 
+pub(super) const NEEDS_REGISTRY: &str = "needs-registry";
+
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
     pub(super) request: &'a Request<'a>,
@@ -59,6 +61,12 @@ impl<'a> Scope<'a> {
     pub(super) fn note_network_need(self, consequence: &str) {
         let message = format!("`{}/{}` {consequence}", self.rule.policy.key, self.rule.name);
         self.notices.borrow_mut().push(Diagnostic::notice("needs-network", message));
+    }
+
+    /// Like `note_network_need`, and turns the rule's verdict into a skip, even if something catches the error.
+    pub(super) fn note_missing_image(self, consequence: &str) {
+        let message = format!("`{}/{}` {consequence}", self.rule.policy.key, self.rule.name);
+        self.notices.borrow_mut().push(Diagnostic::notice(NEEDS_REGISTRY, message));
     }
 
     /// The values that the user gave for `name`, weakest first, each with the keys that lead to it from there.

@@ -1,7 +1,6 @@
 //! The `generate` block of a rule, compiled.
 
 use super::{Each, Template};
-use crate::policy::{Phase, RuleInfo};
 use crate::value::{Map, Path, Value};
 
 const IDENTITY_KEYS: [&str; 4] = ["apiVersion", "kind", "namespace", "name"];
@@ -48,14 +47,6 @@ impl Generation {
             server_side_apply: spec.field("useServerSideApply").as_bool() == Some(true),
             blueprints,
         }
-    }
-
-    /// Whether `rule` is a generate rule that also takes objects that exist already as triggers.
-    pub(crate) fn covers_existing(rule: &RuleInfo) -> bool {
-        let policy = &rule.policy.value;
-        let own = || policy.at(&rule.path)?.field("generate").field("generateExisting").as_bool();
-        rule.phase == Phase::Generate
-            && own().or(policy.field("spec").field("generateExisting").as_bool()) == Some(true)
     }
 }
 
