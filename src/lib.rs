@@ -2,6 +2,7 @@
 //!
 //! The command line is the public surface, so this crate exports only its entry point.
 
+mod cel;
 mod cli;
 mod cluster;
 mod engine;

@@ -1,0 +1,70 @@
+//! How a library declares a function, and what the function can reach when it is called.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use super::{Error, Host, Val};
+use crate::kube::go_regex::{self, GoRegex};
+
+/// A method's receiver is its first argument. Arguments of other types give `Error::NoOverload`.
+pub(super) type Body = fn(&[Val], &Call<'_>) -> Result<Val, Error>;
+
+pub(super) struct Function {
+    /// With its namespace, as in `math.abs`.
+    pub(super) name: &'static str,
+    pub(super) is_method: bool,
+    /// The least and the most arguments, a receiver included.
+    pub(super) arity: (usize, usize),
+    pub(super) body: Body,
+    /// Whether a call with constant arguments may be worked out at compile time.
+    pub(super) is_pure: bool,
+    /// The argument that is a regular expression, which is compiled once if it is constant.
+    pub(super) regex_argument: Option<usize>,
+}
+
+pub(super) const fn global(name: &'static str, arity: usize, body: Body) -> Function {
+    Function { name, is_method: false, arity: (arity, arity), body, is_pure: true, regex_argument: None }
+}
+
+pub(super) const fn method(name: &'static str, arity: usize, body: Body) -> Function {
+    Function { is_method: true, ..global(name, arity, body) }
+}
+
+impl Function {
+    pub(super) const fn up_to(self, most: usize) -> Self {
+        Self { arity: (self.arity.0, most), ..self }
+    }
+
+    /// Marks a function that asks the host, or whose result varies.
+    pub(super) const fn impure(self) -> Self {
+        Self { is_pure: false, ..self }
+    }
+
+    pub(super) const fn regex_at(self, argument: usize) -> Self {
+        Self { regex_argument: Some(argument), ..self }
+    }
+}
+
+pub(super) struct Call<'a> {
+    pub(super) host: &'a dyn Host,
+    /// The cost that the expression may still spend.
+    pub(super) budget: &'a Cell<usize>,
+    pub(super) ready_regex: Option<&'a GoRegex>,
+}
+
+impl Call<'_> {
+    /// Pays for work or memory before it is spent: one unit for each item, or for every ten bytes.
+    pub(super) fn charge(&self, units: usize) -> Result<(), Error> {
+        let left = self.budget.get().checked_sub(units);
+        self.budget.set(left.unwrap_or_default());
+        left.map(drop).ok_or(Error::CostLimit)
+    }
+
+    /// The compiled form of the argument that `regex_at` names.
+    pub(super) fn regex(&self, pattern: &str) -> Result<Cow<'_, GoRegex>, Error> {
+        self.ready_regex.map_or_else(
+            || go_regex::cached(pattern).map(Cow::Owned).map_err(Error::failed),
+            |ready| Ok(Cow::Borrowed(ready)),
+        )
+    }
+}

@@ -1,0 +1,5 @@
+//! Kubernetes' libraries.
+
+use super::function::Function;
+
+pub(super) const LIBRARIES: &[&[Function]] = &[];

@@ -1,0 +1,5 @@
+//! Kyverno's libraries.
+
+use super::function::Function;
+
+pub(super) const LIBRARIES: &[&[Function]] = &[];
