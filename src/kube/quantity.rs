@@ -36,8 +36,7 @@ pub(crate) struct Quantity {
 impl Quantity {
     /// Reads what `resource.ParseQuantity` reads, rounding away from zero to a whole nano.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let (whole, rest) = split_digits(text.strip_prefix(['-', '+']).unwrap_or(text));
-        let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
+        let (whole, fraction, suffix) = split_number(text);
         let (format, exponent) = read_suffix(suffix)?;
         // Upstream quirk: a number with no digits, such as `Mi` or `-`, is zero, but for the most extreme suffixes.
         let needs_digits = if format == Format::BinarySi { exponent >= 50 } else { exponent < -NANO_DIGITS };
@@ -148,6 +147,37 @@ impl Quantity {
         }
         (digits, shift)
     }
+}
+
+/// Kubernetes' words for why `text` is no quantity.
+pub(crate) fn parse_error(text: &str) -> &'static str {
+    let (_, _, suffix) = split_number(text);
+    let exponent = suffix.trim_start_matches(|letter| "eEinumkKMGTP".contains(letter));
+    if text.is_empty() || !split_digits(exponent.strip_prefix(['-', '+']).unwrap_or(exponent)).1.is_empty() {
+        "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'"
+    } else if read_suffix(suffix).is_none() {
+        "unable to parse quantity's suffix"
+    } else {
+        "unable to parse numeric part of quantity"
+    }
+}
+
+/// Whether Kubernetes keeps the quantity `text` as a 64-bit count of whole units, which it decides from the spelling.
+pub(crate) fn is_stored_whole(text: &str) -> bool {
+    let (whole, fraction, suffix) = split_number(text);
+    let (whole, fraction) = (whole.trim_start_matches('0').len().max(1) as i64, fraction.len() as i64);
+    match read_suffix(suffix) {
+        Some((Format::BinarySi, exponent)) => fraction == 0 && whole + exponent * 3 / 10 < 15,
+        Some((_, exponent)) => whole + fraction <= 18 && exponent >= fraction,
+        None => false,
+    }
+}
+
+/// The digits before the point, those after it, and the suffix.
+fn split_number(text: &str) -> (&str, &str, &str) {
+    let (whole, rest) = split_digits(text.strip_prefix(['-', '+']).unwrap_or(text));
+    let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
+    (whole, fraction, suffix)
 }
 
 fn split_digits(text: &str) -> (&str, &str) {

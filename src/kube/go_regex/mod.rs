@@ -77,6 +77,17 @@ impl GoRegex {
         matches.filter_map(|found| text.get(found.range())).collect()
     }
 
+    /// Each match with its groups, found on demand.
+    pub(crate) fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = Match<'t>> {
+        let matches = self.automaton().into_iter().flat_map(move |regex| regex.captures_iter(text));
+        matches.map(move |groups| Match { text, groups })
+    }
+
+    /// How many groups capture, apart from the whole match.
+    pub(crate) fn group_count(&self) -> usize {
+        self.0.tree.properties().explicit_captures_len()
+    }
+
     /// Replaces each match by `template`, in which `$1`, `$name` and `${name}` stand for groups and `$$` for `$`.
     pub(crate) fn replace_all(&self, text: &str, template: &str) -> String {
         self.replace_with(text, |groups, output| self.expand(template, text, groups, output))
@@ -121,6 +132,22 @@ impl GoRegex {
             template = rest;
         }
         output.push_str(template);
+    }
+}
+
+pub(crate) struct Match<'t> {
+    text: &'t str,
+    groups: Captures,
+}
+
+impl<'t> Match<'t> {
+    pub(crate) fn range(&self) -> std::ops::Range<usize> {
+        self.groups.get_match().map(|found| found.range()).unwrap_or_default()
+    }
+
+    /// Empty for a group that took no part. Group 0 is the whole match.
+    pub(crate) fn group(&self, number: usize) -> &'t str {
+        self.groups.get_group(number).and_then(|span| self.text.get(span.range())).unwrap_or_default()
     }
 }
 

@@ -1,0 +1,218 @@
+//! `format`, the printf of the strings extension.
+//!
+//! Kyverno pins version 2 of the extension, which predates the specification. Lists, maps and the digit groups of `%f`
+//! are written as in that version, since they show in messages. For the rest, the specification holds.
+
+use super::strings::short_escape;
+use crate::cel::function::{Call, Function, method};
+use crate::cel::{Error, Val};
+use crate::value::format_float;
+
+pub(super) const FUNCTIONS: &[Function] = &[method("format", 2, format)];
+
+const DEFAULT_PRECISION: usize = 6;
+/// Beyond this, every digit of a double is zero.
+const MAX_PRECISION: usize = 1_100;
+const MAX_DEPTH: usize = 200;
+
+fn format(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [Val::String(template), values] = args else { return Err(Error::NoOverload) };
+    let mut values = values.as_list().ok_or(Error::NoOverload)?.iter();
+    let count = values.len();
+    call.charge(template.len() / 10)?;
+    let (mut output, mut rest) = (String::new(), template.as_str());
+    while let Some((before, after)) = rest.split_once('%') {
+        output.push_str(before);
+        if let Some(after) = after.strip_prefix('%') {
+            output.push('%');
+            rest = after;
+            continue;
+        }
+        let value = values.next().ok_or_else(|| Error::failed(format_args!("index {count} out of range")))?;
+        if after.is_empty() {
+            return Err(Error::failed("unexpected end of string"));
+        }
+        let (clause, after) = Clause::parse(after)
+            .map_err(|cause| Error::failed(format_args!("could not parse formatting clause: {cause}")))?;
+        let text = clause.apply(&value, call)?;
+        call.charge(1 + text.len() / 10)?;
+        output.push_str(&text);
+        rest = after;
+    }
+    Ok((output + rest).into())
+}
+
+struct Clause {
+    verb: char,
+    precision: usize,
+}
+
+impl Clause {
+    /// Splits the clause off the text that follows a `%`.
+    fn parse(text: &str) -> Result<(Self, &str), String> {
+        let (precision, rest) = match text.strip_prefix('.') {
+            Some(text) => {
+                let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+                let precision = digits.parse().ok().filter(|precision| *precision <= MAX_PRECISION);
+                (precision.ok_or_else(|| format!("error while parsing precision: invalid precision {digits:?}"))?, rest)
+            }
+            None => (DEFAULT_PRECISION, text),
+        };
+        let mut letters = rest.chars();
+        match letters.next() {
+            Some(verb) if "sdfebxXo".contains(verb) => Ok((Self { verb, precision }, letters.as_str())),
+            Some(verb) => Err(format!("unrecognized formatting clause \"{verb}\"")),
+            None => Err("error while parsing precision: could not find end of precision specifier".into()),
+        }
+    }
+
+    fn apply(&self, value: &Val, call: &Call<'_>) -> Result<String, Error> {
+        let text = match (self.verb, value) {
+            ('s', _) if value.as_list().is_some() || value.as_map().is_some() => Some(literal(value, call, 0)?),
+            ('s', _) => scalar_text(value),
+            (_, Val::Int(number)) => self.integer((*number).into()),
+            (_, Val::Uint(number)) => self.integer((*number).into()),
+            ('d' | 'f' | 'e', Val::Double(number)) => Some(self.double(*number)),
+            ('f' | 'e', Val::String(name)) if ["NaN", "Infinity", "-Infinity"].contains(&name.as_str()) => {
+                Some(name.to_string())
+            }
+            ('b', Val::Bool(flag)) => self.integer((*flag).into()),
+            ('x' | 'X', Val::String(text)) => Some(self.hex(text.as_bytes())),
+            ('x' | 'X', Val::Bytes(bytes)) => Some(self.hex(bytes)),
+            _ => None,
+        };
+        text.ok_or_else(|| {
+            Error::failed(format_args!("error during formatting: {}, was given {}", self.demand(), value.type_name()))
+        })
+    }
+
+    fn demand(&self) -> &'static str {
+        match self.verb {
+            's' => {
+                "string clause can only be used on strings, bools, bytes, ints, doubles, maps, lists, types, \
+                 durations, and timestamps"
+            }
+            'd' => "decimal clause can only be used on integers",
+            'f' => "fixed-point clause can only be used on doubles",
+            'e' => "scientific clause can only be used on doubles",
+            'b' => "only integers and bools can be formatted as binary",
+            'o' => "octal clause can only be used on integers",
+            _ => "only integers, byte buffers, and strings can be formatted as hex",
+        }
+    }
+
+    fn integer(&self, number: i128) -> Option<String> {
+        let (sign, size) = (if number < 0 { "-" } else { "" }, number.unsigned_abs());
+        Some(match self.verb {
+            'd' => number.to_string(),
+            'b' => format!("{sign}{size:b}"),
+            'o' => format!("{sign}{size:o}"),
+            'x' => format!("{sign}{size:x}"),
+            'X' => format!("{sign}{size:X}"),
+            'f' | 'e' => self.double(number as f64),
+            _ => return None,
+        })
+    }
+
+    fn double(&self, number: f64) -> String {
+        let precision = self.precision;
+        match self.verb {
+            _ if number.is_nan() => "NaN".into(),
+            _ if number.is_infinite() => if number < 0.0 { "-Infinity" } else { "Infinity" }.into(),
+            'f' => group_thousands(format!("{number:.precision$}")),
+            'e' => widen_exponent(&format!("{number:.precision$e}")),
+            _ => format_float(number),
+        }
+    }
+
+    fn hex(&self, bytes: &[u8]) -> String {
+        let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        let text: String = digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
+        if self.verb == 'X' { text.to_ascii_uppercase() } else { text }
+    }
+}
+
+/// Upstream quirk: `%f` is written for the American locale.
+fn group_thousands(mut number: String) -> String {
+    let first = usize::from(number.starts_with('-'));
+    let point = number.find('.').unwrap_or(number.len());
+    for place in (first + 1..=point).rev().step_by(3).skip(1) {
+        number.insert(place, ',');
+    }
+    number
+}
+
+/// Go gives an exponent a sign and at least two digits.
+fn widen_exponent(number: &str) -> String {
+    let (digits, exponent) = number.split_once('e').unwrap_or((number, "0"));
+    format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default())
+}
+
+/// Go's `%g`.
+fn shortest(number: f64) -> String {
+    match number.abs() {
+        f64::INFINITY => if number < 0.0 { "-Inf" } else { "+Inf" }.into(),
+        size if size >= 1e6 || (size < 1e-4 && size != 0.0) => widen_exponent(&format!("{number:e}")),
+        _ => number.to_string(),
+    }
+}
+
+pub(super) fn scalar_text(value: &Val) -> Option<String> {
+    Some(match value {
+        Val::Null => "null".into(),
+        Val::Bool(flag) => flag.to_string(),
+        Val::Int(number) => number.to_string(),
+        Val::Uint(number) => number.to_string(),
+        Val::Double(number) => shortest(*number),
+        Val::String(text) | Val::Type(text) => text.to_string(),
+        Val::Bytes(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+        Val::Timestamp(time) => time.to_string(),
+        Val::Duration(duration) => format!("{}s", duration.as_secs_f64()),
+        _ => return None,
+    })
+}
+
+/// Upstream quirk: a list or a map, and all in it, is written as a CEL literal.
+fn literal(value: &Val, call: &Call<'_>, depth: usize) -> Result<String, Error> {
+    if depth > MAX_DEPTH {
+        return Err(Error::failed("error during formatting: value is nested too deeply"));
+    }
+    let inner = |value: Val| literal(&value, call, depth + 1);
+    let text = if let Some(list) = value.as_list() {
+        format!("[{}]", list.iter().map(inner).collect::<Result<Vec<_>, _>>()?.join(", "))
+    } else if let Some(map) = value.as_map() {
+        let entries = map.iter().map(|(key, value)| Ok([inner(key)?, inner(value)?]));
+        let mut entries = entries.collect::<Result<Vec<_>, Error>>()?;
+        entries.sort();
+        format!("{{{}}}", entries.iter().map(|entry| entry.join(":")).collect::<Vec<_>>().join(", "))
+    } else {
+        let text = scalar_text(value).ok_or_else(|| {
+            Error::failed(format_args!("error during formatting: no formatting function for {}", value.type_name()))
+        })?;
+        match value {
+            Val::Double(number) if number.is_finite() => format!("{number:.DEFAULT_PRECISION$}"),
+            Val::String(_) | Val::Double(_) => go_quote(&text),
+            Val::Bytes(_) => format!("b{}", go_quote(&text)),
+            Val::Timestamp(_) => format!("timestamp(\"{text}\")"),
+            Val::Duration(_) => format!("duration(\"{text}\")"),
+            _ => text,
+        }
+    };
+    call.charge(1 + text.len() / 10)?;
+    Ok(text)
+}
+
+/// Go's `%q`.
+fn go_quote(text: &str) -> String {
+    let mut output = String::from('"');
+    for letter in text.chars() {
+        let is_hidden = letter.is_control() || (letter.is_whitespace() && letter != ' ');
+        match short_escape(letter) {
+            Some(escape) => output.extend(['\\', escape]),
+            None if is_hidden && letter.is_ascii() => output += &format!("\\x{:02x}", u32::from(letter)),
+            None if is_hidden => output += &format!("\\u{:04x}", u32::from(letter)),
+            None => output.push(letter),
+        }
+    }
+    output + "\""
+}

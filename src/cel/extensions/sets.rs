@@ -1,0 +1,29 @@
+//! The sets extension, which reads lists as sets.
+
+use crate::cel::function::{Call, Function, global};
+use crate::cel::{Error, ListView, Val};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    global("sets.contains", 2, |args, call| relate(args, call, includes)),
+    global("sets.equivalent", 2, |args, call| {
+        relate(args, call, |left, right| includes(left, right) && includes(right, left))
+    }),
+    global("sets.intersects", 2, |args, call| {
+        relate(args, call, |left, right| left.iter().any(|item| has(right, &item)))
+    }),
+];
+
+fn relate(args: &[Val], call: &Call<'_>, holds: fn(ListView<'_>, ListView<'_>) -> bool) -> Result<Val, Error> {
+    let [left, right] = args else { return Err(Error::NoOverload) };
+    let (left, right) = left.as_list().zip(right.as_list()).ok_or(Error::NoOverload)?;
+    call.charge(left.len().max(1).saturating_mul(right.len()))?;
+    Ok(holds(left, right).into())
+}
+
+fn has(set: ListView<'_>, wanted: &Val) -> bool {
+    set.iter().any(|item| item == *wanted)
+}
+
+fn includes(set: ListView<'_>, subset: ListView<'_>) -> bool {
+    subset.iter().all(|item| has(set, &item))
+}

@@ -1,0 +1,150 @@
+//! The strings extension. Positions count code points.
+
+use crate::cel::function::{Call, Function, global, method};
+use crate::cel::{Error, Val};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    method("charAt", 2, char_at),
+    method("indexOf", 2, |args, call| search(args, call, false)).up_to(3),
+    method("lastIndexOf", 2, |args, call| search(args, call, true)).up_to(3),
+    method("lowerAscii", 1, |args, call| Ok(receiver(args, call)?.to_ascii_lowercase().into())),
+    method("upperAscii", 1, |args, call| Ok(receiver(args, call)?.to_ascii_uppercase().into())),
+    method("trim", 1, |args, call| Ok(receiver(args, call)?.trim().into())),
+    method("reverse", 1, |args, call| Ok(receiver(args, call)?.chars().rev().collect::<String>().into())),
+    method("replace", 3, replace).up_to(4),
+    method("split", 2, split).up_to(3),
+    method("substring", 2, substring).up_to(3),
+    method("join", 1, join).up_to(2),
+    global("strings.quote", 1, quote),
+];
+
+/// The first argument, with one pass over it paid for.
+fn receiver<'a>(args: &'a [Val], call: &Call<'_>) -> Result<&'a str, Error> {
+    let text = args.first().and_then(Val::as_str).ok_or(Error::NoOverload)?;
+    call.charge(text.len() / 10)?;
+    Ok(text)
+}
+
+fn optional_int(rest: &[Val]) -> Result<Option<i64>, Error> {
+    match rest {
+        [] => Ok(None),
+        [Val::Int(number)] => Ok(Some(*number)),
+        _ => Err(Error::NoOverload),
+    }
+}
+
+/// An optional count, where a negative one stands for no limit.
+fn limit(rest: &[Val]) -> Result<usize, Error> {
+    Ok(optional_int(rest)?.and_then(|count| count.try_into().ok()).unwrap_or(usize::MAX))
+}
+
+fn out_of_range(position: i64) -> Error {
+    Error::failed(format_args!("index out of range: {position}"))
+}
+
+/// The text before and from a position, which may be the end.
+fn cut(text: &str, position: i64) -> Result<(&str, &str), Error> {
+    let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
+    let offset = usize::try_from(position).ok().and_then(|position| offsets.nth(position));
+    offset.map(|offset| text.split_at(offset)).ok_or_else(|| out_of_range(position))
+}
+
+fn char_at(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [_, Val::Int(position)] = args else { return Err(Error::NoOverload) };
+    let (_, rest) = cut(receiver(args, call)?, *position)?;
+    Ok(cut(rest, 1).map_or("", |(first, _)| first).into())
+}
+
+fn search(args: &[Val], call: &Call<'_>, backwards: bool) -> Result<Val, Error> {
+    let [_, Val::String(needle), rest @ ..] = args else { return Err(Error::NoOverload) };
+    let (text, needle, from) = (receiver(args, call)?, needle.as_str(), optional_int(rest)?);
+    let found = match from {
+        None if backwards => text.rfind(needle),
+        None => text.find(needle),
+        Some(from @ ..0) => return Err(out_of_range(from)),
+        Some(from) if needle.is_empty() => return Ok(from.min(text.chars().count() as i64).into()),
+        Some(from) => match cut(text, from) {
+            // Upstream quirk: a start past the last letter finds nothing, where the specification has an error.
+            Err(_) | Ok((_, "")) => None,
+            Ok((before, _)) if backwards => {
+                text.split_at(text.floor_char_boundary(before.len() + needle.len())).0.rfind(needle)
+            }
+            Ok((before, after)) => after.find(needle).map(|offset| before.len() + offset),
+        },
+    };
+    Ok(Val::Int(found.map_or(-1, |offset| text.split_at(offset).0.chars().count() as i64)))
+}
+
+fn replace(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [_, Val::String(old), Val::String(new), rest @ ..] = args else { return Err(Error::NoOverload) };
+    let text = receiver(args, call)?;
+    let count = text.matches(old.as_str()).take(limit(rest)?).count();
+    call.charge(count.saturating_mul(new.len()) / 10)?;
+    Ok(text.replacen(old.as_str(), new, count).into())
+}
+
+fn split(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [_, Val::String(separator), rest @ ..] = args else { return Err(Error::NoOverload) };
+    let (text, most) = (receiver(args, call)?, limit(rest)?);
+    let paid = |piece: &str| call.charge(1).map(|()| Val::from(piece));
+    if separator.is_empty() {
+        // Go gives the letters alone, with no empty piece at either end.
+        let pieces = text.splitn(most.saturating_add(1), "").filter(|piece| !piece.is_empty());
+        return pieces.take(most).map(paid).collect();
+    }
+    text.splitn(most, separator.as_str()).map(paid).collect()
+}
+
+fn substring(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [_, Val::Int(start), rest @ ..] = args else { return Err(Error::NoOverload) };
+    let text = receiver(args, call)?;
+    let Some(end) = optional_int(rest)? else { return Ok(cut(text, *start)?.1.into()) };
+    if *start > end {
+        return Err(Error::failed(format_args!("invalid substring range. start: {start}, end: {end}")));
+    }
+    let skipped = cut(text, *start)?.0.len();
+    Ok(cut(text, end)?.0.split_at(skipped).1.into())
+}
+
+fn join(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let (list, separator) = match args {
+        [list] => (list, ""),
+        [list, Val::String(separator)] => (list, separator.as_str()),
+        _ => return Err(Error::NoOverload),
+    };
+    let mut output = String::new();
+    for (index, item) in list.as_list().ok_or(Error::NoOverload)?.iter().enumerate() {
+        let Some(text) = item.as_str() else {
+            // Upstream picks the overload by the first item alone.
+            return Err(if index == 0 { Error::NoOverload } else { invalid_item(&item) });
+        };
+        call.charge(1 + (separator.len() + text.len()) / 10)?;
+        output.extend([if index == 0 { "" } else { separator }, text]);
+    }
+    Ok(output.into())
+}
+
+fn invalid_item(item: &Val) -> Error {
+    let shown = super::format::scalar_text(item).unwrap_or_else(|| item.type_name().into());
+    Error::failed(format_args!("join: invalid input: {shown}"))
+}
+
+/// The letter that follows a backslash to stand for `letter` in a literal.
+pub(super) fn short_escape(letter: char) -> Option<char> {
+    match letter {
+        '"' | '\\' => Some(letter),
+        '\u{7}'..='\r' => "abtnvfr".chars().nth(letter as usize - 7),
+        _ => None,
+    }
+}
+
+fn quote(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let mut output = String::from('"');
+    for letter in receiver(args, call)?.chars() {
+        match short_escape(letter) {
+            Some(escape) => output.extend(['\\', escape]),
+            None => output.push(letter),
+        }
+    }
+    Ok((output + "\"").into())
+}

@@ -1,0 +1,72 @@
+//! Kubernetes' lists library.
+
+use std::cmp::Ordering;
+
+use crate::cel::function::{Call, Function, method};
+use crate::cel::{Error, ListView, Val};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    method("isSorted", 1, is_sorted),
+    method("sum", 1, sum),
+    method("min", 1, |args, call| extreme(args, call, "min", Ordering::Less)),
+    method("max", 1, |args, call| extreme(args, call, "max", Ordering::Greater)),
+    method("indexOf", 2, |args, call| {
+        Ok(index(receiver(args, call)?.iter().position(|item| Some(&item) == args.last())))
+    }),
+    method("lastIndexOf", 2, |args, call| {
+        Ok(index(receiver(args, call)?.iter().rposition(|item| Some(&item) == args.last())))
+    }),
+];
+
+/// The first argument, with one pass over it paid for.
+fn receiver<'a>(args: &'a [Val], call: &Call<'_>) -> Result<ListView<'a>, Error> {
+    let list = args.first().and_then(Val::as_list).ok_or(Error::NoOverload)?;
+    call.charge(list.len())?;
+    Ok(list)
+}
+
+/// The receiver, if each item is of a type that has an order.
+/// Upstream quirk: the types may differ, and a pair that cannot be compared counts as equal.
+fn ordered_receiver<'a>(args: &'a [Val], call: &Call<'_>) -> Result<ListView<'a>, Error> {
+    let list = receiver(args, call)?;
+    let has_order = |item: Val| matches!(item, Val::Double(_)) || item.compare(&item).is_some();
+    if list.iter().all(has_order) { Ok(list) } else { Err(Error::NoOverload) }
+}
+
+fn index(position: Option<usize>) -> Val {
+    Val::Int(position.map_or(-1, |position| position as i64))
+}
+
+fn is_sorted(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let items = ordered_receiver(args, call)?.iter();
+    Ok(items.is_sorted_by(|left, right| left.compare(right) != Some(Ordering::Greater)).into())
+}
+
+fn extreme(args: &[Val], call: &Call<'_>, name: &str, beyond: Ordering) -> Result<Val, Error> {
+    let items = ordered_receiver(args, call)?.iter();
+    let best = items.reduce(|best, item| if item.compare(&best) == Some(beyond) { item } else { best });
+    best.ok_or_else(|| Error::failed(format_args!("{name} called on empty list")))
+}
+
+fn sum(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let mut items = receiver(args, call)?.iter();
+    match items.next() {
+        None => Ok(Val::Int(0)),
+        Some(first @ (Val::Int(_) | Val::Uint(_) | Val::Double(_) | Val::Duration(_))) => items.try_fold(first, add),
+        Some(_) => Err(Error::NoOverload),
+    }
+}
+
+fn add(total: Val, item: Val) -> Result<Val, Error> {
+    let (sum, kind) = match (total, item) {
+        (Val::Int(left), Val::Int(right)) => (left.checked_add(right).map(Val::Int), "integer"),
+        (Val::Uint(left), Val::Uint(right)) => (left.checked_add(right).map(Val::Uint), "unsigned integer"),
+        (Val::Double(left), Val::Double(right)) => return Ok(Val::Double(left + right)),
+        (Val::Duration(left), Val::Duration(right)) => {
+            let sum = left.checked_add(right).filter(|sum| i64::try_from(sum.as_nanos()).is_ok());
+            (sum.map(Val::Duration), "integer")
+        }
+        _ => return Err(Error::NoOverload),
+    };
+    sum.ok_or_else(|| Error::failed(format_args!("{kind} overflow")))
+}

@@ -1,0 +1,83 @@
+//! Kubernetes' quantity library.
+
+use std::cmp::Ordering;
+
+use crate::cel::function::{Call, Function, global, method};
+use crate::cel::opaque::Opaque;
+use crate::cel::{Error, Val};
+use crate::kube::quantity::{self, Quantity};
+use crate::value::Value;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    global("quantity", 1, parse),
+    global("isQuantity", 1, |args, call| Ok(Quantity::parse(super::text(args, call)?).is_some().into())),
+    global("sign", 1, sign),
+    method("sign", 1, sign),
+    method("isGreaterThan", 2, |args, _| Ok(compare(args)?.is_gt().into())),
+    method("isLessThan", 2, |args, _| Ok(compare(args)?.is_lt().into())),
+    method("compareTo", 2, |args, _| Ok(Val::Int(compare(args)? as i64))),
+    method("asApproximateFloat", 1, |args, _| Ok(receiver(args)?.exact.as_f64().into())),
+    method("isInteger", 1, |args, _| Ok(receiver(args)?.integer().is_some().into())),
+    method("asInteger", 1, |args, _| {
+        receiver(args)?.integer().map(Val::Int).ok_or_else(|| Error::failed("cannot convert value to integer"))
+    }),
+    method("add", 2, |args, _| combine(args, Quantity::checked_add)),
+    method("sub", 2, |args, _| combine(args, Quantity::checked_sub)),
+];
+
+#[derive(Clone, Copy, Debug)]
+struct Amount {
+    exact: Quantity,
+    /// Upstream quirk: `1000m` and `1.5Gi` are whole, yet no integers, because of how they are stored.
+    is_stored_whole: bool,
+}
+
+impl Amount {
+    fn integer(self) -> Option<i64> {
+        self.exact.as_i64().filter(|_| self.is_stored_whole)
+    }
+}
+
+impl Opaque for Amount {
+    fn type_name(&self) -> &'static str {
+        "kubernetes.Quantity"
+    }
+
+    fn equals(&self, other: &Val) -> bool {
+        other.downcast::<Self>().is_some_and(|other| self.exact == other.exact)
+    }
+
+    fn to_value(&self) -> Value {
+        Value::String(self.exact.to_string().into())
+    }
+}
+
+fn receiver(args: &[Val]) -> Result<&Amount, Error> {
+    super::argument(args, 0)
+}
+
+fn parse(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let text = super::text(args, call)?;
+    let exact = Quantity::parse(text).ok_or_else(|| Error::failed(quantity::parse_error(text)))?;
+    Ok(Val::opaque(Amount { exact, is_stored_whole: quantity::is_stored_whole(text) }))
+}
+
+fn sign(args: &[Val], _: &Call<'_>) -> Result<Val, Error> {
+    Ok(Val::Int(receiver(args)?.exact.nanos().signum() as i64))
+}
+
+fn compare(args: &[Val]) -> Result<Ordering, Error> {
+    Ok(receiver(args)?.exact.cmp(&super::argument::<Amount>(args, 1)?.exact))
+}
+
+fn combine(args: &[Val], operation: fn(Quantity, Quantity) -> Option<Quantity>) -> Result<Val, Error> {
+    let left = *receiver(args)?;
+    let right = match args {
+        [_, Val::Int(number)] => Amount { exact: Quantity::from_i64(*number), is_stored_whole: true },
+        _ => *super::argument(args, 1)?,
+    };
+    let exact =
+        operation(left.exact, right.exact).ok_or_else(|| Error::failed("quantity needs more than 38 digits"))?;
+    let is_stored_whole = [left, right].iter().all(|term| term.is_stored_whole || term.exact.nanos() == 0);
+    Ok(Val::opaque(Amount { exact, is_stored_whole }))
+}

@@ -1,0 +1,29 @@
+//! Kubernetes' regex library.
+
+use crate::cel::function::{Call, Function, method};
+use crate::cel::{Error, Val};
+
+pub(super) const FUNCTIONS: &[Function] =
+    &[method("find", 2, find).regex_at(1), method("findAll", 2, find_all).up_to(3).regex_at(1)];
+
+fn illegal(cause: Error) -> Error {
+    if let Error::Failed(cause) = cause { Error::failed(format_args!("Illegal regex: {cause}")) } else { cause }
+}
+
+fn find(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [Val::String(text), Val::String(pattern)] = args else { return Err(Error::NoOverload) };
+    call.charge((text.len() + pattern.len()) / 10)?;
+    Ok(call.regex(pattern).map_err(illegal)?.matches(text).next().map_or("", |found| found.group(0)).into())
+}
+
+fn find_all(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [Val::String(text), Val::String(pattern), rest @ ..] = args else { return Err(Error::NoOverload) };
+    let most = match rest {
+        [] => usize::MAX,
+        [Val::Int(count)] => usize::try_from(*count).unwrap_or(usize::MAX),
+        _ => return Err(Error::NoOverload),
+    };
+    call.charge((text.len() + pattern.len()) / 10)?;
+    let regex = call.regex(pattern).map_err(illegal)?;
+    regex.matches(text).take(most).map(|found| call.charge(1).map(|()| found.group(0).into())).collect()
+}
