@@ -17,11 +17,26 @@ pub(crate) struct Url<'a> {
 impl<'a> Url<'a> {
     /// The error is Go's text.
     pub(crate) fn parse(text: &'a str) -> Result<Self, String> {
-        Self::split(text).map_err(|cause| format!("parse {text:?}: {cause}"))
+        let (rest, fragment) = text.split_once('#').unwrap_or((text, ""));
+        Self::split(rest, fragment).map_err(|cause| format!("parse {text:?}: {cause}"))
     }
 
-    fn split(text: &'a str) -> Result<Self, String> {
-        let (text, fragment) = text.split_once('#').unwrap_or((text, ""));
+    /// Checks what `url.ParseRequestURI` checks: an absolute URL or an absolute path, in which `#` is not special.
+    pub(crate) fn check_request(text: &'a str) -> Result<(), String> {
+        let has_scheme = text.split_once(':').is_some_and(|(scheme, _)| scheme.is_empty() || is_scheme(scheme));
+        let outcome = if text.is_empty() {
+            Err("empty url".into())
+        } else if has_scheme || text == "*" || text.contains(|letter: char| letter.is_ascii_control()) {
+            Self::split(text, "").map(drop)
+        } else if text.starts_with('/') {
+            unescape(text.split_once('?').map_or(text, |(path, _)| path)).map(drop)
+        } else {
+            Err("invalid URI for request".into())
+        };
+        outcome.map_err(|cause| format!("parse {text:?}: {cause}"))
+    }
+
+    fn split(text: &'a str, fragment: &'a str) -> Result<Self, String> {
         if text.contains(|letter: char| letter.is_ascii_control()) {
             return Err("net/url: invalid control character in URL".into());
         }
@@ -77,6 +92,30 @@ impl<'a> Url<'a> {
             Some(rest) => rest.rsplit_once(']').map_or(rest, |(name, _)| name),
             None => self.host.rsplit_once(':').map_or(self.host, |(name, _)| name),
         }
+    }
+
+    pub(crate) fn port(&self) -> &'a str {
+        self.host.rsplit_once(':').map(|(_, port)| port).filter(|port| !port.ends_with(']')).unwrap_or_default()
+    }
+
+    /// The path as written if that is validly escaped, and otherwise escaped afresh.
+    pub(crate) fn escaped_path(&self) -> String {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~$&+,/:;=@".contains(&byte);
+        if self.path.bytes().all(|byte| is_plain(byte) || b"!'()*[]%".contains(&byte)) {
+            return self.path.into();
+        }
+        let escape = |byte: u8| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") };
+        unescape(self.path).unwrap_or_default().bytes().map(escape).collect()
+    }
+
+    /// The decoded keys and values of the query. Go drops a pair that has a `;` or a bad escape.
+    pub(crate) fn query_pairs(&self) -> impl Iterator<Item = (String, String)> {
+        let decode = |text: &str| unescape(&text.replace('+', " ")).ok();
+        let pairs = self.query.unwrap_or_default().split('&').filter(|pair| !pair.is_empty() && !pair.contains(';'));
+        pairs.filter_map(move |pair| {
+            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+            decode(key).zip(decode(value))
+        })
     }
 }
 

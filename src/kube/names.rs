@@ -1,7 +1,7 @@
 //! The API server's rules for names, label keys and label values.
 
-const MAX_LABEL: usize = 63;
-const MAX_SUBDOMAIN: usize = 253;
+pub(crate) const MAX_LABEL: usize = 63;
+pub(crate) const MAX_SUBDOMAIN: usize = 253;
 
 /// An RFC 1123 subdomain, as most object names are. Kubernetes does not limit the length of each part.
 pub(crate) fn is_dns_subdomain(name: &str) -> bool {
@@ -18,14 +18,19 @@ pub(crate) fn is_qualified_name(key: &str) -> bool {
 }
 
 pub(crate) fn is_label_value(value: &str) -> bool {
+    value.len() <= MAX_LABEL && is_label_word(value)
+}
+
+/// A label value of any length.
+pub(crate) fn is_label_word(value: &str) -> bool {
     const INNER: [char; 3] = ['-', '_', '.'];
-    value.len() <= MAX_LABEL
-        && value.chars().all(|letter| letter.is_ascii_alphanumeric() || INNER.contains(&letter))
+    value.chars().all(|letter| letter.is_ascii_alphanumeric() || INNER.contains(&letter))
         && !value.starts_with(INNER)
         && !value.ends_with(INNER)
 }
 
-fn is_dns_word(word: &str) -> bool {
+/// An RFC 1123 label of any length.
+pub(crate) fn is_dns_word(word: &str) -> bool {
     !word.is_empty()
         && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
         && !word.starts_with('-')
