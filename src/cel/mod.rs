@@ -1,15 +1,27 @@
 //! The Common Expression Language: compiled once to a tree, evaluated directly on `Value`.
 
 mod compare;
+mod compile;
+mod cost;
 mod error;
+mod evaluate;
 mod extensions;
 mod function;
 mod host;
+mod json;
 mod kubernetes;
 mod kyverno;
+mod loops;
 mod opaque;
+mod operators;
+mod program;
+mod registry;
+mod standard;
+mod syntax;
+mod tree;
 mod val;
 
 pub(crate) use error::Error;
 pub(crate) use host::Host;
+pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
 pub(crate) use val::{ListView, MapView, Val};

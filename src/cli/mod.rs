@@ -1,6 +1,7 @@
 //! Flags, exit codes, man pages and completions.
 
 mod apply;
+mod cel;
 mod exceptions;
 #[cfg(test)]
 mod generated;
@@ -45,6 +46,9 @@ enum Command {
     /// before all validation. Folders are read recursively, and the network is never used.
     #[command(after_long_help = apply::EXAMPLES)]
     Apply(Box<apply::Arguments>),
+    /// Try out CEL expressions, with the libraries of Kubernetes and Kyverno
+    #[command(subcommand)]
+    Cel(cel::Cel),
     /// Try out JMESPath expressions, in Kyverno's dialect
     #[command(subcommand)]
     Jp(jp::Jp),
@@ -61,6 +65,7 @@ impl Command {
     fn run(self, console: &mut Console) -> u8 {
         match self {
             Self::Apply(arguments) => arguments.run(console),
+            Self::Cel(command) => command.run(console),
             Self::Jp(command) => command.run(console),
             Self::Status(arguments) => arguments.run(console),
         }

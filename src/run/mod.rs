@@ -1,6 +1,7 @@
 //! Files, scheduling, and the work of each command.
 
 pub(crate) mod apply;
+pub(crate) mod cel;
 mod cluster_state;
 mod console;
 pub(crate) mod exceptions;

@@ -1,0 +1,247 @@
+//! Compiles what the parser presents as calls: operators, macros and functions.
+
+use std::ops::Range;
+
+use cel_parser::IdedExpr;
+use cel_parser::common::ast::{CallExpr, Expr, LiteralValue, operators as names};
+
+use super::{Compiled, Compiler};
+use crate::cel::function::Function;
+use crate::cel::operators::Operator;
+use crate::cel::tree::{Fold, Invocation, Kind, Loop, Node};
+use crate::cel::{CompileError, Val, registry};
+use crate::kube::go_regex;
+
+/// Each loop macro: its name, how many names it binds, and whether a filter may come before its body.
+const LOOPS: [(&str, usize, bool, Fold); 14] = [
+    ("all", 1, false, Fold::All),
+    ("all", 2, false, Fold::All),
+    ("exists", 1, false, Fold::Exists),
+    ("exists", 2, false, Fold::Exists),
+    ("exists_one", 1, false, Fold::ExistsOne),
+    ("exists_one", 2, false, Fold::ExistsOne),
+    ("existsOne", 1, false, Fold::ExistsOne),
+    ("existsOne", 2, false, Fold::ExistsOne),
+    ("filter", 1, false, Fold::Filter),
+    ("map", 1, true, Fold::List),
+    ("sortBy", 1, false, Fold::SortBy),
+    ("transformList", 2, true, Fold::List),
+    ("transformMap", 2, true, Fold::Map),
+    ("transformMapEntry", 2, true, Fold::MapEntries),
+];
+const OTHER_MACROS: [&str; 6] = ["has", "cel.bind", "optMap", "optFlatMap", "or", "orValue"];
+
+pub(super) fn is_operator(name: &str) -> bool {
+    !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
+}
+
+fn macros() -> impl Iterator<Item = &'static str> {
+    LOOPS.into_iter().map(|(name, ..)| name).chain(OTHER_MACROS)
+}
+
+fn binary(name: &str) -> Option<Operator> {
+    Some(match name {
+        names::ADD => Operator::Add,
+        names::SUBSTRACT => Operator::Subtract,
+        names::MULTIPLY => Operator::Multiply,
+        names::DIVIDE => Operator::Divide,
+        names::MODULO => Operator::Remainder,
+        names::EQUALS => Operator::Equal,
+        names::NOT_EQUALS => Operator::NotEqual,
+        names::LESS => Operator::Less,
+        names::LESS_EQUALS => Operator::LessOrEqual,
+        names::GREATER => Operator::Greater,
+        names::GREATER_EQUALS => Operator::GreaterOrEqual,
+        names::IN => Operator::In,
+        _ => return None,
+    })
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn call(&mut self, call: &'a CallExpr) -> Compiled {
+        if is_operator(&call.func_name) {
+            return self.operator(&call.func_name, &call.args);
+        }
+        let kind = match &call.target {
+            None => self.global(self.cursor.name_after(0), &call.args)?,
+            Some(target) => match self.namespaced(target) {
+                Some(name) => self.global(&name, &call.args)?,
+                None => self.method(target, &call.args)?,
+            },
+        };
+        self.cursor.take();
+        Ok(kind)
+    }
+
+    /// The whole name of a call such as `math.abs()`, whose target is no value.
+    fn namespaced(&self, target: &IdedExpr) -> Option<String> {
+        let namespace = self.qualified_name(target)?;
+        let name = format!("{namespace}.{}", self.cursor.name_after(namespace.split('.').count()));
+        let prefix = name.get(..=namespace.len())?;
+        let is_known = name == "cel.bind" || !registry::named(&name).is_empty();
+        (is_known || registry::functions().any(|function| function.name.starts_with(prefix))).then_some(name)
+    }
+
+    fn nodes(&mut self, trees: &'a [IdedExpr]) -> Compiled<Vec<Node>> {
+        trees.iter().map(|tree| self.node(tree)).collect()
+    }
+
+    fn operator(&mut self, name: &str, operands: &'a [IdedExpr]) -> Compiled {
+        Ok(match (name, operands, binary(name)) {
+            (_, [left, right], Some(operator)) => {
+                Kind::Binary(operator, Box::new([self.node(left)?, self.node(right)?]))
+            }
+            (names::LOGICAL_AND | names::LOGICAL_OR, ..) => {
+                Kind::Logic { decisive: name == names::LOGICAL_OR, terms: self.nodes(operands)? }
+            }
+            (names::LOGICAL_NOT, [operand], _) => Kind::Not(Box::new(self.node(operand)?)),
+            (names::NEGATE, [operand], _) => Kind::Negate(Box::new(self.node(operand)?)),
+            (names::CONDITIONAL, [condition, then, otherwise], _) => {
+                Kind::Conditional(Box::new([self.node(condition)?, self.node(then)?, self.node(otherwise)?]))
+            }
+            (names::OPT_SELECT, [operand, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }], _) => {
+                self.select(operand, field.inner(), true)?
+            }
+            (names::INDEX | names::OPT_INDEX, [container, key], _) => {
+                self.index(container, key, name == names::OPT_INDEX)?
+            }
+            _ => return Err(CompileError::new("syntax error", self.cursor.take())),
+        })
+    }
+
+    fn index(&mut self, container: &'a IdedExpr, key: &'a IdedExpr, is_optional: bool) -> Compiled {
+        let container = self.node(container)?;
+        self.cursor.take();
+        let key = self.node(key)?;
+        self.cursor.take();
+        match (&container.kind, &key.kind) {
+            (Kind::Variables(_), Kind::Constant(Val::String(name))) => self.variable(name, is_optional, key.span),
+            _ => Ok(Kind::Index { operands: Box::new([container, key]), is_optional }),
+        }
+    }
+
+    fn global(&mut self, name: &str, arguments: &'a [IdedExpr]) -> Compiled {
+        let span = self.take_name(name);
+        match (name, arguments) {
+            ("has", [IdedExpr { expr: Expr::Select(select), .. }]) => {
+                let operand = self.node(&select.operand)?;
+                self.cursor.take();
+                Ok(match &operand.kind {
+                    Kind::Variables(names) => Kind::Constant(names.iter().any(|name| *name == select.field).into()),
+                    _ => Kind::Has(Box::new(operand), select.field.as_str().into()),
+                })
+            }
+            ("has", [_]) => Err(CompileError {
+                help: Some("write `has(a.b)`, or `'b' in a` for a key that is no plain name".into()),
+                ..CompileError::new("`has` takes a field selection", span)
+            }),
+            ("cel.bind", [local, definition, body]) => {
+                let (local, definition) = (self.local(local)?, self.node(definition)?);
+                Ok(Kind::Bind(Box::new([definition, self.with_locals(&[local], body)?])))
+            }
+            _ => {
+                let arguments = self.nodes(arguments)?;
+                self.invoke(name, false, arguments, span)
+            }
+        }
+    }
+
+    fn method(&mut self, target: &'a IdedExpr, arguments: &'a [IdedExpr]) -> Compiled {
+        let target = self.node(target)?;
+        let (name, span) = (self.cursor.name_after(0), self.cursor.take());
+        for (_, count, may_filter, fold) in LOOPS.into_iter().filter(|(own, ..)| *own == name) {
+            match arguments.split_at_checked(count) {
+                Some((locals, [body])) => return self.each(fold, target, locals, None, body),
+                Some((locals, [filter, body])) if may_filter => {
+                    return self.each(fold, target, locals, Some(filter), body);
+                }
+                _ => {}
+            }
+        }
+        match (name, arguments) {
+            ("or" | "orValue", [other]) => {
+                Ok(Kind::Fallback { operands: Box::new([target, self.node(other)?]), unwraps: name == "orValue" })
+            }
+            ("optMap" | "optFlatMap", [local, body]) => {
+                let local = self.local(local)?;
+                let operands = Box::new([target, self.with_locals(&[local], body)?]);
+                Ok(Kind::OptionalMap { operands, is_flat: name == "optFlatMap" })
+            }
+            _ if macros().any(|own| own == name) && registry::named(name).is_empty() => {
+                Err(CompileError::new(wrong_count(name, arguments.len()), span))
+            }
+            _ => {
+                let arguments = std::iter::once(target).chain(self.nodes(arguments)?).collect();
+                self.invoke(name, true, arguments, span)
+            }
+        }
+    }
+
+    fn each(
+        &mut self,
+        fold: Fold,
+        range: Node,
+        locals: &'a [IdedExpr],
+        filter: Option<&'a IdedExpr>,
+        body: &'a IdedExpr,
+    ) -> Compiled {
+        let first = self.cursor.peek();
+        let locals = locals.iter().map(|local| self.local(local)).collect::<Compiled<Vec<_>>>()?;
+        if let [key, value] = locals.as_slice()
+            && key == value
+        {
+            return Err(CompileError::new(format!("`{key}` is bound twice"), self.cursor.span_from(first)));
+        }
+        let filter = filter.map(|filter| self.with_locals(&locals, filter)).transpose()?;
+        let body = self.with_locals(&locals, body)?;
+        Ok(Kind::Loop(Box::new(Loop { fold, range, binds_two: locals.len() == 2, filter, body })))
+    }
+
+    fn local(&mut self, tree: &'a IdedExpr) -> Compiled<&'a str> {
+        let span = self.cursor.take();
+        match &tree.expr {
+            Expr::Ident(name) => Ok(name),
+            _ => Err(CompileError::new("expected a simple name for the macro to bind", span)),
+        }
+    }
+
+    fn with_locals(&mut self, locals: &[&'a str], tree: &'a IdedExpr) -> Compiled<Node> {
+        let outer = self.locals.len();
+        self.locals.extend(locals);
+        let node = self.node(tree);
+        self.locals.truncate(outer);
+        node
+    }
+
+    pub(super) fn invoke(&self, name: &str, is_method: bool, arguments: Vec<Node>, span: Range<usize>) -> Compiled {
+        let named = registry::named(name);
+        let fits = |function: &&Function| {
+            function.is_method == is_method && (function.arity.0..=function.arity.1).contains(&arguments.len())
+        };
+        let candidates: Vec<_> = named.iter().copied().filter(fits).collect();
+        if candidates.is_empty() {
+            let (message, help) = if named.is_empty() && !macros().any(|own| own == name) {
+                let known = registry::functions().map(|function| function.name).chain(macros());
+                (format!("unknown function `{name}`"), registry::suggest(name, known))
+            } else if named.is_empty() || named.iter().any(|function| function.is_method == is_method) {
+                (wrong_count(name, arguments.len() - usize::from(is_method)), None)
+            } else if is_method {
+                (format!("`{name}` is not a method"), Some(format!("write `{name}(value)`")))
+            } else {
+                (format!("`{name}` is a method"), Some(format!("write `value.{name}()`")))
+            };
+            return self.unknown(message, span, help);
+        }
+        let regex = candidates.iter().find_map(|function| match &arguments.get(function.regex_argument?)?.kind {
+            Kind::Constant(Val::String(pattern)) => go_regex::cached(pattern).ok(),
+            _ => None,
+        });
+        let is_pure = candidates.iter().all(|function| function.is_pure);
+        let candidates = candidates.iter().map(|function| function.body).collect();
+        Ok(Kind::Call(Box::new(Invocation { candidates, arguments, regex, is_pure })))
+    }
+}
+
+fn wrong_count(name: &str, count: usize) -> String {
+    format!("`{name}` does not take {count} argument{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,250 @@
+//! Turns the parser's tree into ours: resolves names and folds constants.
+//!
+//! Operands are compiled in the order of the text, and each name, literal and bracket is taken from the cursor.
+
+mod calls;
+
+use std::ops::Range;
+
+use cel_parser::IdedExpr;
+use cel_parser::common::ast::{EntryExpr, Expr, IdedEntryExpr, ListExpr, LiteralValue, StructExpr};
+
+use super::cost::Budget;
+use super::evaluate::Evaluator;
+use super::syntax::Cursor;
+use super::tree::{Element, Field, Kind, Node};
+use super::{Activation, CompileError, Environment, Error, Global, Host, Program, Val, registry};
+use crate::value::Str;
+
+const VARIABLES: &str = "variables";
+
+type Compiled<T = Kind> = Result<T, CompileError>;
+
+struct Compiler<'a> {
+    cursor: Cursor<'a>,
+    environment: &'a Environment<'a>,
+    /// Innermost last.
+    locals: Vec<&'a str>,
+    folder: Evaluator<'static>,
+}
+
+pub(super) fn compile(tree: &IdedExpr, cursor: Cursor<'_>, environment: &Environment<'_>) -> Compiled<Node> {
+    let folder = Evaluator { activation: &Nothing, budget: Budget::small() };
+    Compiler { cursor, environment, locals: Vec::new(), folder }.node(tree)
+}
+
+impl<'a> Compiler<'a> {
+    fn node(&mut self, tree: &'a IdedExpr) -> Compiled<Node> {
+        let first = if starts_with_sign(tree) { self.cursor.sign() } else { self.cursor.peek() };
+        let kind = match &tree.expr {
+            Expr::Literal(literal) => {
+                self.cursor.take();
+                Kind::Constant(constant(literal))
+            }
+            Expr::Ident(name) => self.identifier(name)?,
+            Expr::Select(select) => match self.qualified_name(tree).and_then(|name| Some((type_named(&name)?, name))) {
+                Some((kind, name)) => {
+                    self.take_name(&name);
+                    kind
+                }
+                None => self.select(&select.operand, &select.field, false)?,
+            },
+            Expr::Call(call) => self.call(call)?,
+            Expr::List(list) => self.list(list)?,
+            Expr::Map(map) => self.map(&map.entries)?,
+            Expr::Struct(object) => self.object(object)?,
+            Expr::Comprehension(_) | Expr::Unspecified => {
+                return Err(CompileError::new("syntax error", self.cursor.take()));
+            }
+        };
+        Ok(self.fold(Node { kind, span: self.cursor.span_from(first) }))
+    }
+
+    /// A constant that fails is left to fail when it is evaluated, where the error may be absorbed.
+    fn fold(&self, node: Node) -> Node {
+        let is_constant = |operand: &&Node| matches!(operand.kind, Kind::Constant(_));
+        let can_fold = node.kind.pure_operands().is_some_and(|operands| operands.iter().all(is_constant));
+        match can_fold.then(|| self.folder.value(&node, None)) {
+            Some(Ok(value)) => Node { kind: Kind::Constant(value), span: node.span },
+            _ => node,
+        }
+    }
+
+    fn unknown(&self, message: String, span: Range<usize>, help: Option<String>) -> Compiled {
+        if self.environment.is_strict {
+            return Err(CompileError { message, span, help });
+        }
+        Ok(Kind::Fail(Error::failed(help.map_or_else(|| message.clone(), |help| format!("{message}; {help}")))))
+    }
+
+    fn identifier(&mut self, name: &str) -> Compiled {
+        let span = self.cursor.take();
+        if let Some(distance) = self.locals.iter().rev().position(|local| *local == name) {
+            return Ok(Kind::Local(distance));
+        }
+        // A leading dot passes over the locals.
+        let name = name.trim_start_matches('.');
+        let Environment { globals, variables, .. } = self.environment;
+        if let Some(global) = globals.iter().find(|global| global.name() == name) {
+            return Ok(Kind::Global(*global));
+        }
+        if name == VARIABLES {
+            return Ok(Kind::Variables(variables.to_vec()));
+        }
+        type_named(name).map(Ok).unwrap_or_else(|| {
+            let known = globals.iter().map(|global| global.name()).chain([VARIABLES]);
+            let help = match variables.iter().any(|variable| variable == name) {
+                true => Some(format!("did you mean `variables.{name}`?")),
+                false => registry::suggest(name, self.locals.iter().copied().chain(known.map(|name| name as &str))),
+            };
+            self.unknown(format!("unknown name `{name}`"), span, help)
+        })
+    }
+
+    /// The dotted name that `tree` spells, unless it starts with a local or a global.
+    fn qualified_name(&self, tree: &IdedExpr) -> Option<String> {
+        match &tree.expr {
+            Expr::Ident(name) => {
+                let is_global = self.environment.globals.iter().any(|global| global.name() == name);
+                let is_bound = is_global || name == VARIABLES || self.locals.contains(&name.as_str());
+                (!is_bound).then(|| name.trim_start_matches('.').to_owned())
+            }
+            Expr::Select(select) if !select.field.contains('.') => {
+                Some(self.qualified_name(&select.operand)? + "." + &select.field)
+            }
+            _ => None,
+        }
+    }
+
+    fn take_name(&mut self, dotted: &str) -> Range<usize> {
+        let spans = dotted.split('.').map(|_| self.cursor.take());
+        spans.reduce(|first, last| first.start..last.end).unwrap_or_default()
+    }
+
+    fn select(&mut self, operand: &'a IdedExpr, name: &str, is_optional: bool) -> Compiled {
+        let operand = self.node(operand)?;
+        let span = self.cursor.take();
+        let field = Field { name: name.into(), is_optional };
+        Ok(match operand.kind {
+            Kind::Variables(_) => return self.variable(name, is_optional, span),
+            Kind::Select(root, mut fields) => {
+                fields.push(field);
+                Kind::Select(root, fields)
+            }
+            _ => Kind::Select(Box::new(operand), vec![field]),
+        })
+    }
+
+    fn variable(&self, name: &str, is_optional: bool, span: Range<usize>) -> Compiled {
+        let names = self.environment.variables;
+        match names.iter().rposition(|known| known == name).map(Kind::Variable) {
+            Some(kind) if is_optional => {
+                self.invoke("optional.of", false, vec![Node { kind, span: span.clone() }], span)
+            }
+            Some(kind) => Ok(kind),
+            None if is_optional => Ok(Kind::Constant(Val::Optional(None))),
+            None => {
+                let help = registry::suggest(name, names.iter().map(Str::as_str));
+                self.unknown(format!("unknown variable `{name}`"), span, help)
+            }
+        }
+    }
+
+    fn list(&mut self, list: &'a ListExpr) -> Compiled {
+        self.cursor.take();
+        let items = list.elements.iter().enumerate().map(|(index, item)| {
+            Ok(Element { value: self.node(item)?, is_optional: list.optional_indices.binary_search(&index).is_ok() })
+        });
+        let items = items.collect::<Compiled<_>>()?;
+        self.cursor.take();
+        Ok(Kind::List(items))
+    }
+
+    fn map(&mut self, entries: &'a [IdedEntryExpr]) -> Compiled {
+        self.cursor.take();
+        let entries = entries.iter().map(|entry| {
+            let (key, value, is_optional) = match &entry.expr {
+                EntryExpr::MapEntry(entry) => (self.node(&entry.key)?, &entry.value, entry.optional),
+                EntryExpr::StructField(entry) => {
+                    let key = Node { kind: Kind::Constant(entry.field.as_str().into()), span: self.cursor.take() };
+                    (key, &entry.value, entry.optional)
+                }
+            };
+            Ok((key, Element { value: self.node(value)?, is_optional }))
+        });
+        let entries = entries.collect::<Compiled<_>>()?;
+        self.cursor.take();
+        Ok(Kind::Map(entries))
+    }
+
+    /// `Object{}`, `Object.spec{}` and `JSONPatch{}` are plain maps.
+    fn object(&mut self, object: &'a StructExpr) -> Compiled {
+        const TYPES: [&str; 2] = ["Object", "JSONPatch"];
+        let name = object.type_name.trim_start_matches('.');
+        // A quoted part of the name may hold dots, so its parts are not counted.
+        let mut span = self.cursor.take();
+        while !matches!(self.cursor.name_after(0), "{" | "") {
+            span.end = self.cursor.take().end;
+        }
+        let map = self.map(&object.entries)?;
+        if TYPES.contains(&name) || name.starts_with("Object.") {
+            return Ok(map);
+        }
+        self.unknown(format!("unknown type `{name}`"), span, registry::suggest(name, TYPES.into_iter()))
+    }
+}
+
+fn type_named(name: &str) -> Option<Kind> {
+    registry::TYPES.contains(&name).then(|| Kind::Constant(Val::Type(name.into())))
+}
+
+fn constant(literal: &LiteralValue) -> Val {
+    match literal {
+        LiteralValue::Null => Val::Null,
+        LiteralValue::Boolean(flag) => Val::Bool(*flag.inner()),
+        LiteralValue::Int(number) => Val::Int(*number.inner()),
+        LiteralValue::UInt(number) => Val::Uint(*number.inner()),
+        LiteralValue::Double(number) => Val::Double(*number.inner()),
+        LiteralValue::String(text) => text.inner().into(),
+        LiteralValue::Bytes(bytes) => Val::Bytes(bytes.inner().into()),
+    }
+}
+
+fn starts_with_sign(tree: &IdedExpr) -> bool {
+    match &tree.expr {
+        Expr::Literal(LiteralValue::Int(number)) => *number.inner() < 0,
+        Expr::Literal(LiteralValue::Double(number)) => number.inner().is_sign_negative(),
+        Expr::Call(call) => match call.func_name.as_str() {
+            "!_" | "-_" => true,
+            name => calls::is_operator(name) && call.args.first().is_some_and(starts_with_sign),
+        },
+        _ => false,
+    }
+}
+
+/// The activation of constants, which ask it for nothing.
+struct Nothing;
+
+impl Activation for Nothing {
+    fn global(&self, _: Global) -> Val {
+        Val::Null
+    }
+
+    fn variable(&self, _: usize) -> Result<Val, Error> {
+        Err(Error::NoOverload)
+    }
+
+    fn variable_program(&self, _: usize) -> Option<&Program> {
+        None
+    }
+
+    fn host(&self) -> &dyn Host {
+        self
+    }
+}
+
+impl Host for Nothing {
+    fn now(&self) -> jiff::Timestamp {
+        jiff::Timestamp::UNIX_EPOCH
+    }
+}

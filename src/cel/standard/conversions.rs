@@ -1,0 +1,104 @@
+//! Conversions between types.
+
+use super::{only, time};
+use crate::cel::function::{Function, global};
+use crate::cel::operators::overflow;
+use crate::cel::{Error, Val};
+use crate::value::Str;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    global("dyn", 1, |arguments, _| only(arguments).cloned()),
+    global("type", 1, |arguments, _| Ok(Val::Type(Str::new_static(only(arguments)?.type_name())))),
+    global("bool", 1, |arguments, _| to_bool(only(arguments)?).map(Val::Bool)),
+    global("int", 1, |arguments, _| to_int(only(arguments)?).map(Val::Int)),
+    global("uint", 1, |arguments, _| to_uint(only(arguments)?).map(Val::Uint)),
+    global("double", 1, |arguments, _| to_double(only(arguments)?).map(Val::Double)),
+    global("string", 1, |arguments, _| to_text(only(arguments)?).map(Val::String)),
+    global("bytes", 1, |arguments, _| match only(arguments)? {
+        Val::String(text) => Ok(Val::Bytes(text.as_bytes().into())),
+        bytes @ Val::Bytes(_) => Ok(bytes.clone()),
+        _ => Err(Error::NoOverload),
+    }),
+];
+
+pub(super) fn unreadable(wanted: &str) -> Error {
+    Error::failed(format_args!("type conversion error from 'string' to '{wanted}'"))
+}
+
+fn to_bool(value: &Val) -> Result<bool, Error> {
+    match value {
+        Val::Bool(flag) => Ok(*flag),
+        Val::String(text) => match text.as_str() {
+            "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
+            "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
+            _ => Err(unreadable("bool")),
+        },
+        _ => Err(Error::NoOverload),
+    }
+}
+
+fn to_int(value: &Val) -> Result<i64, Error> {
+    match value {
+        Val::Int(number) => Ok(*number),
+        Val::Uint(number) => i64::try_from(*number).map_err(|_| overflow()),
+        Val::Double(number) if number.abs() < i64::MAX as f64 => Ok(*number as i64),
+        Val::Double(_) => Err(overflow()),
+        Val::String(text) => text.parse().map_err(|_| unreadable("int")),
+        Val::Timestamp(time) => Ok(time.as_nanosecond().div_euclid(time::NANOS_PER_SECOND) as i64),
+        Val::Duration(span) => i64::try_from(span.as_nanos()).map_err(|_| overflow()),
+        _ => Err(Error::NoOverload),
+    }
+}
+
+fn to_uint(value: &Val) -> Result<u64, Error> {
+    match value {
+        Val::Uint(number) => Ok(*number),
+        Val::Int(number) if *number >= 0 => Ok(number.unsigned_abs()),
+        Val::Double(number) if (0.0..u64::MAX as f64).contains(number) => Ok(*number as u64),
+        Val::Int(_) | Val::Double(_) => Err(Error::failed("unsigned integer overflow")),
+        Val::String(text) => text.parse().ok().filter(|_| !text.starts_with('+')).ok_or_else(|| unreadable("uint")),
+        _ => Err(Error::NoOverload),
+    }
+}
+
+fn to_double(value: &Val) -> Result<f64, Error> {
+    match value {
+        Val::Double(number) => Ok(*number),
+        Val::Int(number) => Ok(*number as f64),
+        Val::Uint(number) => Ok(*number as f64),
+        Val::String(text) => {
+            // Digits that are too large for a double are an error, but `Inf` is not.
+            let is_in_range =
+                |number: &f64| number.is_finite() || !text.contains(|letter: char| letter.is_ascii_digit());
+            text.parse().ok().filter(is_in_range).ok_or_else(|| unreadable("double"))
+        }
+        _ => Err(Error::NoOverload),
+    }
+}
+
+/// What `string()` gives.
+pub(in crate::cel) fn to_text(value: &Val) -> Result<Str, Error> {
+    Ok(match value {
+        Val::String(text) => text.clone(),
+        Val::Bool(flag) => flag.to_string().into(),
+        Val::Int(number) => itoa::Buffer::new().format(*number).into(),
+        Val::Uint(number) => itoa::Buffer::new().format(*number).into(),
+        Val::Double(number) => format_double(*number).into(),
+        Val::Bytes(bytes) => {
+            str::from_utf8(bytes).map_err(|_| Error::failed("invalid UTF-8 in bytes, cannot convert to string"))?.into()
+        }
+        Val::Timestamp(time) => time.to_string().into(),
+        Val::Duration(span) => format!("{}s", span.as_secs_f64()).into(),
+        _ => return Err(Error::NoOverload),
+    })
+}
+
+/// Go's `%g`: the shortest digits, with an exponent below 1e-4 and from 1e6.
+fn format_double(number: f64) -> String {
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ if number.is_infinite() => if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned(),
+        _ => number.to_string(),
+    }
+}

@@ -1,0 +1,131 @@
+//! The compiled form of an expression: names are resolved, and macros are nodes of their own.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::function::Body;
+use super::operators::Operator;
+use super::{Error, Global, Val};
+use crate::kube::go_regex::GoRegex;
+use crate::value::Str;
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub(super) kind: Kind,
+    /// In bytes of the program's text.
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(super) enum Kind {
+    Constant(Val),
+    /// An unknown name, where that is an error only if it is evaluated.
+    Fail(Error),
+    /// A name bound by a macro, counted from the innermost.
+    Local(usize),
+    Global(Global),
+    Variable(usize),
+    /// `variables` as a whole, with the names in it.
+    Variables(Vec<Str>),
+    Select(Box<Node>, Vec<Field>),
+    Has(Box<Node>, Str),
+    Index {
+        operands: Box<[Node; 2]>,
+        is_optional: bool,
+    },
+    Not(Box<Node>),
+    Negate(Box<Node>),
+    Binary(Operator, Box<[Node; 2]>),
+    /// `||` if a true term decides it, `&&` if a false one does.
+    Logic {
+        decisive: bool,
+        terms: Vec<Node>,
+    },
+    Conditional(Box<[Node; 3]>),
+    List(Vec<Element>),
+    Map(Vec<(Node, Element)>),
+    Call(Box<Invocation>),
+    Loop(Box<Loop>),
+    /// `cel.bind`: the value, and the expression that sees it.
+    Bind(Box<[Node; 2]>),
+    /// `optMap`, or `optFlatMap` if flat.
+    OptionalMap {
+        operands: Box<[Node; 2]>,
+        is_flat: bool,
+    },
+    /// `or`, or `orValue` if it unwraps.
+    Fallback {
+        operands: Box<[Node; 2]>,
+        unwraps: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Field {
+    pub(super) name: Str,
+    pub(super) is_optional: bool,
+}
+
+/// An item of a list or a value of a map. One marked `?` is left out if it is empty.
+#[derive(Debug)]
+pub(super) struct Element {
+    pub(super) value: Node,
+    pub(super) is_optional: bool,
+}
+
+pub(super) struct Invocation {
+    /// Tried in order, until one takes the arguments.
+    pub(super) candidates: Vec<Body>,
+    pub(super) arguments: Vec<Node>,
+    pub(super) regex: Option<GoRegex>,
+    pub(super) is_pure: bool,
+}
+
+impl fmt::Debug for Invocation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.arguments.fmt(formatter)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Loop {
+    pub(super) fold: Fold,
+    pub(super) range: Node,
+    /// Whether it binds an index or key and then a value. Otherwise it binds a list's item or a map's key.
+    pub(super) binds_two: bool,
+    pub(super) filter: Option<Node>,
+    pub(super) body: Node,
+}
+
+/// What a loop makes of the values of its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fold {
+    All,
+    Exists,
+    ExistsOne,
+    Filter,
+    List,
+    Map,
+    MapEntries,
+    SortBy,
+}
+
+impl Kind {
+    /// The operands of a node whose value depends on nothing else.
+    pub(super) fn pure_operands(&self) -> Option<Vec<&Node>> {
+        Some(match self {
+            Self::Select(operand, _) | Self::Has(operand, _) | Self::Not(operand) | Self::Negate(operand) => {
+                vec![operand]
+            }
+            Self::Index { operands, .. } | Self::Binary(_, operands) | Self::Fallback { operands, .. } => {
+                operands.iter().collect()
+            }
+            Self::Logic { terms, .. } => terms.iter().collect(),
+            Self::Conditional(operands) => operands.iter().collect(),
+            Self::List(items) => items.iter().map(|item| &item.value).collect(),
+            Self::Map(entries) => entries.iter().flat_map(|(key, entry)| [key, &entry.value]).collect(),
+            Self::Call(call) if call.is_pure => call.arguments.iter().collect(),
+            _ => return None,
+        })
+    }
+}

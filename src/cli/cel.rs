@@ -1,0 +1,30 @@
+//! The flags of `cel`, which tries out CEL expressions.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+
+use crate::run::{Console, cel};
+
+#[derive(Subcommand)]
+pub(super) enum Cel {
+    /// Evaluate an expression and print its value as JSON
+    #[command(after_help = "Example:\n  kyverno-rs cel query -i pod.yaml 'object.spec.containers.map(c, c.image)'")]
+    Query {
+        /// The expression to evaluate
+        #[arg(value_name = "EXPRESSION")]
+        expression: String,
+
+        /// Bind this JSON or YAML document to `object`; `-` is stdin
+        #[arg(short, long, value_name = "FILE")]
+        input: Option<PathBuf>,
+    },
+}
+
+impl Cel {
+    pub(super) fn run(self, console: &mut Console) -> u8 {
+        let Self::Query { expression, input } = self;
+        let outcome = cel::query(expression, input.as_deref(), console);
+        u8::from(outcome.inspect_err(|problem| console.diagnose(problem)).is_err())
+    }
+}
