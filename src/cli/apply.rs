@@ -43,6 +43,14 @@ pub(super) struct Arguments {
     #[arg(value_hint = ValueHint::AnyPath, help_heading = "Input")]
     resource: Vec<PathBuf>,
 
+    /// JSON or YAML documents that are no Kubernetes objects, for policies in JSON mode
+    #[arg(long, value_name = "FILE", value_delimiter = ',', value_hint = ValueHint::FilePath, help_heading = "Input")]
+    json: Vec<PathBuf>,
+
+    /// Objects that the `paramRef` of a binding or a rule names
+    #[arg(long, value_name = "PATH", value_delimiter = ',', value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
+    parameter_resource: Vec<PathBuf>,
+
     /// Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`
     #[arg(long, value_name = "PATH", value_delimiter = ',', value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
     cluster_state: Vec<PathBuf>,
@@ -176,6 +184,8 @@ impl Arguments {
             ("cluster state", &self.cluster_state),
             ("targets", &self.target_resource),
             ("CRDs", &self.crd_paths),
+            ("parameters", &self.parameter_resource),
+            ("payloads", &self.json),
             ("exceptions", &self.exceptions.exception),
             ("values", self.values_file.as_slice()),
             ("context", self.context_file.as_slice()),
@@ -187,7 +197,7 @@ impl Arguments {
     fn refusals(&self) -> Vec<Diagnostic> {
         let usage = |message: String, help: &str| Diagnostic::error("usage", message).with_help(help);
         let mut refusals = self.unavailable.refusals();
-        if self.resource.is_empty() && self.cluster_state.is_empty() && refusals.is_empty() {
+        if self.resource.is_empty() && self.json.is_empty() && self.cluster_state.is_empty() && refusals.is_empty() {
             refusals
                 .push(usage("no resource to check".into(), "name a file or folder with `-r`, or stdin with `-r -`"));
         }
@@ -236,7 +246,8 @@ impl Arguments {
         Options {
             policies: self.policies,
             resources: self.resource,
-            cluster_state: [self.crd_paths, self.cluster_state, self.target_resource].concat(),
+            cluster_state: [self.crd_paths, self.cluster_state, self.target_resource, self.parameter_resource].concat(),
+            payloads: self.json,
             cascade: self.cascade,
             statistics: self.stats,
             exceptions: self.exceptions.into_sources(),

@@ -11,7 +11,6 @@ enum Answer {
     Ignored,
     /// It needs a network. The text is the offline way to do the same.
     Offline(&'static str),
-    NotYet,
     OutOfScope,
 }
 
@@ -49,8 +48,6 @@ const FLAGS: &[Flag] = &[
     Flag { short: Some('b'), ..option("git-branch", GIT) },
     option("username", GIT),
     option("password", GIT),
-    option("parameter-resource", Answer::NotYet),
-    option("json", Answer::NotYet),
     option("http-payload", Answer::OutOfScope),
     option("envoy-payload", Answer::OutOfScope),
 ];
@@ -67,7 +64,6 @@ impl Unavailable {
                 let message = format!("`--{long}` needs the network, which kyverno-rs never uses");
                 Some(Diagnostic::error("offline", message).with_help(*help))
             }
-            Answer::NotYet => Some(Diagnostic::error("unsupported", format!("`--{long}` is not supported yet"))),
             Answer::OutOfScope => {
                 let message = format!("`--{long}` is not supported: HTTP and Envoy policies are out of scope");
                 Some(Diagnostic::error("unsupported", message))

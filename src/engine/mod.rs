@@ -3,6 +3,7 @@
 mod answers;
 mod api_call;
 mod cascade;
+mod cel;
 mod classic;
 mod global_context;
 mod images;
@@ -24,10 +25,11 @@ pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status, Target, Tar
 pub(crate) use settings::{Settings, User, Values};
 
 use crate::cluster::{Client, Snapshot};
-use crate::kube::Resource;
-use crate::plan::Plan;
+use crate::kube::{Identity, Resource};
+use crate::plan::{Plan, Rule};
 use crate::policy::RuleInfo;
-use crate::value::Value;
+use crate::source::Diagnostic;
+use crate::value::{Map, Value};
 use request::{Request, Trigger};
 
 /// Is told what each rule did, and how long that took. It supplies the clock.
@@ -63,9 +65,33 @@ impl<'a> Engine<'a> {
         self.run(resource, None, cluster, &|_| true)
     }
 
+    /// Runs the policies in JSON mode on a document that is no Kubernetes object. It is known by its file's name.
+    pub(crate) fn evaluate_payload(&self, payload: &Resource) -> Outcome {
+        let identity =
+            Identity { kind: "JSON".into(), name: (*payload.origin.document.file).into(), ..Identity::default() };
+        let cluster = self.client();
+        let trigger = Trigger::new(self.settings, &identity, None, &cluster);
+        let request = Request::new(&trigger, &payload.value, &Map::new());
+        let mut outcome =
+            Outcome { identity: identity.clone(), results: Vec::new(), patched: None, notices: Vec::new() };
+        for bound in self.plan.rules_for(&identity.kind) {
+            if let Rule::Cel(rule) = &bound.rule
+                && rule.constraints.is_none()
+            {
+                let verdict = cel::evaluate(rule, bound, &request, &mut outcome);
+                outcome.results.extend(verdict.map(|verdict| verdict.of(&rule.info)));
+            }
+        }
+        if outcome.results.is_empty() {
+            let notice = Diagnostic::notice("unchecked-payload", format!("no policy checks `{}`", identity.name));
+            outcome.notices.push(notice.with_help("a policy for a payload has `spec.evaluation.mode: JSON`"));
+        }
+        outcome
+    }
+
     /// Whether some rule may take an object of `kind` as a trigger although it exists already.
     pub(crate) fn covers_existing(&self, kind: &str) -> bool {
-        self.plan.rules_for(kind).any(|rule| rule.info.covers_existing())
+        self.plan.rules_for(kind).any(|rule| rule.info().covers_existing())
     }
 
     /// Runs the rules that take an object that exists already as a trigger.
@@ -90,29 +116,32 @@ impl<'a> Engine<'a> {
         let mut is_mutated = false;
         let mut previous: Option<&RuleInfo> = None;
         let mut is_policy_done = false;
-        for rule in self.plan.rules_for(trigger.kind).filter(|rule| only(&rule.info)) {
+        for rule in self.plan.rules_for(trigger.kind).filter(|rule| only(rule.info())) {
             if !previous.is_some_and(|previous| {
-                Arc::ptr_eq(&previous.policy, &rule.info.policy) && previous.phase == rule.info.phase
+                Arc::ptr_eq(&previous.policy, &rule.info().policy) && previous.phase == rule.info().phase
             }) {
-                let own_values = self.settings.values.for_resource(&rule.info.policy.name, &identity.name);
+                let own_values = self.settings.values.for_resource(&rule.info().policy.name, &identity.name);
                 if is_mutated || !std::ptr::eq(values, own_values) {
                     (values, is_mutated) = (own_values, false);
                     request = Request::new(&trigger, &object, values);
                 }
-                (previous, is_policy_done) = (Some(&*rule.info), false);
+                (previous, is_policy_done) = (Some(&**rule.info()), false);
             }
             if is_policy_done {
                 continue;
             }
             let (started, first) = (self.meter.map(Meter::elapsed), outcome.results.len());
-            let verdict = classic::evaluate(rule, &request, &mut outcome);
-            outcome.results.extend(verdict.map(|verdict| verdict.of(&rule.info)));
+            let (verdict, ends_policy) = match &rule.rule {
+                Rule::Classic(own) => (classic::evaluate(own, rule, &request, &mut outcome), own.ends_policy),
+                Rule::Cel(own) => (cel::evaluate(own, rule, &request, &mut outcome), false),
+            };
+            outcome.results.extend(verdict.map(|verdict| verdict.of(rule.info())));
             let results = outcome.results.get_mut(first..).unwrap_or_default();
             if let Some((meter, started)) = self.meter.zip(started) {
-                meter.record(&rule.info, results, meter.elapsed().saturating_sub(started));
+                meter.record(rule.info(), results, meter.elapsed().saturating_sub(started));
             }
             is_policy_done =
-                rule.ends_policy && results.iter().any(|result| !matches!(result.status, Status::Skip | Status::Error));
+                ends_policy && results.iter().any(|result| !matches!(result.status, Status::Skip | Status::Error));
             if let Some(change) = results.last_mut().and_then(|result| result.detail.as_mut()?.change.as_mut()) {
                 (object, is_mutated) = (change.after.clone(), true);
                 request.set_object(object.clone());

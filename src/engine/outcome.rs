@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Settings;
 use crate::kube::Identity;
 use crate::policy::RuleInfo;
 use crate::source::Diagnostic;
@@ -163,6 +164,13 @@ impl Verdict {
 
     pub(super) fn detail_mut(&mut self) -> &mut Detail {
         self.detail.get_or_insert_default()
+    }
+
+    /// Turns a failure into a warning if its policy is not scored, or if it is only audited under `--audit-warn`.
+    pub(super) fn softened(self, rule: &RuleInfo, is_enforced: bool, settings: &Settings) -> Self {
+        let is_soft =
+            || rule.policy.annotation("policies.kyverno.io/scored") == "false" || (settings.audit_warn && !is_enforced);
+        if self.status == Status::Fail && is_soft() { Self { status: Status::Warn, ..self } } else { self }
     }
 
     pub(super) fn of(self, rule: &Arc<RuleInfo>) -> RuleResult {

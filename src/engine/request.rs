@@ -6,7 +6,7 @@ use super::images;
 use super::settings::{Settings, User, key_parts, merge_at};
 use crate::cluster::Client;
 use crate::kube::Identity;
-use crate::value::{Map, Value, object};
+use crate::value::{Map, Str, Value, object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operation {
@@ -38,6 +38,7 @@ pub(super) struct Trigger<'a> {
     /// Set if the request is Kyverno's own and not the user's: the object that it replaces, or null.
     background: Option<&'a Value>,
     namespace: OnceCell<Value>,
+    plural: OnceCell<Str>,
 }
 
 impl<'a> Trigger<'a> {
@@ -53,7 +54,18 @@ impl<'a> Trigger<'a> {
             }
             None => (identity.group(), identity.version(), identity.kind.as_str(), ""),
         };
-        Self { settings, identity, group, version, kind, subresource, cluster, background, namespace: OnceCell::new() }
+        Self {
+            settings,
+            identity,
+            group,
+            version,
+            kind,
+            subresource,
+            cluster,
+            background,
+            namespace: OnceCell::new(),
+            plural: OnceCell::new(),
+        }
     }
 
     /// The resource's Namespace object, from the values file or else the cluster. Null if neither has it.
@@ -69,6 +81,10 @@ impl<'a> Trigger<'a> {
             let in_cluster = || self.cluster.get(&identity).ok();
             self.settings.values.namespace(name).cloned().or_else(in_cluster).unwrap_or_default()
         })
+    }
+
+    pub(super) fn plural(&self) -> &str {
+        self.plural.get_or_init(|| self.cluster.snapshot().plural(self.group, self.kind))
     }
 
     pub(super) fn namespace_labels(&self) -> &Value {
@@ -90,6 +106,8 @@ pub(super) struct Request<'a> {
     /// Upstream quirk: `images` describes the object as the policy got it, before the policy's own mutations.
     image_source: Value,
     images: OnceCell<Result<Value, String>>,
+    /// The request as CEL reads it, once that is needed.
+    pub(super) admission: OnceCell<Value>,
 }
 
 impl<'a> Request<'a> {
@@ -138,6 +156,7 @@ impl<'a> Request<'a> {
             old_object,
             variables,
             images: OnceCell::new(),
+            admission: OnceCell::new(),
         }
     }
 
@@ -149,6 +168,7 @@ impl<'a> Request<'a> {
     pub(super) fn set_object(&mut self, object: Value) {
         self.variables.set(&["request", "object"], object.clone());
         self.object = object;
+        self.admission.take();
     }
 
     /// The request that would have created the old object.

@@ -42,7 +42,7 @@ fn any_matches(patterns: &[Str], text: &str) -> bool {
     patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, text))
 }
 
-fn selects(selector: Option<&Result<Selector, String>>, labels: &Value) -> bool {
+pub(super) fn selects(selector: Option<&Result<Selector, String>>, labels: &Value) -> bool {
     selector.is_none_or(|selector| selector.as_ref().is_ok_and(|selector| selector.matches(labels)))
 }
 

@@ -1,63 +1,126 @@
 //! Policies compiled into rules that are ready to run, indexed by kind.
 
+pub(crate) mod cel;
 pub(crate) mod classic;
 mod exceptions;
 
-use std::ops::Deref;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use exceptions::Exception;
+pub(crate) use exceptions::{CelTerms, Exception};
 
 use crate::kube::{Identity, Resource};
-use crate::policy::{self, PolicyInfo, RuleInfo};
+use crate::policy::{self, Phase, PolicyInfo, RuleInfo};
 use crate::source::Diagnostic;
 use crate::value::{Path, Str};
 use crate::yaml;
-use classic::Rule;
+use cel::Binding;
 use exceptions::RuleExceptions;
 
-/// Clones share their rules, so one policy can serve many plans.
+/// A rule of either family. Clones share it, so one policy can serve many plans.
+#[derive(Clone, Debug)]
+pub(crate) enum Rule {
+    Classic(Arc<classic::Rule>),
+    Cel(Arc<cel::Rule>),
+}
+
+/// A policy with its rules, or a binding, which has none.
 #[derive(Clone, Debug)]
 pub(crate) struct CompiledPolicy {
     pub(crate) info: Arc<PolicyInfo>,
-    rules: Vec<Arc<Rule>>,
+    rules: Vec<Rule>,
+    binding: Option<Arc<Binding>>,
 }
 
 impl CompiledPolicy {
     pub(crate) fn compile(policy: &Resource) -> Result<Self, Vec<Diagnostic>> {
         let info = Arc::new(PolicyInfo::of(policy));
-        let problems = match info.kind.as_str() {
-            "ClusterPolicy" | "Policy" => {
-                [policy::check::classic(policy), classic::unsupported_features(policy)].concat()
+        let accept = |problems: Vec<Diagnostic>| if problems.is_empty() { Ok(()) } else { Err(problems) };
+        let mut compiled = Self { info: info.clone(), rules: Vec::new(), binding: None };
+        if matches!(info.kind.as_str(), "ClusterPolicy" | "Policy") {
+            let rules = classic::Rule::compile_all(&info);
+            let mut problems = policy::check::classic(policy);
+            for problem in rules.iter().flat_map(classic::Rule::cel_problems) {
+                if !problems.contains(problem) {
+                    problems.push(problem.clone());
+                }
             }
-            kind => {
-                let place = yaml::locate(&policy.origin, &Path::of_keys(&["kind"])).value;
-                vec![Diagnostic::error("unsupported", format!("`{kind}` is not supported yet")).at(place)]
-            }
-        };
-        if problems.is_empty() {
-            Ok(Self { rules: Rule::compile_all(&info).into_iter().map(Arc::new).collect(), info })
+            accept(problems)?;
+            compiled.rules = rules.into_iter().map(|rule| Rule::Classic(rule.into())).collect();
+            return Ok(compiled);
+        }
+        let structure = policy::schema::check(policy).ok_or_else(|| vec![unknown_kind(policy)])?;
+        if let Some(kind) = cel::Kind::of(&info.kind) {
+            let rules = cel::Rule::compile_all(&info, kind);
+            // What follows from a misspelt field would only bury it.
+            accept(structure)?;
+            compiled.rules = rules?.into_iter().map(|rule| Rule::Cel(rule.into())).collect();
+        } else if info.kind.ends_with("AdmissionPolicyBinding") {
+            accept(structure)?;
+            compiled.binding = Some(Binding::compile(policy).into());
         } else {
-            Err(problems)
+            return Err(vec![unknown_kind(policy)]);
+        }
+        Ok(compiled)
+    }
+}
+
+fn unknown_kind(policy: &Resource) -> Diagnostic {
+    let Identity { kind, api_version, .. } = Identity::of(&policy.value);
+    Diagnostic::error("not-a-policy", format!("`{kind}` of `{api_version}` is not a kind of policy"))
+        .at(yaml::locate(&policy.origin, &Path::of_keys(&["kind"])).value)
+        .with_help(
+            "check the spelling of both, as in `apiVersion: policies.kyverno.io/v1` and `kind: ValidatingPolicy`",
+        )
+}
+
+/// A rule, with the exceptions and bindings that name it in one plan.
+#[derive(Debug)]
+pub(crate) struct BoundRule {
+    pub(crate) rule: Rule,
+    pub(crate) exceptions: RuleExceptions,
+    pub(crate) bindings: Vec<Arc<Binding>>,
+}
+
+impl BoundRule {
+    pub(crate) fn info(&self) -> &Arc<RuleInfo> {
+        match &self.rule {
+            Rule::Classic(rule) => &rule.info,
+            Rule::Cel(rule) => &rule.info,
+        }
+    }
+
+    /// Within a phase, upstream runs classic policies, then Kubernetes' own, then Kyverno's CEL kinds.
+    fn rank(&self) -> (Phase, u8) {
+        let family = if let Rule::Cel(rule) = &self.rule { 2 - u8::from(rule.kind.is_admission()) } else { 0 };
+        (self.info().phase, family)
+    }
+
+    /// The kinds that it can match, or `None` if they cannot be listed.
+    fn kind_names(&self) -> Option<Vec<Str>> {
+        match &self.rule {
+            Rule::Classic(rule) => rule.matches.kind_names(),
+            Rule::Cel(rule) => rule.constraints.as_ref()?.kind_names(),
         }
     }
 }
 
-/// A rule, with the exceptions that name it in one plan.
-#[derive(Debug)]
-pub(crate) struct BoundRule {
-    rule: Arc<Rule>,
-    pub(crate) exceptions: RuleExceptions,
-}
-
-impl Deref for BoundRule {
-    type Target = Rule;
-
-    fn deref(&self) -> &Rule {
-        &self.rule
-    }
+/// Gives `binding` to the rules of its policy, or the warning that there are none.
+fn bind(binding: &Arc<Binding>, rules: &mut [BoundRule]) -> Option<Diagnostic> {
+    let (kind, name) = binding.policy();
+    let mut bound =
+        rules.iter_mut().filter(|rule| rule.info().policy.kind == kind && rule.info().policy.name == name).peekable();
+    let is_unused = bound.peek().is_none();
+    bound.for_each(|rule| rule.bindings.push(binding.clone()));
+    is_unused.then(|| {
+        let place = yaml::locate(&binding.source.origin, &Path::of_keys(&["spec", "policyName"])).value;
+        Diagnostic::warning(
+            "unknown-policy",
+            format!("the binding names no loaded policy: there is no {kind} `{name}`"),
+        )
+        .at(place)
+    })
 }
 
 #[derive(Debug)]
@@ -71,22 +134,25 @@ pub(crate) struct Plan {
     for_any_kind: Vec<usize>,
     /// By namespace, then name.
     exceptions: Vec<Arc<Exception>>,
-    /// About exceptions that cannot do what was meant.
+    /// About exceptions and bindings that cannot do what was meant.
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Plan {
     pub(crate) fn new(compiled: Vec<CompiledPolicy>, mut exceptions: Vec<Arc<Exception>>) -> Self {
-        let policies = compiled.iter().map(|policy| policy.info.clone()).collect();
-        let unbound = |rule| BoundRule { rule, exceptions: RuleExceptions::default() };
+        let policies =
+            compiled.iter().filter(|policy| policy.binding.is_none()).map(|policy| policy.info.clone()).collect();
+        let bindings: Vec<_> = compiled.iter().filter_map(|policy| policy.binding.clone()).collect();
+        let unbound = |rule| BoundRule { rule, exceptions: RuleExceptions::default(), bindings: Vec::new() };
         let mut rules: Vec<_> = compiled.into_iter().flat_map(|policy| policy.rules).map(unbound).collect();
-        rules.sort_by_cached_key(|rule| rule.info.phase);
+        rules.sort_by_cached_key(BoundRule::rank);
         exceptions.sort_by(|left, right| order(&left.identity).cmp(&order(&right.identity)));
-        let warnings = exceptions::bind(&mut rules, &exceptions);
+        let mut warnings = exceptions::bind(&mut rules, &exceptions);
+        warnings.extend(bindings.iter().filter_map(|binding| bind(binding, &mut rules)));
         let mut by_kind: FxHashMap<Str, Vec<usize>> = FxHashMap::default();
         let mut for_any_kind = Vec::new();
         for (index, rule) in rules.iter().enumerate() {
-            let Some(kinds) = rule.matches.kind_names() else {
+            let Some(kinds) = rule.kind_names() else {
                 by_kind.values_mut().chain([&mut for_any_kind]).for_each(|list| list.push(index));
                 continue;
             };
@@ -109,7 +175,7 @@ impl Plan {
     }
 
     pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<RuleInfo>> {
-        self.rules.iter().map(|rule| &rule.info)
+        self.rules.iter().map(BoundRule::info)
     }
 
     /// The rules that may match an object of `kind`, in the order that they run.

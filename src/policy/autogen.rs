@@ -194,7 +194,7 @@ fn shift_mutation(mutation: &Value, template: PodTemplate) -> Value {
 }
 
 /// Turns `root.spec` and `root.metadata` into the template's, or gives `None` if `text` has neither.
-pub(crate) fn shift_paths(text: &str, roots: &[&str], template: PodTemplate) -> Option<Str> {
+fn shift_paths(text: &str, roots: &[&str], template: PodTemplate) -> Option<Str> {
     if !roots.iter().any(|root| text.contains(root)) {
         return None;
     }
@@ -209,7 +209,7 @@ pub(crate) fn shift_paths(text: &str, roots: &[&str], template: PodTemplate) -> 
 }
 
 /// Rewrites the strings and keys for which `rewrite` gives new text.
-fn map_strings(value: &Value, rewrite: &mut dyn FnMut(&str) -> Option<Str>) -> Value {
+pub(crate) fn map_strings(value: &Value, rewrite: &mut dyn FnMut(&str) -> Option<Str>) -> Value {
     match value {
         Value::String(text) => rewrite(text).map_or_else(|| value.clone(), Value::String),
         Value::List(items) => items.iter().map(|item| map_strings(item, rewrite)).collect(),

@@ -32,10 +32,14 @@ pub(crate) struct GeneratedExceptions {
 impl GeneratedExceptions {
     fn exception(&self, result: &RuleResult, checked: &Checked<'_>) -> Value {
         let (rule, resource) = (&*result.rule, &checked.outcome.identity);
+        let is_classic = matches!(rule.policy.kind.as_str(), "ClusterPolicy" | "Policy");
         let entry = object! { "policyName" => rule.policy.key.clone(), "ruleNames" => one(rule.name.clone()) };
         let mut spec = object! { "exceptions" => one(entry), "match" => object! { "all" => one(filter(resource)) } };
         if let Some(controls) = controls(rule, checked.outcome.patched.as_ref().unwrap_or(&checked.resource.value)) {
             spec.set(&["podSecurity"], controls);
+        }
+        if !is_classic {
+            spec = cel_spec(rule, resource, &checked.resource.value);
         }
         let mut metadata = object! { "name" => name(rule, resource, &spec) };
         if let Some(namespace) = &self.namespace {
@@ -45,7 +49,7 @@ impl GeneratedExceptions {
             metadata.set(&["labels", "cleanup.kyverno.io/ttl"], kube::duration::format(self.ttl).into());
         }
         object! {
-            "apiVersion" => "kyverno.io/v2beta1",
+            "apiVersion" => if is_classic { "kyverno.io/v2beta1" } else { "policies.kyverno.io/v1beta1" },
             "kind" => "PolicyException",
             "metadata" => metadata,
             "spec" => spec,
@@ -55,7 +59,11 @@ impl GeneratedExceptions {
 
 impl Renderer for GeneratedExceptions {
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
-        for result in checked.outcome.results.iter().filter(|result| result.status == Status::Fail) {
+        // Kubernetes' own policies have no exceptions.
+        let can_be_waived = |result: &&RuleResult| {
+            result.status == Status::Fail && !result.rule.policy.kind.ends_with("AdmissionPolicy")
+        };
+        for result in checked.outcome.results.iter().filter(can_be_waived) {
             let exception = self.exception(result, checked);
             out.push_str("---\n");
             match self.syntax {
@@ -76,6 +84,22 @@ impl Renderer for GeneratedExceptions {
 
 fn one(item: impl Into<Value>) -> Value {
     Value::from_iter([item.into()])
+}
+
+fn cel_spec(rule: &RuleInfo, resource: &Identity, written: &Value) -> Value {
+    let name_key = if written.field("metadata").field("name").text().is_empty() { "generateName" } else { "name" };
+    let facts = [
+        ("kind", "kind", &resource.kind),
+        ("name", &format!("metadata.{name_key}"), &resource.name),
+        ("namespace", "metadata.namespace", &resource.namespace),
+    ];
+    let condition = |(name, path, text): &(&str, &str, &Str)| {
+        object! { "name" => *name, "expression" => format!("object.{path} == {}", Value::from(text.as_str()).to_json()) }
+    };
+    object! {
+        "policyRefs" => one(object! { "name" => rule.policy.name.clone(), "kind" => rule.policy.kind.clone() }),
+        "matchConditions" => facts.iter().filter(|(.., text)| !text.is_empty()).map(condition).collect::<Value>(),
+    }
 }
 
 fn filter(resource: &Identity) -> Value {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::input;
 use super::load::{Input, inputs, internal_error, place_of};
 use super::schedule::{Threads, contain};
-use crate::kube::{Identity, Resource, split_api_version};
+use crate::kube::{Identity, Resource};
 use crate::plan::{Exception, Plan};
 use crate::policy;
 use crate::source::{Diagnostic, Severity};
@@ -70,7 +70,7 @@ impl Sources {
 
     /// The notice for an exception that lies among `place`, unless it was loaded in some other way.
     fn unused(&self, object: &Resource, plan: &Plan, place: &str) -> Option<Diagnostic> {
-        let identity = is_classic_exception(&object.value).then(|| Identity::of(&object.value))?;
+        let identity = is_exception(&object.value).then(|| Identity::of(&object.value))?;
         (!plan.has_exception(&identity)).then(|| {
             Diagnostic::notice(
                 "unused-exception",
@@ -82,12 +82,8 @@ impl Sources {
     }
 }
 
-fn is_exception(object: &Value) -> bool {
+pub(super) fn is_exception(object: &Value) -> bool {
     object.field("kind").text() == KIND && policy::is_policy(object)
-}
-
-pub(super) fn is_classic_exception(object: &Value) -> bool {
-    object.field("kind").text() == KIND && split_api_version(object.field("apiVersion").text()).0 == "kyverno.io"
 }
 
 fn read(paths: &[PathBuf], threads: Threads) -> Exceptions {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::exceptions::is_classic_exception;
+use super::exceptions::is_exception;
 use super::input::{self, InputFile};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
@@ -75,7 +75,7 @@ fn compile(document: &Arc<Document>, named: bool) -> Policies {
     let objects = input::objects(document, named);
     let mut found = Policies { problems: objects.problems, skipped: objects.skipped, ..Policies::default() };
     for object in &objects.resources {
-        if is_classic_exception(&object.value) {
+        if is_exception(&object.value) {
             found.exceptions.push(object.clone());
         } else if policy::is_policy(&object.value) {
             match CompiledPolicy::compile(object) {

@@ -3,6 +3,7 @@
 mod emit;
 mod encoding;
 mod fault;
+mod inside;
 mod locate;
 mod parse;
 mod repair;
@@ -13,6 +14,7 @@ mod tests;
 mod tree;
 
 pub(crate) use emit::emit;
+pub(crate) use inside::locate_in_text;
 pub(crate) use locate::{Outline, helm_source, locate};
 pub(crate) use parse::{parse, parse_str};
 pub(crate) use split::Splitter;

@@ -1,6 +1,7 @@
 //! Runs one rule of a ClusterPolicy or Policy: context, preconditions, then its body.
 
 mod blame;
+mod cel;
 mod conditions;
 mod context;
 mod each;
@@ -30,8 +31,13 @@ use exceptions::Waivers;
 use scope::Scope;
 
 /// Returns `None` when the rule has nothing to say.
-pub(super) fn evaluate(rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
-    if !selection::rule_applies(rule, request) {
+pub(super) fn evaluate(
+    rule: &Rule,
+    bound: &BoundRule,
+    request: &Request<'_>,
+    outcome: &mut Outcome,
+) -> Option<Verdict> {
+    if !selection::rule_applies(rule, request) || !cel::policy_applies(rule, request, &mut outcome.notices) {
         return None;
     }
     let body = rule.body();
@@ -48,7 +54,7 @@ pub(super) fn evaluate(rule: &BoundRule, request: &Request<'_>, outcome: &mut Ou
         _ => Vec::new(),
     };
     let verdict = in_rule_scope(rule, scope, |scope| {
-        let waivers = Waivers::of(rule, scope, &mut outcome.notices);
+        let waivers = Waivers::of(bound, scope, &mut outcome.notices);
         let mut verdict = match &body.action {
             _ if waivers.cover_rule(rule) => waivers.skip_rule(rule, scope)?,
             Action::Mutate(mutation) if !mutation.targets.is_empty() => {
@@ -68,7 +74,7 @@ pub(super) fn evaluate(rule: &BoundRule, request: &Request<'_>, outcome: &mut Ou
             Action::Generate(generation) => generate::generate(&rule.info, generation, scope, &mut outcome.notices),
             Action::VerifyImages(verification) => {
                 let is_enforced = selection::is_enforced(&verification.actions, request);
-                warn_if_audited(verify_images::verify(&images, scope)?, rule, is_enforced, request)
+                verify_images::verify(&images, scope)?.softened(&rule.info, is_enforced, request.trigger.settings)
             }
             Action::Validate(validation) => {
                 if matches!(validation.check, Check::Signature) {
@@ -123,7 +129,11 @@ fn soften(
         return verdict;
     }
     let is_enforced = selection::is_enforced(&validation.actions, request);
-    if is_enforced && request.operation == Operation::Update && validation.allows_existing_violations {
+    if is_enforced
+        && request.operation == Operation::Update
+        && validation.allows_existing_violations
+        && !matches!(validation.check, Check::Cel(_))
+    {
         let stranger = User { fields: Value::Null };
         let mut earlier = request.creation_of_old_object();
         earlier.user = Some(&stranger);
@@ -137,15 +147,5 @@ fn soften(
             return Verdict::skip("skipping the rule evaluation as pre-existing violations are allowed");
         }
     }
-    warn_if_audited(verdict, rule, is_enforced, request)
-}
-
-fn warn_if_audited(mut verdict: Verdict, rule: &Rule, is_enforced: bool, request: &Request<'_>) -> Verdict {
-    if verdict.status == Status::Fail
-        && (rule.info.policy.annotation("policies.kyverno.io/scored") == "false"
-            || (request.trigger.settings.audit_warn && !is_enforced))
-    {
-        verdict.status = Status::Warn;
-    }
-    verdict
+    verdict.softened(&rule.info, is_enforced, request.trigger.settings)
 }

@@ -53,6 +53,7 @@ impl Validator<'_> {
             }),
             Check::ForEach(loops) => Ok(self.for_each(loops, scope, element, nesting)),
             Check::PodSecurity(standard) => Ok(object.map(|object| self.pod_security(standard, object))),
+            Check::Cel(check) => Ok(Some(super::cel::validate(check, self.rule, self.validation, scope.request))),
             Check::Signature => Ok(Some(Verdict::skip(NEEDS_SIGNATURE))),
         };
         checked.unwrap_or_else(|cause| Some(Verdict::error(format!("variable substitution failed: {cause}"))))

@@ -1,7 +1,7 @@
 //! The `verifyImages` block of a rule, compiled.
 
 use super::selection::strings;
-use super::{FailureAction, Template, Validation};
+use super::{FailureAction, Template};
 use crate::value::{Path, Str, Value};
 
 #[derive(Debug)]
@@ -29,8 +29,7 @@ impl ImageVerification {
         let own = entries.iter().filter_map(|entry| entry.field("failureAction").as_str());
         let actions = match own.map(|action| action.eq_ignore_ascii_case("enforce")).max() {
             Some(enforces) => vec![FailureAction { enforces, namespaces: None, namespace_selector: None }],
-            // Those that a `validate` block without actions inherits from the policy.
-            None => Validation::compile(rule, spec, at).actions,
+            None => FailureAction::of_policy(spec).collect(),
         };
         let at = at.child("verifyImages");
         let checks = entries.iter().enumerate().map(|(index, entry)| ImageCheck::compile(entry, at.child(index)));

@@ -1,5 +1,6 @@
 //! The rules of a ClusterPolicy or Policy, compiled.
 
+mod cel;
 mod conditions;
 mod context;
 mod each;
@@ -9,25 +10,26 @@ mod mutation;
 mod selection;
 mod targets;
 mod template;
-mod unsupported;
 mod validation;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use cel::CelCheck;
 pub(crate) use conditions::{Comparison, Condition, Conditions, Operator};
 pub(crate) use context::{ContextEntry, Lookup};
 pub(crate) use each::Each;
 pub(crate) use generation::{Blueprint, Blueprints, Content, Generation};
 pub(crate) use images::{ImageCheck, ImageVerification};
 pub(crate) use mutation::{Mutation, Patch};
-pub(crate) use selection::{Clause, Filter};
+pub(crate) use selection::{Clause, Filter, strings};
 pub(crate) use targets::TargetSelection;
 pub(crate) use template::{Part, Query, Staged, Template, Text, Variable, holds_text};
-pub(crate) use unsupported::unsupported_features;
 pub(crate) use validation::{Check, FailureAction, Validation};
 
+use super::cel::{ADMISSION_GLOBALS, Compiler, Named};
 use crate::policy::autogen::{self, ExpandedRule};
 use crate::policy::{Phase, PolicyInfo, RuleInfo};
+use crate::source::Diagnostic;
 use crate::value::{Path, Str, Value};
 
 #[derive(Debug)]
@@ -44,6 +46,9 @@ pub(crate) struct Rule {
 
 #[derive(Debug)]
 pub(crate) struct Body {
+    /// The policy's, in CEL.
+    pub(crate) match_conditions: Vec<Named>,
+    cel_problems: Vec<Diagnostic>,
     pub(crate) context: Vec<ContextEntry>,
     pub(crate) preconditions: Conditions,
     pub(crate) report_properties: Vec<(Str, Template)>,
@@ -93,6 +98,13 @@ impl Rule {
         })
     }
 
+    /// The errors in the CEL that the author wrote. Only a rule that has some is compiled to find them.
+    pub(crate) fn cel_problems(&self) -> &[Diagnostic] {
+        let conditions = self.info.policy.value.field("spec").field("webhookConfiguration").field("matchConditions");
+        let has_cel = !conditions.is_null() || !self.source.rule.field("validate").field("cel").is_null();
+        if has_cel && self.source.template.is_none() { &self.body().cel_problems } else { &[] }
+    }
+
     /// How many keys autogen put in front of the patterns that the author wrote.
     pub(crate) fn autogen_depth(&self) -> usize {
         self.source.template.map_or(0, |template| template.keys().len())
@@ -106,8 +118,10 @@ impl Rule {
 impl Body {
     fn compile(rule: &Value, info: &RuleInfo) -> Self {
         let at = &info.path;
+        let mut compiler = Compiler::new(&info.policy.origin, ADMISSION_GLOBALS);
         let properties = rule.field("reportProperties").entries().iter();
         Self {
+            match_conditions: cel::match_conditions(info.policy.value.field("spec"), &mut compiler),
             context: ContextEntry::compile_all(rule),
             preconditions: Conditions::compile(rule.field("preconditions"), &at.child("preconditions")),
             report_properties: properties.map(|(key, value)| (key.clone(), Template::compile(value))).collect(),
@@ -117,8 +131,11 @@ impl Body {
                 Phase::VerifyImages => {
                     Action::VerifyImages(ImageVerification::compile(rule, info.policy.value.field("spec"), at))
                 }
-                Phase::Validate => Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at)),
+                Phase::Validate => {
+                    Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at, &mut compiler))
+                }
             },
+            cel_problems: compiler.problems,
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The `validate` block of a rule, compiled.
 
 use super::selection::strings;
-use super::{Conditions, Each, Staged, Template};
+use super::{CelCheck, Conditions, Each, Staged, Template};
 use crate::kube::selector::Selector;
 use crate::pattern::Pattern;
+use crate::plan::cel::Compiler;
 use crate::pss::PodSecurity;
 use crate::value::{Path, Str, Value};
 
@@ -28,6 +29,7 @@ pub(crate) enum Check {
     AnyPattern(Staged<Option<Vec<Pattern>>>, Path),
     ForEach(Vec<Each<Check>>),
     PodSecurity(Result<PodSecurity, String>),
+    Cel(Box<CelCheck>),
     /// `manifests`, which verifies a signature.
     Signature,
 }
@@ -40,12 +42,15 @@ pub(crate) struct FailureAction {
 }
 
 impl Validation {
-    pub(crate) fn compile(rule: &Value, spec: &Value, at: &Path) -> Self {
+    pub(crate) fn compile(rule: &Value, spec: &Value, at: &Path, compiler: &mut Compiler<'_>) -> Self {
         let block = rule.field("validate");
-        let check = Check::compile(block, &at.child("validate"));
-        let initial = if matches!(check, Check::PodSecurity(_)) { 'V' } else { 'v' };
+        let check = match block.field("cel").entries() {
+            [] => Check::compile(block, &at.child("validate")),
+            _ => Check::Cel(Box::new(CelCheck::compile(rule, at, compiler))),
+        };
+        let initial = if matches!(check, Check::PodSecurity(_) | Check::Cel(_)) { 'V' } else { 'v' };
         let own = FailureAction::compile_all(block, "failureActionOverrides", "failureAction");
-        let inherited = FailureAction::compile_all(spec, "validationFailureActionOverrides", "validationFailureAction");
+        let inherited = FailureAction::of_policy(spec);
         Self {
             check,
             message: block.field("message").text().into(),
@@ -79,6 +84,10 @@ impl Check {
 }
 
 impl FailureAction {
+    pub(super) fn of_policy(spec: &Value) -> impl Iterator<Item = Self> + use<'_> {
+        Self::compile_all(spec, "validationFailureActionOverrides", "validationFailureAction")
+    }
+
     fn compile_all<'a>(owner: &'a Value, overrides: &str, fallback: &str) -> impl Iterator<Item = Self> + use<'a> {
         let enforces = |action: &Value| action.text().eq_ignore_ascii_case("enforce");
         let overrides = owner.field(overrides).items().iter().map(move |entry| Self {

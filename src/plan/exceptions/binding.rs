@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Exception;
 use super::index::Index;
 use crate::kube::wildcard::{has_wildcard, matches};
-use crate::plan::BoundRule;
+use crate::plan::{BoundRule, Rule};
 use crate::source::Diagnostic;
 use crate::value::Path;
 use crate::yaml;
@@ -28,8 +28,33 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
     }
     let names = Names::of(rules);
     let mut groups: FxHashMap<(&str, &str), Group> = FxHashMap::default();
+    let mut cel_groups: FxHashMap<(&str, &str), Group> = FxHashMap::default();
     let mut warnings = Vec::new();
     for (rank, exception) in exceptions.iter().enumerate() {
+        if exception.cel.is_some() {
+            for (position, reference) in
+                exception.source.value.field("spec").field("policyRefs").items().iter().enumerate()
+            {
+                let (kind, name) = (reference.field("kind").text(), reference.field("name").text());
+                let group = cel_groups
+                    .entry((kind, name))
+                    .or_insert_with(|| Group { rules: cel_rules(rules, kind, name), index: Index::default() });
+                group.index.insert(rank, exception);
+                if group.rules.is_empty() {
+                    let message =
+                        format!("exception `{}` names no loaded policy: there is no {kind} `{name}`", exception.key);
+                    let place =
+                        yaml::locate(&exception.source.origin, &Path::of_keys(&["spec", "policyRefs"]).child(position))
+                            .key;
+                    warnings.push(
+                        Diagnostic::warning("unknown-rule", message)
+                            .at(place)
+                            .with_help("both `kind` and `name` must be the policy's"),
+                    );
+                }
+            }
+            continue;
+        }
         warnings.extend(doubts(exception));
         for (position, entry) in exception.entries().iter().enumerate() {
             let (policy, patterns) = (entry.field("policyName").text(), entry.field("ruleNames").items());
@@ -65,7 +90,7 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
             }
         }
     }
-    for group in groups.into_values() {
+    for group in groups.into_values().chain(cel_groups.into_values()) {
         let index = Arc::new(group.index);
         for position in group.rules {
             if let Some(rule) = rules.get_mut(position) {
@@ -74,6 +99,12 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
         }
     }
     warnings
+}
+
+/// The positions of the policy of one of Kyverno's CEL kinds, and of its autogen copies.
+fn cel_rules(rules: &[BoundRule], kind: &str, name: &str) -> Vec<usize> {
+    let is_named = |rule: &Rule| matches!(rule, Rule::Cel(rule) if !rule.kind.is_admission() && rule.info.policy.kind == kind && rule.info.policy.name == name);
+    rules.iter().enumerate().filter(|(_, rule)| is_named(&rule.rule)).map(|(position, _)| position).collect()
 }
 
 /// What loads, but may not do what was meant.
@@ -97,8 +128,8 @@ fn doubts(exception: &Exception) -> impl Iterator<Item = Diagnostic> {
 impl<'a> Names<'a> {
     fn of(rules: &'a [BoundRule]) -> Self {
         let mut names = Self(FxHashMap::default());
-        for (position, rule) in rules.iter().enumerate() {
-            names.0.entry(&rule.info.policy.key).or_default().entry(&rule.info.name).or_default().push(position);
+        for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| matches!(rule.rule, Rule::Classic(_))) {
+            names.0.entry(&rule.info().policy.key).or_default().entry(&rule.info().name).or_default().push(position);
         }
         names
     }

@@ -1,9 +1,11 @@
 //! PolicyExceptions, compiled and bound to the rules that they name.
 
 mod binding;
+mod cel;
 mod index;
 
 pub(super) use binding::bind;
+pub(crate) use cel::CelTerms;
 pub(crate) use index::RuleExceptions;
 
 use super::classic::{Clause, Conditions};
@@ -12,7 +14,6 @@ use crate::policy;
 use crate::pss::Exclusion;
 use crate::source::Diagnostic;
 use crate::value::{Path, Str, Value};
-use crate::yaml;
 
 #[derive(Debug)]
 pub(crate) struct Exception {
@@ -26,17 +27,18 @@ pub(crate) struct Exception {
     pub(crate) conditions: [Conditions; 2],
     /// The Pod Security controls that it waives. Without any, it waives the whole rule.
     pub(crate) controls: Vec<Exclusion>,
+    /// Set for an exception to CEL policies, whose `matches` serves only to index it.
+    pub(crate) cel: Option<CelTerms>,
 }
 
 impl Exception {
     pub(crate) fn compile(exception: &Resource) -> Result<Self, Vec<Diagnostic>> {
         let identity = Identity::of(&exception.value);
-        if identity.group() != "kyverno.io" {
-            let message = format!("a `PolicyException` of `{}` is not supported yet", identity.api_version);
-            let place = yaml::locate(&exception.origin, &Path::of_keys(&["apiVersion"])).value;
-            return Err(vec![Diagnostic::error("unsupported", message).at(place)]);
-        }
-        let problems = policy::check::exception(exception);
+        let is_classic = identity.group() == "kyverno.io";
+        let problems = match is_classic {
+            true => policy::check::exception(exception),
+            false => policy::schema::check(exception).unwrap_or_else(|| vec![super::unknown_kind(exception)]),
+        };
         if !problems.is_empty() {
             return Err(problems);
         }
@@ -44,6 +46,7 @@ impl Exception {
         let Conditions { any, all } =
             Conditions::compile(spec.field("conditions"), &Path::of_keys(&["spec", "conditions"]));
         let any = any.filter(|any| !any.is_empty());
+        let cel = (!is_classic).then(|| CelTerms::compile(exception)).transpose()?;
         let controls = spec.field("podSecurity").items().iter();
         Ok(Self {
             key: match &identity {
@@ -52,7 +55,8 @@ impl Exception {
             },
             identity,
             source: exception.clone(),
-            matches: Clause::compile(spec.field("match")),
+            matches: Clause::compile(&cel.as_ref().map_or_else(|| spec.field("match").clone(), CelTerms::as_match)),
+            cel,
             excludes: Clause::compile(spec.field("exclude")),
             conditions: [Conditions { any: None, all }, Conditions { any, all: Vec::new() }],
             controls: controls.filter_map(|entry| Exclusion::compile(entry).ok()).collect(),

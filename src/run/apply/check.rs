@@ -1,5 +1,6 @@
 //! A worker's job for one document: parse, evaluate and render. It returns data and prints nothing.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +12,7 @@ use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::report::{Checked, Renderer, Tally, annotation};
 use crate::run::input;
-use crate::run::load::{Input, internal_error};
+use crate::run::load::{self, Input, internal_error};
 use crate::run::manifests::{Manifest, Role};
 use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Document};
@@ -116,6 +117,16 @@ impl Checker<'_> {
             let outcome = self.engine.evaluate_existing(resource, &cluster);
             Findings { resources: 1, ..self.follow_up(resource, outcome, &cluster, false) }
         })
+    }
+
+    pub(super) fn check_payload(&self, path: &Path) -> Findings {
+        match load::single(path, |value, origin| Ok(Resource { value: value.clone(), origin: origin.clone() })) {
+            Ok(payload) => contained(&payload.origin.document, || {
+                let outcome = self.engine.evaluate_payload(&payload);
+                Findings { resources: 1, ..self.follow_up(&payload, outcome, &self.engine.client(), false) }
+            }),
+            Err(problems) => Findings { problems, ..Findings::default() },
+        }
     }
 
     fn check_resource(&self, resource: &Resource) -> Findings {

@@ -24,7 +24,9 @@ pub(crate) struct Options {
     /// Empty when the run only removes annotations.
     pub(crate) policies: Vec<PathBuf>,
     pub(crate) resources: Vec<PathBuf>,
-    /// Objects that exist but are not checked: the cluster state, mutate targets and CRDs.
+    /// Documents that are no Kubernetes objects, for policies in JSON mode.
+    pub(crate) payloads: Vec<PathBuf>,
+    /// Objects that exist but are not checked: the cluster state, mutate targets, parameters and CRDs.
     pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) exceptions: exceptions::Sources,
     pub(crate) variables: Variables,
@@ -91,6 +93,11 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     delivery.send_manifests(pipes, output, output_takes_inputs);
     let inputs = load::inputs(resources.files());
     options.threads.in_order(inputs, |input| checker.check_document(input), |findings| delivery.push(findings));
+    options.threads.in_order(
+        options.payloads.iter(),
+        |path| checker.check_payload(path),
+        |findings| delivery.push(findings),
+    );
     let triggers = checker.existing_triggers(&search).into_iter();
     options.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |findings| delivery.push(findings));
     let tally = delivery.finish(discovered.problems.is_empty());

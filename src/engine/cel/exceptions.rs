@@ -1,0 +1,45 @@
+//! Applies the PolicyExceptions of `policies.kyverno.io`.
+
+use super::Frame;
+use crate::cel::Error;
+use crate::engine::outcome::{Detail, Status, Verdict};
+use crate::engine::request::Request;
+use crate::plan::{BoundRule, CelTerms, Exception};
+use crate::value::{Str, Value, object};
+
+pub(super) enum Waiver {
+    /// The policy runs, and reads this as `exceptions`. Null if no exception applies.
+    Allowances(Value),
+    Whole(Verdict),
+}
+
+pub(super) fn waiver(rule: &BoundRule, request: &Request<'_>, ignores_errors: bool) -> Result<Waiver, Error> {
+    let mut applying: Vec<(&Exception, &CelTerms)> = Vec::new();
+    let is_whole = |applying: &[(&Exception, &CelTerms)]| applying.iter().any(|(_, terms)| terms.is_whole());
+    for exception in rule.exceptions.candidates(request.trigger.identity) {
+        let Some(terms) = &exception.cel else { continue };
+        match Frame::new(request, rule.info(), &[]).all_hold(&terms.conditions) {
+            Ok(true) => applying.push((exception, terms)),
+            Err((_, error)) if !ignores_errors && !is_whole(&applying) => {
+                return Err(Error::failed(format_args!("{error} (in exception {})", exception.key)));
+            }
+            _ => {}
+        }
+    }
+    if !is_whole(&applying) {
+        let all = |list: fn(&CelTerms) -> &Value| {
+            applying.iter().flat_map(|(_, terms)| list(terms).items()).cloned().collect::<Value>()
+        };
+        let allowances = (!applying.is_empty()).then(
+            || object! { "allowedImages" => all(|terms| &terms.images), "allowedValues" => all(|terms| &terms.values) },
+        );
+        return Ok(Waiver::Allowances(allowances.unwrap_or_default()));
+    }
+    let reports_pass =
+        applying.iter().rev().max_by_key(|(_, terms)| terms.priority).is_some_and(|(_, terms)| terms.reports_pass);
+    let (status, word) = if reports_pass { (Status::Pass, "passed") } else { (Status::Skip, "skipped") };
+    let keys: Vec<Str> = applying.iter().map(|(exception, _)| exception.key.clone()).collect();
+    let verdict =
+        Verdict { status, ..Verdict::pass(format!("rule is {word} due to policy exception: {}", keys.join(", "))) };
+    Ok(Waiver::Whole(verdict.with(Detail { exceptions: keys, ..Detail::default() })))
+}

@@ -1,0 +1,119 @@
+//! What the expressions of one policy can read for one request. Variables are evaluated on first use.
+
+use std::cell::{OnceCell, RefCell};
+
+use super::admission::{admission_request, namespace_object};
+use crate::cel::{Activation, Error, Global, Host, Program, Val};
+use crate::engine::outcome::Detail;
+use crate::engine::request::Request;
+use crate::plan::cel::{Expression, Kind, Named};
+use crate::policy::RuleInfo;
+use crate::value::{Value, object};
+
+pub(in crate::engine) struct Frame<'a> {
+    pub(super) request: &'a Request<'a>,
+    pub(super) rule: &'a RuleInfo,
+    /// What `object` stands for: the request's object, unless a mutation has changed it or has another target.
+    pub(super) object: &'a Value,
+    pub(super) params: &'a Value,
+    /// `allowedImages` and `allowedValues`, or null if no exception gives any.
+    pub(super) allowances: &'a Value,
+    /// What `generator.Apply` was given: a namespace and an object.
+    pub(super) generated: RefCell<Vec<(String, Value)>>,
+    variables: &'a [Named],
+    values: Vec<OnceCell<Result<Val, Error>>>,
+}
+
+impl<'a> Frame<'a> {
+    pub(in crate::engine) fn new(request: &'a Request<'a>, rule: &'a RuleInfo, variables: &'a [Named]) -> Self {
+        let values = variables.iter().map(|_| OnceCell::new()).collect();
+        let none = &Value::Null;
+        Self {
+            request,
+            rule,
+            object: &request.object,
+            params: none,
+            allowances: none,
+            generated: RefCell::default(),
+            variables,
+            values,
+        }
+    }
+
+    /// A frame in which `object` is another one, and no variable has a value yet.
+    pub(super) fn with_object<'b>(&'b self, object: &'b Value) -> Frame<'b> {
+        Frame {
+            object,
+            params: self.params,
+            allowances: self.allowances,
+            ..Frame::new(self.request, self.rule, self.variables)
+        }
+    }
+
+    pub(in crate::engine) fn given(self, params: &'a Value, allowances: &'a Value) -> Self {
+        Self { params, allowances, ..self }
+    }
+
+    pub(super) fn evaluate(&self, expression: &Expression) -> Result<Val, Error> {
+        expression.program.as_ref().map_err(Error::failed)?.evaluate(self)
+    }
+
+    pub(super) fn test(&self, expression: &Expression) -> Result<bool, Error> {
+        match self.evaluate(expression)? {
+            Val::Bool(holds) => Ok(holds),
+            other => Err(Error::failed(format_args!("type conversion error from '{}' to 'bool'", other.type_name()))),
+        }
+    }
+
+    /// Whether all `conditions` hold. One that is false outweighs any that is an error.
+    pub(in crate::engine) fn all_hold<'c>(&self, conditions: &'c [Named]) -> Result<bool, (&'c Expression, Error)> {
+        let mut first_error = None;
+        for Named { expression, .. } in conditions {
+            match self.test(expression) {
+                Ok(true) => {}
+                Ok(false) => return Ok(false),
+                Err(error) => _ = first_error.get_or_insert((expression, error)),
+            }
+        }
+        first_error.map_or(Ok(true), Err)
+    }
+
+    /// Points at `expression`, and at the field that made it false or an error.
+    pub(super) fn blame(&self, expression: &Expression) -> Detail {
+        Detail { policy_path: Some(expression.path.clone()), ..Detail::default() }
+    }
+}
+
+impl Activation for Frame<'_> {
+    fn global(&self, name: Global) -> Val {
+        match name {
+            Global::Object => self.object.into(),
+            Global::OldObject => (&self.request.old_object).into(),
+            Global::Request => self.request.admission.get_or_init(|| admission_request(self.request)).into(),
+            Global::NamespaceObject => {
+                let is_kyverno_kind = Kind::of(&self.rule.policy.kind).is_some_and(|kind| !kind.is_admission());
+                (&namespace_object(self.request.trigger, !is_kyverno_kind)).into()
+            }
+            Global::Params => self.params.into(),
+            Global::Authorizer => super::host::authorizer(self.request),
+            Global::Exceptions if self.allowances.is_null() => {
+                (&object! { "allowedImages" => Vec::new(), "allowedValues" => Vec::new() }).into()
+            }
+            Global::Exceptions => self.allowances.into(),
+            Global::Images | Global::Attestors | Global::Attestations | Global::Ref => Val::Null,
+        }
+    }
+
+    fn variable(&self, index: usize) -> Result<Val, Error> {
+        let (variable, value) = self.variables.get(index).zip(self.values.get(index)).ok_or(Error::NoOverload)?;
+        value.get_or_init(|| self.evaluate(&variable.expression)).clone()
+    }
+
+    fn variable_program(&self, index: usize) -> Option<&Program> {
+        self.variables.get(index)?.expression.program.as_ref().ok()
+    }
+
+    fn host(&self) -> &dyn Host {
+        self
+    }
+}

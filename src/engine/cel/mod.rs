@@ -1,0 +1,96 @@
+//! Runs one policy of a CEL kind: constraints, bindings, exceptions, match conditions, then its action.
+
+mod admission;
+mod exceptions;
+mod frame;
+mod host;
+mod parameters;
+mod selection;
+pub(super) mod validate;
+
+pub(super) use frame::Frame;
+pub(super) use parameters::parameters;
+
+use super::outcome::{Outcome, Status, Verdict};
+use super::request::Request;
+use crate::plan::BoundRule;
+use crate::plan::cel::{self, Action, Rule};
+use crate::value::Value;
+use exceptions::Waiver;
+
+/// Returns `None` when the policy has nothing to say.
+pub(super) fn evaluate(
+    rule: &Rule,
+    bound: &BoundRule,
+    request: &Request<'_>,
+    outcome: &mut Outcome,
+) -> Option<Verdict> {
+    let namespace = &rule.info.policy.namespace;
+    if rule.constraints.as_ref().is_some_and(|constraints| {
+        !(namespace.is_empty() || *namespace == request.trigger.identity.namespace)
+            || !selection::covers(constraints, request)
+    }) {
+        return None;
+    }
+    if rule.kind.is_admission() {
+        return through_bindings(rule, bound, request, outcome);
+    }
+    let verdict = match exceptions::waiver(bound, request, rule.body().ignores_errors) {
+        Ok(Waiver::Allowances(allowances)) => run(rule, request, &Value::Null, &allowances, outcome)?,
+        Ok(Waiver::Whole(verdict)) => verdict,
+        Err(error) => Verdict::error(format!("failed to load context: {error}")),
+    };
+    Some(verdict.softened(&rule.info, cel::denies(rule.spec()), request.trigger.settings))
+}
+
+/// Runs an admission policy for each binding and parameter, and gives the gravest verdict. One without a binding runs as if bound.
+fn through_bindings(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
+    let bindings = bound.bindings.iter().filter(|binding| selection::covers(&binding.constraints, request));
+    let uses = bindings
+        .map(|binding| (binding.parameters.as_ref(), binding.denies))
+        .chain(bound.bindings.is_empty().then_some((None, true)));
+    let mut verdicts = Vec::new();
+    for (reference, denies) in uses {
+        match parameters(rule.spec().field("paramKind"), reference, request.trigger) {
+            Ok(found) => verdicts.extend(found.iter().filter_map(|params| {
+                Some(run(rule, request, params, &Value::Null, outcome)?.softened(
+                    &rule.info,
+                    denies,
+                    request.trigger.settings,
+                ))
+            })),
+            Err(cause) => verdicts.push(Verdict::error(cause)),
+        }
+    }
+    gravest(verdicts)
+}
+
+/// The first of the verdicts that weigh most.
+pub(super) fn gravest(verdicts: impl IntoIterator<Item = Verdict>) -> Option<Verdict> {
+    const BY_WEIGHT: [Status; 5] = [Status::Fail, Status::Error, Status::Warn, Status::Pass, Status::Skip];
+    verdicts.into_iter().min_by_key(|verdict| BY_WEIGHT.iter().position(|status| *status == verdict.status))
+}
+
+fn run(
+    rule: &Rule,
+    request: &Request<'_>,
+    params: &Value,
+    allowances: &Value,
+    _outcome: &mut Outcome,
+) -> Option<Verdict> {
+    let body = rule.body();
+    let frame = &Frame::new(request, &rule.info, &body.variables).given(params, allowances);
+    let is_admission = rule.kind.is_admission();
+    match frame.all_hold(&body.conditions) {
+        Ok(true) => {}
+        Err((expression, error)) if is_admission => return Some(validate::broken(expression, &error, frame)),
+        Err((expression, error)) if !body.ignores_errors => {
+            return Some(Verdict::error(format!("failed to load context: {error}")).with(frame.blame(expression)));
+        }
+        _ => return Some(Verdict::skip(if is_admission { "match conditions aren't met" } else { "skip" })),
+    }
+    Some(match &body.action {
+        Action::Validate(validations) if is_admission => validate::as_kubernetes(validations, "", frame),
+        Action::Validate(validations) => validate::as_kyverno(validations, frame),
+    })
+}

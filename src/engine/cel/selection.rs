@@ -1,0 +1,55 @@
+//! Decides whether `matchConstraints` or `matchResources` cover a request.
+
+use crate::engine::request::Request;
+use crate::engine::selection::selects;
+use crate::plan::cel::{Constraints, ResourceRule};
+use crate::value::{Str, Value};
+
+pub(super) fn covers(constraints: &Constraints, request: &Request<'_>) -> bool {
+    let is_named = |rule: &ResourceRule| names(rule, request);
+    (constraints.rules.is_empty() || constraints.rules.iter().any(is_named))
+        && !constraints.exclusions.iter().any(is_named)
+        && selects_object(constraints, request)
+        && selects_namespace(constraints, request)
+}
+
+fn labels(object: &Value) -> &Value {
+    object.field("metadata").field("labels")
+}
+
+fn selects_object(constraints: &Constraints, request: &Request<'_>) -> bool {
+    let mut objects = [&request.object, &request.old_object].into_iter().filter(|object| !object.is_null());
+    constraints.object_selector.is_none()
+        || objects.any(|object| selects(constraints.object_selector.as_ref(), labels(object)))
+}
+
+/// A Namespace is judged by its own labels, and any other cluster-scoped object always matches.
+fn selects_namespace(constraints: &Constraints, request: &Request<'_>) -> bool {
+    let (selector, trigger) = (constraints.namespace_selector.as_ref(), request.trigger);
+    match (selector, trigger.identity.namespace.is_empty()) {
+        (None, _) => true,
+        (_, false) => selects(selector, trigger.namespace_labels()),
+        (_, true) => (trigger.group, trigger.kind) != ("", "Namespace") || selects(selector, labels(request.subject())),
+    }
+}
+
+fn names(rule: &ResourceRule, request: &Request<'_>) -> bool {
+    let trigger = request.trigger;
+    let fits = |wanted: &str, actual: &str| wanted == "*" || wanted == actual;
+    let lists = |list: &[Str], actual: &str| list.iter().any(|wanted| fits(wanted, actual));
+    let is_resource = |entry: &Str| {
+        let (plural, subresource) = entry.split_once('/').unwrap_or((entry, ""));
+        fits(subresource, trigger.subresource) && (plural == "*" || plural == trigger.plural())
+    };
+    let has_name = |name: &Str| match request.subject().field("metadata").field("name").text() {
+        "" => trigger.identity.name.starts_with(name.as_str()),
+        own => own == name,
+    };
+    let scope = if trigger.identity.namespace.is_empty() { "Cluster" } else { "Namespaced" };
+    lists(&rule.groups, trigger.group)
+        && lists(&rule.versions, trigger.version)
+        && lists(&rule.operations, request.operation.name())
+        && (rule.scope.is_empty() || fits(&rule.scope, scope))
+        && rule.resources.iter().any(is_resource)
+        && (rule.names.is_empty() || rule.names.iter().any(has_name))
+}

@@ -1,0 +1,64 @@
+//! Finds a place inside a string, such as an error in an expression.
+
+use std::ops::Range;
+
+use super::locate;
+use crate::source::{Origin, Place};
+use crate::value::Path;
+
+/// Where `span` of `text`, the string at `path`, was written. Folding, indenting and quoting only add characters
+/// to the source or change its blanks, so the string's other characters are found in it in order.
+pub(crate) fn locate_in_text(origin: &Origin, path: &Path, text: &str, span: Range<usize>) -> Place {
+    let (document, key) = (&origin.document, locate(origin, path).key);
+    let find = || {
+        let line: usize =
+            document.text.split_inclusive('\n').take(key.line.checked_sub(document.first_line)?).map(str::len).sum();
+        let after_key = document.text.get(line..)?.char_indices().nth(key.column - 1 + key.width)?.0 + line;
+        let value = document.text.get(after_key..)?.strip_prefix(':')?.trim_start();
+        let body = match value.chars().next()? {
+            '|' | '>' => value.split_once('\n')?.1,
+            '"' | '\'' => value.get(1..)?,
+            '*' | '&' | '!' => return None,
+            _ => value,
+        };
+        let mut source = body.char_indices();
+        let mut last = None;
+        for (offset, letter) in text.char_indices().filter(|(_, letter)| !letter.is_whitespace()) {
+            last = Some(source.find(|(_, written)| *written == letter)?.0);
+            if offset >= span.start {
+                break;
+            }
+        }
+        let start = document.text.len() - body.len() + last?;
+        Some(document.place(start..start + span.len()))
+    };
+    find().unwrap_or(key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Document;
+
+    #[test]
+    fn finds_a_word_in_every_style_of_scalar() {
+        for (source, expected) in [
+            ("k: a && bad", "1:9"),
+            ("k: \"a == \\\"x\\\" && bad\"", "1:19"),
+            ("k: 'a == ''b'' && bad'", "1:19"),
+            ("k: >- # a bad note\n  a &&\n    bad\n", "3:5"),
+            ("k:\n  a &&\n  bad\n", "3:3"),
+        ] {
+            let document = Document::whole("f", source);
+            let value = crate::yaml::parse(&document).unwrap();
+            let start = value.field("k").text().find("bad").unwrap();
+            let place = locate_in_text(
+                &Origin::of(document.into()),
+                &Path::of_keys(&["k"]),
+                value.field("k").text(),
+                start..start + 3,
+            );
+            assert_eq!(format!("{}:{}", place.line, place.column), expected, "{source}");
+        }
+    }
+}
