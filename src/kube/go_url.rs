@@ -78,6 +78,16 @@ impl<'a> Url<'a> {
         if let Some(letter) = self.host.matches([' ', '\\', '^', '`', '{', '|', '}']).next() {
             return Err(format!("invalid character {letter:?} in host name"));
         }
+        unescape(self.host)?;
+        // A host may escape only what is not ASCII, and the `%` before a zone.
+        let escapes_ascii = |code: &&str| code.starts_with(|digit| digit < '8') && !code.starts_with("25");
+        if let Some(code) = self.host.split('%').skip(1).find(escapes_ascii) {
+            return Err(format!("invalid URL escape \"%{code:.2}\""));
+        }
+        let address = self.hostname().split("%25").next().unwrap_or_default();
+        if self.host.starts_with('[') && address.parse::<std::net::Ipv6Addr>().is_err() {
+            return Err("invalid IP-literal".into());
+        }
         let fits_user = |letter: char| letter.is_ascii_alphanumeric() || "-._:~!$&'()*+,;=%@".contains(letter);
         if self.user.unwrap_or_default().chars().all(fits_user) {
             Ok(())

@@ -162,14 +162,14 @@ pub(crate) fn parse_error(text: &str) -> &'static str {
     }
 }
 
-/// Whether Kubernetes keeps the quantity `text` as a 64-bit count of whole units, which it decides from the spelling.
-pub(crate) fn is_stored_whole(text: &str) -> bool {
+/// The power of ten that Kubernetes counts the quantity `text` in, which it decides from the spelling.
+/// `None` if it resorts to a big decimal.
+pub(crate) fn stored_scale(text: &str) -> Option<i64> {
     let (whole, fraction, suffix) = split_number(text);
     let (whole, fraction) = (whole.trim_start_matches('0').len().max(1) as i64, fraction.len() as i64);
-    match read_suffix(suffix) {
-        Some((Format::BinarySi, exponent)) => fraction == 0 && whole + exponent * 3 / 10 < 15,
-        Some((_, exponent)) => whole + fraction <= 18 && exponent >= fraction,
-        None => false,
+    match read_suffix(suffix)? {
+        (Format::BinarySi, exponent) => (fraction == 0 && whole + exponent * 3 / 10 < 15).then_some(0),
+        (_, exponent) => Some(exponent - fraction).filter(|scale| whole + fraction <= 18 && *scale >= -NANO_DIGITS),
     }
 }
 

@@ -104,7 +104,6 @@ fn unwrap_optionals(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 
 fn range(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [Val::Int(size)] = args else { return Err(Error::NoOverload) };
-    let negative = |_| Error::failed(format_args!("lists.range: size must be non-negative, got {size}"));
-    call.charge(usize::try_from(*size).map_err(negative)?)?;
+    call.charge(usize::try_from(*size).unwrap_or_default())?;
     Ok((0..*size).map(Val::Int).collect())
 }

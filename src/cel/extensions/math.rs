@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::cel::function::{Call, Function, global};
-use crate::cel::{Error, Val};
+use crate::cel::{Error, ListView, Val};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     global("math.greatest", 1, |args, call| extreme(args, call, Ordering::Greater)).up_to(usize::MAX),
@@ -37,7 +37,7 @@ fn extreme(args: &[Val], call: &Call<'_>, beyond: Ordering) -> Result<Val, Error
         [only] => only.as_list(),
         _ => None,
     };
-    let numbers = list.unwrap_or(crate::cel::ListView::Built(args));
+    let numbers = list.unwrap_or(ListView::Built(args));
     call.charge(numbers.len())?;
     let mut best = None;
     for number in numbers.iter() {

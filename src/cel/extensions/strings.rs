@@ -61,8 +61,9 @@ fn search(args: &[Val], call: &Call<'_>, backwards: bool) -> Result<Val, Error> 
     let found = match from {
         None if backwards => text.rfind(needle),
         None => text.find(needle),
+        // Upstream quirk: the empty text is found at any start, even one out of range.
+        Some(from) if needle.is_empty() => return Ok(from.into()),
         Some(from @ ..0) => return Err(out_of_range(from)),
-        Some(from) if needle.is_empty() => return Ok(from.min(text.chars().count() as i64).into()),
         Some(from) => match cut(text, from) {
             // Upstream quirk: a start past the last letter finds nothing, where the specification has an error.
             Err(_) | Ok((_, "")) => None,

@@ -16,7 +16,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     method("isGreaterThan", 2, |args, _| Ok(compare(args)?.is_gt().into())),
     method("isLessThan", 2, |args, _| Ok(compare(args)?.is_lt().into())),
     method("compareTo", 2, |args, _| Ok(Val::Int(compare(args)? as i64))),
-    method("asApproximateFloat", 1, |args, _| Ok(receiver(args)?.exact.as_f64().into())),
+    method("asApproximateFloat", 1, |args, _| Ok(receiver(args)?.approximate().into())),
     method("isInteger", 1, |args, _| Ok(receiver(args)?.integer().is_some().into())),
     method("asInteger", 1, |args, _| {
         receiver(args)?.integer().map(Val::Int).ok_or_else(|| Error::failed("cannot convert value to integer"))
@@ -28,13 +28,25 @@ pub(super) const FUNCTIONS: &[Function] = &[
 #[derive(Clone, Copy, Debug)]
 struct Amount {
     exact: Quantity,
-    /// Upstream quirk: `1000m` and `1.5Gi` are whole, yet no integers, because of how they are stored.
-    is_stored_whole: bool,
+    /// See `quantity::stored_scale`.
+    scale: Option<i64>,
 }
 
 impl Amount {
+    /// Upstream quirk: `1000m` and `1.5Gi` are whole, yet no integers, because of how they are stored.
     fn integer(self) -> Option<i64> {
-        self.exact.as_i64().filter(|_| self.is_stored_whole)
+        self.exact.as_i64().filter(|_| self.scale.is_some_and(|scale| scale >= 0))
+    }
+
+    /// Upstream quirk: the stored count is multiplied by an inexact unit, so `700m` is a little above 0.7.
+    fn approximate(self) -> f64 {
+        match self.scale.unwrap_or(-9) {
+            scale @ -9..0 if self.exact.nanos().abs() < i128::MAX => {
+                let per_unit = 10_i128.pow(scale.unsigned_abs() as u32);
+                (self.exact.nanos() / (1_000_000_000 / per_unit)) as f64 * (1.0 / per_unit as f64)
+            }
+            _ => self.exact.as_f64(),
+        }
     }
 }
 
@@ -59,7 +71,7 @@ fn receiver(args: &[Val]) -> Result<&Amount, Error> {
 fn parse(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let text = super::text(args, call)?;
     let exact = Quantity::parse(text).ok_or_else(|| Error::failed(quantity::parse_error(text)))?;
-    Ok(Val::opaque(Amount { exact, is_stored_whole: quantity::is_stored_whole(text) }))
+    Ok(Val::opaque(Amount { exact, scale: quantity::stored_scale(text) }))
 }
 
 fn sign(args: &[Val], _: &Call<'_>) -> Result<Val, Error> {
@@ -73,11 +85,15 @@ fn compare(args: &[Val]) -> Result<Ordering, Error> {
 fn combine(args: &[Val], operation: fn(Quantity, Quantity) -> Option<Quantity>) -> Result<Val, Error> {
     let left = *receiver(args)?;
     let right = match args {
-        [_, Val::Int(number)] => Amount { exact: Quantity::from_i64(*number), is_stored_whole: true },
+        [_, Val::Int(number)] => Amount { exact: Quantity::from_i64(*number), scale: Some(0) },
         _ => *super::argument(args, 1)?,
     };
     let exact =
         operation(left.exact, right.exact).ok_or_else(|| Error::failed("quantity needs more than 38 digits"))?;
-    let is_stored_whole = [left, right].iter().all(|term| term.is_stored_whole || term.exact.nanos() == 0);
-    Ok(Val::opaque(Amount { exact, is_stored_whole }))
+    let scale = left.scale.zip(right.scale).map(|(own, other)| match (left.exact.nanos(), right.exact.nanos()) {
+        (_, 0) => own,
+        (0, _) => other,
+        _ => own.min(other),
+    });
+    Ok(Val::opaque(Amount { exact, scale }))
 }
