@@ -28,6 +28,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
+            [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
@@ -37,6 +38,8 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resources', '--resources', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'JSON or YAML documents that are no Kubernetes objects, for policies in JSON mode')
+            [CompletionResult]::new('--parameter-resource', '--parameter-resource', [CompletionResultType]::ParameterName, 'Objects that the `paramRef` of a binding or a rule names')
             [CompletionResult]::new('--cluster-state', '--cluster-state', [CompletionResultType]::ParameterName, 'Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`')
             [CompletionResult]::new('--target-resource', '--target-resource', [CompletionResultType]::ParameterName, 'Existing objects for mutate rules with `targets`')
             [CompletionResult]::new('--target-resources', '--target-resources', [CompletionResultType]::ParameterName, 'Existing objects for mutate rules with `targets`')
@@ -81,6 +84,35 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;cel' {
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;cel;query' {
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Bind this JSON or YAML document to `object`; `-` is stdin')
+            [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'Bind this JSON or YAML document to `object`; `-` is stdin')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;cel;help' {
+            [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;cel;help;query' {
+            break
+        }
+        'kyverno-rs;cel;help;help' {
             break
         }
         'kyverno-rs;jp' {
@@ -159,12 +191,20 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         }
         'kyverno-rs;help' {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
+            [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'kyverno-rs;help;apply' {
+            break
+        }
+        'kyverno-rs;help;cel' {
+            [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            break
+        }
+        'kyverno-rs;help;cel;query' {
             break
         }
         'kyverno-rs;help;jp' {

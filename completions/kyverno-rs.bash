@@ -19,6 +19,9 @@ _kyverno__rs() {
             kyverno__rs,apply)
                 cmd="kyverno__rs__subcmd__apply"
                 ;;
+            kyverno__rs,cel)
+                cmd="kyverno__rs__subcmd__cel"
+                ;;
             kyverno__rs,help)
                 cmd="kyverno__rs__subcmd__help"
                 ;;
@@ -28,8 +31,23 @@ _kyverno__rs() {
             kyverno__rs,status)
                 cmd="kyverno__rs__subcmd__status"
                 ;;
+            kyverno__rs__subcmd__cel,help)
+                cmd="kyverno__rs__subcmd__cel__subcmd__help"
+                ;;
+            kyverno__rs__subcmd__cel,query)
+                cmd="kyverno__rs__subcmd__cel__subcmd__query"
+                ;;
+            kyverno__rs__subcmd__cel__subcmd__help,help)
+                cmd="kyverno__rs__subcmd__cel__subcmd__help__subcmd__help"
+                ;;
+            kyverno__rs__subcmd__cel__subcmd__help,query)
+                cmd="kyverno__rs__subcmd__cel__subcmd__help__subcmd__query"
+                ;;
             kyverno__rs__subcmd__help,apply)
                 cmd="kyverno__rs__subcmd__help__subcmd__apply"
+                ;;
+            kyverno__rs__subcmd__help,cel)
+                cmd="kyverno__rs__subcmd__help__subcmd__cel"
                 ;;
             kyverno__rs__subcmd__help,help)
                 cmd="kyverno__rs__subcmd__help__subcmd__help"
@@ -39,6 +57,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help,status)
                 cmd="kyverno__rs__subcmd__help__subcmd__status"
+                ;;
+            kyverno__rs__subcmd__help__subcmd__cel,query)
+                cmd="kyverno__rs__subcmd__help__subcmd__cel__subcmd__query"
                 ;;
             kyverno__rs__subcmd__help__subcmd__jp,function)
                 cmd="kyverno__rs__subcmd__help__subcmd__jp__subcmd__function"
@@ -80,7 +101,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --help --version apply jp status help"
+            opts="-h -V --strict --remove-color --help --version apply cel jp status help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -94,7 +115,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --policy-report --output-format --table --detailed-results --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
+            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --policy-report --output-format --table --detailed-results --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -109,6 +130,25 @@ _kyverno__rs() {
                     return 0
                     ;;
                 -r)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --json)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --parameter-resource)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -266,8 +306,86 @@ _kyverno__rs() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kyverno__subcmd__rs__subcmd__cel)
+            opts="-h --strict --remove-color --help query help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__help)
+            opts="query help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__help__subcmd__query)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__query)
+            opts="-i -h --input --strict --remove-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --input)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -i)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="apply jp status help"
+            opts="apply cel jp status help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -283,6 +401,34 @@ _kyverno__rs() {
         kyverno__subcmd__rs__subcmd__help__subcmd__apply)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__cel)
+            opts="query"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__cel__subcmd__query)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

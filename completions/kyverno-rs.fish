@@ -29,10 +29,13 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l remove-color -d '
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s V -l version -d 'Print version'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l json -d 'JSON or YAML documents that are no Kubernetes objects, for policies in JSON mode' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l parameter-resource -d 'Objects that the `paramRef` of a binding or a rule names' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cluster-state -d 'Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l target-resource -l target-resources -d 'Existing objects for mutate rules with `targets`' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l crd-paths -d 'CustomResourceDefinitions, for the plurals and scope of custom kinds' -r -F
@@ -65,6 +68,17 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l continue
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s i -l input -d 'Bind this JSON or YAML document to `object`; `-` is stdin' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -s h -l help -d 'Print help'
@@ -98,10 +112,12 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s o -l ou
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "apply" -d 'Apply policies to manifests'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply jp status help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "query" -d 'Evaluate expressions on a JSON or YAML document'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "parse" -d 'Show the syntax tree of expressions'

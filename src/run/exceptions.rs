@@ -47,6 +47,13 @@ impl Sources {
     ) -> Exceptions {
         let mut all = if self.paths.is_empty() { Exceptions::default() } else { read(&self.paths, threads) };
         found.filter(|object| is_exception(&object.value)).for_each(|object| all.add(object));
+        let now = jiff::Timestamp::now();
+        all.compiled.retain(|exception| {
+            let notice = expired(exception, now);
+            let is_valid = notice.is_none();
+            all.problems.extend(notice);
+            is_valid
+        });
         if let Some(wanted) = &self.only_namespace {
             all.compiled.retain(|exception| {
                 let own = exception.identity.namespace.as_str();
@@ -137,4 +144,15 @@ fn ignored(exception: &Exception, namespace: &str, wanted: &str) -> Diagnostic {
     Diagnostic::notice("ignored-exception", message)
         .at(place_of(&exception.source.origin, &["metadata", "name"]))
         .with_help(format!("`--exception-namespace` honours only those with `metadata.namespace: {wanted}`"))
+}
+
+fn expired(exception: &Exception, now: jiff::Timestamp) -> Option<Diagnostic> {
+    let end: jiff::Timestamp = exception.source.value.field("spec").field("expiresAt").as_str()?.parse().ok()?;
+    (end < now).then(|| {
+        Diagnostic::notice(
+            "ignored-exception",
+            format!("exception `{}` is ignored: it expired at {end}", exception.key),
+        )
+        .at(place_of(&exception.source.origin, &["spec", "expiresAt"]))
+    })
 }

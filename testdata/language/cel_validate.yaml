@@ -40,9 +40,10 @@
         spec: &refs {policyRefs: [{name: tags, kind: ValidatingPolicy}], matchConditions: [{name: n, expression: "object.metadata.name == 'empty'"}]}
       - {<<: *exception, metadata: {name: passing}, spec: {<<: *refs, reportResult: pass, matchConditions: [{name: n, expression: "request.name == 'system'"}]}}
       - {<<: *exception, metadata: {name: images}, spec: {<<: *refs, images: [b], matchConditions: []}}
+      - {<<: *exception, metadata: {name: lapsed}, spec: {<<: *refs, matchConditions: [], expiresAt: "2001-01-01T00:00:00Z"}}
   args: [-e, exceptions.yaml]
   results: [good pass, "system pass: rule is passed due to policy exception: passing", "web pass: success", "empty skip: rule is skipped due to policy exception: whole"]
-  prints: []
+  prints: [it expired]
 
 - name: constraints go by plural, name, selectors and the policy's own namespace
   policies:

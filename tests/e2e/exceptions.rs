@@ -73,7 +73,7 @@ fn a_refused_one_waives_nothing() {
         ("spec:", "spec:\n  podSecurity: [{controlName: Capabilities}]", "needs `images`"),
         ("spec:", "spec:\n  exclude: {anny: []}", "unknown field `anny` in `exclude`"),
         ("/v2", "/v1", "use `kyverno.io/v2`"),
-        ("kyverno.io/v2", "policies.kyverno.io/v1", "not supported yet"),
+        ("kyverno.io/v2", "policies.kyverno.io/v1", "has no `policyRefs`"),
         ("kind: PolicyException", "kind: Pod", "not a kind of exception"),
     ] {
         let run = sandbox.write("e.yaml", EXCEPTION.replace(from, to)).apply("need-app.yaml -r bad.yaml -e e.yaml");

@@ -58,8 +58,6 @@ fn a_refusal_says_why_and_checks_nothing() {
         ("need-app.yaml -r good.yaml --registry", "values file"),
         ("need-app.yaml -r good.yaml -b main", "git clone"),
         ("https://example.invalid/p.yaml -r good.yaml", "is a URL"),
-        ("need-app.yaml -r good.yaml --json x.json", "`--json` is not supported yet"),
-        ("need-app.yaml --json x.json", "`--json` is not supported yet"),
         ("need-app.yaml -r good.yaml --output-format json", "add `-p`"),
         ("need-app.yaml -r good.yaml -f v.yaml -s a=b", "cannot be used with"),
         ("need-app.yaml -r good.yaml -o ./good.yaml", "would overwrite"),

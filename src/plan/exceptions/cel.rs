@@ -22,6 +22,13 @@ impl CelTerms {
         if spec.field("policyRefs").items().is_empty() {
             compiler.refuse("missing-field", "an exception needs at least one entry in `policyRefs`", at);
         }
+        if spec.field("expiresAt").as_str().is_some_and(|end| end.parse::<jiff::Timestamp>().is_err()) {
+            compiler.refuse(
+                "wrong-type",
+                "`expiresAt` must be a time such as `2030-01-31T00:00:00Z`",
+                &at.child("expiresAt"),
+            );
+        }
         let priority = exception.value.field("metadata").field("labels").field("polex.kyverno.io/priority");
         let terms = Self {
             conditions: compiler.named(spec, "matchConditions", at),
