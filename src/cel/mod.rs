@@ -22,6 +22,7 @@ mod tree;
 mod val;
 
 pub(crate) use error::Error;
-pub(crate) use host::Host;
+pub(crate) use host::{Collection, Host};
+pub(crate) use kyverno::authorizer;
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
 pub(crate) use val::{ListView, MapView, Val};

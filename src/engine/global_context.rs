@@ -7,11 +7,29 @@ use crate::jmespath::{Error, Expression, Root};
 use crate::kube::Identity;
 use crate::value::{Map, Value};
 
+/// Each variant holds the whole message.
+pub(super) enum Failure {
+    NoEntry(String),
+    /// The entry's call needs a network, and no response is prepared.
+    Unanswered(String),
+    Unusable(String),
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (Self::NoEntry(message) | Self::Unanswered(message) | Self::Unusable(message)) = self;
+        formatter.write_str(message)
+    }
+}
+
 /// The entry's data, or its projection if `projection` is not empty. A prepared answer wins over the cluster.
-pub(super) fn resolve(name: &str, projection: &str, trigger: &Trigger<'_>) -> Result<Value, String> {
+pub(super) fn resolve(name: &str, projection: &str, trigger: &Trigger<'_>) -> Result<Value, Failure> {
     let clock = Clock(trigger.settings.now);
-    let no_projection = || format!("projection \"{projection}\" not found in the global context entry `{name}`");
-    let unusable = |error: Error| format!("failed to apply a projection of the global context entry `{name}`: {error}");
+    let no_projection =
+        || Failure::Unusable(format!("projection \"{projection}\" not found in the global context entry `{name}`"));
+    let unusable = |error: Error| {
+        Failure::Unusable(format!("failed to apply a projection of the global context entry `{name}`: {error}"))
+    };
     if let Some(entry) = trigger.settings.answers.global_entry(name) {
         let data = prepared(entry, &clock).map_err(unusable)?;
         return if projection.is_empty() { Ok(data) } else { data.get(projection).cloned().ok_or_else(no_projection) };
@@ -23,20 +41,20 @@ pub(super) fn resolve(name: &str, projection: &str, trigger: &Trigger<'_>) -> Re
         name: name.into(),
     };
     let entry = trigger.cluster.get(&identity).map_err(|_| {
-        format!(
+        Failure::NoEntry(format!(
             "failed to fetch entry key={name}; add the GlobalContextEntry with `--cluster-state`, \
              or its data to `globalContextEntries` of a `--context-file`"
-        )
+        ))
     })?;
     let spec = entry.field("spec");
-    let data =
-        fetch(spec, trigger).map_err(|cause| format!("failed to load the global context entry `{name}`: {cause}"))?;
+    let data = fetch(name, spec, trigger)?;
     if projection.is_empty() {
         return Ok(data);
     }
     let wanted = spec.field("projections").items().iter().find(|own| own.field("name").text() == projection);
     let query = wanted.ok_or_else(no_projection)?.field("jmesPath").text();
-    let query = Expression::parse(query).map_err(|error| format!("incorrect query {query}: {error}"))?;
+    let query =
+        Expression::parse(query).map_err(|error| Failure::Unusable(format!("incorrect query {query}: {error}")))?;
     query.search(&data, &clock).map_err(unusable)
 }
 
@@ -50,16 +68,27 @@ fn prepared(entry: &GlobalEntry, clock: &Clock) -> Result<Value, Error> {
     projected.collect::<Result<Map, Error>>().map(Value::Map)
 }
 
-fn fetch(spec: &Value, trigger: &Trigger<'_>) -> Result<Value, String> {
-    let send =
-        |method: &str, url: &str| api_call::send(method, url, trigger).map_err(|failure| failure.explain(method, url));
+fn fetch(name: &str, spec: &Value, trigger: &Trigger<'_>) -> Result<Value, Failure> {
+    let failed = |cause: &str| format!("failed to load the global context entry `{name}`: {cause}");
+    let send = |method: &str, url: &str| {
+        api_call::send(method, url, trigger).map_err(|failure| {
+            let message = failed(&failure.explain(method, url));
+            if matches!(failure, api_call::Failure::Unanswered) {
+                Failure::Unanswered(message)
+            } else {
+                Failure::Unusable(message)
+            }
+        })
+    };
     let (resource, call) = (spec.field("kubernetesResource"), spec.field("apiCall"));
     if !resource.is_null() {
         return Ok(send("GET", &list_path(resource))?.field("items").clone());
     }
     let urls = [call.field("urlPath").text(), call.field("service").field("url").text()];
-    let url =
-        urls.into_iter().find(|url| !url.is_empty()).ok_or("it has neither `kubernetesResource` nor `apiCall`")?;
+    let url = urls
+        .into_iter()
+        .find(|url| !url.is_empty())
+        .ok_or_else(|| Failure::Unusable(failed("it has neither `kubernetesResource` nor `apiCall`")))?;
     send(call.field("method").as_str().filter(|method| !method.is_empty()).unwrap_or("GET"), url)
 }
 

@@ -8,6 +8,7 @@ mod classic;
 mod global_context;
 mod images;
 mod outcome;
+mod rbac;
 mod request;
 mod selection;
 mod settings;

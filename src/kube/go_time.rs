@@ -68,6 +68,13 @@ impl Time {
         EPOCH.checked_add(SignedDuration::from_secs(seconds.try_into().ok()?)).ok()
     }
 
+    /// The cron schedule that names this minute.
+    pub(crate) fn to_cron(self) -> Option<String> {
+        let clock = self.civil()?;
+        let weekday = clock.weekday().to_sunday_zero_offset();
+        Some(format!("{} {} {} {} {weekday}", clock.minute(), clock.hour(), clock.day(), clock.month()))
+    }
+
     pub(crate) fn to_rfc3339(self) -> Option<String> {
         let minutes = self.offset.abs() / 60;
         let zone = match self.offset {

@@ -1,6 +1,7 @@
 //! Facts of Kubernetes and of Go that policies depend on.
 
 pub(crate) mod certificate;
+pub(crate) mod digest;
 pub(crate) mod duration;
 pub(crate) mod go_regex;
 pub(crate) mod go_time;
@@ -9,6 +10,7 @@ pub(crate) mod image;
 pub(crate) mod kinds;
 pub(crate) mod names;
 pub(crate) mod quantity;
+pub(crate) mod random_text;
 mod resource;
 pub(crate) mod schema;
 pub(crate) mod selector;

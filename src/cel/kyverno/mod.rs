@@ -1,5 +1,53 @@
-//! Kyverno's libraries.
+//! Kyverno's libraries, and Kubernetes' `authorizer`, which also asks the host.
+//!
+//! Most functions have two spellings: the first one, and the one that Kyverno 1.18 added.
 
-use super::function::Function;
+mod authorizer;
+mod generator;
+mod global_context;
+mod gzip;
+mod hash;
+mod http;
+mod image;
+mod image_data;
+mod json;
+mod math;
+mod random;
+mod resource;
+mod time;
+mod transform;
+mod user;
+mod x509;
+mod yaml;
 
-pub(super) const LIBRARIES: &[&[Function]] = &[];
+pub(crate) use authorizer::authorizer;
+
+use super::function::{Call, Function};
+use super::{Error, Val};
+
+pub(super) const LIBRARIES: &[&[Function]] = &[
+    authorizer::FUNCTIONS,
+    generator::FUNCTIONS,
+    global_context::FUNCTIONS,
+    gzip::FUNCTIONS,
+    hash::FUNCTIONS,
+    http::FUNCTIONS,
+    image::FUNCTIONS,
+    image_data::FUNCTIONS,
+    json::FUNCTIONS,
+    math::FUNCTIONS,
+    random::FUNCTIONS,
+    resource::FUNCTIONS,
+    time::FUNCTIONS,
+    transform::FUNCTIONS,
+    user::FUNCTIONS,
+    x509::FUNCTIONS,
+    yaml::FUNCTIONS,
+];
+
+/// The one argument, which must be a string. Reading it is paid for.
+fn only_text<'a>(arguments: &'a [Val], call: &Call<'_>) -> Result<&'a str, Error> {
+    let [Val::String(text)] = arguments else { return Err(Error::NoOverload) };
+    call.charge(text.len() / 10)?;
+    Ok(text)
+}

@@ -6,7 +6,7 @@ use sha2::Digest;
 
 use super::{Arguments, Function, Returned, STRING, Type};
 use crate::jmespath::Error;
-use crate::kube::certificate;
+use crate::kube::{certificate, digest};
 use crate::value::Value;
 use crate::yaml;
 
@@ -54,9 +54,7 @@ fn base64_decode(arguments: &Arguments<'_>) -> Returned {
 }
 
 fn hash<D: Digest>(arguments: &Arguments<'_>) -> Returned {
-    let digest = D::digest(arguments.text(0));
-    let digits = digest.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    Ok(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect::<String>().into())
+    Ok(digest::hexadecimal::<D>(arguments.text(0)).into())
 }
 
 fn parse_json(arguments: &Arguments<'_>) -> Returned {

@@ -119,7 +119,5 @@ fn since(arguments: &Arguments<'_>) -> Returned {
 }
 
 fn to_cron(arguments: &Arguments<'_>) -> Returned {
-    let clock = time(arguments, 0)?.civil().ok_or_else(|| arguments.error(OUT_OF_RANGE))?;
-    let weekday = clock.weekday().to_sunday_zero_offset();
-    Ok(format!("{} {} {} {} {weekday}", clock.minute(), clock.hour(), clock.day(), clock.month()).into())
+    Ok(time(arguments, 0)?.to_cron().ok_or_else(|| arguments.error(OUT_OF_RANGE))?.into())
 }

@@ -1,0 +1,19 @@
+//! `hash`: digests of text, in hexadecimal.
+
+use super::only_text;
+use crate::cel::function::{Call, Function, global};
+use crate::cel::{Error, Val};
+use crate::kube::digest;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    global("md5", 1, hash::<md5::Md5>),
+    global("hash.md5", 1, hash::<md5::Md5>),
+    global("sha1", 1, hash::<sha1::Sha1>),
+    global("hash.sha1", 1, hash::<sha1::Sha1>),
+    global("sha256", 1, hash::<sha2::Sha256>),
+    global("hash.sha256", 1, hash::<sha2::Sha256>),
+];
+
+fn hash<D: sha2::Digest>(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    Ok(digest::hexadecimal::<D>(only_text(arguments, call)?).into())
+}

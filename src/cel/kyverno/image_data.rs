@@ -1,0 +1,30 @@
+//! What a registry knows of an image. Its metadata can be prepared; signatures and attestations cannot.
+
+use super::json::with_doubles;
+use super::only_text;
+use crate::cel::function::{Call, Function, global};
+use crate::cel::{Error, Val};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    global("image.GetMetadata", 1, metadata).impure(),
+    global("image.getMetadata", 1, metadata).impure(),
+    global("getImageData", 1, metadata).impure(),
+    global("verifyImageSignatures", 2, verify).impure(),
+    global("verifyAttestationSignatures", 3, verify).impure(),
+    global("extractPayload", 2, verify).impure(),
+];
+
+fn metadata(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let reference = only_text(arguments, call)?;
+    let data = call.host.image_data(reference).ok_or_else(|| {
+        Error::Offline(
+            format!("`{reference}` needs a registry; add the image to `images` of a `--context-file`").into(),
+        )
+    })?;
+    Ok((&with_doubles(data)).into())
+}
+
+fn verify(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
+    let [Val::String(reference), ..] = arguments else { return Err(Error::NoOverload) };
+    Err(Error::Offline(format!("the signatures and attestations of `{reference}` need a registry").into()))
+}

@@ -1,0 +1,32 @@
+//! `json`: values to and from JSON text.
+
+use super::only_text;
+use crate::cel::function::{Call, Function, global};
+use crate::cel::{Error, Val};
+use crate::value::{JsonStyle, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[global("json.marshal", 1, marshal), global("json.unmarshal", 1, unmarshal)];
+
+fn marshal(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let [value] = arguments else { return Err(Error::NoOverload) };
+    let text = value.to_value()?.to_json_as(JsonStyle::Go);
+    call.charge(text.len() / 10)?;
+    Ok(text.into())
+}
+
+fn unmarshal(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let value = Value::from_json(only_text(arguments, call)?).map_err(Error::failed)?;
+    Ok((&with_doubles(&value)).into())
+}
+
+/// Upstream quirk: in data that passes through Go's JSON decoder, every number is a double.
+pub(super) fn with_doubles(value: &Value) -> Value {
+    match value {
+        Value::Int(number) => Value::Float(*number as f64),
+        Value::List(items) => items.iter().map(with_doubles).collect(),
+        Value::Map(map) => {
+            Value::Map(map.entries().iter().map(|(key, item)| (key.clone(), with_doubles(item))).collect())
+        }
+        other => other.clone(),
+    }
+}

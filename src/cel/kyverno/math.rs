@@ -1,0 +1,12 @@
+//! Kyverno's addition to `math`: rounding to a number of decimals.
+
+use crate::cel::function::{Call, Function, global};
+use crate::cel::{Error, Val};
+
+pub(super) const FUNCTIONS: &[Function] = &[global("math.round", 2, round)];
+
+fn round(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
+    let [Val::Double(number), Val::Int(decimals)] = arguments else { return Err(Error::NoOverload) };
+    let shift = 10_f64.powf(*decimals as f64);
+    Ok(((number * shift).round() / shift).into())
+}

@@ -1,0 +1,22 @@
+//! `x509`: reads a PEM certificate or signing request.
+
+use super::json::with_doubles;
+use super::only_text;
+use crate::cel::function::{Call, Function, global};
+use crate::cel::{Error, Val};
+use crate::kube::certificate;
+
+pub(super) const FUNCTIONS: &[Function] = &[global("x509.decode", 1, decode)];
+
+/// Upstream quirk: a certificate lacks these fields in CEL, though it has them in JMESPath.
+const LEFT_OUT: &str = "Subject SubjectKeyId Version SignatureAlgorithm URIs UnhandledCriticalExtensions \
+    UnknownExtKeyUsage Policies PolicyMappings InhibitAnyPolicy InhibitAnyPolicyZero InhibitPolicyMapping \
+    InhibitPolicyMappingZero RequireExplicitPolicy RequireExplicitPolicyZero";
+
+fn decode(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+    let mut decoded = certificate::decode(only_text(arguments, call)?).map_err(Error::failed)?;
+    if let Some(certificate) = decoded.as_map_mut().filter(|fields| fields.get("Issuer").is_some()) {
+        LEFT_OUT.split(' ').for_each(|field| _ = certificate.remove(field));
+    }
+    Ok((&with_doubles(&decoded)).into())
+}
