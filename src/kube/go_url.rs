@@ -75,7 +75,7 @@ impl<'a> Url<'a> {
         {
             return Err(format!("invalid port {port:?} after host"));
         }
-        if let Some(letter) = self.host.matches([' ', '\\', '^', '`', '{', '|', '}']).next() {
+        if let Some(letter) = self.host.matches([' ', '#', '\\', '^', '`', '{', '|', '}']).next() {
             return Err(format!("invalid character {letter:?} in host name"));
         }
         unescape(self.host)?;

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod annotate;
+mod cel_extensions;
 mod cel_libraries;
 mod cel_validate;
 mod cluster_state;

@@ -5,15 +5,15 @@
 
 use super::strings::short_escape;
 use crate::cel::function::{Call, Function, method};
+use crate::cel::standard::to_text;
 use crate::cel::{Error, Val};
-use crate::value::format_float;
+use crate::value::{MAX_DEPTH, format_float};
 
 pub(super) const FUNCTIONS: &[Function] = &[method("format", 2, format)];
 
 const DEFAULT_PRECISION: usize = 6;
 /// Beyond this, every digit of a double is zero.
 const MAX_PRECISION: usize = 1_100;
-const MAX_DEPTH: usize = 200;
 
 fn format(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [Val::String(template), values] = args else { return Err(Error::NoOverload) };
@@ -148,28 +148,13 @@ fn widen_exponent(number: &str) -> String {
     format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default())
 }
 
-/// Go's `%g`.
-fn shortest(number: f64) -> String {
-    match number.abs() {
-        f64::INFINITY => if number < 0.0 { "-Inf" } else { "+Inf" }.into(),
-        size if size >= 1e6 || (size < 1e-4 && size != 0.0) => widen_exponent(&format!("{number:e}")),
-        _ => number.to_string(),
-    }
-}
-
 pub(super) fn scalar_text(value: &Val) -> Option<String> {
-    Some(match value {
-        Val::Null => "null".into(),
-        Val::Bool(flag) => flag.to_string(),
-        Val::Int(number) => number.to_string(),
-        Val::Uint(number) => number.to_string(),
-        Val::Double(number) => shortest(*number),
-        Val::String(text) | Val::Type(text) => text.to_string(),
-        Val::Bytes(bytes) => String::from_utf8_lossy(bytes).into_owned(),
-        Val::Timestamp(time) => time.to_string(),
-        Val::Duration(duration) => format!("{}s", duration.as_secs_f64()),
-        _ => return None,
-    })
+    match value {
+        Val::Null => Some("null".into()),
+        Val::Type(name) => Some(name.to_string()),
+        Val::Opaque(_) => None,
+        _ => to_text(value).ok().map(|text| text.to_string()),
+    }
 }
 
 /// Upstream quirk: a list or a map, and all in it, is written as a CEL literal.

@@ -70,7 +70,7 @@ fn flatten(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 fn distinct(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let mut kept = EcoVec::new();
     for item in receiver(args)?.iter() {
-        call.charge(kept.len())?;
+        super::charge_comparisons(call, &item, kept.len())?;
         if !kept.contains(&item) {
             kept.push(item);
         }
@@ -80,6 +80,7 @@ fn distinct(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 
 fn sort(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let mut items: Vec<Val> = paid_receiver(args, call)?.iter().collect();
+    args.iter().try_for_each(|list| super::charge_comparisons(call, list, 1))?;
     let is_nan = |item: &Val| matches!(item, Val::Double(number) if number.is_nan());
     if let Some(first) = items.first() {
         if first.compare(first).is_none() && !is_nan(first) {

@@ -8,7 +8,9 @@ mod regex;
 mod sets;
 mod strings;
 
-use super::function::Function;
+use super::cost::Budget;
+use super::function::{Call, Function};
+use super::{Error, Val};
 
 pub(super) const LIBRARIES: &[&[Function]] = &[
     strings::FUNCTIONS,
@@ -19,3 +21,11 @@ pub(super) const LIBRARIES: &[&[Function]] = &[
     encoders::FUNCTIONS,
     regex::FUNCTIONS,
 ];
+
+/// Pays for comparing `value`, down to its last node, with `count` others.
+pub(super) fn charge_comparisons(call: &Call<'_>, value: &Val, count: usize) -> Result<(), Error> {
+    let trial = Budget(call.budget.clone());
+    let outcome = trial.charge_reading(value);
+    call.charge((call.budget.get() - trial.0.get()).saturating_mul(count.max(1)))?;
+    outcome
+}

@@ -15,9 +15,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn relate(args: &[Val], call: &Call<'_>, holds: fn(ListView<'_>, ListView<'_>) -> bool) -> Result<Val, Error> {
     let [left, right] = args else { return Err(Error::NoOverload) };
-    let (left, right) = left.as_list().zip(right.as_list()).ok_or(Error::NoOverload)?;
-    call.charge(left.len().max(1).saturating_mul(right.len()))?;
-    Ok(holds(left, right).into())
+    let (left, others) = left.as_list().zip(right.as_list()).ok_or(Error::NoOverload)?;
+    super::charge_comparisons(call, right, left.len())?;
+    Ok(holds(left, others).into())
 }
 
 fn has(set: ListView<'_>, wanted: &Val) -> bool {

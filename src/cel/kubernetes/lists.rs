@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use crate::cel::extensions::charge_comparisons;
 use crate::cel::function::{Call, Function, method};
 use crate::cel::{Error, ListView, Val};
 
@@ -20,8 +21,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 /// The first argument, with one pass over it paid for.
 fn receiver<'a>(args: &'a [Val], call: &Call<'_>) -> Result<ListView<'a>, Error> {
-    let list = args.first().and_then(Val::as_list).ok_or(Error::NoOverload)?;
-    call.charge(list.len())?;
+    let value = args.first().ok_or(Error::NoOverload)?;
+    let list = value.as_list().ok_or(Error::NoOverload)?;
+    charge_comparisons(call, value, 1)?;
     Ok(list)
 }
 
