@@ -2,17 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::kube::schema::Schema;
+use super::layout::Layout;
 use crate::value::{Map, Str, Value};
 
 /// Lays `applied` over `live`. A null removes its field. A custom resource's lists are replaced, but for its metadata's.
 pub(crate) fn merge_by_field(live: &Value, applied: &Value) -> Value {
-    let schema = Schema::of(live.field("apiVersion").text(), live.field("kind").text());
-    let (Value::Map(live), Value::Map(applied)) = (live, applied) else { return applied.clone() };
-    merge_maps(live, applied, |key| match schema {
-        None if key == "metadata" => Schema::of("v1", "ConfigMap")?.field(key),
-        _ => schema?.field(key),
-    })
+    merge(live, applied, Layout::of(live, &Value::Null))
 }
 
 /// The value of one of the fields that identify a list item. Ports are told apart by a protocol that has a default.
@@ -23,25 +18,31 @@ pub(super) fn key_field(item: &Value, name: &str) -> Value {
     }
 }
 
-fn merge(live: &Value, applied: &Value, schema: Option<Schema>) -> Value {
-    match (live, applied, schema) {
-        (Value::Map(live), Value::Map(applied), _) if !schema.is_some_and(Schema::is_atomic_map) => {
-            merge_maps(live, applied, |key| schema?.field(key))
-        }
-        (Value::List(live), Value::List(applied), Some(list)) if list.is_set() || list.list_map_keys().count() > 0 => {
-            merge_lists(live, applied, list)
+/// What tells a list's items apart: their `keys`, or in a set the items themselves.
+pub(super) fn item_key(item: &Value, keys: &[&str]) -> String {
+    match keys {
+        [] => item.to_json(),
+        _ => keys.iter().map(|name| key_field(item, name)).collect::<Value>().to_json(),
+    }
+}
+
+pub(super) fn merge(live: &Value, applied: &Value, layout: Layout<'_>) -> Value {
+    match (live, applied) {
+        (Value::Map(live), Value::Map(applied)) if !layout.is_atomic_map() => merge_maps(live, applied, layout),
+        (Value::List(old), Value::List(new)) => {
+            layout.list_keys().map_or_else(|| applied.clone(), |keys| merge_lists(old, new, &keys, layout.item()))
         }
         _ => applied.clone(),
     }
 }
 
-fn merge_maps(live: &Map, applied: &Map, schema_of: impl Fn(&str) -> Option<Schema>) -> Value {
+fn merge_maps(live: &Map, applied: &Map, layout: Layout<'_>) -> Value {
     let mut sent: FxHashMap<&Str, &Value> = applied.entries().iter().map(|(key, value)| (key, value)).collect();
     let mut merged = Vec::new();
     for (key, old) in live.entries() {
         match sent.remove(key) {
             Some(Value::Null) => {}
-            Some(new) => merged.push((key.clone(), merge(old, new, schema_of(key)))),
+            Some(new) => merged.push((key.clone(), merge(old, new, layout.field(key).unwrap_or(Layout::Unknown)))),
             None => merged.push((key.clone(), old.clone())),
         }
     }
@@ -50,11 +51,8 @@ fn merge_maps(live: &Map, applied: &Map, schema_of: impl Fn(&str) -> Option<Sche
 }
 
 /// As in Kubernetes, the applied items keep their order, and each other item comes as early as its old place allows.
-fn merge_lists(live: &[Value], applied: &[Value], list: Schema) -> Value {
-    let key_of = |item: &Value| match list.is_set() {
-        true => item.to_json(),
-        false => list.list_map_keys().map(|name| key_field(item, name)).collect::<Value>().to_json(),
-    };
+fn merge_lists(live: &[Value], applied: &[Value], keys: &[&str], item: Layout<'_>) -> Value {
+    let key_of = |item: &Value| item_key(item, keys);
     let [live_keys, applied_keys] = [live, applied].map(|items| items.iter().map(key_of).collect::<Vec<_>>());
     let old_by_key: FxHashMap<&String, &Value> = live_keys.iter().zip(live).collect();
     let sent: FxHashSet<&String> = applied_keys.iter().collect();
@@ -66,7 +64,7 @@ fn merge_lists(live: &[Value], applied: &[Value], list: Schema) -> Value {
             merged.extend((!sent.contains(old_key)).then(|| old.clone()));
         }
         shared.next_if_eq(&key);
-        merged.push(old_by_key.get(key).map_or_else(|| new.clone(), |old| merge(old, new, list.item())));
+        merged.push(old_by_key.get(key).map_or_else(|| new.clone(), |old| merge(old, new, item)));
     }
     merged.extend(old_items.filter(|(key, _)| !sent.contains(key)).map(|(_, old)| old.clone()));
     merged.into()

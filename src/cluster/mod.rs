@@ -1,9 +1,11 @@
 //! The fake dynamic client: a shared, read-only snapshot, under an overlay that holds one trigger's writes.
 
 mod client;
+mod configuration;
 mod discovery;
 mod error;
 mod field_selector;
+mod layout;
 mod merge;
 mod metadata;
 mod ownership;

@@ -9,6 +9,7 @@ mod global_context;
 mod images;
 mod outcome;
 mod rbac;
+mod reinvocation;
 mod request;
 mod selection;
 mod settings;
@@ -28,9 +29,10 @@ pub(crate) use settings::{Settings, User, Values};
 use crate::cluster::{Client, Snapshot};
 use crate::kube::{Identity, Resource};
 use crate::plan::{Plan, Rule};
-use crate::policy::RuleInfo;
+use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
 use crate::value::{Map, Value};
+use reinvocation::Reinvocations;
 use request::{Request, Trigger};
 
 /// Is told what each rule did, and how long that took. It supplies the clock.
@@ -92,12 +94,28 @@ impl<'a> Engine<'a> {
 
     /// Whether some rule may take an object of `kind` as a trigger although it exists already.
     pub(crate) fn covers_existing(&self, kind: &str) -> bool {
-        self.plan.rules_for(kind).any(|rule| rule.info().covers_existing())
+        self.plan.rules_for(kind).any(|bound| {
+            bound.info().covers_existing() || matches!(&bound.rule, Rule::Cel(rule) if rule.mutates_in_place())
+        })
     }
 
     /// Runs the rules that take an object that exists already as a trigger.
     pub(crate) fn evaluate_existing(&self, resource: &Resource, cluster: &Client<'_>) -> Outcome {
-        self.run(resource, Some(&Value::Null), cluster, &RuleInfo::covers_existing)
+        let mut outcome = self.run(resource, Some(&Value::Null), cluster, &RuleInfo::covers_existing);
+        for bound in self.plan.rules_for(&outcome.identity.kind) {
+            if let Rule::Cel(rule) = &bound.rule
+                && rule.mutates_in_place()
+            {
+                let started = self.meter.map(Meter::elapsed);
+                let verdict = cel::mutate_in_place(rule, bound, &outcome.identity, self.settings, cluster);
+                let result = verdict.map(|verdict| verdict.of(&rule.info));
+                if let Some((meter, started)) = self.meter.zip(started) {
+                    meter.record(&rule.info, result.as_slice(), meter.elapsed().saturating_sub(started));
+                }
+                outcome.results.extend(result);
+            }
+        }
+        outcome
     }
 
     /// Runs the rules that pass `only`. For `background`, see `Trigger`.
@@ -117,7 +135,11 @@ impl<'a> Engine<'a> {
         let mut is_mutated = false;
         let mut previous: Option<&RuleInfo> = None;
         let mut is_policy_done = false;
+        let mut reinvocations = Reinvocations::default();
         for rule in self.plan.rules_for(trigger.kind).filter(|rule| only(rule.info())) {
+            if rule.info().phase != Phase::Mutate {
+                is_mutated |= reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome);
+            }
             if !previous.is_some_and(|previous| {
                 Arc::ptr_eq(&previous.policy, &rule.info().policy) && previous.phase == rule.info().phase
             }) {
@@ -150,7 +172,9 @@ impl<'a> Engine<'a> {
                 *change = Change { after: stored::replay(&written, &change.before, &change.after), before: written };
                 outcome.patched = Some(change.after.clone());
             }
+            reinvocations.note(rule, &outcome, first, &object);
         }
+        reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome);
         outcome
     }
 }

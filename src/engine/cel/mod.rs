@@ -4,11 +4,14 @@ mod admission;
 mod exceptions;
 mod frame;
 mod host;
+mod mutate;
+mod mutate_existing;
 mod parameters;
 mod selection;
 pub(super) mod validate;
 
 pub(super) use frame::Frame;
+pub(super) use mutate_existing::mutate_in_place;
 pub(super) use parameters::parameters;
 
 use super::outcome::{Outcome, Status, Verdict};
@@ -31,6 +34,9 @@ pub(super) fn evaluate(
             || !selection::covers(constraints, request)
     }) {
         return None;
+    }
+    if let Some(mutations) = rule.mutations() {
+        return mutate::evaluate(rule, mutations, bound, request, outcome);
     }
     if rule.kind.is_admission() {
         return through_bindings(rule, bound, request, outcome);
@@ -92,5 +98,6 @@ fn run(
     Some(match &body.action {
         Action::Validate(validations) if is_admission => validate::as_kubernetes(validations, "", frame),
         Action::Validate(validations) => validate::as_kyverno(validations, frame),
+        Action::Mutate(_) => return None,
     })
 }

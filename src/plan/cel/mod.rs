@@ -4,6 +4,8 @@ mod autogen;
 mod binding;
 mod constraints;
 mod expression;
+mod mutation;
+mod type_names;
 mod validation;
 
 use std::sync::{Arc, OnceLock};
@@ -11,6 +13,8 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use binding::{Binding, ParameterRef, denies};
 pub(crate) use constraints::{Constraints, ResourceRule};
 pub(crate) use expression::{Compiler, Expression, Named};
+pub(crate) use mutation::{Existing, Mutation, Mutations};
+pub(crate) use type_names::misnamed;
 pub(crate) use validation::{Validation, Validations};
 
 use crate::cel::Global;
@@ -38,6 +42,8 @@ pub(crate) const ADMISSION_GLOBALS: &[Global] =
 pub(crate) enum Kind {
     Validating,
     ValidatingAdmission,
+    Mutating,
+    MutatingAdmission,
 }
 
 impl Kind {
@@ -45,6 +51,8 @@ impl Kind {
         Some(match kind.strip_prefix("Namespaced").unwrap_or(kind) {
             "ValidatingPolicy" => Self::Validating,
             "ValidatingAdmissionPolicy" => Self::ValidatingAdmission,
+            "MutatingPolicy" => Self::Mutating,
+            "MutatingAdmissionPolicy" => Self::MutatingAdmission,
             _ => return None,
         })
     }
@@ -52,16 +60,17 @@ impl Kind {
     fn phase(self) -> Phase {
         match self {
             Self::Validating | Self::ValidatingAdmission => Phase::Validate,
+            Self::Mutating | Self::MutatingAdmission => Phase::Mutate,
         }
     }
 
     /// Whether it is Kubernetes' own, with bindings and parameters, and with no autogen or exceptions.
     pub(crate) fn is_admission(self) -> bool {
-        matches!(self, Self::ValidatingAdmission)
+        matches!(self, Self::ValidatingAdmission | Self::MutatingAdmission)
     }
 
     fn has_autogen(self) -> bool {
-        matches!(self, Self::Validating)
+        matches!(self, Self::Validating | Self::Mutating)
     }
 }
 
@@ -89,6 +98,7 @@ pub(crate) struct Body {
 #[derive(Debug)]
 pub(crate) enum Action {
     Validate(Validations),
+    Mutate(Box<Mutations>),
 }
 
 impl Rule {
@@ -105,7 +115,7 @@ impl Rule {
         }
         let constraints = (!is_json).then(|| Constraints::compile(spec.field("matchConstraints")));
         let mut rules = vec![Self { info: info.clone(), kind, constraints, template: None, body: body.into() }];
-        if kind.has_autogen() && !is_json {
+        if kind.has_autogen() && !is_json && !mutation::has_targets(spec) {
             rules.extend(autogen::copies(spec).into_iter().map(|(template, constraints)| Self {
                 info: info.clone(),
                 kind,
@@ -121,10 +131,23 @@ impl Rule {
         self.info.policy.value.field("spec")
     }
 
+    pub(crate) fn mutations(&self) -> Option<&Mutations> {
+        // Asking for the body would compile an autogen copy.
+        if self.info.phase != Phase::Mutate {
+            return None;
+        }
+        if let Action::Mutate(mutations) = &self.body().action { Some(mutations) } else { None }
+    }
+
+    /// Whether it mutates the existing objects that it matches, as a MutatingPolicy without targets can.
+    pub(crate) fn mutates_in_place(&self) -> bool {
+        self.template.is_none() && self.mutations().is_some_and(|own| own.existing.is_some() && !own.has_targets)
+    }
+
     pub(crate) fn body(&self) -> &Body {
         self.body.get_or_init(|| {
-            let spec =
-                self.template.map_or_else(|| self.spec().clone(), |template| autogen::shift(self.spec(), template));
+            let shift = if self.kind == Kind::Mutating { mutation::shift } else { autogen::shift };
+            let spec = self.template.map_or_else(|| self.spec().clone(), |template| shift(self.spec(), template));
             Body::compile(&spec, self.kind, self.template, &self.info.policy).0
         })
     }
@@ -162,11 +185,15 @@ impl Body {
         let at = &Path::of_keys(&["spec"]);
         let mut compiler =
             Compiler::new(&policy.origin, if kind.is_admission() { ADMISSION_GLOBALS } else { KYVERNO_GLOBALS });
-        // Kyverno's own kinds evaluate their match conditions before there are any variables.
-        let early = (!kind.is_admission()).then(|| compiler.named(spec, "matchConditions", at));
+        // Most of Kyverno's own kinds evaluate their match conditions before there are any variables.
+        let sees_variables = kind.is_admission() || (kind == Kind::Mutating && !mutation::is_translated(spec));
+        let early = (!sees_variables).then(|| compiler.named(spec, "matchConditions", at));
         let variables = compiler.variables(spec, at);
         let conditions = early.unwrap_or_else(|| compiler.named(spec, "matchConditions", at));
         let action = match kind {
+            Kind::Mutating | Kind::MutatingAdmission => {
+                Action::Mutate(Mutations::compile(spec, kind, at, &mut compiler).into())
+            }
             Kind::Validating | Kind::ValidatingAdmission => {
                 Action::Validate(Validations::compile(spec, "validations", at, &mut compiler))
             }

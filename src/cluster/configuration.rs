@@ -1,0 +1,120 @@
+//! Checks the apply configuration of a mutating policy against the object's schema, and merges it.
+
+use rustc_hash::FxHashSet;
+
+use super::Client;
+use super::layout::Layout;
+use super::merge::{item_key, key_field, merge};
+use crate::kube::schema::Shape;
+use crate::kube::{Identity, kinds};
+use crate::value::Value;
+
+impl Client<'_> {
+    /// `live` with `configuration` laid over it. Nothing is written. Errors follow the API server's wording.
+    pub(crate) fn configured(&self, live: &Value, configuration: &Value, allows_atomic: bool) -> Result<Value, String> {
+        let definition = self.definition_of(&Identity::of(live));
+        let layout = Layout::of(live, &definition);
+        let mut review = Review::default();
+        review.value(configuration, layout, true);
+        let unfit = "failed to convert patch object to typed object";
+        match (review.faults.as_slice(), review.unknown_list) {
+            ([fault], _) => Err(format!("{unfit}: {fault}")),
+            (faults @ [_, ..], _) => Err(format!("{unfit}: errors:\n  {}", faults.join("\n  "))),
+            (_, Some(path)) => Err(format!(
+                "how {path} merges is unknown: supply the CustomResourceDefinition of {} with --crd-paths",
+                live.field("kind").text()
+            )),
+            _ if allows_atomic || review.atomic.is_empty() => Ok(merge(live, configuration, layout)),
+            _ => Err(format!(
+                "invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: {}",
+                review.atomic.join(", ")
+            )),
+        }
+    }
+
+    /// Null for a built-in kind, and for one whose definition is not at hand.
+    fn definition_of(&self, object: &Identity) -> Value {
+        let group = object.group();
+        if kinds::builtin(group, &object.kind).is_some_and(|_| !group.ends_with("kyverno.io")) {
+            return Value::Null;
+        }
+        let definition = Identity {
+            api_version: "apiextensions.k8s.io/v1".into(),
+            kind: "CustomResourceDefinition".into(),
+            namespace: "".into(),
+            name: format!("{}.{group}", self.snapshot().plural(group, &object.kind)).into(),
+        };
+        self.get(&definition).unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+struct Review {
+    path: String,
+    faults: Vec<String>,
+    /// The paths of what can only be replaced as a whole.
+    atomic: Vec<String>,
+    /// The first list that has no schema.
+    unknown_list: Option<String>,
+}
+
+impl Review {
+    /// Upstream quirk: the search for atomic parts does not enter the values of a map, so `is_guarded` ends there.
+    fn value(&mut self, value: &Value, layout: Layout<'_>, is_guarded: bool) {
+        let shape = layout.shape();
+        if let Some(expected) = unmet_type(value, shape) {
+            return self.fault(format_args!("expected {expected}, got {}", value.type_name()));
+        }
+        let keys = value.as_list().and_then(|_| layout.list_keys());
+        if is_guarded && (layout.is_atomic_map() || (shape == Shape::List && keys.is_none())) {
+            self.atomic.push(self.path.clone());
+        }
+        if value.as_list().is_some() && matches!(layout, Layout::Unknown) {
+            self.unknown_list.get_or_insert_with(|| self.path.clone());
+        }
+        if let Some(keys) = keys {
+            self.unique(value.items(), &keys);
+        }
+        let end = self.path.len();
+        for (key, child) in value.entries() {
+            self.path.extend([".", key]);
+            match layout.field(key) {
+                Some(field) => self.value(child, field, is_guarded && shape == Shape::Struct),
+                None => self.fault(format_args!("field not declared in schema")),
+            }
+            self.path.truncate(end);
+        }
+        for (index, item) in value.items().iter().enumerate() {
+            self.path.push_str(&format!("[{index}]"));
+            self.value(item, layout.item(), is_guarded);
+            self.path.truncate(end);
+        }
+    }
+
+    fn unique(&mut self, items: &[Value], keys: &[&str]) {
+        let mut seen = FxHashSet::default();
+        for item in items.iter().filter(|item| !seen.insert(item_key(item, keys))) {
+            let fields: Vec<_> = keys.iter().map(|key| format!("{key}={}", key_field(item, key).to_json())).collect();
+            let key = if keys.is_empty() { format!("={}", item.to_json()) } else { fields.join(",") };
+            self.fault(format_args!("duplicate entries for key [{key}]"));
+        }
+    }
+
+    fn fault(&mut self, cause: std::fmt::Arguments<'_>) {
+        self.faults.push(format!("{}: {cause}", self.path));
+    }
+}
+
+/// What `value` should have been. Null fits no type, so a configuration cannot remove a field.
+fn unmet_type(value: &Value, shape: Shape) -> Option<&'static str> {
+    let (fits, expected) = match shape {
+        Shape::Struct | Shape::Map => (value.as_map().is_some(), "map"),
+        Shape::List => (value.as_list().is_some(), "list"),
+        Shape::String => (value.as_str().is_some(), "string"),
+        Shape::Integer | Shape::Number => (value.as_f64().is_some(), "numeric (int or float)"),
+        Shape::Boolean => (value.as_bool().is_some(), "boolean"),
+        Shape::IntOrString | Shape::Quantity => (value.as_str().is_some() || value.as_f64().is_some(), "any scalar"),
+        Shape::Any => return None,
+    };
+    (!fits).then_some(expected)
+}

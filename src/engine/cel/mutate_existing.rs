@@ -1,0 +1,153 @@
+//! Runs a MutatingPolicy on objects that exist already.
+
+use std::collections::BTreeMap;
+
+use super::exceptions::waiver;
+use super::mutate::{as_kyverno, failed};
+use super::{Frame, selection};
+use crate::cel::Error;
+use crate::cluster::{Client, ListQuery};
+use crate::engine::outcome::{Outcome, Status, Target, TargetAction, Verdict};
+use crate::engine::request::{Request, Trigger};
+use crate::engine::settings::Settings;
+use crate::kube::Identity;
+use crate::plan::BoundRule;
+use crate::plan::cel::{Constraints, Existing, Mutations, Rule};
+use crate::source::Diagnostic;
+use crate::value::{Map, Value};
+
+/// Mutates the targets of the frame's trigger. All verdicts but the last go straight into `outcome`.
+pub(super) fn targets(
+    rule: &Rule,
+    mutations: &Mutations,
+    bound: &BoundRule,
+    frame: &Frame<'_>,
+    outcome: &mut Outcome,
+) -> Option<Verdict> {
+    let Some(existing) = &mutations.existing else {
+        return Some(Verdict::skip("the policy has targets, but evaluation.mutateExisting is not enabled"));
+    };
+    let cluster = frame.request.trigger.cluster;
+    let candidates = match &existing.expression {
+        None => listed(&existing.constraints, cluster),
+        Some(expression) => match frame.evaluate(expression).and_then(|found| named(&found.to_value()?, cluster)) {
+            Ok(found) => found,
+            Err(error) => return Some(failed((expression, error), frame)),
+        },
+    };
+    let mut verdicts: Vec<_> =
+        candidates.iter().filter_map(|target| mutate_target(target, mutations, existing, bound, frame)).collect();
+    let last = verdicts.pop();
+    if last.is_none() {
+        let message = format!("`{}` found no target to mutate", rule.info.policy.key);
+        let help = "supply existing objects with `--target-resource` or `--cluster-state`";
+        outcome.notices.push(Diagnostic::notice("no-target", message).with_help(help));
+    }
+    outcome.results.extend(verdicts.into_iter().map(|verdict| verdict.of(&rule.info)));
+    last
+}
+
+/// Runs a policy without targets on an object of the cluster, as earlier policies have left it.
+pub(in crate::engine) fn mutate_in_place(
+    rule: &Rule,
+    bound: &BoundRule,
+    identity: &Identity,
+    settings: &Settings,
+    cluster: &Client<'_>,
+) -> Option<Verdict> {
+    let (mutations, object) = (rule.mutations()?, cluster.get(identity).ok()?);
+    // Kyverno's own request is an UPDATE.
+    let trigger = Trigger::new(settings, identity, Some(&object), cluster);
+    let request = Request::new(&trigger, &object, &Map::new());
+    let frame = Frame::new(&request, &rule.info, &rule.body().variables);
+    mutate_target(&object, mutations, mutations.existing.as_ref()?, bound, &frame)
+}
+
+/// The objects of the kinds that `constraints` name. A wildcard stands for the kinds in the cluster state.
+fn listed(constraints: &Constraints, cluster: &Client<'_>) -> Vec<Value> {
+    let mut found = Vec::new();
+    for rule in &constraints.rules {
+        if rule.groups.iter().chain(&rule.resources).any(|name| name == "*") {
+            let existing = cluster.snapshot().existing().iter();
+            found.extend(existing.filter_map(|resource| cluster.get(&Identity::of(&resource.value)).ok()));
+            continue;
+        }
+        for group in &rule.groups {
+            // A listing ignores the version.
+            let api_version = &if group.is_empty() { "v1".to_owned() } else { format!("{group}/v1") };
+            for kind in rule.resources.iter().filter_map(|plural| cluster.kind_of(group, plural)) {
+                found.extend(cluster.list(&ListQuery { api_version, kind: &kind, ..ListQuery::default() }));
+            }
+        }
+    }
+    distinct(found)
+}
+
+/// The objects that a target expression gave, as the cluster holds them if it does.
+fn named(found: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, Error> {
+    let current = |object: &Value| {
+        let (stored, identity) = cluster.snapshot().as_stored(object);
+        if identity.kind.is_empty() || identity.name.is_empty() {
+            return Err(Error::failed(
+                "the target expression must give an object, or a list with objects as its items",
+            ));
+        }
+        Ok(cluster.get(&identity).unwrap_or(stored))
+    };
+    let objects = found.field("items").as_list().unwrap_or(std::slice::from_ref(found));
+    objects.iter().map(current).collect::<Result<_, _>>().map(distinct)
+}
+
+fn distinct(objects: Vec<Value>) -> Vec<Value> {
+    objects
+        .into_iter()
+        .map(|object| (Identity::of(&object), object))
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
+        .collect()
+}
+
+/// `None` if the policy does not reach `target`. A namespaced policy reaches only into its own namespace.
+///
+/// Upstream quirk: a target answers to `targetMatchConditions` alone, also in a policy that names no targets.
+fn mutate_target(
+    target: &Value,
+    mutations: &Mutations,
+    existing: &Existing,
+    bound: &BoundRule,
+    frame: &Frame<'_>,
+) -> Option<Verdict> {
+    let (identity, namespace) = (Identity::of(target), &frame.rule.policy.namespace);
+    let Trigger { settings, cluster, .. } = *frame.request.trigger;
+    let trigger = Trigger::new(settings, &identity, Some(&Value::Null), cluster);
+    let request = Request::new(&trigger, target, &Map::new());
+    if !(namespace.is_empty() || *namespace == identity.namespace)
+        || (existing.expression.is_none() && !selection::covers(&existing.constraints, &request))
+    {
+        return None;
+    }
+    let mut verdict =
+        as_kyverno(mutations, &existing.conditions, waiver(bound, &request, false), &frame.with_object(target));
+    let (action, after) = match verdict.detail_mut().change.take() {
+        Some(change) if Identity::of(&change.after) != identity => {
+            return Some(Verdict::error(format!(
+                "failed to update {identity}: its kind, namespace and name cannot change"
+            )));
+        }
+        // A target from a prepared answer is not in the cluster yet.
+        Some(change) => match cluster.update(&change.after).or_else(|_| cluster.create(&change.after)) {
+            Ok(_) => (TargetAction::Mutate, change.after),
+            Err(cause) => return Some(Verdict::error(format!("failed to update {identity}: {cause}"))),
+        },
+        None if verdict.status == Status::Pass => (TargetAction::Unchanged, target.clone()),
+        None => {
+            let headline = format!("{identity}: {}", verdict.message);
+            let detail = verdict.detail_mut();
+            // The fields are the target's, and a result points into its trigger.
+            (detail.fields, detail.headline) = (Vec::new(), Some(headline.into()));
+            return Some(verdict);
+        }
+    };
+    verdict.detail_mut().targets.push(Target { action, before: Some(target.clone()), after });
+    Some(verdict)
+}
