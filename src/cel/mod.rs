@@ -1,5 +1,6 @@
 //! The Common Expression Language: compiled once to a tree, evaluated directly on `Value`.
 
+mod blame;
 mod compare;
 mod compile;
 mod cost;
@@ -18,9 +19,12 @@ mod program;
 mod registry;
 mod standard;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod val;
 
+pub(crate) use blame::Culprit;
 pub(crate) use error::Error;
 pub(crate) use host::{Collection, Host};
 pub(crate) use kyverno::authorizer;

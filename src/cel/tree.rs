@@ -111,9 +111,9 @@ pub(super) enum Fold {
 }
 
 impl Kind {
-    /// The operands of a node whose value depends on nothing else.
-    pub(super) fn pure_operands(&self) -> Option<Vec<&Node>> {
-        Some(match self {
+    /// The operands of an operator, literal or function. Other nodes have none in their own scope alone.
+    pub(super) fn operands(&self) -> Vec<&Node> {
+        match self {
             Self::Select(operand, _) | Self::Has(operand, _) | Self::Not(operand) | Self::Negate(operand) => {
                 vec![operand]
             }
@@ -124,8 +124,19 @@ impl Kind {
             Self::Conditional(operands) => operands.iter().collect(),
             Self::List(items) => items.iter().map(|item| &item.value).collect(),
             Self::Map(entries) => entries.iter().flat_map(|(key, entry)| [key, &entry.value]).collect(),
-            Self::Call(call) if call.is_pure => call.arguments.iter().collect(),
-            _ => return None,
-        })
+            Self::Call(call) => call.arguments.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether its value is the same each time, and is yet to be worked out.
+    pub(super) fn can_fold(&self) -> bool {
+        let operands = self.operands();
+        let is_pure = match self {
+            Self::Call(call) => call.is_pure,
+            Self::List(_) | Self::Map(_) => true,
+            _ => !operands.is_empty(),
+        };
+        is_pure && operands.iter().all(|operand| matches!(operand.kind, Self::Constant(_)))
     }
 }

@@ -49,8 +49,9 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
     })?;
     let object = Val::from(&input.map(|path| read_object(path, console)).transpose()?.unwrap_or_default());
     let printed = program.evaluate(&Query { object, now: jiff::Timestamp::now() }).and_then(|value| match value {
-        // A `Value` would round one that is too large for an `i64`.
+        // A `Value` would round a large uint, and print a whole double as an int.
         Val::Uint(number) => Ok(number.to_string()),
+        Val::Double(number) if number.is_finite() => Ok(format!("{number:?}")),
         _ => value.to_value().map(|value| value.to_json()),
     });
     let printed = printed.map_err(|cause| {

@@ -5,6 +5,7 @@ mod annotate;
 mod cel_extensions;
 mod cel_libraries;
 mod cel_mutate;
+mod cel_query;
 mod cel_validate;
 mod cluster_state;
 mod exceptions;

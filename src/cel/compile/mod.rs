@@ -62,9 +62,7 @@ impl<'a> Compiler<'a> {
 
     /// A constant that fails is left to fail when it is evaluated, where the error may be absorbed.
     fn fold(&self, node: Node) -> Node {
-        let is_constant = |operand: &&Node| matches!(operand.kind, Kind::Constant(_));
-        let can_fold = node.kind.pure_operands().is_some_and(|operands| operands.iter().all(is_constant));
-        match can_fold.then(|| self.folder.value(&node, None)) {
+        match node.kind.can_fold().then(|| self.folder.value(&node, None)) {
             Some(Ok(value)) => Node { kind: Kind::Constant(value), span: node.span },
             _ => node,
         }
