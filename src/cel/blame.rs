@@ -145,11 +145,15 @@ impl Tracer<'_> {
                 self.below(operand, scope, fields.iter().map(|field| (&field.name).into()))
             }
             Kind::Has(operand, name) => self.below(operand, scope, [name.into()]),
-            Kind::Index { operands, .. } => self.entry(&operands[0], &operands[1], scope),
-            Kind::Binary(Operator::In, operands)
-                if self.evaluator.value(&operands[1], scope).is_ok_and(|map| map.as_map().is_some()) =>
-            {
-                self.entry(&operands[1], &operands[0], scope).or_else(|| self.locate(&operands[0], scope))
+            Kind::Index { operands, .. } => {
+                let [container, key] = &**operands;
+                self.entry(container, key, scope)
+            }
+            Kind::Binary(Operator::In, operands) => {
+                let [key, container] = &**operands;
+                let is_map = self.evaluator.value(container, scope).is_ok_and(|value| value.as_map().is_some());
+                let entry = if is_map { self.entry(container, key, scope) } else { None };
+                entry.or_else(|| self.locate(key, scope)).or_else(|| self.locate(container, scope))
             }
             Kind::Conditional(operands) => {
                 let [condition, then, otherwise] = &**operands;
@@ -163,7 +167,7 @@ impl Tracer<'_> {
                 let item = first.and_then(|first| self.locate_item(node, scope, &first));
                 item.or_else(|| self.locate(&each.range, scope))
             }
-            Kind::OptionalMap { operands, .. } => self.locate(&operands[0], scope),
+            Kind::OptionalMap { operands, .. } => self.locate(operands.first()?, scope),
             Kind::Variable(_) | Kind::Bind(_) => {
                 self.definition(node, scope, |tracer, node, scope| tracer.locate(node, scope))
             }

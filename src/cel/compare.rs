@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Val;
+use super::standard::unix_nanos;
 
 impl PartialEq for Val {
     fn eq(&self, other: &Self) -> bool {
@@ -40,9 +41,8 @@ impl Val {
             (Self::Bool(left), Self::Bool(right)) => Some(left.cmp(right)),
             (Self::String(left), Self::String(right)) => Some(left.cmp(right)),
             (Self::Bytes(left), Self::Bytes(right)) => Some(left.cmp(right)),
-            (Self::Timestamp(left), Self::Timestamp(right)) => Some(left.cmp(right)),
             (Self::Duration(left), Self::Duration(right)) => Some(left.cmp(right)),
-            _ => None,
+            _ => Some(unix_nanos(self)?.cmp(&unix_nanos(other)?)),
         }
     }
 }

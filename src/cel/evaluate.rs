@@ -182,7 +182,7 @@ impl Evaluator<'_> {
             }
             self.budget.charge_lookup(map.len())?;
             // Upstream quirk: the last of a repeated key wins, where the specification has an error.
-            map.retain(|(known, _)| *known != key);
+            map.retain(|(known, _)| *known != key || known.type_name() != key.type_name());
             map.extend(self.element(element, scope)?.map(|value| (key, value)));
         }
         Ok(Val::Map(map))
@@ -203,7 +203,8 @@ impl Evaluator<'_> {
         let call =
             Call { host: self.activation.host(), budget: &self.budget.0, ready_regex: invocation.regex.as_ref() };
         let mut results = invocation.candidates.iter().map(|body| body(arguments, &call));
-        match results.find(|result| !matches!(result, Err(Error::NoOverload))).unwrap_or(Err(Error::NoOverload))? {
+        let result = results.find(|result| !matches!(result, Err(Error::NoOverload)));
+        match result.ok_or_else(|| no_overload(invocation.name, arguments))?? {
             wrapped @ Val::Optional(_) => self.stored(wrapped),
             value => Ok(value),
         }
@@ -215,6 +216,18 @@ impl Evaluator<'_> {
         let value =
             self.value(body, Some(&Binding { value: Ok(&content), origin: Origin::ValueOf(operand), outer: scope }))?;
         if is_flat { Ok(value) } else { self.stored(Val::optional(Some(value))) }
+    }
+}
+
+/// cel-go's wording depends on how a function is bound.
+fn no_overload(name: &str, arguments: &[Val]) -> Error {
+    match name {
+        "contains" | "startsWith" | "endsWith" | "matches" => Error::NoOverload,
+        "size" => Error::failed("no such overload: size"),
+        _ => {
+            let types: Vec<_> = arguments.iter().map(Val::type_name).collect();
+            Error::failed(format_args!("no such overload: {name}({})", types.join(", ")))
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::cost::Budget;
-use super::standard::{checked_duration, checked_timestamp, to_text};
+use super::standard::{checked_duration, checked_timestamp, to_text, unix_nanos};
 use super::{Error, Val};
 use crate::value::Str;
 
@@ -29,6 +29,7 @@ impl Operator {
             budget.charge_text(left)?;
             order(left, right).map(accepts)
         };
+        let explain = |error| if error == Error::NoOverload { self.no_overload(left) } else { error };
         let verdict = match self {
             Self::Equal => equal(left, right, budget),
             Self::NotEqual => equal(left, right, budget).map(|is_equal| !is_equal),
@@ -37,13 +38,13 @@ impl Operator {
             Self::Greater => ordered(Ordering::is_gt),
             Self::GreaterOrEqual => ordered(Ordering::is_ge),
             Self::In => contains(right, left, budget),
-            _ => return self.calculate(left, right, budget),
+            _ => return self.calculate(left, right, budget).map_err(explain),
         };
-        verdict.map(Val::Bool)
+        verdict.map(Val::Bool).map_err(explain)
     }
 
     fn calculate(self, left: &Val, right: &Val, budget: &Budget) -> Result<Val, Error> {
-        use Val::{Double, Duration, Int, Timestamp, Uint};
+        use Val::{Double, Duration, Int, Uint};
         match (self, left, right) {
             (Self::Remainder, Int(i64::MIN), Int(-1)) => Err(overflow()),
             (_, Int(left), Int(right)) => {
@@ -61,16 +62,36 @@ impl Operator {
             (Self::Add | Self::Subtract, Duration(left), Duration(right)) => {
                 checked_duration(self.on_integers(left.as_nanos(), right.as_nanos())?)
             }
-            (Self::Add | Self::Subtract, Timestamp(time), Duration(span))
-            | (Self::Add, Duration(span), Timestamp(time)) => {
-                checked_timestamp(self.on_integers(time.as_nanosecond(), span.as_nanos())?)
+            (Self::Add | Self::Subtract, time, Duration(span)) | (Self::Add, Duration(span), time) => {
+                checked_timestamp(self.on_integers(unix_nanos(time).ok_or(Error::NoOverload)?, span.as_nanos())?)
             }
-            (Self::Subtract, Timestamp(left), Timestamp(right)) => {
-                checked_duration(left.as_nanosecond() - right.as_nanosecond())
+            (Self::Subtract, ..) => {
+                let (left, right) = unix_nanos(left).zip(unix_nanos(right)).ok_or(Error::NoOverload)?;
+                checked_duration(left - right)
             }
             (Self::Add, ..) => concatenate(left, right, budget),
             _ => Err(Error::NoOverload),
         }
+    }
+
+    /// cel-go names the operator if the left operand's type never takes it.
+    fn no_overload(self, left: &Val) -> Error {
+        let is_number = matches!(left, Val::Int(_) | Val::Uint(_) | Val::Double(_));
+        let is_time = matches!(left, Val::Duration(_)) || unix_nanos(left).is_some();
+        let is_ordered = is_number || is_time || matches!(left, Val::String(_) | Val::Bytes(_) | Val::Bool(_));
+        let symbol = match self {
+            Self::Add if matches!(left, Val::Bool(_)) || !is_ordered && left.as_list().is_none() => "+",
+            Self::Subtract if !is_number && !is_time => "-",
+            Self::Multiply if !is_number => "*",
+            Self::Divide if !is_number => "/",
+            Self::Remainder if !matches!(left, Val::Int(_) | Val::Uint(_)) => "%",
+            Self::Less if !is_ordered => "<",
+            Self::LessOrEqual if !is_ordered => "<=",
+            Self::Greater if !is_ordered => ">",
+            Self::GreaterOrEqual if !is_ordered => ">=",
+            _ => return Error::NoOverload,
+        };
+        Error::failed(format_args!("no such overload: _{symbol}_"))
     }
 
     fn on_integers(self, left: i128, right: i128) -> Result<i128, Error> {

@@ -80,6 +80,14 @@ fn expressions_have_their_values_and_errors() {
         ("[7 / 2, -7 % 2, 2u * 3u, 1.0 / 0.0, 1 < 1.5, 2u == 2.0]", r#"[3,-1,6,"Infinity",true,true]"#),
         ("9223372036854775807 + 1", "integer overflow"),
         ("0u - 1u", "unsigned integer overflow"),
+        ("object.spec.none + 1", "no such overload: _+_"),
+        ("object.kind < 1", "no such overload"),
+        ("size(object.spec.none)", "no such overload: size"),
+        ("int(object.spec)", "no such overload: int(map)"),
+        ("{'a': 1, 'a': 2}", r#"{"a":2}"#),
+        ("timestamp('9999-12-31T23:59:58.5Z') + duration('1s')", r#""9999-12-31T23:59:59.5Z""#),
+        ("timestamp('9999-12-31T23:59:59Z') + duration('1s')", "timestamp overflow"),
+        ("cel.bind(t, timestamp(253402300799), [t > timestamp(0), t == t, t.getDate()])", "[true,true,31]"),
         ("1 % 0", "modulus by zero"),
         ("[object.x || true, object.x && false, [0, 1].exists(n, 1 / n == 1)]", "[true,false,true]"),
         ("object.x || object.y", "no such key: x"),
@@ -114,7 +122,7 @@ fn expressions_have_their_values_and_errors() {
 fn compile_errors_point_at_their_text() {
     for (text, message, marked, help) in [
         ("'é' + objet.kind", "unknown name `objet`", "objet", Some("did you mean `object`?")),
-        ("(1) + variables.nmaed", "unknown variable `nmaed`", "nmaed", Some("did you mean `variables.named`?")),
+        ("(1) + variables.nmaed", "unknown variable `nmaed`", "nmaed", Some("did you mean `named`?")),
         (
             "[1].all(x, x.startswith('a'))",
             "unknown function `startswith`",
@@ -130,7 +138,10 @@ fn compile_errors_point_at_their_text() {
         ("(1 +", "syntax error: the expression ends too early", "", None),
     ] {
         let error = Fixture::new().compile(text).unwrap_err();
-        assert_eq!((error.message.as_str(), &text[error.span], error.help.as_deref()), (message, marked, help));
+        assert_eq!(
+            (error.message.as_str(), text.get(error.span).unwrap(), error.help.as_deref()),
+            (message, marked, help)
+        );
     }
 }
 

@@ -74,6 +74,7 @@ pub(super) struct Element {
 }
 
 pub(super) struct Invocation {
+    pub(super) name: &'static str,
     /// Tried in order, until one takes the arguments.
     pub(super) candidates: Vec<Body>,
     pub(super) arguments: Vec<Node>,
@@ -83,7 +84,7 @@ pub(super) struct Invocation {
 
 impl fmt::Debug for Invocation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.arguments.fmt(formatter)
+        formatter.debug_tuple(self.name).field(&self.arguments).finish()
     }
 }
 

@@ -219,7 +219,7 @@ impl<'a> Compiler<'a> {
             function.is_method == is_method && (function.arity.0..=function.arity.1).contains(&arguments.len())
         };
         let candidates: Vec<_> = named.iter().copied().filter(fits).collect();
-        if candidates.is_empty() {
+        let Some(&&Function { name, .. }) = candidates.first() else {
             let (message, help) = if named.is_empty() && !macros().any(|own| own == name) {
                 let known = registry::functions().map(|function| function.name).chain(macros());
                 (format!("unknown function `{name}`"), registry::suggest(name, known))
@@ -231,14 +231,14 @@ impl<'a> Compiler<'a> {
                 (format!("`{name}` is a method"), Some(format!("write `value.{name}()`")))
             };
             return self.unknown(message, span, help);
-        }
+        };
         let regex = candidates.iter().find_map(|function| match &arguments.get(function.regex_argument?)?.kind {
             Kind::Constant(Val::String(pattern)) => go_regex::cached(pattern).ok(),
             _ => None,
         });
         let is_pure = candidates.iter().all(|function| function.is_pure);
         let candidates = candidates.iter().map(|function| function.body).collect();
-        Ok(Kind::Call(Box::new(Invocation { candidates, arguments, regex, is_pure })))
+        Ok(Kind::Call(Box::new(Invocation { name, candidates, arguments, regex, is_pure })))
     }
 }
 

@@ -44,9 +44,8 @@ fn to_int(value: &Val) -> Result<i64, Error> {
         Val::Double(number) if number.abs() < i64::MAX as f64 => Ok(*number as i64),
         Val::Double(_) => Err(overflow()),
         Val::String(text) => text.parse().map_err(|_| unreadable("int")),
-        Val::Timestamp(time) => Ok(time.as_nanosecond().div_euclid(time::NANOS_PER_SECOND) as i64),
         Val::Duration(span) => i64::try_from(span.as_nanos()).map_err(|_| overflow()),
-        _ => Err(Error::NoOverload),
+        _ => Ok(time::unix_nanos(value).ok_or(Error::NoOverload)?.div_euclid(time::NANOS_PER_SECOND) as i64),
     }
 }
 
@@ -87,9 +86,8 @@ pub(in crate::cel) fn to_text(value: &Val) -> Result<Str, Error> {
         Val::Bytes(bytes) => {
             str::from_utf8(bytes).map_err(|_| Error::failed("invalid UTF-8 in bytes, cannot convert to string"))?.into()
         }
-        Val::Timestamp(time) => time.to_string().into(),
         Val::Duration(span) => format!("{}s", span.as_secs_f64()).into(),
-        _ => return Err(Error::NoOverload),
+        _ => time::format(time::unix_nanos(value).ok_or(Error::NoOverload)?).into(),
     })
 }
 

@@ -7,14 +7,18 @@ use jiff::{SignedDuration, Timestamp};
 use super::conversions::unreadable;
 use super::only;
 use crate::cel::function::{Function, global, method};
+use crate::cel::opaque::Opaque;
 use crate::cel::operators::overflow;
 use crate::cel::{Error, Val};
 use crate::kube::duration;
 use crate::kube::go_time::{RFC3339, Time};
+use crate::value::Value;
 
 pub(super) const NANOS_PER_SECOND: i128 = 1_000_000_000;
 /// The start of the year 1.
 pub(super) const FIRST_SECOND: i64 = -62_135_596_800;
+/// The end of the year 9999.
+const LAST_SECOND: i64 = 253_402_300_799;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     global("timestamp", 1, |arguments, _| to_timestamp(only(arguments)?)),
@@ -36,10 +40,55 @@ pub(super) const FUNCTIONS: &[Function] = &[
     method("getMilliseconds", 1, |arguments, _| whole(arguments, SignedDuration::from_millis(1))),
 ];
 
+/// An instant on the last two days of the year 9999, which `Timestamp` cannot hold but which often stands for "never".
+#[derive(Debug)]
+struct LateTimestamp(i128);
+
+impl Opaque for LateTimestamp {
+    fn type_name(&self) -> &'static str {
+        "google.protobuf.Timestamp"
+    }
+
+    fn equals(&self, other: &Val) -> bool {
+        unix_nanos(other) == Some(self.0)
+    }
+
+    fn to_value(&self) -> Value {
+        format(self.0).into()
+    }
+}
+
+pub(in crate::cel) fn unix_nanos(value: &Val) -> Option<i128> {
+    match value {
+        Val::Timestamp(time) => Some(time.as_nanosecond()),
+        _ => value.downcast::<LateTimestamp>().map(|late| late.0),
+    }
+}
+
 pub(in crate::cel) fn checked_timestamp(unix_nanos: i128) -> Result<Val, Error> {
-    let range = i128::from(FIRST_SECOND) * NANOS_PER_SECOND..=Timestamp::MAX.as_nanosecond();
-    let time = range.contains(&unix_nanos).then(|| Timestamp::from_nanosecond(unix_nanos).ok()).flatten();
-    time.map(Val::Timestamp).ok_or_else(|| Error::failed("timestamp overflow"))
+    if !(FIRST_SECOND.into()..=LAST_SECOND.into()).contains(&unix_nanos.div_euclid(NANOS_PER_SECOND)) {
+        return Err(timestamp_overflow());
+    }
+    Ok(instant(unix_nanos).map_or_else(|| Val::opaque(LateTimestamp(unix_nanos)), Val::Timestamp))
+}
+
+fn timestamp_overflow() -> Error {
+    Error::failed("timestamp overflow")
+}
+
+fn instant(unix_nanos: i128) -> Option<Timestamp> {
+    (unix_nanos <= Timestamp::MAX.as_nanosecond()).then(|| Timestamp::from_nanosecond(unix_nanos).ok())?
+}
+
+fn clock(unix_nanos: i128, zone: &TimeZone) -> Option<DateTime> {
+    let offset = zone.to_offset(instant(unix_nanos).unwrap_or(Timestamp::MAX));
+    let whole_seconds = Time::utc(unix_nanos + i128::from(offset.seconds()) * NANOS_PER_SECOND).civil()?;
+    whole_seconds.with().subsec_nanosecond(unix_nanos.rem_euclid(NANOS_PER_SECOND) as i32).build().ok()
+}
+
+/// RFC 3339 in UTC, with as many decimals as it takes.
+pub(super) fn format(unix_nanos: i128) -> String {
+    format!("{}Z", clock(unix_nanos, &TimeZone::UTC).unwrap_or(DateTime::MAX))
 }
 
 /// As in Go, a duration is 64 bits of nanoseconds.
@@ -49,12 +98,11 @@ pub(in crate::cel) fn checked_duration(nanos: i128) -> Result<Val, Error> {
 
 fn to_timestamp(value: &Val) -> Result<Val, Error> {
     match value {
-        Val::Timestamp(_) => Ok(value.clone()),
         Val::Int(seconds) => checked_timestamp(i128::from(*seconds) * NANOS_PER_SECOND),
         Val::String(text) => checked_timestamp(
             Time::parse(RFC3339, text).map_err(|_| unreadable("google.protobuf.Timestamp"))?.unix_nanos,
         ),
-        _ => Err(Error::NoOverload),
+        _ => unix_nanos(value).map(|_| value.clone()).ok_or(Error::NoOverload),
     }
 }
 
@@ -69,12 +117,9 @@ fn to_duration(value: &Val) -> Result<Val, Error> {
 }
 
 fn part<T: Into<i64>>(arguments: &[Val], pick: fn(DateTime) -> T) -> Result<Val, Error> {
-    let clock = match arguments {
-        [Val::Timestamp(time)] => Offset::UTC.to_datetime(*time),
-        [Val::Timestamp(time), Val::String(name)] => zone(name)?.to_datetime(*time),
-        _ => return Err(Error::NoOverload),
-    };
-    Ok(Val::Int(pick(clock).into()))
+    let time = unix_nanos(only(arguments)?).ok_or(Error::NoOverload)?;
+    let zone = arguments.get(1).map_or(Ok(TimeZone::UTC), |name| zone(name.as_str().ok_or(Error::NoOverload)?))?;
+    Ok(Val::Int(pick(clock(time, &zone).ok_or_else(timestamp_overflow)?).into()))
 }
 
 /// A name such as `Europe/Paris`, or an offset such as `-02:30`.
