@@ -1,10 +1,17 @@
-//! The life cycle of a generated object, whichever kind of policy asks for it.
+//! The life cycle of an object that a policy generates or deletes, whichever kind of policy it is.
 
-use super::outcome::{Target, TargetAction};
+use super::outcome::{Detail, Target, TargetAction, Verdict};
+use super::request::Request;
 use crate::cluster::{self, Client, without_server_metadata};
 use crate::kube::Identity;
 use crate::pattern::Pattern;
+use crate::policy::PolicyInfo;
 use crate::value::{MAX_DEPTH, Value};
+
+pub(super) const POLICY_NAME: &str = "generate.kyverno.io/policy-name";
+pub(super) const POLICY_NAMESPACE: &str = "generate.kyverno.io/policy-namespace";
+pub(super) const RULE_NAME: &str = "generate.kyverno.io/rule-name";
+pub(super) const TRIGGER_UID: &str = "generate.kyverno.io/trigger-uid";
 
 /// Who owns the fields of a target under server-side apply.
 const FIELD_MANAGER: &str = "kyverno-generate";
@@ -17,6 +24,103 @@ pub(super) struct Upkeep {
     pub(super) synchronize: bool,
     /// An update merges by field, where it would otherwise replace the object.
     pub(super) server_side_apply: bool,
+}
+
+/// What one rule has done for one trigger.
+#[derive(Default)]
+pub(super) struct Work {
+    pub(super) targets: Vec<Target>,
+    pub(super) faults: Vec<String>,
+}
+
+impl Work {
+    pub(super) fn record(&mut self, target: Result<Target, String>) {
+        match target {
+            Ok(target) => self.targets.push(target),
+            Err(cause) => self.faults.push(cause),
+        }
+    }
+
+    pub(super) fn verdict(mut self, success: &str) -> Verdict {
+        self.faults.dedup();
+        let verdict =
+            if self.faults.is_empty() { Verdict::pass(success) } else { Verdict::error(self.faults.join("; ")) };
+        verdict.with(Detail { targets: self.targets, ..Detail::default() })
+    }
+}
+
+/// Deletes the synchronized targets of a trigger that goes away.
+pub(super) struct Withdrawal<'a> {
+    pub(super) policy: &'a PolicyInfo,
+    /// Empty for a GeneratingPolicy, whose labels name neither a rule nor the policy's namespace.
+    pub(super) rule: &'a str,
+    pub(super) request: &'a Request<'a>,
+}
+
+impl Withdrawal<'_> {
+    /// Deletes the objects whose labels tie them to the trigger's uid.
+    pub(super) fn of_labelled(&self) -> Work {
+        let state = self.request.trigger.cluster.snapshot().existing().iter().map(|resource| &resource.value);
+        let has_uid = |object: &&Value| !self.uid().is_empty() && label(object, TRIGGER_UID) == self.uid();
+        let own = state.filter(has_uid).filter(|object| self.manages(object) && label(object, RULE_NAME) == self.rule);
+        Work { targets: own.map(|object| self.delete(object)).collect(), faults: Vec::new() }
+    }
+
+    /// Deletes the object that has the identity of `named`. Without a cluster state it is taken to exist.
+    pub(super) fn of_named(&self, named: &Value) -> Option<Target> {
+        let cluster = self.request.trigger.cluster;
+        match cluster.get(&cluster.snapshot().as_stored(named).1) {
+            Ok(existing) if self.manages(&existing) => Some(self.delete(&existing)),
+            Ok(existing) => Some(untouched(TargetAction::Skip, &existing)),
+            Err(_) => cluster.snapshot().existing().is_empty().then(|| self.delete(named)),
+        }
+    }
+
+    fn uid(&self) -> &str {
+        self.request.subject().field("metadata").field("uid").text()
+    }
+
+    fn manages(&self, object: &Value) -> bool {
+        label(object, POLICY_NAME) == self.policy.name
+            && (self.rule.is_empty() || label(object, POLICY_NAMESPACE) == self.policy.namespace)
+            && (self.uid().is_empty() || ["", self.uid()].contains(&label(object, TRIGGER_UID)))
+    }
+
+    fn delete(&self, object: &Value) -> Target {
+        let cluster = self.request.trigger.cluster;
+        let _already_gone = cluster.delete(&cluster.snapshot().as_stored(object).1);
+        untouched(TargetAction::Delete, object)
+    }
+}
+
+fn label<'a>(object: &'a Value, key: &str) -> &'a str {
+    object.field("metadata").field("labels").field(key).text()
+}
+
+/// The verdict of a policy that deletes on a schedule. An object of the cluster state is reported only if it goes.
+pub(super) fn deletion(is_due: bool, request: &Request<'_>) -> Option<Verdict> {
+    let subject = request.subject();
+    let noun = if request.trigger.identity.api_version.is_empty() { "json" } else { "resource" };
+    if !is_due {
+        let existing = request.trigger.cluster.snapshot().existing_object(request.trigger.identity);
+        return (existing.as_ref() != Some(subject)).then(|| Verdict::fail(format!("{noun} did not match")));
+    }
+    let targets = vec![untouched(TargetAction::Delete, subject)];
+    Some(Verdict::pass(format!("{noun} matched")).with(Detail { targets, ..Detail::default() }))
+}
+
+pub(super) fn placed(mut object: Value, namespace: &Value, name: &Value) -> Value {
+    object.set(&["metadata", "name"], name.clone());
+    if namespace.is_null() || namespace.as_str() == Some("") {
+        remove_metadata(&mut object, "namespace");
+    } else {
+        object.set(&["metadata", "namespace"], namespace.clone());
+    }
+    object
+}
+
+pub(super) fn remove_metadata(object: &mut Value, key: &str) {
+    object.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove(key));
 }
 
 /// Brings the cluster in line with `desired`. Neither side of the result has server-set metadata.

@@ -3,6 +3,7 @@
 pub(crate) mod cel;
 pub(crate) mod classic;
 mod exceptions;
+mod schedule;
 
 use std::sync::Arc;
 
@@ -56,6 +57,9 @@ impl CompiledPolicy {
             // What follows from a misspelt field would only bury it.
             accept(structure)?;
             compiled.rules = rules?.into_iter().map(|rule| Rule::Cel(rule.into())).collect();
+        } else if info.kind.ends_with("CleanupPolicy") {
+            accept(structure)?;
+            compiled.rules = vec![Rule::Classic(classic::Rule::compile_cleanup(&info)?.into())];
         } else if info.kind.ends_with("AdmissionPolicyBinding") {
             accept(structure)?;
             compiled.binding = Some(Binding::compile(policy).into());
@@ -100,6 +104,8 @@ impl BoundRule {
     /// The kinds that it can match, or `None` if they cannot be listed.
     fn kind_names(&self) -> Option<Vec<Str>> {
         match &self.rule {
+            // A cleanup policy has a result for every resource.
+            Rule::Classic(rule) if rule.info.phase == Phase::Delete => None,
             Rule::Classic(rule) => rule.matches.kind_names(),
             Rule::Cel(rule) => rule.constraints.as_ref()?.kind_names(),
         }

@@ -23,11 +23,13 @@ pub(crate) struct PolicyInfo {
 impl PolicyInfo {
     pub(crate) fn of(policy: &Resource) -> Self {
         let Identity { kind, name, namespace, .. } = Identity::of(&policy.value);
-        let namespace = match (kind == "Policy" || kind.starts_with("Namespaced"), namespace.is_empty()) {
-            (false, _) => Str::default(),
-            (true, true) => "default".into(),
-            (true, false) => namespace,
-        };
+        let namespace =
+            match (kind == "Policy" || kind == "CleanupPolicy" || kind.starts_with("Namespaced"), namespace.is_empty())
+            {
+                (false, _) => Str::default(),
+                (true, true) => "default".into(),
+                (true, false) => namespace,
+            };
         let key = if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}").into() };
         Self { kind, name, namespace, key, value: policy.value.clone(), origin: policy.origin.clone() }
     }
@@ -45,6 +47,7 @@ pub(crate) enum Phase {
     VerifyImages,
     Validate,
     Generate,
+    Delete,
 }
 
 #[derive(Debug)]
@@ -64,7 +67,11 @@ impl RuleInfo {
         let is_set =
             |block: &str, key: &str| rule.field(block).field(key).as_bool().or(spec.field(key).as_bool()) == Some(true);
         match self.phase {
-            Phase::Generate => is_set("generate", "generateExisting"),
+            Phase::Generate => {
+                is_set("generate", "generateExisting")
+                    || spec.field("evaluation").field("generateExisting").field("enabled").as_bool() == Some(true)
+            }
+            Phase::Delete => true,
             // An autogen copy has lost its targets.
             Phase::Mutate if self.name == rule.field("name").text() => {
                 !rule.field("mutate").field("targets").items().is_empty()

@@ -1,4 +1,4 @@
-//! The default output, for people: violations at their lines, mutations as diffs, and generated resources.
+//! The default output, for people: violations at their lines, mutations as diffs, and generated or deleted resources.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -11,7 +11,7 @@ use super::position::{ResourcePlaces, RulePlaces, rule_id};
 use super::snippet::Snippet;
 use crate::engine::{RuleResult, Status, Target, TargetAction};
 use crate::kube::Identity;
-use crate::policy::RuleInfo;
+use crate::policy::{Phase, RuleInfo};
 use crate::value::Value;
 use crate::yaml;
 
@@ -47,7 +47,10 @@ impl Renderer for Text {
             }
         }
         for (result, target) in checked.outcome.targets() {
-            subject.target(&result.rule, target, out);
+            match result.rule.phase {
+                Phase::Delete => subject.deletion(&result.rule, out),
+                _ => subject.target(&result.rule, target, out),
+            }
         }
         if !checked.annotation_patch.is_empty() {
             subject.annotation_patch(out);
@@ -135,6 +138,12 @@ impl Subject<'_> {
                 }
             }
         }
+        out.push('\n');
+    }
+
+    fn deletion(&self, rule: &RuleInfo, out: &mut String) {
+        let mut snippet = self.heading(out, NEUTRAL, &["delete[", &rule_id(rule), "]"], &self.name);
+        snippet.note("schedule", rule.policy.value.field("spec").field("schedule").text());
         out.push('\n');
     }
 

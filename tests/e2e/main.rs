@@ -3,6 +3,7 @@
 
 mod annotate;
 mod cel_extensions;
+mod cel_kinds;
 mod cel_libraries;
 mod cel_mutate;
 mod cel_query;

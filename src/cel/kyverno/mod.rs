@@ -22,10 +22,15 @@ mod yaml;
 
 pub(crate) use authorizer::authorizer;
 
+mod image_verification;
+
+pub(crate) use image_verification::Attestor;
+
 use super::function::{Call, Function};
 use super::{Error, Val};
 
 pub(super) const LIBRARIES: &[&[Function]] = &[
+    image_verification::FUNCTIONS,
     authorizer::FUNCTIONS,
     generator::FUNCTIONS,
     global_context::FUNCTIONS,

@@ -1,9 +1,12 @@
 //! Runs one policy of a CEL kind: constraints, bindings, exceptions, match conditions, then its action.
 
 mod admission;
+mod delete;
 mod exceptions;
 mod frame;
+mod generate;
 mod host;
+mod images;
 mod mutate;
 mod mutate_existing;
 mod parameters;
@@ -17,7 +20,7 @@ pub(super) use parameters::parameters;
 use super::outcome::{Outcome, Status, Verdict};
 use super::request::Request;
 use crate::plan::BoundRule;
-use crate::plan::cel::{self, Action, Rule};
+use crate::plan::cel::{self, Action, Kind, Rule};
 use crate::value::Value;
 use exceptions::Waiver;
 
@@ -28,11 +31,13 @@ pub(super) fn evaluate(
     request: &Request<'_>,
     outcome: &mut Outcome,
 ) -> Option<Verdict> {
-    let namespace = &rule.info.policy.namespace;
-    if rule.constraints.as_ref().is_some_and(|constraints| {
-        !(namespace.is_empty() || *namespace == request.trigger.identity.namespace)
-            || !selection::covers(constraints, request)
-    }) {
+    let creation = generate::loses_trigger(rule, request).then(|| request.creation_of_old_object());
+    let request = creation.as_ref().unwrap_or(request);
+    let is_covered = match &rule.constraints {
+        Some(constraints) => is_in_reach(rule, request) && selection::covers(constraints, request),
+        None => rule.kind != Kind::Deleting || delete::covers(rule, request),
+    };
+    if !is_covered {
         return None;
     }
     if let Some(mutations) = rule.mutations() {
@@ -42,11 +47,19 @@ pub(super) fn evaluate(
         return through_bindings(rule, bound, request, outcome);
     }
     let verdict = match exceptions::waiver(bound, request, rule.body().ignores_errors) {
+        Ok(Waiver::Allowances(allowances)) if creation.is_some() => generate::withdraw(rule, request, &allowances)?,
+        Ok(Waiver::Whole(verdict)) if rule.kind == Kind::Deleting => delete::spare(verdict, request)?,
         Ok(Waiver::Allowances(allowances)) => run(rule, request, &Value::Null, &allowances, outcome)?,
         Ok(Waiver::Whole(verdict)) => verdict,
         Err(error) => Verdict::error(format!("failed to load context: {error}")),
     };
     Some(verdict.softened(&rule.info, cel::denies(rule.spec()), request.trigger.settings))
+}
+
+/// A namespaced policy covers its own namespace alone.
+fn is_in_reach(rule: &Rule, request: &Request<'_>) -> bool {
+    let namespace = &rule.info.policy.namespace;
+    namespace.is_empty() || *namespace == request.trigger.identity.namespace
 }
 
 /// Runs an admission policy for each binding and parameter, and gives the gravest verdict. One without a binding runs as if bound.
@@ -82,7 +95,7 @@ fn run(
     request: &Request<'_>,
     params: &Value,
     allowances: &Value,
-    _outcome: &mut Outcome,
+    outcome: &mut Outcome,
 ) -> Option<Verdict> {
     let body = rule.body();
     let frame = &Frame::new(request, &rule.info, &body.variables).given(params, allowances);
@@ -91,11 +104,16 @@ fn run(
         Ok(true) => {}
         Err((expression, error)) if is_admission => return Some(validate::broken(expression, &error, frame)),
         Err((expression, error)) if !body.ignores_errors => {
-            return Some(Verdict::error(format!("failed to load context: {error}")).with(frame.blame(expression)));
+            let step = if rule.kind == Kind::Validating { "load context" } else { "evaluate policy" };
+            return Some(Verdict::error(format!("failed to {step}: {error}")).with(frame.blame(expression)));
         }
+        _ if matches!(rule.kind, Kind::Generating | Kind::ImageValidating) => return None,
         _ => return Some(Verdict::skip(if is_admission { "match conditions aren't met" } else { "skip" })),
     }
     Some(match &body.action {
+        Action::Generate(generation) => generate::generate(generation, frame),
+        Action::Delete(deletion) => delete::delete(deletion, &frame.with_object(request.subject()))?,
+        Action::VerifyImages(validation) => images::verify(validation, &body.variables, frame, outcome),
         Action::Validate(validations) if is_admission => validate::as_kubernetes(validations, "", frame),
         Action::Validate(validations) => validate::as_kyverno(validations, frame),
         Action::Mutate(_) => return None,

@@ -7,20 +7,17 @@ use super::each::{self, Visits};
 use super::scope::Scope;
 use super::substitute::render;
 use crate::cluster::{Client, ListQuery};
-use crate::engine::outcome::{Detail, Target, TargetAction, Verdict};
+use crate::engine::outcome::{TargetAction, Verdict};
 use crate::engine::request::{Operation, Request};
-use crate::engine::targets::{self, Upkeep};
+use crate::engine::targets::{
+    self, POLICY_NAME, POLICY_NAMESPACE, RULE_NAME, TRIGGER_UID, Upkeep, Withdrawal, Work, placed, remove_metadata,
+};
 use crate::kube::Identity;
 use crate::kube::selector::Selector;
 use crate::plan::classic::{Blueprint, Blueprints, Content, Generation, Rule, Template};
 use crate::policy::RuleInfo;
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
-
-const POLICY_NAME: &str = "generate.kyverno.io/policy-name";
-const POLICY_NAMESPACE: &str = "generate.kyverno.io/policy-namespace";
-const RULE_NAME: &str = "generate.kyverno.io/rule-name";
-const TRIGGER_UID: &str = "generate.kyverno.io/trigger-uid";
 
 pub(super) fn generate(
     rule: &RuleInfo,
@@ -46,7 +43,7 @@ pub(super) fn generate(
         }
         Ok(())
     });
-    work.verdict()
+    work.verdict("")
 }
 
 /// Whether the request takes a generate rule's trigger away. A rule that lists DELETE is triggered by it instead.
@@ -60,58 +57,13 @@ pub(super) fn withdraw(rule: &RuleInfo, generation: &Generation, scope: Scope<'_
     if !generation.synchronize {
         return Verdict::skip("the targets outlive their trigger, since the rule does not synchronize them");
     }
-    let cluster = scope.request.trigger.cluster;
-    let state = cluster.snapshot().existing();
-    let uid = scope.request.subject().field("metadata").field("uid").text();
-    let is_managed = |object: &Value| {
-        label(object, POLICY_NAME) == rule.policy.name
-            && label(object, POLICY_NAMESPACE) == rule.policy.namespace
-            && (uid.is_empty() || ["", uid].contains(&label(object, TRIGGER_UID)))
-    };
-    let delete = |object: Value| {
-        let _already_gone = cluster.delete(&cluster.snapshot().as_stored(&object).1);
-        Ok(targets::untouched(TargetAction::Delete, &object))
-    };
-    let mut work = Work::default();
-    let has_uid = |object: &&Value| !uid.is_empty() && label(object, TRIGGER_UID) == uid;
-    for object in state.iter().map(|resource| &resource.value).filter(has_uid) {
-        if is_managed(object) && label(object, RULE_NAME) == rule.name {
-            work.record(delete(object.clone()));
-        }
-    }
+    let withdrawal = Withdrawal { policy: &rule.policy, rule: &rule.name, request: scope.request };
+    let mut work = withdrawal.of_labelled();
     each_blueprint(generation, scope, &mut work, |blueprint, scope, work| {
-        for named in named(blueprint, scope)? {
-            match cluster.get(&cluster.snapshot().as_stored(&named).1) {
-                Ok(existing) if is_managed(&existing) => work.record(delete(existing)),
-                Ok(existing) => work.record(Ok(targets::untouched(TargetAction::Skip, &existing))),
-                Err(_) if state.is_empty() => work.record(delete(named)),
-                Err(_) => {}
-            }
-        }
+        work.targets.extend(named(blueprint, scope)?.iter().filter_map(|named| withdrawal.of_named(named)));
         Ok(())
     });
-    work.verdict()
-}
-
-#[derive(Default)]
-struct Work {
-    targets: Vec<Target>,
-    faults: Vec<String>,
-}
-
-impl Work {
-    fn record(&mut self, target: Result<Target, String>) {
-        match target {
-            Ok(target) => self.targets.push(target),
-            Err(cause) => self.faults.push(cause),
-        }
-    }
-
-    fn verdict(mut self) -> Verdict {
-        self.faults.dedup();
-        let verdict = if self.faults.is_empty() { Verdict::pass("") } else { Verdict::error(self.faults.join("; ")) };
-        verdict.with(Detail { targets: self.targets, ..Detail::default() })
-    }
+    work.verdict("")
 }
 
 /// Calls `run` for the block, or for each element of its loops. One that fails stops no other.
@@ -200,20 +152,6 @@ fn from_data(spec: &Value, data: &Value) -> Result<Value, String> {
     Ok(placed(target, spec.field("namespace"), spec.field("name")))
 }
 
-fn placed(mut object: Value, namespace: &Value, name: &Value) -> Value {
-    object.set(&["metadata", "name"], name.clone());
-    if namespace.is_null() || namespace.as_str() == Some("") {
-        remove_metadata(&mut object, "namespace");
-    } else {
-        object.set(&["metadata", "namespace"], namespace.clone());
-    }
-    object
-}
-
-fn remove_metadata(object: &mut Value, key: &str) {
-    object.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove(key));
-}
-
 fn listed_sources(list: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, String> {
     let selector = Some(list.field("selector")).filter(|selector| !selector.is_null());
     let labels = selector
@@ -274,8 +212,4 @@ fn labelled(object: Value, rule: &RuleInfo, request: &Request<'_>) -> Value {
 fn with_labels(mut object: Value, labels: &[(&str, &str)]) -> Value {
     labels.iter().for_each(|&(key, text)| object.set(&["metadata", "labels", key], text.into()));
     object
-}
-
-fn label<'a>(object: &'a Value, key: &str) -> &'a str {
-    object.field("metadata").field("labels").field(key).text()
 }

@@ -2,6 +2,7 @@
 
 mod blame;
 mod cel;
+mod cleanup;
 mod conditions;
 mod context;
 mod each;
@@ -24,6 +25,7 @@ use super::settings::{User, merge_at};
 use super::{images, selection};
 use crate::plan::BoundRule;
 use crate::plan::classic::{Action, Check, Rule, Validation};
+use crate::policy::Phase;
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
 use conditions::unmet_preconditions;
@@ -37,6 +39,9 @@ pub(super) fn evaluate(
     request: &Request<'_>,
     outcome: &mut Outcome,
 ) -> Option<Verdict> {
+    if rule.info.phase == Phase::Delete {
+        return cleanup::clean_up(rule, request, &mut outcome.notices);
+    }
     if !selection::rule_applies(rule, request) || !cel::policy_applies(rule, request, &mut outcome.notices) {
         return None;
     }
@@ -72,6 +77,7 @@ pub(super) fn evaluate(
             Action::Mutate(mutation) => mutate::mutate(mutation, &request.object, scope),
             Action::Generate(generation) if loses_trigger => generate::withdraw(&rule.info, generation, scope),
             Action::Generate(generation) => generate::generate(&rule.info, generation, scope, &mut outcome.notices),
+            Action::Delete(_) => return None,
             Action::VerifyImages(verification) => {
                 let is_enforced = selection::is_enforced(&verification.actions, request);
                 verify_images::verify(&images, scope)?.softened(&rule.info, is_enforced, request.trigger.settings)
@@ -90,10 +96,18 @@ pub(super) fn evaluate(
         }
         Some(verdict)
     });
-    let mut notices = notices.take();
+    skip_if_unanswered(verdict, notices.take(), &mut outcome.notices)
+}
+
+/// Passes a rule's notices on. One about a missing registry makes its verdict a skip.
+fn skip_if_unanswered(
+    verdict: Option<Verdict>,
+    mut notices: Vec<Diagnostic>,
+    all: &mut Vec<Diagnostic>,
+) -> Option<Verdict> {
     let unanswered = notices.iter().find(|notice| notice.code == scope::NEEDS_REGISTRY);
     let verdict = unanswered.map(|notice| Verdict::skip(notice.message.as_str())).or(verdict);
-    outcome.notices.append(&mut notices);
+    all.append(&mut notices);
     verdict
 }
 

@@ -3,7 +3,10 @@
 mod autogen;
 mod binding;
 mod constraints;
+mod deletion;
 mod expression;
+mod generation;
+mod images;
 mod mutation;
 mod type_names;
 mod validation;
@@ -12,7 +15,10 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use binding::{Binding, ParameterRef, denies};
 pub(crate) use constraints::{Constraints, ResourceRule};
+pub(crate) use deletion::Deletion;
 pub(crate) use expression::{Compiler, Expression, Named};
+pub(crate) use generation::{GenerateEntry, Generation, TemplateNode};
+pub(crate) use images::{ImageReference, ImageValidation};
 pub(crate) use mutation::{Existing, Mutation, Mutations};
 pub(crate) use type_names::misnamed;
 pub(crate) use validation::{Validation, Validations};
@@ -40,6 +46,9 @@ pub(crate) const ADMISSION_GLOBALS: &[Global] =
 /// A kind of policy, whether it is cluster-wide or `Namespaced`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
+    Generating,
+    Deleting,
+    ImageValidating,
     Validating,
     ValidatingAdmission,
     Mutating,
@@ -49,6 +58,9 @@ pub(crate) enum Kind {
 impl Kind {
     pub(crate) fn of(kind: &str) -> Option<Self> {
         Some(match kind.strip_prefix("Namespaced").unwrap_or(kind) {
+            "GeneratingPolicy" => Self::Generating,
+            "DeletingPolicy" => Self::Deleting,
+            "ImageValidatingPolicy" => Self::ImageValidating,
             "ValidatingPolicy" => Self::Validating,
             "ValidatingAdmissionPolicy" => Self::ValidatingAdmission,
             "MutatingPolicy" => Self::Mutating,
@@ -59,6 +71,9 @@ impl Kind {
 
     fn phase(self) -> Phase {
         match self {
+            Self::Generating => Phase::Generate,
+            Self::Deleting => Phase::Delete,
+            Self::ImageValidating => Phase::VerifyImages,
             Self::Validating | Self::ValidatingAdmission => Phase::Validate,
             Self::Mutating | Self::MutatingAdmission => Phase::Mutate,
         }
@@ -70,7 +85,7 @@ impl Kind {
     }
 
     fn has_autogen(self) -> bool {
-        matches!(self, Self::Validating | Self::Mutating)
+        matches!(self, Self::Validating | Self::Mutating | Self::ImageValidating)
     }
 }
 
@@ -97,6 +112,9 @@ pub(crate) struct Body {
 
 #[derive(Debug)]
 pub(crate) enum Action {
+    Generate(Generation),
+    Delete(Deletion),
+    VerifyImages(ImageValidation),
     Validate(Validations),
     Mutate(Box<Mutations>),
 }
@@ -104,11 +122,12 @@ pub(crate) enum Action {
 impl Rule {
     pub(crate) fn compile_all(policy: &Arc<PolicyInfo>, kind: Kind) -> Result<Vec<Self>, Vec<Diagnostic>> {
         let spec = policy.value.field("spec");
-        let name = if kind.is_admission() { policy.name.clone() } else { Str::default() };
+        let is_named = kind.is_admission() || matches!(kind, Kind::Generating | Kind::Deleting | Kind::ImageValidating);
+        let name = if is_named { policy.name.clone() } else { Str::default() };
         let info =
             Arc::new(RuleInfo { policy: policy.clone(), name, phase: kind.phase(), path: Path::of_keys(&["spec"]) });
         let (body, mut problems) = Body::compile(spec, kind, None, policy);
-        let is_json = spec.field("evaluation").field("mode").text() == "JSON";
+        let is_json = kind == Kind::Deleting || spec.field("evaluation").field("mode").text() == "JSON";
         problems.extend(refusal(policy, is_json));
         if !problems.is_empty() {
             return Err(problems);
@@ -183,8 +202,13 @@ impl Body {
         policy: &PolicyInfo,
     ) -> (Self, Vec<Diagnostic>) {
         let at = &Path::of_keys(&["spec"]);
-        let mut compiler =
-            Compiler::new(&policy.origin, if kind.is_admission() { ADMISSION_GLOBALS } else { KYVERNO_GLOBALS });
+        let globals = match kind {
+            _ if kind.is_admission() => ADMISSION_GLOBALS,
+            Kind::Deleting => &[Global::Object, Global::NamespaceObject],
+            Kind::ImageValidating => images::IMAGE_GLOBALS,
+            _ => KYVERNO_GLOBALS,
+        };
+        let mut compiler = Compiler::new(&policy.origin, globals);
         // Most of Kyverno's own kinds evaluate their match conditions before there are any variables.
         let sees_variables = kind.is_admission() || (kind == Kind::Mutating && !mutation::is_translated(spec));
         let early = (!sees_variables).then(|| compiler.named(spec, "matchConditions", at));
@@ -194,6 +218,9 @@ impl Body {
             Kind::Mutating | Kind::MutatingAdmission => {
                 Action::Mutate(Mutations::compile(spec, kind, at, &mut compiler).into())
             }
+            Kind::Generating => Action::Generate(Generation::compile(policy, at, &mut compiler)),
+            Kind::Deleting => Action::Delete(Deletion::compile(policy, at, &mut compiler)),
+            Kind::ImageValidating => Action::VerifyImages(ImageValidation::compile(spec, policy, at, &mut compiler)),
             Kind::Validating | Kind::ValidatingAdmission => {
                 Action::Validate(Validations::compile(spec, "validations", at, &mut compiler))
             }

@@ -1,6 +1,7 @@
 //! The rules of a ClusterPolicy or Policy, compiled.
 
 mod cel;
+mod cleanup;
 mod conditions;
 mod context;
 mod each;
@@ -61,6 +62,7 @@ pub(crate) enum Action {
     VerifyImages(ImageVerification),
     Validate(Validation),
     Generate(Generation),
+    Delete(Conditions),
 }
 
 impl Rule {
@@ -128,6 +130,7 @@ impl Body {
             action: match info.phase {
                 Phase::Mutate => Action::Mutate(Mutation::compile(rule, at)),
                 Phase::Generate => Action::Generate(Generation::compile(rule, info.policy.value.field("spec"), at)),
+                Phase::Delete => Action::Delete(Conditions::compile(rule.field("conditions"), &at.child("conditions"))),
                 Phase::VerifyImages => {
                     Action::VerifyImages(ImageVerification::compile(rule, info.policy.value.field("spec"), at))
                 }

@@ -93,7 +93,7 @@ fn is_failure(node: &Value) -> bool {
 fn section_of(result: &RuleResult) -> &'static str {
     match result.rule.phase {
         Phase::Mutate => MUTATION,
-        Phase::VerifyImages | Phase::Validate => VALIDATION,
+        Phase::VerifyImages | Phase::Validate | Phase::Delete => VALIDATION,
         Phase::Generate => GENERATION,
     }
 }
