@@ -1,6 +1,6 @@
 //! The admission request that one policy sees for one resource.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use super::images;
 use super::settings::{Settings, User, key_parts, merge_at};
@@ -39,6 +39,8 @@ pub(super) struct Trigger<'a> {
     background: Option<&'a Value>,
     namespace: OnceCell<Value>,
     plural: OnceCell<Str>,
+    /// An image that a CEL policy asked a registry for, and that no context file describes.
+    pub(super) missing_image: Cell<Option<Str>>,
 }
 
 impl<'a> Trigger<'a> {
@@ -65,6 +67,7 @@ impl<'a> Trigger<'a> {
             background,
             namespace: OnceCell::new(),
             plural: OnceCell::new(),
+            missing_image: Cell::default(),
         }
     }
 

@@ -139,3 +139,10 @@
   files: *params
   args: [--parameter-resource, params.yaml]
   results: ["r small skip: cel preconditions not met", "r large fail: too many", "r free fail: expression 'object.spec.replicas"]
+
+- name: a policy that needs a registry is a skip with a notice, even if it absorbs the error
+  policies:
+    - {<<: *policy, spec: {matchConstraints: *pods, validations: [{expression: "image.GetMetadata('nginx').registry == 'x' || object.kind == 'Pod'"}]}}
+  resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}}
+  results: ["pod skip: `nginx` needs a registry"]
+  prints: ["notice[needs-registry]"]

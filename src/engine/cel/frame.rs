@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use super::admission::{admission_request, namespace_object};
 use crate::cel::{Activation, Error, Global, Host, Program, Val};
-use crate::engine::outcome::Detail;
+use crate::engine::outcome::{Detail, Field};
 use crate::engine::request::Request;
 use crate::plan::cel::{Expression, Kind, Named};
 use crate::policy::RuleInfo;
@@ -80,7 +80,10 @@ impl<'a> Frame<'a> {
 
     /// Points at `expression`, and at the field that made it false or an error.
     pub(super) fn blame(&self, expression: &Expression) -> Detail {
-        Detail { policy_path: Some(expression.path.clone()), ..Detail::default() }
+        let subject = if self.object.is_null() { &self.request.old_object } else { self.object };
+        let culprit = expression.program.as_ref().ok().and_then(|program| program.blame(self, subject));
+        let fields = culprit.map(|culprit| Field { path: culprit.path, label: culprit.label }).into_iter().collect();
+        Detail { fields, policy_path: Some(expression.path.clone()), ..Detail::default() }
     }
 }
 

@@ -89,7 +89,12 @@ impl Host for Frame<'_> {
     }
 
     fn image_data(&self, reference: &str) -> Option<&Value> {
-        self.request.trigger.settings.answers.image(reference)
+        let trigger = self.request.trigger;
+        let data = trigger.settings.answers.image(reference);
+        if data.is_none() {
+            trigger.missing_image.set(Some(reference.into()));
+        }
+        data
     }
 
     fn response(&self, method: &str, url: &str) -> Option<(i64, &Value)> {

@@ -21,6 +21,8 @@ use super::outcome::{Outcome, Status, Verdict};
 use super::request::Request;
 use crate::plan::BoundRule;
 use crate::plan::cel::{self, Action, Kind, Rule};
+use crate::policy::Phase;
+use crate::source::Diagnostic;
 use crate::value::Value;
 use exceptions::Waiver;
 
@@ -31,6 +33,19 @@ pub(super) fn evaluate(
     request: &Request<'_>,
     outcome: &mut Outcome,
 ) -> Option<Verdict> {
+    let verdict = decide(rule, bound, request, outcome);
+    // Even if the error was absorbed, the verdict lacks a fact. A policy for images weighs that check by check.
+    let Some(image) = request.trigger.missing_image.take().filter(|_| rule.info.phase != Phase::VerifyImages) else {
+        return verdict;
+    };
+    let cause = format!("`{image}` needs a registry; add the image to `images` of a `--context-file`");
+    outcome
+        .notices
+        .push(Diagnostic::notice("needs-registry", format!("`{}` is skipped: {cause}", rule.info.policy.key)));
+    Some(Verdict::skip(cause))
+}
+
+fn decide(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
     let creation = generate::loses_trigger(rule, request).then(|| request.creation_of_old_object());
     let request = creation.as_ref().unwrap_or(request);
     let is_covered = match &rule.constraints {
