@@ -24,10 +24,9 @@ mod tests;
 mod tree;
 mod val;
 
-pub(crate) use blame::Culprit;
 pub(crate) use error::Error;
 pub(crate) use host::{Collection, Host};
 pub(crate) use kyverno::Attestor;
 pub(crate) use kyverno::authorizer;
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
-pub(crate) use val::{ListView, MapView, Val};
+pub(crate) use val::{ListView, Val};

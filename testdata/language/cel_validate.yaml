@@ -37,8 +37,8 @@
         apiVersion: policies.kyverno.io/v1
         kind: PolicyException
         metadata: {name: whole}
-        spec: &refs {policyRefs: [{name: tags, kind: ValidatingPolicy}], matchConditions: [{name: n, expression: "object.metadata.name == 'empty'"}]}
-      - {<<: *exception, metadata: {name: passing}, spec: {<<: *refs, reportResult: pass, matchConditions: [{name: n, expression: "request.name == 'system'"}]}}
+        spec: &refs {policyRefs: [{name: tags, kind: ValidatingPolicy}], matchConditions: [{name: only, expression: "object.metadata.name == 'empty'"}]}
+      - {<<: *exception, metadata: {name: passing}, spec: {<<: *refs, reportResult: pass, matchConditions: [{name: only, expression: "request.name == 'system'"}]}}
       - {<<: *exception, metadata: {name: images}, spec: {<<: *refs, images: [b], matchConditions: []}}
       - {<<: *exception, metadata: {name: lapsed}, spec: {<<: *refs, matchConditions: [], expiresAt: "2001-01-01T00:00:00Z"}}
   args: [-e, exceptions.yaml]
@@ -79,8 +79,8 @@
       spec: &on-delete
         matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}
         validations: [{expression: "object != null", messageExpression: oldObject.metadata.name}]
-    - {<<: *delete, metadata: {name: strict}, spec: &broken {<<: *on-delete, matchConditions: [{name: n, expression: "oldObject.nothing == 1"}]}}
-    - {<<: *delete, metadata: {name: lenient}, spec: {matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}, matchConditions: [{name: n, expression: "oldObject.nothing == 1"}], failurePolicy: Ignore, validations: [{expression: "true"}]}}
+    - {<<: *delete, metadata: {name: strict}, spec: &broken {<<: *on-delete, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}]}}
+    - {<<: *delete, metadata: {name: lenient}, spec: {matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}], failurePolicy: Ignore, validations: [{expression: "true"}]}}
   resources: {apiVersion: v1, kind: Pod, metadata: {name: gone}}
   args: [-s, request.operation=DELETE]
   results: ["gone fail: gone", gone error, gone skip]
@@ -133,7 +133,7 @@
   rules:
     - name: r
       match: {any: [{resources: {kinds: [Deployment]}}]}
-      celPreconditions: [{name: n, expression: "object.metadata.name != 'small'"}]
+      celPreconditions: [{name: only, expression: "object.metadata.name != 'small'"}]
       validate: {message: too many, cel: {paramKind: *kind, paramRef: {name: tight, parameterNotFoundAction: Deny}, expressions: [*cap]}}
   resources: *deployments
   files: *params

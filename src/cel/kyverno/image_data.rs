@@ -9,8 +9,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     global("image.GetMetadata", 1, metadata).impure(),
     global("image.getMetadata", 1, metadata).impure(),
     global("getImageData", 1, metadata).impure(),
-    global("verifyImageSignatures", 2, verify).impure(),
-    global("verifyAttestationSignatures", 3, verify).impure(),
     global("extractPayload", 2, verify).impure(),
 ];
 

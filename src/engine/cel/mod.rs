@@ -35,7 +35,9 @@ pub(super) fn evaluate(
 ) -> Option<Verdict> {
     let verdict = decide(rule, bound, request, outcome);
     // Even if the error was absorbed, the verdict lacks a fact. A policy for images weighs that check by check.
-    let Some(image) = request.trigger.missing_image.take().filter(|_| rule.info.phase != Phase::VerifyImages) else {
+    let is_weighed =
+        || rule.info.phase == Phase::VerifyImages && verdict.as_ref().is_some_and(|own| own.status != Status::Pass);
+    let Some(image) = request.trigger.missing_image.take().filter(|_| !is_weighed()) else {
         return verdict;
     };
     let cause = format!("`{image}` needs a registry; add the image to `images` of a `--context-file`");
