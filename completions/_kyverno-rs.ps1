@@ -61,6 +61,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder')
             [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Syntax of the policy report')
+            [CompletionResult]::new('--explain', '--explain', [CompletionResultType]::ParameterName, 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some')
             [CompletionResult]::new('--remove-annotation', '--remove-annotation', [CompletionResultType]::ParameterName, 'Remove a policy''s status annotation, and print the JSON patch. Repeat it, or separate names with commas')
             [CompletionResult]::new('--warn-exit-code', '--warn-exit-code', [CompletionResultType]::ParameterName, 'Exit code for a run that has warnings, but no failure or error')
             [CompletionResult]::new('--cascade', '--cascade', [CompletionResultType]::ParameterName, 'Feed generated resources back in, to be mutated and validated, and to generate in turn')

@@ -115,7 +115,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --policy-report --output-format --table --detailed-results --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
+            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --policy-report --output-format --table --detailed-results --explain --stats --annotate --remove-annotation --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --strict --remove-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -289,6 +289,10 @@ _kyverno__rs() {
                     ;;
                 --output-format)
                     COMPREPLY=($(compgen -W "json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --explain)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --remove-annotation)

@@ -50,6 +50,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l generate
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s o -l output -d 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-format -d 'Syntax of the policy report' -r -f -a "json\t''
 yaml\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l explain -d 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cascade -d 'Feed generated resources back in, to be mutated and validated, and to generate in turn'

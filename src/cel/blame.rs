@@ -1,5 +1,6 @@
 //! Traces a false or failed expression to a field of the resource, by evaluating its parts again.
 
+use std::cell::RefCell;
 use std::ptr;
 
 use super::cost::Budget;
@@ -24,8 +25,36 @@ impl Program {
     pub(crate) fn blame(&self, activation: &dyn Activation, subject: &Value) -> Option<Culprit> {
         let _entered = self.enter().ok()?;
         let evaluator = Evaluator { activation, budget: Budget::full() };
-        let culprit = Tracer { evaluator: &evaluator, subject, text: &self.text }.culprit(&self.root, None, true);
+        let culprit =
+            Tracer { evaluator: &evaluator, subject, text: &self.text, causes: None }.culprit(&self.root, None, true);
         culprit.filter(|culprit| !culprit.path.steps().is_empty())
+    }
+
+    /// The innermost sub-expressions that made this program false or fail, each with the values of its operands.
+    pub(crate) fn causes(&self, activation: &dyn Activation) -> Vec<String> {
+        let (causes, entered) = (RefCell::default(), self.enter());
+        let evaluator = Evaluator { activation, budget: Budget::full() };
+        let tracer = Tracer { evaluator: &evaluator, subject: &Value::Null, text: &self.text, causes: Some(&causes) };
+        entered.ok().and_then(|_entered| tracer.culprit(&self.root, None, true));
+        causes.take()
+    }
+
+    /// This program's text with its `result`, on one line.
+    pub(crate) fn describe(&self, result: &Result<Val, Error>) -> String {
+        described(&self.text, result)
+    }
+}
+
+fn described(text: &str, result: &Result<Val, Error>) -> String {
+    let mut quoted = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = quoted.char_indices().nth(MAX_QUOTED) {
+        quoted.replace_range(end.., "...");
+    }
+    match result.as_ref().map(|value| (value, value.to_value())) {
+        Ok((Val::Optional(None), _)) => format!("`{quoted}` is absent"),
+        Ok((_, Ok(value))) => format!("`{quoted}` is {}", value.to_json_within(2 * MAX_QUOTED)),
+        Ok((value, Err(_))) => format!("`{quoted}` is a {}", value.type_name()),
+        Err(error) => format!("`{quoted}` fails: {error}"),
     }
 }
 
@@ -35,6 +64,8 @@ struct Tracer<'a> {
     subject: &'a Value,
     /// The text of the program whose nodes are traced.
     text: &'a str,
+    /// Set to collect every cause, whether or not a field has a part in it.
+    causes: Option<&'a RefCell<Vec<String>>>,
 }
 
 impl Tracer<'_> {
@@ -74,13 +105,33 @@ impl Tracer<'_> {
             Kind::Loop(each) => self.offending_round(each, scope, wanted, outcome.is_ok()),
             _ => self.definition(node, scope, |tracer, node, scope| tracer.culprit(node, scope, wanted)),
         };
-        inner.or_else(|| Some(Culprit { path: self.locate(node, scope)?, label: self.label(node, &outcome) }))
+        inner.or_else(|| {
+            let path = if self.note_cause(node, scope) { Path::root() } else { self.locate(node, scope)? };
+            Some(Culprit { path, label: self.label(node, &outcome) })
+        })
+    }
+
+    /// Returns whether causes are being collected.
+    fn note_cause(self, node: &Node, scope: Scope<'_>) -> bool {
+        let Some(causes) = self.causes else { return false };
+        let describe = |node: &Node| {
+            described(self.text.get(node.span.clone()).unwrap_or_default(), &self.evaluator.value(node, scope))
+        };
+        let operands = match &node.kind {
+            Kind::Loop(each) => vec![&each.range],
+            other => other.operands(),
+        };
+        let values: Vec<_> =
+            operands.into_iter().filter(|operand| !matches!(operand.kind, Kind::Constant(_))).map(describe).collect();
+        let link = if values.is_empty() { "" } else { ", where " };
+        causes.borrow_mut().push(format!("{}{link}{}", describe(node), values.join(" and ")));
+        true
     }
 
     fn offending_round(self, each: &Loop, scope: Scope<'_>, wanted: bool, has_value: bool) -> Option<Culprit> {
         // If no item is as `exists` wants it, the fault lies with the list, where that is a field.
         let is_one_item = !has_value || each.fold == if wanted { Fold::All } else { Fold::Exists };
-        if !is_one_item && self.locate(&each.range, scope).is_some() {
+        if !is_one_item && (self.causes.is_some() || self.locate(&each.range, scope).is_some()) {
             return None;
         }
         self.find_round(each, scope, |scope| {
@@ -271,15 +322,7 @@ impl Tracer<'_> {
     }
 
     fn label(self, node: &Node, outcome: &Result<bool, Error>) -> String {
-        let words: Vec<_> = self.text.get(node.span.clone()).unwrap_or_default().split_whitespace().collect();
-        let mut quoted = words.join(" ");
-        if let Some((end, _)) = quoted.char_indices().nth(MAX_QUOTED) {
-            quoted.replace_range(end.., "...");
-        }
-        match outcome {
-            Ok(truth) => format!("`{quoted}` is {truth}"),
-            Err(error) => format!("`{quoted}` fails: {error}"),
-        }
+        described(self.text.get(node.span.clone()).unwrap_or_default(), &outcome.clone().map(Val::Bool))
     }
 }
 

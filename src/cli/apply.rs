@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum, ValueHint};
 
 use super::exceptions::ExceptionFlags;
 use super::unavailable::Unavailable;
+use crate::engine::Explain;
 use crate::report::{Format, Syntax, Tally};
 use crate::run::apply::{Options, Variables, apply};
 use crate::run::{Console, Threads};
@@ -115,6 +116,11 @@ pub(super) struct Arguments {
     /// Add each result's message to the table
     #[arg(long, help_heading = "Output")]
     detailed_results: bool,
+
+    /// Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some
+    #[arg(long, value_name = "POLICY[/RULE]", num_args = 0..=1, require_equals = true, default_missing_value = "*")]
+    #[arg(conflicts_with_all = ["policy_report", "table"], help_heading = "Output")]
+    explain: Option<String>,
 
     /// Print results and time by policy and rule to stderr, slowest first
     #[arg(long, help_heading = "Output")]
@@ -250,6 +256,7 @@ impl Arguments {
             payloads: self.json,
             cascade: self.cascade,
             statistics: self.stats,
+            explain: self.explain.map(Explain),
             exceptions: self.exceptions.into_sources(),
             variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
             context_file: self.context_file,

@@ -124,7 +124,7 @@ impl Cascade<'_> {
             let resource = as_resource(&identity, &target.after);
             if let Some(limit) = self.exceeded_limit(generation) {
                 let error = Verdict::error(format!("the cascade does not end within {limit}: {chain}")).of(rule);
-                let outcome = Outcome { identity, results: vec![error], patched: None, notices: Vec::new() };
+                let outcome = Outcome { identity, results: vec![error], ..Outcome::default() };
                 return Err(Box::new(Consequence { resource, outcome, chain }));
             }
             let is_fresh = |rule: &RuleInfo| policies.iter().any(|policy| Arc::ptr_eq(policy, &rule.policy));

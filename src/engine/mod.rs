@@ -5,6 +5,7 @@ mod api_call;
 mod cascade;
 mod cel;
 mod classic;
+mod explanation;
 mod global_context;
 mod images;
 mod outcome;
@@ -12,6 +13,7 @@ mod rbac;
 mod reinvocation;
 mod request;
 mod selection;
+mod selection_trace;
 mod settings;
 mod stored;
 mod targets;
@@ -21,6 +23,7 @@ use std::time::Duration;
 
 pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
+pub(crate) use explanation::{Explain, Explanation};
 #[cfg(test)]
 pub(crate) use outcome::Detail;
 pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status, Target, TargetAction};
@@ -47,11 +50,16 @@ pub(crate) struct Engine<'a> {
     settings: &'a Settings,
     snapshot: &'a Snapshot<'a>,
     meter: Option<&'a dyn Meter>,
+    explain: Option<&'a Explain>,
 }
 
 impl<'a> Engine<'a> {
     pub(crate) fn new(plan: &'a Plan, settings: &'a Settings, snapshot: &'a Snapshot<'a>) -> Self {
-        Self { plan, settings, snapshot, meter: None }
+        Self { plan, settings, snapshot, meter: None, explain: None }
+    }
+
+    pub(crate) fn explaining(self, explain: Option<&'a Explain>) -> Self {
+        Self { explain, ..self }
     }
 
     pub(crate) fn metered(self, meter: Option<&'a dyn Meter>) -> Self {
@@ -75,14 +83,20 @@ impl<'a> Engine<'a> {
         let cluster = self.client();
         let trigger = Trigger::new(self.settings, &identity, None, &cluster);
         let request = Request::new(&trigger, &payload.value, &Map::new());
-        let mut outcome =
-            Outcome { identity: identity.clone(), results: Vec::new(), patched: None, notices: Vec::new() };
+        let mut outcome = Outcome { identity: identity.clone(), ..Outcome::default() };
         for bound in self.plan.rules_for(&identity.kind) {
             if let Rule::Cel(rule) = &bound.rule
                 && rule.constraints.is_none()
             {
-                let verdict = cel::evaluate(rule, bound, &request, &mut outcome);
+                trigger.trace.switch(self.explain.is_some_and(|explain| explain.covers(&rule.info)));
+                let (first, verdict) = (outcome.results.len(), cel::evaluate(rule, bound, &request, &mut outcome));
                 outcome.results.extend(verdict.map(|verdict| verdict.of(&rule.info)));
+                let results = first..outcome.results.len();
+                outcome.explanations.extend(trigger.trace.finish().map(|notes| Explanation {
+                    rule: rule.info.clone(),
+                    notes,
+                    results,
+                }));
             }
         }
         if outcome.results.is_empty() {
@@ -128,15 +142,16 @@ impl<'a> Engine<'a> {
     ) -> Outcome {
         let (mut object, identity) = self.snapshot.as_stored(&resource.value);
         let trigger = Trigger::new(self.settings, &identity, background, cluster);
-        let mut outcome =
-            Outcome { identity: identity.clone(), results: Vec::new(), patched: None, notices: Vec::new() };
+        let mut outcome = Outcome { identity: identity.clone(), ..Outcome::default() };
         let mut values = &self.settings.values.global;
         let mut request = Request::new(&trigger, &object, values);
         let mut is_mutated = false;
         let mut previous: Option<&RuleInfo> = None;
         let mut is_policy_done = false;
         let mut reinvocations = Reinvocations::default();
-        for rule in self.plan.rules_for(trigger.kind).filter(|rule| only(rule.info())) {
+        let listed = self.explain.map(|_| self.plan.rules_to_explain(trigger.kind));
+        let indexed = listed.is_none().then(|| self.plan.rules_for(trigger.kind));
+        for rule in indexed.into_iter().flatten().chain(listed.into_iter().flatten()).filter(|rule| only(rule.info())) {
             if rule.info().phase != Phase::Mutate {
                 is_mutated |= reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome);
             }
@@ -150,7 +165,12 @@ impl<'a> Engine<'a> {
                 }
                 (previous, is_policy_done) = (Some(&**rule.info()), false);
             }
+            trigger.trace.switch(self.explain.is_some_and(|explain| explain.covers(rule.info())));
+            let explanation =
+                |results| Some(Explanation { notes: trigger.trace.finish()?, rule: rule.info().clone(), results });
             if is_policy_done {
+                trigger.trace.note(|| "applyRules: an earlier rule has applied, and `One` is enough".to_owned());
+                outcome.explanations.extend(explanation(0..0));
                 continue;
             }
             let (started, first) = (self.meter.map(Meter::elapsed), outcome.results.len());
@@ -159,6 +179,7 @@ impl<'a> Engine<'a> {
                 Rule::Cel(own) => (cel::evaluate(own, rule, &request, &mut outcome), false),
             };
             outcome.results.extend(verdict.map(|verdict| verdict.of(rule.info())));
+            outcome.explanations.extend(explanation(first..outcome.results.len()));
             let results = outcome.results.get_mut(first..).unwrap_or_default();
             if let Some((meter, started)) = self.meter.zip(started) {
                 meter.record(rule.info(), results, meter.elapsed().saturating_sub(started));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Settings;
+use super::{Explanation, Settings};
 use crate::kube::Identity;
 use crate::policy::RuleInfo;
 use crate::source::Diagnostic;
@@ -113,7 +113,7 @@ impl TargetAction {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Outcome {
     /// With the namespace that the resource was evaluated in.
     pub(crate) identity: Identity,
@@ -122,6 +122,7 @@ pub(crate) struct Outcome {
     /// The resource as written plus every mutation, if any rule changed it.
     pub(crate) patched: Option<Value>,
     pub(crate) notices: Vec<Diagnostic>,
+    pub(crate) explanations: Vec<Explanation>,
 }
 
 impl Outcome {

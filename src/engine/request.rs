@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
+use super::explanation::Trace;
 use super::images;
 use super::settings::{Settings, User, key_parts, merge_at};
 use crate::cluster::Client;
@@ -39,6 +40,7 @@ pub(super) struct Trigger<'a> {
     background: Option<&'a Value>,
     namespace: OnceCell<Value>,
     plural: OnceCell<Str>,
+    pub(super) trace: Trace,
     /// An image that a CEL policy asked a registry for, and that no context file describes.
     pub(super) missing_image: Cell<Option<Str>>,
 }
@@ -67,6 +69,7 @@ impl<'a> Trigger<'a> {
             background,
             namespace: OnceCell::new(),
             plural: OnceCell::new(),
+            trace: Trace::default(),
             missing_image: Cell::default(),
         }
     }

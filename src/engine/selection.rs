@@ -1,11 +1,13 @@
 //! Decides whether a `match` or `exclude` covers a request.
 
 use super::request::Request;
+use super::selection_trace::note_clause;
 use super::settings::User;
 use crate::kube::selector::Selector;
 use crate::kube::wildcard::matches;
 use crate::plan::Exception;
 use crate::plan::classic::{Clause, FailureAction, Filter, Rule};
+use crate::policy::PolicyInfo;
 use crate::value::{Str, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,25 +19,45 @@ pub(super) enum Purpose {
 }
 
 pub(super) fn rule_applies(rule: &Rule, request: &Request<'_>) -> bool {
-    let namespace = &rule.info.policy.namespace;
-    (namespace.is_empty() || *namespace == request.trigger.identity.namespace)
-        && covers(&rule.matches, request, Purpose::Match)
-        && !covers(&rule.excludes, request, Purpose::Exclude)
+    is_in_reach(&rule.info.policy, request)
+        && covers("match", &rule.matches, request, Purpose::Match)
+        && !covers("exclude", &rule.excludes, request, Purpose::Exclude)
+}
+
+/// A namespaced policy sees only its own namespace.
+pub(super) fn is_in_reach(policy: &PolicyInfo, request: &Request<'_>) -> bool {
+    let (own, other) = (&policy.namespace, &request.trigger.identity.namespace);
+    let is_in_reach = own.is_empty() || own == other;
+    if !is_in_reach {
+        request.trigger.trace.note(|| format!("namespace: the policy is for \"{own}\", found \"{other}\""));
+    }
+    is_in_reach
 }
 
 pub(super) fn exception_applies(exception: &Exception, request: &Request<'_>) -> bool {
-    covers(&exception.matches, request, Purpose::Waive) && !covers(&exception.excludes, request, Purpose::Exclude)
+    request.trigger.trace.note(|| format!("exception: trying `{}`", exception.key));
+    covers("exception: match", &exception.matches, request, Purpose::Waive)
+        && !covers("exception: exclude", &exception.excludes, request, Purpose::Exclude)
 }
 
-fn covers(clause: &Clause, request: &Request<'_>, purpose: Purpose) -> bool {
-    let holds = |filter: &Filter| {
-        // Upstream quirk: without a user, `match` ignores what it says about users.
-        let checks_user = filter.names_users() && (request.user.is_some() || purpose != Purpose::Match);
-        (filter.names_resources || checks_user)
-            && covers_resource(filter, request, purpose)
-            && (!checks_user || request.user.is_some_and(|user| covers_user(filter, user)))
-    };
+fn covers(title: &str, clause: &Clause, request: &Request<'_>, purpose: Purpose) -> bool {
+    if request.trigger.trace.is_on() {
+        note_clause(title, clause, request, purpose);
+    }
+    let holds = |filter: &Filter| objection(filter, request, purpose).is_none();
     if clause.needs_all { clause.filters.iter().all(holds) } else { clause.filters.iter().any(holds) }
+}
+
+/// The first field of `filter` that the request does not meet, or `""` if the filter asks for nothing.
+pub(super) fn objection(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> Option<&'static str> {
+    // Upstream quirk: without a user, `match` ignores what it says about users.
+    let checks_user = filter.names_users() && (request.user.is_some() || purpose != Purpose::Match);
+    let user = || if checks_user { check_user(filter, request.user) } else { require(filter.names_resources, "") };
+    check_resource(filter, request, purpose).and_then(|()| user()).err()
+}
+
+pub(super) fn require(holds: bool, field: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(field) }
 }
 
 fn any_matches(patterns: &[Str], text: &str) -> bool {
@@ -46,7 +68,7 @@ pub(super) fn selects(selector: Option<&Result<Selector, String>>, labels: &Valu
     selector.is_none_or(|selector| selector.as_ref().is_ok_and(|selector| selector.matches(labels)))
 }
 
-fn covers_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> bool {
+fn check_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> Result<(), &'static str> {
     let identity = request.trigger.identity;
     let is_namespace = identity.kind == "Namespace";
     let metadata = |key: &str| request.subject().field("metadata").field(key);
@@ -58,18 +80,25 @@ fn covers_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> 
     };
     // Upstream quirk: an exception ignores `operations`, and for a Namespace also `namespaceSelector`.
     let waives = purpose == Purpose::Waive;
-    (waives
-        || filter.operations.is_empty()
-        || filter.operations.iter().any(|operation| operation == request.operation.name()))
-        && covers_kind(filter, request)
-        && any_matches(filter.name.as_slice(), &identity.name)
-        && any_matches(&filter.names, &identity.name)
-        && any_matches(&filter.namespaces, if is_namespace { &identity.name } else { &identity.namespace })
-        && filter.annotations.entries().iter().all(has_annotation)
-        && (filter.selector.is_none() || selects(filter.selector.as_ref(), metadata("labels")))
-        && (filter.namespace_selector.is_none()
-            || (waives && is_namespace)
-            || (!is_namespace && selects(filter.namespace_selector.as_ref(), request.trigger.namespace_labels())))
+    let is_operation = |operation: &Str| operation == request.operation.name();
+    require(covers_kind(filter, request), "kinds")?;
+    require(waives || filter.operations.is_empty() || filter.operations.iter().any(is_operation), "operations")?;
+    require(any_matches(filter.name.as_slice(), &identity.name), "name")?;
+    require(any_matches(&filter.names, &identity.name), "names")?;
+    require(
+        any_matches(&filter.namespaces, if is_namespace { &identity.name } else { &identity.namespace }),
+        "namespaces",
+    )?;
+    require(filter.annotations.entries().iter().all(has_annotation), "annotations")?;
+    require(filter.selector.is_none() || selects(filter.selector.as_ref(), metadata("labels")), "selector")?;
+    let selects_namespace = || {
+        if is_namespace {
+            waives
+        } else {
+            selects(filter.namespace_selector.as_ref(), request.trigger.namespace_labels())
+        }
+    };
+    require(filter.namespace_selector.is_none() || selects_namespace(), "namespaceSelector")
 }
 
 fn covers_kind(filter: &Filter, request: &Request<'_>) -> bool {
@@ -85,12 +114,14 @@ fn covers_kind(filter: &Filter, request: &Request<'_>) -> bool {
         })
 }
 
-fn covers_user(filter: &Filter, user: &User) -> bool {
+fn check_user(filter: &Filter, user: Option<&User>) -> Result<(), &'static str> {
     let has_one_of = |wanted: &[Str], key: &str| {
         wanted.is_empty()
-            || user.fields.field(key).items().iter().any(|role| wanted.iter().any(|name| name == role.text()))
+            || user.is_some_and(|user| {
+                user.fields.field(key).items().iter().any(|role| wanted.iter().any(|name| name == role.text()))
+            })
     };
-    let is_subject = |subject: &Value| {
+    let is_subject = |subject: &Value, user: &User| {
         let name = subject.field("name").text();
         match subject.field("kind").text() {
             "ServiceAccount" => {
@@ -102,9 +133,12 @@ fn covers_user(filter: &Filter, user: &User) -> bool {
         }
     };
     let subjects = filter.subjects.items();
-    has_one_of(&filter.roles, "roles")
-        && has_one_of(&filter.cluster_roles, "clusterRoles")
-        && (subjects.is_empty() || subjects.iter().any(is_subject))
+    require(has_one_of(&filter.roles, "roles"), "roles")?;
+    require(has_one_of(&filter.cluster_roles, "clusterRoles"), "clusterRoles")?;
+    require(
+        subjects.is_empty() || user.is_some_and(|user| subjects.iter().any(|subject| is_subject(subject, user))),
+        "subjects",
+    )
 }
 
 /// Whether a failure blocks the request, rather than being audited.

@@ -6,11 +6,12 @@ use crate::value::{List, Map, Str, Value};
 
 /// The most bytes of anchored items to try against resource items. Nested anchored lists multiply.
 const MAX_WORK: usize = 256 << 20;
+const MAX_SHOWN: usize = 160;
 
 /// The overlay to merge, or `None` if a condition rules the whole of it out.
 pub(super) fn resolve(overlay: &Value, resource: &Value) -> Result<Option<Value>, String> {
     let mut overlay = overlay.clone();
-    match (Resolver { work_left: MAX_WORK }).node(&mut overlay, Some(resource)) {
+    match (Resolver { work_left: MAX_WORK, unmet: None }).node(&mut overlay, Some(resource)) {
         Ok(()) => {}
         Err(Stop::Condition | Stop::Global) => return Ok(None),
         Err(Stop::Invalid(cause)) => return Err(cause),
@@ -19,6 +20,13 @@ pub(super) fn resolve(overlay: &Value, resource: &Value) -> Result<Option<Value>
     // Upstream quirk: at the top level, a condition that leaves something to merge keeps its parentheses.
     let entries = map.entries().iter().filter_map(|(key, value)| Some((key.clone(), prune_entry(key, value)?)));
     Ok(Some(Value::Map(entries.collect())))
+}
+
+/// Each anchor of `overlay` that keeps a part of it from applying to `resource`, in words.
+pub(crate) fn unmet_anchors(overlay: &Value, resource: &Value) -> Vec<String> {
+    let mut resolver = Resolver { work_left: MAX_WORK, unmet: Some(Vec::new()) };
+    _ = resolver.node(&mut overlay.clone(), Some(resource));
+    resolver.unmet.unwrap_or_default()
 }
 
 enum Stop {
@@ -31,6 +39,8 @@ enum Stop {
 
 struct Resolver {
     work_left: usize,
+    /// Set to collect the anchors that rule something out.
+    unmet: Option<Vec<String>>,
 }
 
 impl Resolver {
@@ -47,6 +57,11 @@ impl Resolver {
 
     fn map(&mut self, overlay: &mut Map, resource: Option<&Value>) -> Result<(), Stop> {
         let field = |name: &str| resource?.get(name);
+        let shown = |value: Option<&Value>| value.map_or("nothing".to_owned(), |value| value.to_json_within(MAX_SHOWN));
+        if let Some(unmet) = &mut self.unmet {
+            let present = overlay.keys().filter_map(|key| Some((key, field(name_under(key, Anchor::AddIfAbsent)?)?)));
+            unmet.extend(present.map(|(key, value)| format!("`{key}` adds nothing, found {}", shown(Some(value)))));
+        }
         settle_additions(overlay, resource);
         let mut keys: Vec<Str> = overlay.keys().cloned().collect();
         keys.sort_unstable();
@@ -55,6 +70,9 @@ impl Resolver {
                 if let Some(name) = name_under(key, anchor)
                     && !overlay.get_mut(key).zip(field(name)).is_some_and(|(pattern, value)| is_met(pattern, value))
                 {
+                    if let Some(unmet) = &mut self.unmet {
+                        unmet.push(format!("`{key}` wants {}, found {}", shown(overlay.get(key)), shown(field(name))));
+                    }
                     return Err(stop);
                 }
             }

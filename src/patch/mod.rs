@@ -10,6 +10,7 @@ mod merge_list;
 mod tests;
 
 pub(crate) use self::json_patch::{JsonPatch, Leniency};
+pub(crate) use anchors::unmet_anchors;
 pub(crate) use diff::diff;
 
 use crate::value::{Str, Value};

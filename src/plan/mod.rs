@@ -7,7 +7,7 @@ mod schedule;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use exceptions::{CelTerms, Exception};
 
@@ -182,6 +182,18 @@ impl Plan {
 
     pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<RuleInfo>> {
         self.rules.iter().map(BoundRule::info)
+    }
+
+    /// The rules that may match an object of `kind`, and the written ones that none of those stands in for.
+    pub(crate) fn rules_to_explain(&self, kind: &str) -> Vec<&BoundRule> {
+        let written = |rule: &BoundRule| (Arc::as_ptr(&rule.info().policy), rule.info().path.clone());
+        let mut covered: FxHashSet<_> = self.rules_for(kind).map(written).collect();
+        let listed: FxHashSet<_> = self.rules_for(kind).map(std::ptr::from_ref).collect();
+        // A written rule comes before its autogen copies.
+        self.rules
+            .iter()
+            .filter(|rule| listed.contains(&std::ptr::from_ref(*rule)) || covered.insert(written(rule)))
+            .collect()
     }
 
     /// The rules that may match an object of `kind`, in the order that they run.

@@ -9,7 +9,7 @@ use super::format::{Assembler, Checked, Renderer};
 use super::palette::{GOOD, NEUTRAL, Palette, push_json, push_visible, status_style};
 use super::position::{ResourcePlaces, RulePlaces, rule_id};
 use super::snippet::Snippet;
-use crate::engine::{RuleResult, Status, Target, TargetAction};
+use crate::engine::{Explanation, RuleResult, Status, Target, TargetAction};
 use crate::kube::Identity;
 use crate::policy::{Phase, RuleInfo};
 use crate::value::Value;
@@ -38,6 +38,9 @@ impl Renderer for Text {
             template: yaml::helm_source(&checked.resource.origin.document),
             places: ResourcePlaces::new(checked),
         });
+        for explanation in &checked.outcome.explanations {
+            subject.explanation(explanation, out);
+        }
         if let Some(patched) = checked.outcome.patched.as_ref().filter(|patched| **patched != checked.resource.value) {
             subject.mutation(patched, out);
         }
@@ -73,6 +76,22 @@ struct Subject<'a> {
 }
 
 impl Subject<'_> {
+    fn explanation(&self, explanation: &Explanation, out: &mut String) {
+        let results = self.checked.outcome.results.get(explanation.results.clone()).unwrap_or_default();
+        let mut snippet = self.heading(out, NEUTRAL, &["explain[", &rule_id(&explanation.rule), "]"], &self.name);
+        for note in &explanation.notes {
+            let (label, text) = note.split_once(": ").unwrap_or(("note", note));
+            snippet.note(label, text);
+        }
+        for result in results {
+            snippet.note("result", [result.status.name(), &result.message].join(": ").trim_end_matches([':', ' ']));
+        }
+        if results.is_empty() {
+            snippet.note("result", "none, the rule does not apply");
+        }
+        out.push('\n');
+    }
+
     fn violation(&self, result: &RuleResult, out: &mut String) {
         let detail = result.detail.as_deref();
         let fields = detail.map_or(&[][..], |detail| &detail.fields);

@@ -24,6 +24,15 @@ impl Value {
         self.to_json_as(JsonStyle::Compact)
     }
 
+    /// The JSON, cut with `...` after so many characters.
+    pub(crate) fn to_json_within(&self, characters: usize) -> String {
+        let mut json = self.to_json();
+        if let Some((end, _)) = json.char_indices().nth(characters) {
+            json.replace_range(end.., "...");
+        }
+        json
+    }
+
     pub(crate) fn to_json_as(&self, style: JsonStyle) -> String {
         let mut text = String::new();
         self.write_json(style, &mut text);

@@ -38,11 +38,11 @@
         kind: PolicyException
         metadata: {name: whole}
         spec: &refs {policyRefs: [{name: tags, kind: ValidatingPolicy}], matchConditions: [{name: only, expression: "object.metadata.name == 'empty'"}]}
-      - {<<: *exception, metadata: {name: passing}, spec: {<<: *refs, reportResult: pass, matchConditions: [{name: only, expression: "request.name == 'system'"}]}}
+      - {<<: *exception, metadata: {name: passing, labels: {polex.kyverno.io/priority: "5"}}, spec: {<<: *refs, reportResult: pass, matchConditions: [{name: only, expression: "request.name == 'system'"}]}}
       - {<<: *exception, metadata: {name: images}, spec: {<<: *refs, images: [b], matchConditions: []}}
       - {<<: *exception, metadata: {name: lapsed}, spec: {<<: *refs, matchConditions: [], expiresAt: "2001-01-01T00:00:00Z"}}
   args: [-e, exceptions.yaml]
-  results: [good pass, "system pass: rule is passed due to policy exception: passing", "web pass: success", "empty skip: rule is skipped due to policy exception: whole"]
+  results: [good pass, "system pass: rule is passed due to policy exception: images, passing", "web pass: success", "empty skip: rule is skipped due to policy exception: images, whole"]
   prints: [it expired]
 
 - name: constraints go by plural, name, selectors and the policy's own namespace

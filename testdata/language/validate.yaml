@@ -95,3 +95,10 @@
   rules: [{name: r, match: *pods, validate: {pattern: {spec: {X(volumes): "null"}}}}]
   resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {volumes: null}}
   results: [r pod pass]
+
+- name: an element that cannot be evaluated is an error, unless a later one fails
+  rules:
+    - {name: fails, match: *pods, validate: {foreach: [{list: &list request.object.spec.containers, pattern: {name: "{{ element.image }}"}}]}}
+    - {name: errs, match: *pods, validate: {foreach: [{list: *list, pattern: {image: "{{ element.image }}"}}]}}
+  resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: a}, {name: b, image: c}]}}
+  results: [fails pod fail, errs pod error]

@@ -66,8 +66,9 @@ fn check(case: &Value) {
             serde_yaml::Deserializer::from_str(&stream).map(|document| Value::deserialize(document).unwrap());
         assert!(contains(&documents.collect(), expected), "{name}:\n{stream}");
     }
-    if let Some(expected) = case.get("prints") {
-        let run = sandbox.run(&[&["apply"], args.as_slice()].concat());
+    for (key, command) in [("prints", &["apply"][..]), ("explains", &["apply", "--explain"])] {
+        let Some(expected) = case.get(key) else { continue };
+        let run = sandbox.run(&[command, args.as_slice()].concat());
         let text = run.stdout + &run.stderr;
         strings(expected)
             .into_iter()

@@ -10,6 +10,7 @@ mod cel_query;
 mod cel_validate;
 mod cluster_state;
 mod exceptions;
+mod explain;
 mod flags;
 mod generate;
 mod jp;

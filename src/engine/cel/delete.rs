@@ -10,9 +10,9 @@ use crate::plan::cel::{Action, Deletion, Rule};
 pub(super) fn covers(rule: &Rule, request: &Request<'_>) -> bool {
     let Action::Delete(Deletion { constraints, .. }) = &rule.body().action else { return false };
     request.trigger.identity.api_version.is_empty()
-        || constraints
-            .as_ref()
-            .is_some_and(|constraints| super::is_in_reach(rule, request) && selection::covers(constraints, request))
+        || constraints.as_ref().is_some_and(|constraints| {
+            super::is_in_reach(&rule.info.policy, request) && selection::covers(constraints, request)
+        })
 }
 
 pub(super) fn delete(deletion: &Deletion, frame: &Frame<'_>) -> Option<Verdict> {

@@ -18,6 +18,7 @@ pub(super) fn waiver(rule: &BoundRule, request: &Request<'_>, ignores_errors: bo
     let is_whole = |applying: &[(&Exception, &CelTerms)]| applying.iter().any(|(_, terms)| terms.is_whole());
     for exception in rule.exceptions.candidates(request.trigger.identity) {
         let Some(terms) = &exception.cel else { continue };
+        request.trigger.trace.note(|| format!("exception: trying `{}`", exception.key));
         match Frame::new(request, rule.info(), &[]).all_hold(&terms.conditions) {
             Ok(true) => applying.push((exception, terms)),
             Err((_, error)) if !ignores_errors && !is_whole(&applying) => {

@@ -8,7 +8,7 @@ use crate::engine::outcome::{Detail, Field};
 use crate::engine::request::Request;
 use crate::plan::cel::{Expression, Kind, Named};
 use crate::policy::RuleInfo;
-use crate::value::{Value, object};
+use crate::value::{Path, Value, object};
 
 pub(in crate::engine) struct Frame<'a> {
     pub(super) request: &'a Request<'a>,
@@ -55,7 +55,19 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn evaluate(&self, expression: &Expression) -> Result<Val, Error> {
-        expression.program.as_ref().map_err(Error::failed)?.evaluate(self)
+        let program = expression.program.as_ref().map_err(Error::failed)?;
+        let result = program.evaluate(self);
+        let trace = &self.request.trigger.trace;
+        if trace.is_on() {
+            let variable = self.variables.iter().find(|variable| std::ptr::eq(&variable.expression, expression));
+            let place = || expression.path.steps().iter().skip(1).cloned().collect::<Path>().to_string();
+            let title = variable.map_or_else(place, |variable| format!("variables.{}", variable.name));
+            trace.note(|| format!("{title}: {}", program.describe(&result)));
+            if variable.is_none() && matches!(result, Ok(Val::Bool(false)) | Err(_)) {
+                program.causes(self).into_iter().for_each(|cause| trace.note(|| format!("because: {cause}")));
+            }
+        }
+        result
     }
 
     pub(super) fn test(&self, expression: &Expression) -> Result<bool, Error> {

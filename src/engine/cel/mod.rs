@@ -19,6 +19,7 @@ pub(super) use parameters::parameters;
 
 use super::outcome::{Outcome, Status, Verdict};
 use super::request::Request;
+use super::selection::is_in_reach;
 use crate::plan::BoundRule;
 use crate::plan::cel::{self, Action, Kind, Rule};
 use crate::policy::Phase;
@@ -51,7 +52,7 @@ fn decide(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut O
     let creation = generate::loses_trigger(rule, request).then(|| request.creation_of_old_object());
     let request = creation.as_ref().unwrap_or(request);
     let is_covered = match &rule.constraints {
-        Some(constraints) => is_in_reach(rule, request) && selection::covers(constraints, request),
+        Some(constraints) => is_in_reach(&rule.info.policy, request) && selection::covers(constraints, request),
         None => rule.kind != Kind::Deleting || delete::covers(rule, request),
     };
     if !is_covered {
@@ -71,12 +72,6 @@ fn decide(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut O
         Err(error) => Verdict::error(format!("failed to load context: {error}")),
     };
     Some(verdict.softened(&rule.info, cel::denies(rule.spec()), request.trigger.settings))
-}
-
-/// A namespaced policy covers its own namespace alone.
-fn is_in_reach(rule: &Rule, request: &Request<'_>) -> bool {
-    let namespace = &rule.info.policy.namespace;
-    namespace.is_empty() || *namespace == request.trigger.identity.namespace
 }
 
 /// Runs an admission policy for each binding and parameter, and gives the gravest verdict. One without a binding runs as if bound.

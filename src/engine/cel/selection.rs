@@ -1,16 +1,42 @@
 //! Decides whether `matchConstraints` or `matchResources` cover a request.
 
+use crate::engine::explanation::shown;
 use crate::engine::request::Request;
-use crate::engine::selection::selects;
+use crate::engine::selection::{require, selects};
+use crate::engine::selection_trace::actual;
 use crate::plan::cel::{Constraints, ResourceRule};
-use crate::value::{Str, Value};
+use crate::value::{Str, Value, object};
 
 pub(super) fn covers(constraints: &Constraints, request: &Request<'_>) -> bool {
+    let unmet = check(constraints, request).err();
+    request.trigger.trace.note(|| {
+        let Some(key) = unmet else { return "constraints: hold".to_owned() };
+        let trigger = request.trigger;
+        let found = match key {
+            "objectSelector" => actual("selector", request),
+            "namespaceSelector" if trigger.kind == "Namespace" => actual("selector", request),
+            "namespaceSelector" => actual(key, request),
+            _ => object! {
+                "apiGroup" => trigger.group,
+                "apiVersion" => trigger.version,
+                "operation" => request.operation.name(),
+                "resource" => [trigger.plural(), trigger.subresource].join("/").trim_end_matches('/'),
+                "name" => trigger.identity.name.clone(),
+            },
+        };
+        let verb = if key == "excludeResourceRules" { "leaves out" } else { "wants" };
+        format!("constraints: `{key}` {verb} {}, found {}", shown(constraints.source.field(key)), shown(&found))
+    });
+    unmet.is_none()
+}
+
+/// The error is the first field that the request does not meet.
+fn check(constraints: &Constraints, request: &Request<'_>) -> Result<(), &'static str> {
     let is_named = |rule: &ResourceRule| names(rule, request);
-    (constraints.rules.is_empty() || constraints.rules.iter().any(is_named))
-        && !constraints.exclusions.iter().any(is_named)
-        && selects_object(constraints, request)
-        && selects_namespace(constraints, request)
+    require(constraints.rules.is_empty() || constraints.rules.iter().any(is_named), "resourceRules")?;
+    require(!constraints.exclusions.iter().any(is_named), "excludeResourceRules")?;
+    require(selects_object(constraints, request), "objectSelector")?;
+    require(selects_namespace(constraints, request), "namespaceSelector")
 }
 
 fn labels(object: &Value) -> &Value {

@@ -24,11 +24,7 @@ pub(super) fn condition_field(condition: &Condition, scope: Scope<'_>) -> Option
 }
 
 fn brief(value: &Value) -> String {
-    let json = value.to_json();
-    match json.char_indices().nth(MAX_OPERAND_CHARS) {
-        Some((end, _)) => format!("{}...", json.split_at(end).0),
-        None => json,
-    }
+    value.to_json_within(MAX_OPERAND_CHARS)
 }
 
 /// Where the innermost `foreach` element stands in the resource.

@@ -3,9 +3,10 @@
 use super::operators;
 use super::scope::Scope;
 use super::substitute::render;
+use crate::engine::explanation::shown;
 use crate::engine::outcome::Verdict;
 use crate::plan::classic::{Condition, Conditions};
-use crate::value::Str;
+use crate::value::{Path, Step, Str};
 
 pub(super) struct Decision<'c> {
     pub(super) holds: bool,
@@ -55,7 +56,21 @@ fn evaluate(condition: &Condition, scope: Scope<'_>) -> Result<bool, String> {
     let operator = condition
         .operator
         .ok_or_else(|| format!("failed to create handler for condition operator: {}", condition.operator_name))?;
-    Ok(operators::holds(operator, &key, &value))
+    let holds = operators::holds(operator, &key, &value);
+    scope.request.trigger.trace.note(|| {
+        // The rule's own place is known to the reader.
+        let place: Path = condition
+            .path
+            .steps()
+            .iter()
+            .skip_while(|step| {
+                matches!(step, Step::Key(key) if key == "spec" || key == "rules") || matches!(step, Step::Index(_))
+            })
+            .cloned()
+            .collect();
+        format!("{place}: {} {} {} is {holds}", shown(&key), condition.operator_name, shown(&value))
+    });
+    Ok(holds)
 }
 
 /// The skip or error that keeps a rule's body from running, if any.

@@ -1,6 +1,7 @@
 //! Walks the elements of a `foreach`.
 
 use super::scope::{Element, Scope};
+use crate::engine::explanation::shown;
 use crate::plan::classic::Each;
 use crate::value::{List, Value};
 
@@ -43,6 +44,11 @@ pub(super) fn enter<Body, T>(
     scope: Scope<'_>,
     run: impl FnOnce(Scope<'_>) -> T,
 ) -> T {
+    scope
+        .request
+        .trigger
+        .trace
+        .note(|| format!("foreach: element {index} of `{}` is {}", each.list.text, shown(value)));
     let element = Element { value, index: index.into(), nesting, list: &each.list };
     scope.with_element(&element, |scope| scope.with_context(&each.context, run))
 }

@@ -51,7 +51,13 @@ impl Mutator {
         let patched = match patch {
             Patch::ForEach(loops) => return self.for_each(loops, object, scope, nesting),
             Patch::StrategicMerge(overlay) => {
-                patch::strategic_merge(object, &*render(overlay, scope).map_err(unresolved)?)
+                let (overlay, trace) = (render(overlay, scope).map_err(unresolved)?, &scope.request.trigger.trace);
+                if trace.is_on() {
+                    patch::unmet_anchors(&overlay, object)
+                        .iter()
+                        .for_each(|anchor| trace.note(|| format!("anchor: {anchor}")));
+                }
+                patch::strategic_merge(object, &overlay)
             }
             Patch::Json(operations) => {
                 let apply = |operations: &Result<patch::JsonPatch, String>| {

@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 
 use super::context;
+use crate::engine::explanation::shown;
 use crate::engine::request::Request;
 use crate::engine::settings::{key_parts, merge_at};
 use crate::jmespath::{Error, Root};
@@ -172,6 +173,15 @@ impl<'a> Scope<'a> {
 
     /// Evaluates `query` on the variables. The error is in upstream's words.
     pub(super) fn query(self, query: &Query) -> Result<Value, String> {
+        let result = self.evaluate(query);
+        self.request.trigger.trace.note(|| match &result {
+            Ok(value) => format!("variable: `{}` is {}", query.text, shown(value)),
+            Err(cause) => format!("variable: `{}` has no value: {cause}", query.text),
+        });
+        result
+    }
+
+    fn evaluate(self, query: &Query) -> Result<Value, String> {
         self.load_mentioned(&query.text)?;
         query.expression.as_ref().map_err(String::clone)?.evaluate(&self).map_err(|error| match error {
             Error::Load(cause) => cause,

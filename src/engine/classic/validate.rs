@@ -6,6 +6,7 @@ use super::each::{self, Visits};
 use super::exceptions::Waivers;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
+use crate::engine::explanation::shown;
 use crate::engine::outcome::{Detail, Field, Status, Verdict};
 use crate::pattern::{Mismatch, Pattern};
 use crate::plan::classic::{Check, Conditions, Each, Rule, Template, Validation};
@@ -96,7 +97,7 @@ impl Validator<'_> {
     }
 
     fn pattern(&self, pattern: &Pattern, subject: &Value, at: &Path, site: Site<'_>) -> Verdict {
-        let mismatch = match pattern.check(subject) {
+        let mismatch = match site.check(pattern, subject, None) {
             Ok(()) => return Verdict::pass(self.validation.passed.clone()),
             Err(mismatch) if mismatch.skip => return Verdict::skip(mismatch.cause()),
             Err(mismatch) => mismatch,
@@ -119,7 +120,7 @@ impl Validator<'_> {
         let name = &self.rule.info.name;
         let mut mismatches = Vec::new();
         for (index, pattern) in patterns.iter().enumerate() {
-            match pattern.check(subject) {
+            match site.check(pattern, subject, Some(index)) {
                 Ok(()) => return Verdict::pass(format!("validation rule '{name}' anyPattern[{index}] passed.")),
                 Err(mismatch) => mismatches.push((index, mismatch)),
             }
@@ -172,6 +173,7 @@ impl Validator<'_> {
     ) -> Option<Verdict> {
         let mut has_applied = false;
         let mut broken_list = None;
+        let mut first_error = None;
         for each in loops {
             let elements = each::elements(each, scope).unwrap_or_else(|cause| {
                 broken_list = Some(cause).filter(|cause| !cause.contains("Unknown key")).or(broken_list.take());
@@ -202,12 +204,18 @@ impl Validator<'_> {
                         let message = failure.message.clone();
                         failure.message = format!("validation failure: {message}").into();
                         failure.detail_mut().headline.get_or_insert(message);
-                        return Some(failure);
+                        if failure.status != Status::Error {
+                            return Some(failure);
+                        }
+                        // An element that cannot be evaluated hides no violation of a later one.
+                        first_error.get_or_insert(failure);
                     }
                 }
             }
         }
-        if has_applied {
+        if first_error.is_some() {
+            first_error
+        } else if has_applied {
             Some(Verdict::pass("rule passed"))
         } else {
             broken_list.map(|cause| Verdict::error(format!("failed to evaluate list: {cause}")))
@@ -243,6 +251,22 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
+    /// `alternative` is the pattern's place in `anyPattern`.
+    fn check(self, pattern: &Pattern, subject: &Value, alternative: Option<usize>) -> Result<(), Mismatch> {
+        let result = pattern.check(subject);
+        self.scope.request.trigger.trace.note(|| {
+            let name = alternative.map_or("pattern".to_owned(), |index| format!("anyPattern[{index}]"));
+            let Err(mismatch) = &result else { return format!("{name}: holds") };
+            let (place, found) = (
+                self.policy_path(&Path::root(), mismatch),
+                subject.at(&mismatch.path).map_or("nothing".to_owned(), shown),
+            );
+            let verdict = if mismatch.skip { "an anchor skips it" } else { "fails" };
+            format!("{name}: {verdict} at `{place}`: {}; `{}` is {found}", mismatch.label, mismatch.path)
+        });
+        result
+    }
+
     fn field(self, mismatch: &Mismatch) -> Option<Field> {
         let base = if self.is_element { blame::current_element(self.scope)? } else { Path::root() };
         let is_inside = self.scope.request.subject().at(&base).is_some_and(|node| node.as_map().is_some());

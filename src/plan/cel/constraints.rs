@@ -12,6 +12,8 @@ pub(crate) struct Constraints {
     pub(crate) exclusions: Vec<ResourceRule>,
     pub(crate) namespace_selector: Option<Result<Selector, String>>,
     pub(crate) object_selector: Option<Result<Selector, String>>,
+    /// As they were written.
+    pub(crate) source: Value,
 }
 
 /// In each list `*` stands for anything.
@@ -32,6 +34,7 @@ impl Constraints {
         let selector =
             |key: &str| Some(block.field(key)).filter(|value| !value.entries().is_empty()).map(Selector::from_value);
         Self {
+            source: block.clone(),
             rules: rules("resourceRules"),
             exclusions: rules("excludeResourceRules"),
             namespace_selector: selector("namespaceSelector"),

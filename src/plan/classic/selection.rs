@@ -21,6 +21,8 @@ pub(crate) struct Filter {
     pub(crate) cluster_roles: Vec<Str>,
     pub(crate) subjects: Value,
     pub(crate) names_resources: bool,
+    /// As it was written.
+    pub(crate) source: Value,
 }
 
 impl Filter {
@@ -43,6 +45,7 @@ impl Filter {
             roles: strings(filter.field("roles")),
             cluster_roles: strings(filter.field("clusterRoles")),
             subjects: filter.field("subjects").clone(),
+            source: filter.clone(),
             names_resources: resources.entries().iter().any(|(_, value)| is_given(value)),
         }
     }
@@ -67,17 +70,19 @@ pub(crate) fn strings(list: &Value) -> Vec<Str> {
 pub(crate) struct Clause {
     pub(crate) filters: Vec<Filter>,
     pub(crate) needs_all: bool,
+    /// `any` or `all`, unless the one filter stands bare.
+    pub(crate) group: Option<&'static str>,
 }
 
 impl Clause {
     pub(crate) fn compile(clause: &Value) -> Self {
-        let (filters, needs_all) = match (clause.field("any").items(), clause.field("all").items()) {
-            _ if clause.is_null() => (&[] as &[Value], false),
-            ([], []) => (std::slice::from_ref(clause), false),
-            ([], all) => (all, true),
-            (any, _) => (any, false),
+        let (filters, group) = match (clause.field("any").items(), clause.field("all").items()) {
+            _ if clause.is_null() => (&[] as &[Value], None),
+            ([], []) => (std::slice::from_ref(clause), None),
+            ([], all) => (all, Some("all")),
+            (any, _) => (any, Some("any")),
         };
-        Self { filters: filters.iter().map(Filter::compile).collect(), needs_all }
+        Self { filters: filters.iter().map(Filter::compile).collect(), needs_all: group == Some("all"), group }
     }
 
     /// The kinds that it can match, or `None` if they cannot be listed.

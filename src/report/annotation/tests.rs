@@ -35,7 +35,7 @@ fn mutate(policy: &str, object: &mut Value, keys: &[&str], value: Value) -> Rule
 }
 
 fn run_with(written: &Value, mutated: &Value, results: Vec<RuleResult>, remove: &[String]) -> Annotated {
-    let outcome = Outcome { identity: Identity::of(written), results, patched: None, notices: Vec::new() };
+    let outcome = Outcome { identity: Identity::of(written), results, ..Outcome::default() };
     annotate(&Resource { value: written.clone(), origin: origin(written) }, mutated, &outcome, true, remove)
 }
 

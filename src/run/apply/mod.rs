@@ -11,7 +11,7 @@ use super::manifests::Output;
 use super::stopwatch::Stopwatch;
 use super::{Console, Threads, cluster_state, exceptions, input, load};
 use crate::cluster::Snapshot;
-use crate::engine::{Answers, Engine, Settings, User, Values};
+use crate::engine::{Answers, Engine, Explain, Settings, User, Values};
 use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::policy::Phase;
@@ -42,6 +42,7 @@ pub(crate) struct Options {
     pub(crate) pipe_resources: bool,
     pub(crate) output: Option<PathBuf>,
     pub(crate) statistics: bool,
+    pub(crate) explain: Option<Explain>,
     pub(crate) threads: Threads,
 }
 
@@ -84,7 +85,9 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let checker = Checker {
         options,
         plan: &plan,
-        engine: Engine::new(&plan, &settings, &snapshot).metered(stopwatch.as_ref().map(|stopwatch| stopwatch as _)),
+        engine: Engine::new(&plan, &settings, &snapshot)
+            .explaining(options.explain.as_ref())
+            .metered(stopwatch.as_ref().map(|stopwatch| stopwatch as _)),
         renderer: &*renderer,
         keeps_inputs: pipes || (output.is_some() && output_takes_inputs),
         keeps_generated: pipes || output.is_some(),
@@ -148,6 +151,10 @@ fn prepare(options: &Options, resources: &input::Rereadable, console: &mut Conso
     }
     let plan = Plan::new(policies.compiled, exceptions.compiled);
     console.diagnose_all(&plan.warnings);
+    if let Some(explain) = options.explain.as_ref().filter(|explain| !plan.rules().any(|rule| explain.covers(rule))) {
+        let problem = Diagnostic::error("unknown-rule", format!("`--explain={}` names no loaded rule", explain.0));
+        console.diagnose(&problem.with_help("give `POLICY` or `POLICY/RULE`; both take wildcards"));
+    }
     for notice in policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)) {
         console.diagnose(&notice);
     }
