@@ -74,13 +74,12 @@
 
 - name: a DELETE has only an old object, and failurePolicy Ignore forgives a broken condition
   policies:
-    - &delete
-      <<: *policy
+    - <<: *policy
       spec: &on-delete
         matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}
         validations: [{expression: "object != null", messageExpression: oldObject.metadata.name}]
-    - {<<: *delete, metadata: {name: strict}, spec: &broken {<<: *on-delete, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}]}}
-    - {<<: *delete, metadata: {name: lenient}, spec: {matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}], failurePolicy: Ignore, validations: [{expression: "true"}]}}
+    - {<<: *policy, metadata: {name: strict}, spec: {<<: *on-delete, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}]}}
+    - {<<: *policy, metadata: {name: lenient}, spec: {matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}], failurePolicy: Ignore, validations: [{expression: "true"}]}}
   resources: {apiVersion: v1, kind: Pod, metadata: {name: gone}}
   args: [-s, request.operation=DELETE]
   results: ["gone fail: gone", gone error, gone skip]
