@@ -10,6 +10,7 @@ pub(crate) mod jp;
 mod load;
 mod manifests;
 mod progress;
+mod rewrite;
 mod schedule;
 pub(crate) mod status;
 mod stopwatch;

@@ -68,3 +68,14 @@ impl Decoder {
         self.held.drain(..2 * ready);
     }
 }
+
+/// `text` in the encoding of `original`. A byte order mark is part of the text.
+pub(crate) fn encode_like(original: &[u8], text: String) -> Vec<u8> {
+    let mut decoder = Decoder::default();
+    decoder.decode(original.get(..2).unwrap_or_default(), &mut Vec::new());
+    match decoder.encoding {
+        Encoding::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        Encoding::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        Encoding::Unknown | Encoding::Utf8 => text.into_bytes(),
+    }
+}

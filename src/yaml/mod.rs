@@ -1,5 +1,6 @@
 //! Splits, reads, locates and writes YAML and JSON as Kubernetes does.
 
+mod edit;
 mod emit;
 mod encoding;
 mod fault;
@@ -13,7 +14,9 @@ mod split;
 mod tests;
 mod tree;
 
+pub(crate) use edit::edit;
 pub(crate) use emit::emit;
+pub(crate) use encoding::encode_like;
 pub(crate) use inside::locate_in_text;
 pub(crate) use locate::{Outline, helm_source, locate};
 pub(crate) use parse::{parse, parse_str};

@@ -1,0 +1,102 @@
+//! Replaces files so that a reader sees the old content or the new, never a part.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::source::{Diagnostic, Document};
+use crate::yaml::{Splitter, encode_like};
+
+/// Gives some documents of a file new text, keeping its encoding and every other byte.
+///
+/// The changes come in the file's order. Nothing is written if one of their documents is no longer as it was read.
+pub(super) fn rewrite(path: &Path, changes: &[(&Document, String)]) -> Result<(), Diagnostic> {
+    let bytes = fs::read(path).map_err(|cause| unwritable(path, &cause))?;
+    let mut splitter = Splitter::new(path.to_string_lossy().into());
+    splitter.push(&bytes);
+    splitter.finish();
+    let mut changes = changes.iter().peekable();
+    let mut text = String::with_capacity(bytes.len());
+    while let Some(document) = splitter.next_document().transpose()? {
+        let change = changes.next_if(|(old, _)| old.first_line == document.first_line && old.text == document.text);
+        text.push_str(change.map_or(&document.text, |(_, new)| new));
+    }
+    if let Some((stale, _)) = changes.next() {
+        let refusal = Diagnostic::error("file-changed", "the file changed after it was read, and is left alone");
+        return Err(refusal.in_file(stale.file.clone()).with_help("run the command again"));
+    }
+    write_atomically(path, &encode_like(&bytes, text))
+}
+
+/// Creates or replaces a file. A symbolic link is followed, and permissions stay.
+pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    replace(path, bytes).map_err(|cause| unwritable(path, &cause))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let existing = fs::metadata(&target).ok();
+    // A rename would replace these too, where a plain write would not.
+    match &existing {
+        Some(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
+        Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        _ => {}
+    }
+    let folder = target.parent().unwrap_or(&target);
+    fs::create_dir_all(folder)?;
+    // Opened plainly, so that a new file gets the usual mode and not that of a private one.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = existing {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(target)?;
+    Ok(())
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::error("unwritable-file", format!("cannot write the file: {cause}")).in_file(path.to_string_lossy())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn second() -> Document {
+        Document { first_line: 2, ..Document::whole("f", "---\nb: 1\n") }
+    }
+
+    #[test]
+    fn the_encoding_and_the_other_documents_stay() {
+        let encodings: [fn(&str) -> Vec<u8>; 3] = [
+            |text| text.into(),
+            |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ];
+        for encode in encodings {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            fs::write(&file, encode("\u{feff}a:  é\r\n---\nb: 1\n---\n{")).unwrap();
+            rewrite(file.path(), &[(&second(), "---\nb: 2\n".into())]).unwrap();
+            let expected = encode("\u{feff}a:  é\r\n---\nb: 2\n---\n{");
+            assert_eq!(fs::read(&file).unwrap(), expected);
+            assert_eq!(rewrite(file.path(), &[(&second(), String::new())]).unwrap_err().code, "file-changed");
+            assert_eq!(fs::read(&file).unwrap(), expected);
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_followed_and_the_mode_stays() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+        write_atomically(&file, b"old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        write_atomically(&link, b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}
