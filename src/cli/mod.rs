@@ -8,6 +8,7 @@ mod generated;
 mod jp;
 mod logging;
 mod status;
+mod test;
 mod unavailable;
 
 use std::ffi::OsString;
@@ -58,6 +59,12 @@ enum Command {
     /// webhook is recorded as active, and the patch raises the counter that makes a live webhook fire.
     #[command(after_long_help = status::EXAMPLES)]
     Status(status::Arguments),
+    /// Run the tests of policies
+    ///
+    /// Finds each kyverno-test.yaml, applies its policies to its resources, and holds the results against those that
+    /// it expects. Exits 1 if any differs.
+    #[command(after_long_help = test::EXAMPLES)]
+    Test(test::Arguments),
 }
 
 impl Command {
@@ -68,6 +75,7 @@ impl Command {
             Self::Cel(command) => command.run(console),
             Self::Jp(command) => command.run(console),
             Self::Status(arguments) => arguments.run(console),
+            Self::Test(arguments) => arguments.run(console),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::settings::check_file;
+use super::settings::decode_file;
 use crate::jmespath::Expression;
 use crate::kube::Resource;
 use crate::kube::image::Image;
@@ -50,9 +50,10 @@ impl Answers {
             spec.remove(RESPONSES);
             spec.remove(GLOBAL_ENTRIES);
         }
-        check_file(&standard, origin, "Context")?;
+        let standard = decode_file(&standard, origin, "Context")?;
         let mut answers = Self::default();
         answers.add_lists(spec, &Path::of_keys(&["spec"]), origin)?;
+        let spec = standard.field("spec");
         for image in spec.field("images").items() {
             answers.images.insert(image_key(image.field("image").text()), image.clone());
         }

@@ -27,7 +27,7 @@ pub(crate) use explanation::{Explain, Explanation};
 #[cfg(test)]
 pub(crate) use outcome::Detail;
 pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status, Target, TargetAction};
-pub(crate) use settings::{Settings, User, Values};
+pub(crate) use settings::{Settings, User, Values, decode_file};
 
 use crate::cluster::{Client, Snapshot};
 use crate::kube::{Identity, Resource};

@@ -34,26 +34,32 @@ struct PolicyValues {
     by_rule: FxHashMap<Str, Map>,
 }
 
-/// Checks a values, user or context file, which may leave out `apiVersion` and `kind`.
-pub(super) fn check_file(document: &Value, origin: &Origin, kind: &str) -> Result<(), Vec<Diagnostic>> {
+const CLI_VERSION: &str = "cli.kyverno.io/v1alpha1";
+
+/// Checks a file of the CLI, which may leave out `apiVersion` and `kind`, and returns it in the schema's spelling.
+pub(crate) fn decode_file(document: &Value, origin: &Origin, kind: &str) -> Result<Value, Vec<Diagnostic>> {
     let written = document.field("kind").text();
     if !(document.is_null() || document.as_map().is_some()) || !(written.is_empty() || kind.starts_with(written)) {
         let place = crate::yaml::locate(origin, &crate::value::Path::root()).value;
         return Err(vec![Diagnostic::error("wrong-kind", format!("expected a `{kind}` document")).at(place)]);
     }
     let mut value = document.clone();
-    value.set(&["apiVersion"], "cli.kyverno.io/v1alpha1".into());
+    value.set(&["apiVersion"], CLI_VERSION.into());
     value.set(&["kind"], kind.into());
     if value.field("metadata").field("name").is_null() {
         value.set(&["metadata", "name"], "unnamed".into());
     }
     let problems = schema::check(&Resource { value, origin: origin.clone() }).unwrap_or_default();
-    if problems.is_empty() { Ok(()) } else { Err(problems) }
+    if problems.is_empty() { Ok(schema::respelt(document, CLI_VERSION, kind)) } else { Err(problems) }
 }
 
 impl Values {
     pub(crate) fn from_file(document: &Value, origin: &Origin) -> Result<Self, Vec<Diagnostic>> {
-        check_file(document, origin, "Values")?;
+        Ok(Self::from_spec(&decode_file(document, origin, "Values")?))
+    }
+
+    /// Reads a decoded values file, or the `values` of a test.
+    pub(crate) fn from_spec(document: &Value) -> Self {
         let global = document.field("globalValues").as_map().cloned().unwrap_or_default();
         let mut values = Self { global, subresources: document.field("subresources").clone(), ..Self::default() };
         for policy in document.field("policies").items() {
@@ -80,7 +86,13 @@ impl Values {
         for namespace in document.field("namespaces").items() {
             values.namespaces.insert(name_of(namespace.field("metadata")), namespace.clone());
         }
-        Ok(values)
+        values
+    }
+
+    /// Makes every request one of `operation`, whatever the values said.
+    pub(crate) fn set_operation(&mut self, operation: &str) {
+        let own = self.policies.values_mut().flat_map(|own| own.by_resource.values_mut());
+        own.chain([&mut self.global]).for_each(|values| values.insert("request.operation", operation.into()));
     }
 
     /// Reads `--set` arguments. Those that upstream ignores are ignored here too, with a notice.
@@ -163,7 +175,7 @@ pub(crate) struct User {
 
 impl User {
     pub(crate) fn from_file(document: &Value, origin: &Origin) -> Result<Self, Vec<Diagnostic>> {
-        check_file(document, origin, "UserInfo")?;
+        let document = decode_file(document, origin, "UserInfo")?;
         let mut fields = object! { "userInfo" => Map::new() };
         for key in ["roles", "clusterRoles", "userInfo"].into_iter().filter(|key| !document.field(key).is_null()) {
             fields.set(&[key], document.field(key).clone());

@@ -12,6 +12,7 @@ mod snippet;
 mod statistics;
 mod table;
 mod tally;
+pub(crate) mod test;
 mod text;
 
 pub(crate) use diagnostic::render_diagnostic;

@@ -14,6 +14,7 @@ mod rewrite;
 mod schedule;
 pub(crate) mod status;
 mod stopwatch;
+pub(crate) mod test;
 
 pub(crate) use console::Console;
 pub(crate) use schedule::{Threads, big_stack_thread};

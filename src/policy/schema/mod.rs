@@ -1,9 +1,11 @@
 //! Checks the kinds that Kyverno reads against their schemas: field names, types and allowed values.
 
 mod findings;
+mod respell;
 mod table;
 
 pub(super) use findings::{Findings, Mark, position};
+pub(crate) use respell::respelt;
 use table::{Field, Keys, Shape, ShapeId};
 
 use crate::kube::Resource;

@@ -1,0 +1,107 @@
+//! The flags of `test`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::report::test::{TestFormat, View};
+use crate::run::test::{self, Options, Selector};
+use crate::run::{Console, Threads};
+use crate::source::Diagnostic;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  kyverno-rs test .
+  kyverno-rs test policies/ --fail-only
+  kyverno-rs test . -t 'policy=require-labels,resource=web-*'
+  kyverno-rs test . -o junit > report.xml";
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Folders to search for test files, or test files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// The name of the test files
+    #[arg(short, long, value_name = "NAME", default_value = "kyverno-test.yaml")]
+    file_name: String,
+
+    /// Run only some results, as in `policy=a,rule=b,resource=c*`
+    #[arg(short, long, value_name = "SELECTOR")]
+    test_case_selector: Option<Selector>,
+
+    /// Print the rows as one document
+    #[arg(short, long, value_name = "FORMAT")]
+    output_format: Option<OutputFormat>,
+
+    /// Show only the rows that failed
+    #[arg(long)]
+    fail_only: bool,
+
+    /// Show the message of each row
+    #[arg(long)]
+    detailed_results: bool,
+
+    /// Exit 1 if there is no test to run
+    #[arg(long)]
+    require_tests: bool,
+
+    #[arg(short = 'b', long, hide = true)]
+    git_branch: Option<String>,
+
+    #[arg(long, hide = true)]
+    registry: bool,
+
+    #[arg(long, hide = true)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OutputFormat {
+    Json,
+    Yaml,
+    Markdown,
+    Junit,
+}
+
+impl Arguments {
+    pub(super) fn run(self, console: &mut Console) -> u8 {
+        if let Some(refusal) = self.refusal() {
+            console.diagnose(&refusal);
+            return 1;
+        }
+        u8::from(test::test(&self.into_options(), console).failed > 0)
+    }
+
+    fn refusal(&self) -> Option<Diagnostic> {
+        let (flag, help) = match (&self.git_branch, self.registry) {
+            (Some(_), _) => ("--git-branch", "run `git clone` first, and pass the local folder"),
+            (_, true) => {
+                ("--registry", "put the image data that the policy reads in the test's `variables` or `context`")
+            }
+            _ => return None,
+        };
+        Some(
+            Diagnostic::error("offline", format!("`{flag}` needs the network, which kyverno-rs never uses"))
+                .with_help(help),
+        )
+    }
+
+    fn into_options(self) -> Options {
+        Options {
+            paths: self.paths,
+            file_name: self.file_name,
+            selector: self.test_case_selector.unwrap_or_default(),
+            format: self.output_format.map(|format| match format {
+                OutputFormat::Json => TestFormat::Json,
+                OutputFormat::Yaml => TestFormat::Yaml,
+                OutputFormat::Markdown => TestFormat::Markdown,
+                OutputFormat::Junit => TestFormat::Junit,
+            }),
+            view: View { fail_only: self.fail_only, detailed: self.detailed_results },
+            require_tests: self.require_tests,
+            threads: Threads(self.threads),
+        }
+    }
+}

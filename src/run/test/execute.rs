@@ -1,0 +1,138 @@
+//! Runs one test file. It returns data and prints nothing.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::fixture::{Fixture, Loader};
+use super::judge::{Judge, wanted_status};
+use super::policies::PolicyCache;
+use super::selector::Selector;
+use crate::cluster::Snapshot;
+use crate::engine::{Engine, decode_file};
+use crate::kube::{Identity, Resource};
+use crate::policy::{Phase, RuleInfo};
+use crate::report::test::{Evaluation, FileRun, TestRun};
+use crate::run::schedule::contain;
+use crate::run::{input, load};
+use crate::source::{Diagnostic, Document, Origin};
+use crate::value::{self, Str, Value};
+use crate::yaml;
+
+const OPERATIONS: [&str; 4] = ["", "CREATE", "UPDATE", "DELETE"];
+
+pub(super) fn run_file(path: &Path, selector: &Selector, policies: &PolicyCache) -> FileRun {
+    let discovered = input::discover(&[path.to_owned()]);
+    let mut run = FileRun { read: vec![path.to_owned()], problems: discovered.problems, tests: Vec::new() };
+    for input in load::inputs(&discovered.files) {
+        let done = input.document.map_err(|problem| vec![problem]).and_then(|document| {
+            contain(|| run_document(path, &document, selector, policies, &mut run))
+                .unwrap_or_else(|cause| Err(vec![load::internal_error(&document, &cause)]))
+        });
+        run.problems.extend(done.err().unwrap_or_default());
+    }
+    run
+}
+
+fn run_document(
+    path: &Path,
+    source: &Arc<Document>,
+    selector: &Selector,
+    policies: &PolicyCache,
+    run: &mut FileRun,
+) -> Result<(), Vec<Diagnostic>> {
+    let origin = Origin::of(source.clone());
+    let document = decode_file(&yaml::parse(source).map_err(|problem| vec![problem])?, &origin, "Test")?;
+    check_entries(&document, &origin)?;
+    let entries = document.field("results").items().iter().enumerate();
+    let entries: Vec<_> = entries.filter(|(_, entry)| selector.takes_entry(entry)).collect();
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let Some(mut fixture) = (Loader { path, document: &document, origin: &origin, run }).load(policies) else {
+        return Ok(());
+    };
+
+    // As upstream, lookups see the test's resources only in a test with a cluster, or with targets to mutate.
+    let has_cluster =
+        !document.field("clusterResources").items().is_empty() || fixture.plan.rules().any(|rule| has_targets(rule));
+    let visible = if has_cluster { fixture.resources.clone() } else { Vec::new() };
+    let search = |_: &str| visible.clone();
+    let snapshot = Snapshot::new(fixture.existing.clone(), &search, fixture.settings.namespace.clone());
+    drop_repeats(&mut fixture.resources, &snapshot, &mut run.problems);
+
+    let mut evaluations = Vec::new();
+    // The run without an operation comes first, since the others overwrite that of the values.
+    for operation in OPERATIONS {
+        if entries.iter().any(|(_, entry)| entry.field("operation").text() == operation) {
+            if !operation.is_empty() {
+                fixture.settings.values.set_operation(operation);
+            }
+            evaluations.extend(evaluate(&fixture, &snapshot, operation.into()));
+        }
+    }
+    run.problems.extend(evaluations.iter().flat_map(|evaluation| &evaluation.outcome.notices).cloned());
+
+    let judge = Judge { path, fixture: &fixture, snapshot: &snapshot, evaluations: &evaluations, selector };
+    let rows = entries.iter().flat_map(|(index, entry)| judge.rows(*index, entry)).collect();
+    let rules = fixture.plan.rules().cloned().collect();
+    run.tests.push(TestRun { path: path.to_owned(), origin, document, rules, evaluations, rows });
+    Ok(())
+}
+
+/// What the schema leaves open.
+fn check_entries(document: &Value, origin: &Origin) -> Result<(), Vec<Diagnostic>> {
+    let mut problems = Vec::new();
+    for (index, entry) in document.field("results").items().iter().enumerate() {
+        let mut refuse = |key: &str, help: &str| {
+            let place = yaml::locate(origin, &value::Path::of_keys(&["results"]).child(index).child(key)).value;
+            let message = match entry.field(key).text() {
+                "" => format!("this entry has no `{key}`"),
+                text => format!("`{key}` cannot be `{text}`"),
+            };
+            problems.push(Diagnostic::error("invalid-value", message).at(place).with_help(help));
+        };
+        if wanted_status(entry).is_none() {
+            refuse("result", "use one of `pass`, `fail`, `warn`, `error`, `skip`");
+        }
+        if !OPERATIONS.contains(&entry.field("operation").text()) {
+            refuse("operation", "use one of `CREATE`, `UPDATE`, `DELETE`");
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(problems) }
+}
+
+fn has_targets(rule: &RuleInfo) -> bool {
+    let policy = &rule.policy.value;
+    rule.phase == Phase::Mutate
+        && (policy.at(&rule.path).is_some_and(|rule| !rule.field("mutate").field("targets").items().is_empty())
+            || !policy.field("spec").field("targetMatchConstraints").is_null())
+}
+
+/// As upstream, the first of two resources with one identity is the one that is tested.
+fn drop_repeats(resources: &mut Vec<Resource>, snapshot: &Snapshot<'_>, problems: &mut Vec<Diagnostic>) {
+    let mut seen: FxHashSet<Identity> = FxHashSet::default();
+    resources.retain(|resource| {
+        let identity = snapshot.as_stored(&resource.value).1;
+        let Some(identity) = seen.replace(identity) else { return true };
+        problems.push(
+            Diagnostic::notice("repeated-resource", format!("{identity} is given twice; only the first is tested"))
+                .at(load::place_of(&resource.origin, &["metadata", "name"])),
+        );
+        false
+    });
+}
+
+fn evaluate(fixture: &Fixture, snapshot: &Snapshot<'_>, operation: Str) -> Vec<Evaluation> {
+    let engine = Engine::new(&fixture.plan, &fixture.settings, snapshot);
+    let resources = fixture.resources.iter().map(|resource| (resource, engine.evaluate(resource, &engine.client())));
+    let payloads = fixture.payloads.iter().map(|(name, payload)| {
+        let mut outcome = engine.evaluate_payload(payload);
+        outcome.identity.name = name.clone();
+        (payload, outcome)
+    });
+    let all = resources.chain(payloads);
+    all.map(|(resource, outcome)| Evaluation { resource: resource.clone(), operation: operation.clone(), outcome })
+        .collect()
+}

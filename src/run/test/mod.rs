@@ -1,0 +1,90 @@
+//! The `test` command: find the test files, run them in parallel, and print their rows.
+
+mod compare;
+mod discover;
+mod execute;
+mod fixture;
+mod judge;
+mod policies;
+mod selector;
+
+use std::path::PathBuf;
+
+use self::execute::run_file;
+use self::policies::PolicyCache;
+pub(crate) use self::selector::Selector;
+use super::{Console, Threads};
+use crate::report::test::{FileRun, TestFormat, TestTally, View, render_rows, render_test};
+use crate::source::Diagnostic;
+
+pub(crate) struct Options {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) file_name: String,
+    pub(crate) selector: Selector,
+    /// `None` for text.
+    pub(crate) format: Option<TestFormat>,
+    pub(crate) view: View,
+    pub(crate) require_tests: bool,
+    pub(crate) threads: Threads,
+}
+
+/// Prints the rows and returns their counts. Problems with the input are told to the console.
+pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
+    let (files, problems) = discover::test_files(&options.paths, &options.file_name);
+    console.diagnose_all(&problems);
+    let runs = run_files(&files, options, &PolicyCache::default());
+    let tally = print(&runs, options, console);
+    let is_explained = !problems.is_empty() || runs.iter().any(|run| !run.problems.is_empty());
+    if tally.total() == 0 && (options.require_tests || !is_explained) {
+        console.diagnose(&nothing_ran(&files, options));
+    }
+    tally
+}
+
+/// One run for each of `files`, in their order.
+fn run_files(files: &[PathBuf], options: &Options, policies: &PolicyCache) -> Vec<FileRun> {
+    let mut runs = Vec::with_capacity(files.len());
+    options.threads.in_order(files.iter(), |path| run_file(path, &options.selector, policies), |run| runs.push(run));
+    runs
+}
+
+fn print(runs: &[FileRun], options: &Options, console: &mut Console) -> TestTally {
+    let mut tally = TestTally::default();
+    let mut told: Vec<&Diagnostic> = Vec::new();
+    for run in runs {
+        // Tests that share a policy share its problems.
+        for problem in &run.problems {
+            if !told.contains(&problem) {
+                console.diagnose(problem);
+                told.push(problem);
+            }
+        }
+        for test in &run.tests {
+            tally.add(test);
+            if options.format.is_none() {
+                let mut text = String::new();
+                render_test(test, options.view, console.out_palette, &mut text);
+                console.out(&text);
+            }
+        }
+    }
+    if let Some(format) = options.format {
+        let tests: Vec<_> = runs.iter().flat_map(|run| &run.tests).collect();
+        console.out(&render_rows(&tests, format, options.view));
+    }
+    match options.format {
+        None | Some(TestFormat::Markdown) => console.out(&tally.summary(options.view)),
+        Some(_) => console.err(&tally.summary(options.view)),
+    }
+    tally
+}
+
+fn nothing_ran(files: &[PathBuf], options: &Options) -> Diagnostic {
+    let (message, help) = if files.is_empty() {
+        (format!("no tests found: there is no `{}`", options.file_name), "give another file name with `--file-name`")
+    } else {
+        ("no tests found: no entry of `results` was run".to_owned(), "check `results` and `--test-case-selector`")
+    };
+    let report = if options.require_tests { Diagnostic::error } else { Diagnostic::notice };
+    report("no-tests", message).with_help(help)
+}

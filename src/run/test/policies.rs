@@ -1,0 +1,58 @@
+//! Compiles each policy file once, however many tests name it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::fixture::ONE_THREAD;
+use crate::kube::Identity;
+use crate::plan::CompiledPolicy;
+use crate::policy;
+use crate::run::load::{self, Policies};
+use crate::run::{cluster_state, exceptions};
+use crate::source::Severity;
+use crate::value::Str;
+
+/// By the cleaned path of a file or folder.
+#[derive(Default)]
+pub(super) struct PolicyCache(Mutex<FxHashMap<PathBuf, Arc<OnceLock<Arc<Loaded>>>>>);
+
+pub(super) struct Loaded {
+    pub(super) policies: Policies,
+    pub(super) refused: Vec<Refusal>,
+}
+
+/// A policy that a cluster would not accept.
+#[derive(Clone)]
+pub(super) struct Refusal {
+    pub(super) name: Str,
+    pub(super) cause: String,
+}
+
+impl PolicyCache {
+    pub(super) fn load(&self, path: &Path) -> Arc<Loaded> {
+        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
+        slot.get_or_init(|| Arc::new(read(&[path.to_owned()]))).clone()
+    }
+}
+
+fn read(paths: &[PathBuf]) -> Loaded {
+    let mut policies = load::policies(paths, ONE_THREAD);
+    if !policies.exceptions.is_empty() {
+        policies.problems.retain(|problem| problem.code != "no-policy");
+    }
+    let has_errors = policies.problems.iter().any(|problem| problem.severity == Severity::Error);
+    Loaded { policies, refused: if has_errors { refusals(paths) } else { Vec::new() } }
+}
+
+fn refusals(paths: &[PathBuf]) -> Vec<Refusal> {
+    let (objects, _) = cluster_state::load(paths, ONE_THREAD);
+    let policies =
+        objects.iter().filter(|object| policy::is_policy(&object.value) && !exceptions::is_exception(&object.value));
+    let refused = policies.filter_map(|policy| {
+        let cause = CompiledPolicy::compile(policy).err()?.into_iter().next()?.message;
+        Some(Refusal { name: Identity::of(&policy.value).name, cause })
+    });
+    refused.collect()
+}
