@@ -31,6 +31,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run the tests of policies')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -190,11 +191,28 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'kyverno-rs;test' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The name of the test files')
+            [CompletionResult]::new('--file-name', '--file-name', [CompletionResultType]::ParameterName, 'The name of the test files')
+            [CompletionResult]::new('-t', '-t', [CompletionResultType]::ParameterName, 'Run only some results, as in `policy=a,rule=b,resource=c*`')
+            [CompletionResult]::new('--test-case-selector', '--test-case-selector', [CompletionResultType]::ParameterName, 'Run only some results, as in `policy=a,rule=b,resource=c*`')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Print the rows as one document')
+            [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Print the rows as one document')
+            [CompletionResult]::new('--fail-only', '--fail-only', [CompletionResultType]::ParameterName, 'Show only the rows that failed')
+            [CompletionResult]::new('--detailed-results', '--detailed-results', [CompletionResultType]::ParameterName, 'Show the message of each row')
+            [CompletionResult]::new('--require-tests', '--require-tests', [CompletionResultType]::ParameterName, 'Exit 1 if there is no test to run')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'kyverno-rs;help' {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run the tests of policies')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -224,6 +242,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help;status' {
+            break
+        }
+        'kyverno-rs;help;test' {
             break
         }
         'kyverno-rs;help;help' {

@@ -31,6 +31,9 @@ _kyverno__rs() {
             kyverno__rs,status)
                 cmd="kyverno__rs__subcmd__status"
                 ;;
+            kyverno__rs,test)
+                cmd="kyverno__rs__subcmd__test"
+                ;;
             kyverno__rs__subcmd__cel,help)
                 cmd="kyverno__rs__subcmd__cel__subcmd__help"
                 ;;
@@ -57,6 +60,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help,status)
                 cmd="kyverno__rs__subcmd__help__subcmd__status"
+                ;;
+            kyverno__rs__subcmd__help,test)
+                cmd="kyverno__rs__subcmd__help__subcmd__test"
                 ;;
             kyverno__rs__subcmd__help__subcmd__cel,query)
                 cmd="kyverno__rs__subcmd__help__subcmd__cel__subcmd__query"
@@ -101,7 +107,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --help --version apply cel jp status help"
+            opts="-h -V --strict --remove-color --help --version apply cel jp status test help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -389,7 +395,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="apply cel jp status help"
+            opts="apply cel jp status test help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -515,6 +521,20 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__test)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -707,6 +727,44 @@ _kyverno__rs() {
                     ;;
                 -o)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__test)
+            opts="-f -t -o -h --file-name --test-case-selector --output-format --fail-only --detailed-results --require-tests --strict --remove-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --test-case-selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -t)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output-format)
+                    COMPREPLY=($(compgen -W "json yaml markdown junit" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "json yaml markdown junit" -- "${cur}"))
                     return 0
                     ;;
                 *)

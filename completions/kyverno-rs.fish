@@ -32,6 +32,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Ap
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "test" -d 'Run the tests of policies'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l json -d 'JSON or YAML documents that are no Kubernetes objects, for policies in JSON mode' -r -F
@@ -113,11 +114,24 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s o -l ou
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "apply" -d 'Apply policies to manifests'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s f -l file-name -d 'The name of the test files' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s t -l test-case-selector -d 'Run only some results, as in `policy=a,rule=b,resource=c*`' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s o -l output-format -d 'Print the rows as one document' -r -f -a "json\t''
+yaml\t''
+markdown\t''
+junit\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-only -d 'Show only the rows that failed'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l detailed-results -d 'Show the message of each row'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l require-tests -d 'Exit 1 if there is no test to run'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status test help" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status test help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status test help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status test help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status test help" -f -a "test" -d 'Run the tests of policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp status test help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "query" -d 'Evaluate expressions on a JSON or YAML document'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
