@@ -30,6 +30,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
+            [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run the tests of policies')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
@@ -178,6 +179,13 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         'kyverno-rs;jp;help;help' {
             break
         }
+        'kyverno-rs;lint' {
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'kyverno-rs;status' {
             [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Files or folders that hold Kyverno''s Deployment; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Files or folders that hold Kyverno''s Deployment; `-` is stdin. Repeat it, or separate paths with commas')
@@ -211,6 +219,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
+            [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run the tests of policies')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
@@ -239,6 +248,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help;jp;parse' {
+            break
+        }
+        'kyverno-rs;help;lint' {
             break
         }
         'kyverno-rs;help;status' {

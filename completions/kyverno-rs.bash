@@ -28,6 +28,9 @@ _kyverno__rs() {
             kyverno__rs,jp)
                 cmd="kyverno__rs__subcmd__jp"
                 ;;
+            kyverno__rs,lint)
+                cmd="kyverno__rs__subcmd__lint"
+                ;;
             kyverno__rs,status)
                 cmd="kyverno__rs__subcmd__status"
                 ;;
@@ -57,6 +60,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help,jp)
                 cmd="kyverno__rs__subcmd__help__subcmd__jp"
+                ;;
+            kyverno__rs__subcmd__help,lint)
+                cmd="kyverno__rs__subcmd__help__subcmd__lint"
                 ;;
             kyverno__rs__subcmd__help,status)
                 cmd="kyverno__rs__subcmd__help__subcmd__status"
@@ -107,7 +113,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --help --version apply cel jp status test help"
+            opts="-h -V --strict --remove-color --help --version apply cel jp lint status test help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -395,7 +401,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="apply cel jp status test help"
+            opts="apply cel jp lint status test help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -509,6 +515,20 @@ _kyverno__rs() {
         kyverno__subcmd__rs__subcmd__help__subcmd__jp__subcmd__query)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__lint)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -691,6 +711,20 @@ _kyverno__rs() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__lint)
+            opts="-h --strict --remove-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -8,6 +8,7 @@ mod cluster;
 mod engine;
 mod jmespath;
 mod kube;
+mod lint;
 mod patch;
 mod pattern;
 mod plan;

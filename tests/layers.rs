@@ -14,6 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["patch"],
     &["policy"],
     &["plan"],
+    &["lint"],
     &["engine"],
     &["report"],
     &["run"],

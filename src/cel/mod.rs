@@ -9,6 +9,7 @@ mod evaluate;
 mod extensions;
 mod function;
 mod host;
+mod inspect;
 mod json;
 mod kubernetes;
 mod kyverno;
@@ -26,6 +27,7 @@ mod val;
 
 pub(crate) use error::Error;
 pub(crate) use host::{Collection, Host};
+pub(crate) use inspect::Read;
 pub(crate) use kyverno::Attestor;
 pub(crate) use kyverno::authorizer;
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};

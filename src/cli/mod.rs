@@ -6,6 +6,7 @@ mod exceptions;
 #[cfg(test)]
 mod generated;
 mod jp;
+mod lint;
 mod logging;
 mod status;
 mod test;
@@ -53,6 +54,11 @@ enum Command {
     /// Try out JMESPath expressions, in Kyverno's dialect
     #[command(subcommand)]
     Jp(jp::Jp),
+    /// Check policies, exceptions and tests, with no resources
+    ///
+    /// Errors are what a cluster would refuse, and exit 1. Warnings are about what loads but cannot do what was
+    /// meant, and exit 1 only under --strict.
+    Lint(lint::Arguments),
     /// Report or set the webhook status on Kyverno's Deployment
     ///
     /// Reads a dump and prints the JSON patch for `kubectl patch --type json`. Without --set, exits 0 only if the
@@ -74,6 +80,7 @@ impl Command {
             Self::Apply(arguments) => arguments.run(console),
             Self::Cel(command) => command.run(console),
             Self::Jp(command) => command.run(console),
+            Self::Lint(arguments) => arguments.run(console),
             Self::Status(arguments) => arguments.run(console),
             Self::Test(arguments) => arguments.run(console),
         }

@@ -1,8 +1,25 @@
-//! What an expression reads, known without evaluating it.
+//! What an expression reads and calls, known without evaluating it.
 
 use super::Expression;
-use super::ast::Node;
-use crate::value::Path;
+use super::ast::{Call, Node};
+use crate::kube::go_regex;
+use crate::kube::typed::Typed;
+use crate::value::{Path, Str, Value};
+
+#[derive(Default)]
+pub(crate) struct Inspection {
+    pub(crate) result: Typed,
+    /// Each field that is read, with the type that it is read from.
+    pub(crate) reads: Vec<(Typed, Str)>,
+    /// Each call that fails whenever it is reached, by the name of its function.
+    pub(crate) bad_calls: Vec<(Str, CallFault)>,
+}
+
+pub(crate) enum CallFault {
+    UnknownFunction,
+    WrongCount { given: usize, signature: String },
+    BadRegex(String),
+}
 
 impl Expression {
     /// Every maximal chain of fields and indices that starts at the root, in order of appearance.
@@ -12,6 +29,67 @@ impl Expression {
         collect_paths(&self.0, &Path::root(), &mut found);
         found.retain(|path| !path.steps().is_empty());
         found
+    }
+
+    pub(crate) fn inspect(&self, root: &Typed) -> Inspection {
+        let mut found = Inspection::default();
+        found.result = found.node(&self.0, root);
+        found
+    }
+}
+
+impl Inspection {
+    fn node(&mut self, node: &Node, current: &Typed) -> Typed {
+        match node {
+            Node::Current | Node::Identity | Node::Slice(_) => current.clone(),
+            Node::Literal(_) => Typed::default(),
+            Node::Field(name) => {
+                self.reads.push((current.clone(), name.clone()));
+                current.field(name)
+            }
+            Node::Index(_) => current.item(),
+            Node::Child(left, right) | Node::Pipe(left, right) => {
+                let middle = self.node(left, current);
+                self.node(right, &middle)
+            }
+            Node::Or(left, right) => Typed::union([self.node(left, current), self.node(right, current)]),
+            Node::Flatten(list) => self.node(list, current).flattened(),
+            Node::Project { list, filter, each } => {
+                let item = self.node(list, current).item();
+                if let Some(filter) = filter {
+                    self.node(filter, &item);
+                }
+                self.node(each, &item).list()
+            }
+            Node::ProjectValues { object, each } => {
+                self.node(object, current);
+                self.node(each, &Typed::unknown());
+                Typed::unknown()
+            }
+            Node::List(items) => Typed::union(items.iter().map(|item| self.node(item, current))).list(),
+            Node::Reference(body) => self.node(body, &Typed::unknown()),
+            _ => {
+                if let Node::Call(call) = node {
+                    self.bad_calls.extend(fault(call).map(|fault| (call.name.clone(), fault)));
+                }
+                for child in node.children() {
+                    self.node(child, current);
+                }
+                Typed::unknown()
+            }
+        }
+    }
+}
+
+fn fault(call: &Call) -> Option<CallFault> {
+    let Some(function) = call.function else { return Some(CallFault::UnknownFunction) };
+    let given = call.arguments.len();
+    match call.arguments.first() {
+        _ if !function.accepts(given) => Some(CallFault::WrongCount { given, signature: function.signature() }),
+        Some(Node::Literal(Value::String(pattern))) if call.name.starts_with("regex_") => {
+            go_regex::cached(pattern).err().map(CallFault::BadRegex)
+        }
+        _ => None,
     }
 }
 

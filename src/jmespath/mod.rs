@@ -15,7 +15,8 @@ mod parser;
 mod tests;
 
 pub(crate) use error::{Error, SyntaxError};
-pub(crate) use functions::{custom as custom_functions, find as find_function, to_json};
+pub(crate) use functions::{custom as custom_functions, find as find_function, names as function_names, to_json};
+pub(crate) use inspect::CallFault;
 
 use crate::value::Value;
 use evaluator::{Current, Evaluator};

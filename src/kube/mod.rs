@@ -15,6 +15,7 @@ mod resource;
 pub(crate) mod schema;
 pub(crate) mod selector;
 pub(crate) mod stored;
+pub(crate) mod typed;
 pub(crate) mod version_range;
 pub(crate) mod wildcard;
 

@@ -24,7 +24,7 @@ pub(crate) enum Shape {
 }
 
 /// The type at one place in a built-in kind.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Schema {
     /// One `[]` for each list and one `{}` for each map around the core, outermost first.
     wrappers: &'static str,
@@ -33,7 +33,7 @@ pub(crate) struct Schema {
     notes: &'static str,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Core {
     Scalar(Shape),
     Struct(&'static Struct),
@@ -59,6 +59,11 @@ impl Schema {
             Some(found) => found.fields().iter().find(|(known, _)| *known == name).map(|(_, schema)| *schema),
             None => self.inside("{}"),
         }
+    }
+
+    /// The fields of a struct, or none for any other shape.
+    pub(crate) fn field_names(self) -> impl Iterator<Item = &'static str> {
+        self.as_struct().into_iter().flat_map(Struct::fields).map(|(name, _)| *name)
     }
 
     /// The type of a list's items.
@@ -101,7 +106,7 @@ impl Schema {
     }
 
     /// The Go name of a struct, such as `ObjectMeta`.
-    pub(super) fn struct_name(self) -> Option<&'static str> {
+    pub(crate) fn struct_name(self) -> Option<&'static str> {
         self.as_struct().map(|found| found.name)
     }
 
@@ -157,6 +162,12 @@ impl Struct {
             let written = self.body.split(' ').filter_map(|field| field.split_once(':'));
             written.filter_map(|(name, text)| Some((name, Schema::read(text)?))).collect()
         })
+    }
+}
+
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
     }
 }
 

@@ -49,10 +49,15 @@ impl Console {
 
     /// Prints a diagnostic on stderr. An error makes the exit code 1, and so does any other under `--strict`.
     pub(crate) fn diagnose(&mut self, diagnostic: &Diagnostic) {
-        self.worst = Some(self.worst.map_or(diagnostic.severity, |worst| worst.min(diagnostic.severity)));
+        self.count(diagnostic.severity);
         let mut text = String::new();
         render_diagnostic(diagnostic, self.err_palette, &mut text);
         self.err(&text);
+    }
+
+    /// Lets a diagnostic that is printed elsewhere bear on the exit code.
+    pub(crate) fn count(&mut self, severity: Severity) {
+        self.worst = Some(self.worst.map_or(severity, |worst| worst.min(severity)));
     }
 
     pub(crate) fn diagnose_all(&mut self, diagnostics: &[Diagnostic]) {

@@ -92,7 +92,7 @@ fn compile(document: &Arc<Document>, named: bool) -> Policies {
 }
 
 /// Policy folders also hold tests and their resources. Those are passed over, but a near miss of a policy is not.
-fn not_a_policy(object: &Resource, named: bool) -> Option<Diagnostic> {
+pub(super) fn not_a_policy(object: &Resource, named: bool) -> Option<Diagnostic> {
     let identity = Identity::of(&object.value);
     let help = if is_meant_as_policy(&identity) {
         "check the spelling of both, as in `apiVersion: kyverno.io/v1` and `kind: ClusterPolicy`"

@@ -7,6 +7,7 @@ mod console;
 pub(crate) mod exceptions;
 mod input;
 pub(crate) mod jp;
+pub(crate) mod lint;
 mod load;
 mod manifests;
 mod progress;

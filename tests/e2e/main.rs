@@ -15,6 +15,7 @@ mod flags;
 mod generate;
 mod jp;
 mod language;
+mod lint;
 mod lookups;
 mod output;
 mod pod_security;

@@ -71,6 +71,10 @@ pub(crate) struct Function {
     run: fn(&Arguments<'_>) -> Returned,
 }
 
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    STANDARD.iter().chain(CUSTOM).copied().flatten().map(|function| function.name)
+}
+
 pub(crate) fn find(name: &str) -> Option<&'static Function> {
     STANDARD.iter().chain(CUSTOM).copied().flatten().find(|function| function.name == name)
 }

@@ -3,7 +3,7 @@
 use super::matching::{self, USER_FIELDS};
 use super::{Policy, fields};
 use crate::kube::Resource;
-use crate::policy::schema::{self, Findings, Mark, position};
+use crate::policy::schema::{self, Findings, Mark};
 use crate::pss::Exclusion;
 use crate::source::Diagnostic;
 use crate::value::{Path, Value};
@@ -11,15 +11,9 @@ use crate::yaml;
 
 /// Everything wrong with a kyverno.io PolicyException, in the order of the file.
 pub(crate) fn exception(exception: &Resource) -> Vec<Diagnostic> {
-    let mut diagnostics = check_schema(exception);
-    // A misspelt or mistyped field reads as absent, and its absence is no second mistake.
-    if diagnostics.is_empty() {
-        let mut findings = Findings::default();
-        check_meaning(&exception.value, &mut findings);
-        diagnostics = findings.into_diagnostics(exception);
-    }
-    diagnostics.sort_by_key(position);
-    diagnostics
+    let mut findings = Findings::default();
+    check_meaning(&exception.value, &mut findings);
+    super::merge(check_schema(exception), findings.into_diagnostics(exception))
 }
 
 /// The CRD has no `exclude`, so that is checked apart, against the schema of `match`.

@@ -28,20 +28,35 @@ use crate::value::{Str, Value};
 
 /// Everything wrong with a kyverno.io ClusterPolicy or Policy, in the order of the file.
 pub(crate) fn classic(policy: &Resource) -> Vec<Diagnostic> {
-    let mut diagnostics = schema::check(policy).unwrap_or_default();
     let mut findings = Findings::default();
     check_meaning(&policy.value, &mut findings);
-    let mut meaning = findings.into_diagnostics(policy);
-    if !diagnostics.is_empty() {
+    merge(schema::check(policy).unwrap_or_default(), findings.into_diagnostics(policy))
+}
+
+/// The findings on `structure`, and those on `meaning` that do not follow from them, in the order of the file.
+pub(crate) fn merge(mut structure: Vec<Diagnostic>, mut meaning: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if !structure.is_empty() {
         // A misspelt or mistyped field reads as absent, and its absence is no second mistake.
-        let taken: FxHashSet<_> = diagnostics.iter().map(position).collect();
-        meaning.retain(|finding| {
-            !matches!(finding.code, "missing-field" | "undeclared-variable") && !taken.contains(&position(finding))
+        let taken: FxHashSet<_> = structure.iter().map(position).collect();
+        let hides_names = concerns(&structure, &["context", "name", "foreach", "targets", "background", "validate"]);
+        meaning.retain(|finding| match finding.code {
+            "missing-field" => false,
+            "undeclared-variable" if hides_names => false,
+            _ => !taken.contains(&position(finding)),
         });
     }
-    diagnostics.append(&mut meaning);
-    diagnostics.sort_by_key(position);
-    diagnostics
+    structure.append(&mut meaning);
+    structure.sort_by_key(position);
+    structure
+}
+
+/// Whether one of `fields` is itself at fault, or is what a misspelt field stands for.
+pub(crate) fn concerns(structure: &[Diagnostic], fields: &[&str]) -> bool {
+    structure.iter().any(|finding| {
+        let subject = finding.message.split(" in `").next().unwrap_or_default();
+        let help = finding.help.as_deref().filter(|help| !help.starts_with("use one of")).unwrap_or_default();
+        [subject, help].iter().flat_map(|text| text.split('`')).any(|word| fields.contains(&word))
+    })
 }
 
 /// What the checks of one rule need to know of its policy.

@@ -149,7 +149,7 @@ pub(super) fn describe(node: &Value) -> &'static str {
 }
 
 /// Help for a word that is none of `known`: the nearest of them, or else all.
-pub(super) fn suggest(word: &str, known: &[&str]) -> String {
+pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
     match nearest(word, known) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("use one of `{}`", known.join("`, `")),
@@ -157,7 +157,7 @@ pub(super) fn suggest(word: &str, known: &[&str]) -> String {
 }
 
 /// The known word that `word` is most likely a slip for.
-pub(super) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let word = word.to_lowercase();
     let distances = known.iter().map(|near| (strsim::osa_distance(&word, &near.to_lowercase()), *near));
     distances.filter(|(distance, near)| *distance <= near.len().div_ceil(3)).min().map(|(_, near)| near)

@@ -1,0 +1,142 @@
+//! Warns of kinds and plurals that do not exist, and gives the type of what is matched.
+//!
+//! Any name may be a custom kind, so only a name in a built-in group, or a near miss of a built-in name, is suspect.
+
+use super::site::{Mark, Notes, Site};
+use crate::kube::kinds::{self, KindInfo};
+use crate::kube::schema::Schema;
+use crate::kube::split_api_version;
+use crate::kube::typed::Typed;
+use crate::kube::wildcard::{has_wildcard, matches};
+use crate::policy::kind_selector::KindSelector;
+use crate::value::Value;
+
+/// Kinds that only a subresource serves, which the table of kinds leaves out.
+const SUBRESOURCE_KINDS: [&str; 3] = ["Eviction", "Scale", "TokenRequest"];
+
+/// Checks a classic `match` or `exclude`.
+pub(super) fn clause(clause: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
+    let kinds_of = |filter: &Site<'_>| filter.value.field("resources").field("kinds").items().len();
+    let any_kind = clause.field("any").items().any(|filter| kinds_of(&filter) == 0).then(Typed::unknown);
+    let named = clause.filters().flat_map(|filter| filter.field("resources").field("kinds").items());
+    Typed::union(named.map(|kind| selector(&KindSelector::parse(kind.text()), &kind, notes)).chain(any_kind))
+}
+
+/// Checks an entry of `mutate.targets`.
+pub(super) fn target(target: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
+    let (kind, api_version) = (target.field("kind"), target.field("apiVersion").text());
+    if kind.text().contains("{{") || api_version.contains("{{") {
+        return Typed::unknown();
+    }
+    let mut wanted = KindSelector::parse(kind.text());
+    if let (group, version) = split_api_version(api_version)
+        && !group.is_empty()
+    {
+        (wanted.group, wanted.version) = (group.into(), version.into());
+    }
+    selector(&wanted, &kind, notes)
+}
+
+fn selector(wanted: &KindSelector, site: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
+    let KindSelector { group, version, kind, subresource } = wanted;
+    if kind.is_empty() || has_wildcard(kind) || SUBRESOURCE_KINDS.contains(&kind.as_str()) {
+        return Typed::unknown();
+    }
+    let namesakes = || kinds::all().filter(|info| info.kind == kind);
+    if let Some(typed) = served(namesakes().filter(|info| matches(group, info.group)), &[version]) {
+        return if subresource.is_empty() { typed } else { Typed::unknown() };
+    }
+    let help = match (kinds::named(kind), near_miss(kind, |info| info.kind)) {
+        _ if !has_wildcard(group) && !is_builtin(group) => None,
+        (Some(info), _) => is_builtin(group).then(|| format!("did you mean `{}`?", full_name(info))),
+        // `apps/Deployment` reads as a kind and its subresource.
+        _ if let Some(info) = kinds::named(subresource) => Some(format!("did you mean `{}`?", full_name(info))),
+        (None, Some(info)) => Some(format!("did you mean `{}`?", info.kind)),
+        _ if kind.starts_with(char::is_lowercase) => Some("write the kind as its manifests do, with a capital".into()),
+        _ => is_builtin(group).then(|| "check the kind against `kubectl api-resources`".to_owned()),
+    };
+    if let Some(help) = help {
+        let name =
+            if site.key == "kind" && is_builtin(group) { &format!("{group}/{version}/{kind}") } else { site.text() };
+        notes.warn(Mark::Value(site), "unknown-kind", format!("there is no kind `{name}`"), help);
+    }
+    Typed::unknown()
+}
+
+/// Checks the `matchConstraints` of a CEL policy.
+pub(super) fn constraints(constraints: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
+    let mut check = |key| {
+        let resources = constraints
+            .field(key)
+            .items()
+            .flat_map(|rule| rule.field("resources").items().map(move |resource| (rule.value, resource)));
+        Typed::union(resources.map(|(rule, resource)| plural(rule, &resource, notes)))
+    };
+    check("excludeResourceRules");
+    let typed = check("resourceRules");
+    if constraints.field("resourceRules").is_set() { typed } else { Typed::unknown() }
+}
+
+fn plural(rule: &Value, site: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
+    let list = |key| rule.field(key).items().iter().map(Value::text).collect::<Vec<_>>();
+    let (groups, versions) = (list("apiGroups"), list("apiVersions"));
+    let (name, subresource) = site.text().split_once('/').unwrap_or((site.text(), ""));
+    if has_wildcard(name) || groups.is_empty() || versions.is_empty() {
+        return Typed::unknown();
+    }
+    let namesakes = || kinds::all().filter(|info| info.plural == name);
+    let in_groups = namesakes().filter(|info| groups.iter().any(|group| matches(group, info.group)));
+    if let Some(typed) = served(in_groups, &versions) {
+        return if matches!(subresource, "" | "status" | "ephemeralcontainers") { typed } else { Typed::unknown() };
+    }
+    let is_closed = groups.iter().all(|group| is_builtin(group));
+    let help = match (namesakes().min_by_key(|info| info.group == "extensions"), near_miss(name, |info| info.plural)) {
+        (Some(info), _) => is_closed.then(|| {
+            let version = info.versions.first().unwrap_or(&"*");
+            format!("`{name}` needs `apiGroups: [\"{}\"]` and `apiVersions: [{version}]`", info.group)
+        }),
+        (None, Some(info)) if is_closed || groups.contains(&"*") => Some(format!("did you mean `{}`?", info.plural)),
+        _ if name.contains(char::is_uppercase) => Some("write the plural, in lower case".to_owned()),
+        _ => is_closed.then(|| "check the plural against `kubectl api-resources`".to_owned()),
+    };
+    if let Some(help) = help {
+        let message = format!("there is no resource `{name}` in these `apiGroups` and `apiVersions`");
+        notes.warn(Mark::Value(site), "unknown-kind", message, help);
+    }
+    Typed::unknown()
+}
+
+/// The type of `kinds` in `versions`, or `None` if there is no such pair.
+fn served(kinds: impl Iterator<Item = &'static KindInfo>, versions: &[&str]) -> Option<Typed> {
+    let mut types = Vec::new();
+    for info in kinds {
+        for version in info.versions.iter().filter(|known| versions.iter().any(|wanted| matches(wanted, known))) {
+            let schema = Schema::of(format!("{}/{version}", info.group).trim_start_matches('/'), info.kind);
+            types.push(schema.map_or_else(Typed::unknown, Typed::of));
+        }
+    }
+    (!types.is_empty()).then(|| Typed::union(types))
+}
+
+/// Whether it is one of Kubernetes' own groups, all of whose kinds are known.
+fn is_builtin(group: &str) -> bool {
+    !group.ends_with("kyverno.io") && group != "wgpolicyk8s.io" && kinds::all().any(|info| info.group == group)
+}
+
+fn full_name(info: &KindInfo) -> String {
+    let name = format!("{}/{}/{}", info.group, info.versions.first().unwrap_or(&"*"), info.kind);
+    name.trim_start_matches('/').to_owned()
+}
+
+/// The built-in kind that `word` names in another case or number, or with one slip.
+fn near_miss(word: &str, name_of: fn(&KindInfo) -> &'static str) -> Option<&'static KindInfo> {
+    let word = word.to_lowercase();
+    let is_slip = |info: &&KindInfo| {
+        let name = name_of(info).to_lowercase();
+        // Short words are one letter apart by chance, as `Rule` and `Role` are, so there only a swap counts.
+        let is_swap = || strsim::levenshtein(&word, &name) == 2;
+        strsim::osa_distance(&word, &name) == 1 && (name.len() > 5 || is_swap())
+    };
+    let respelt = kinds::all().find(|info| info.plural == word || info.kind.eq_ignore_ascii_case(&word));
+    respelt.or_else(|| kinds::all().find(is_slip))
+}

@@ -1,0 +1,160 @@
+//! The work of `lint`: reads the files, gathers every finding, and prints them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Console;
+use super::input::{self, InputFile, Source};
+use super::load::{inputs, internal_error, not_a_policy};
+use super::schedule::{Threads, contain};
+use crate::kube::{Identity, Resource};
+use crate::lint::{self, Linted, TestFolder};
+use crate::report::render_diagnostic;
+use crate::source::{Diagnostic, Document, Origin, Severity};
+use crate::value::Value;
+use crate::{policy, yaml};
+
+const CLI_GROUP: &str = "cli.kyverno.io";
+/// The one dot-folder that is read: policy libraries keep their tests in it.
+const TEST_FOLDER: &str = ".kyverno-test";
+
+pub(crate) struct Findings {
+    /// By file, then position.
+    diagnostics: Vec<Diagnostic>,
+    checked: usize,
+    /// How many documents in folders were of no kind that is checked.
+    skipped: usize,
+}
+
+#[derive(Default)]
+struct Read {
+    objects: Vec<Linted>,
+    problems: Vec<Diagnostic>,
+    skipped: usize,
+}
+
+pub(crate) fn findings(paths: &[PathBuf], threads: Threads) -> Findings {
+    let test_folders = test_folders(paths);
+    let mut discovered = input::discover(&[paths, &test_folders].concat());
+    discovered.problems.retain(|problem| {
+        let holds_tests = |name: &str| test_folders.iter().any(|folder| folder.starts_with(name));
+        problem.code != "empty-folder" || !problem.file.as_deref().is_some_and(holds_tests)
+    });
+    let mut all = Read { problems: discovered.problems, ..Read::default() };
+    let documents = discovered.files.iter().flat_map(|file| file.documents().map(move |document| (file, document)));
+    let work = |(file, document): (&InputFile, Result<Arc<Document>, Diagnostic>)| {
+        let read = document.and_then(|document| {
+            contain(|| read(file, &document)).unwrap_or_else(|cause| Err(internal_error(&document, &cause)))
+        });
+        read.unwrap_or_else(|problem| Read { problems: vec![problem], ..Read::default() })
+    };
+    threads.in_order(documents, work, |some| {
+        all.objects.extend(some.objects);
+        all.problems.extend(some.problems);
+        all.skipped += some.skipped;
+    });
+    if all.objects.is_empty() && all.problems.iter().all(|problem| problem.severity != Severity::Error) {
+        let problem = Diagnostic::error("no-policy", "no policy, exception or test found");
+        all.problems.push(problem.with_help("folders are searched for `.yaml`, `.yml` and `.json` files"));
+    }
+    Findings {
+        checked: all.objects.len(),
+        skipped: all.skipped,
+        diagnostics: lint::conclude(all.objects, all.problems),
+    }
+}
+
+fn test_folders(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let is_open = |entry: &DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".") && entry.file_name() != TEST_FOLDER;
+        entry.file_type().is_dir() && !is_hidden
+    };
+    // Discovery reports what cannot be read.
+    let folders =
+        paths.iter().flat_map(|path| WalkDir::new(path).min_depth(1).into_iter().filter_entry(is_open)).flatten();
+    folders.filter(|entry| entry.file_name() == TEST_FOLDER).map(DirEntry::into_path).collect()
+}
+
+fn read(file: &InputFile, document: &Arc<Document>) -> Result<Read, Diagnostic> {
+    let mut whole = Resource { value: yaml::parse(document)?, origin: Origin::of(document.clone()) };
+    let path = if let Source::Path(path) = &file.source { path.as_path() } else { Path::new("") };
+    // Older tests have no `apiVersion` and `kind`.
+    let is_test = path.file_stem().is_some_and(|stem| stem == "kyverno-test") || whole.value.get("results").is_some();
+    if is_test && whole.value.get("policies").is_some() {
+        for (key, implied) in [("apiVersion", "cli.kyverno.io/v1alpha1"), ("kind", "Test")] {
+            if whole.value.get(key).is_none() {
+                whole.value.set(&[key], implied.into());
+            }
+        }
+    }
+    if Identity::of(&whole.value).group() == CLI_GROUP {
+        let folder = Folder(path.parent().unwrap_or(path));
+        return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], ..Read::default() });
+    }
+    let mut objects = input::objects(document, file.named);
+    // A fault in a test's resource is not the policy author's concern here.
+    if !file.named && !objects.problems.is_empty() && !may_hold_policies(&whole) {
+        objects.problems.clear();
+        objects.skipped += 1;
+    }
+    let mut read = Read { problems: objects.problems, skipped: objects.skipped, ..Read::default() };
+    for object in &objects.resources {
+        if let Some(linted) = lint::object(object) {
+            read.objects.push(linted);
+        } else if let Some(problem) = not_a_policy(object, false) {
+            read.problems.push(problem);
+        } else if let Some(problem) = not_a_policy(object, file.named) {
+            read.problems.push(problem.with_help("name policies, exceptions and tests, or the folder that holds them"));
+        } else {
+            read.skipped += 1;
+        }
+    }
+    Ok(read)
+}
+
+fn may_hold_policies(whole: &Resource) -> bool {
+    let items = whole.value.items().iter().chain(whole.value.field("items").items());
+    let is_policy = |value: &Value| policy::is_policy(value);
+    is_policy(&whole.value) || not_a_policy(whole, false).is_some() || items.into_iter().any(is_policy)
+}
+
+struct Folder<'a>(&'a Path);
+
+impl TestFolder for Folder<'_> {
+    fn has(&self, name: &str) -> bool {
+        self.0.join(name).exists()
+    }
+
+    fn objects(&self, name: &str) -> Option<Vec<Resource>> {
+        // Joining to `.` keeps a file named `-` from standing for stdin.
+        let path = Path::new(".").join(self.0).join(name);
+        let discovered = (path.is_file() || path.is_dir()).then(|| input::discover(&[path]))?;
+        let mut found = Vec::new();
+        for input in inputs(&discovered.files) {
+            let objects = input::objects(&input.document.ok()?, false);
+            found.extend(objects.problems.is_empty().then_some(objects.resources)?);
+        }
+        discovered.problems.is_empty().then_some(found)
+    }
+}
+
+impl Findings {
+    /// Prints on stdout. The console gives the exit code.
+    pub(crate) fn print(&self, console: &mut Console) {
+        let mut text = String::new();
+        for diagnostic in &self.diagnostics {
+            render_diagnostic(diagnostic, console.out_palette, &mut text);
+            console.count(diagnostic.severity);
+        }
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let errors = self.diagnostics.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let (errors, warnings) = (counted(errors, "error"), counted(self.diagnostics.len() - errors, "warning"));
+        text += &format!("{errors}, {warnings} in {}", counted(self.checked, "document"));
+        if self.skipped > 0 {
+            text += &format!("; {} skipped", counted(self.skipped, "other document"));
+        }
+        console.out(&(text + "\n"));
+    }
+}
