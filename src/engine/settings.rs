@@ -123,8 +123,10 @@ impl Values {
         self.policies.get(policy).and_then(|own| own.by_resource.get(resource)).unwrap_or(&self.global)
     }
 
+    /// An autogen copy without values of its own gets those of its original.
     pub(super) fn for_rule(&self, policy: &str, rule: &str) -> Option<&Map> {
-        self.policies.get(policy)?.by_rule.get(rule)
+        let by_rule = &self.policies.get(policy)?.by_rule;
+        ["", "autogen-", "autogen-cronjob-"].into_iter().find_map(|prefix| by_rule.get(rule.strip_prefix(prefix)?))
     }
 
     pub(super) fn namespace(&self, name: &str) -> Option<&Value> {

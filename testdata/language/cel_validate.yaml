@@ -145,3 +145,14 @@
   resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}}
   results: ["pod skip: `nginx` needs a registry"]
   prints: ["notice[needs-registry]"]
+
+- name: an admission policy's rule without operations covers all
+  policies:
+    - apiVersion: admissionregistration.k8s.io/v1
+      kind: ValidatingAdmissionPolicy
+      metadata: {name: never}
+      spec:
+        matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [pods]}]}
+        validations: [{expression: "false"}]
+  resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}}
+  results: [never pod fail]

@@ -52,3 +52,10 @@
       generate: {apiVersion: v1, kind: ConfigMap, name: "{{ request.object.nothing }}", namespace: shop, data: {data: {a: b}}}
   resources: *shop
   results: [r shop error]
+
+- name: a target without content has only its identity
+  rules:
+    - {name: r, match: *namespaces, generate: {apiVersion: v1, kind: ServiceAccount, name: robot, namespace: shop}}
+  resources: *shop
+  results: [r shop pass]
+  output: [{kind: Namespace}, {kind: ServiceAccount, metadata: {name: robot, namespace: shop}}]

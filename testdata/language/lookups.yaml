@@ -143,3 +143,17 @@
   args: [--context-file, context.yaml]
   results: ['known web fail: <["root","latest"]>', missing web skip]
   prints: ["`nginx:2` needs a registry; add the image to `images` of a `--context-file`"]
+
+- name: a rule's values stand in for the fields of an image, also in its autogen copy
+  rules:
+    - name: r
+      match: {any: [{resources: {kinds: [Pod]}}]}
+      context: [{name: image, imageRegistry: {reference: nginx}}]
+      validate: {deny: {conditions: {all: [{key: "{{ image.configData.config.User }}", operator: Equals, value: root}]}}}
+  resources:
+    - {apiVersion: v1, kind: Pod, metadata: {name: pod}}
+    - {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}
+  files:
+    values.yaml: {policies: [{name: p, rules: [{name: r, values: {image.configData.config.User: root}}]}]}
+  args: [-f, values.yaml]
+  results: [r pod fail, autogen-r web fail]

@@ -4,6 +4,7 @@ use super::Frame;
 use crate::cel::Error;
 use crate::engine::outcome::{Detail, Status, Verdict};
 use crate::engine::request::Request;
+use crate::kube::Identity;
 use crate::plan::{BoundRule, CelTerms, Exception};
 use crate::value::{Str, Value, object};
 
@@ -16,7 +17,9 @@ pub(super) enum Waiver {
 pub(super) fn waiver(rule: &BoundRule, request: &Request<'_>, ignores_errors: bool) -> Result<Waiver, Error> {
     let mut applying: Vec<(&Exception, &CelTerms)> = Vec::new();
     let is_whole = |applying: &[(&Exception, &CelTerms)]| applying.iter().any(|(_, terms)| terms.is_whole());
-    for exception in rule.exceptions.candidates(request.trigger.identity) {
+    // A payload is known by its file, but the index goes by the `metadata` that conditions read.
+    let of_payload = request.trigger.identity.api_version.is_empty().then(|| Identity::of(request.subject()));
+    for exception in rule.exceptions.candidates(of_payload.as_ref().unwrap_or(request.trigger.identity)) {
         let Some(terms) = &exception.cel else { continue };
         request.trigger.trace.note(|| format!("exception: trying `{}`", exception.key));
         match Frame::new(request, rule.info(), &[]).all_hold(&terms.conditions) {

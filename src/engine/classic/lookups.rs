@@ -19,7 +19,9 @@ pub(super) fn load(entry: &ContextEntry, lookup: &Lookup, scope: Scope<'_>) -> R
     }
     let given: Vec<_> = given.collect();
     let is_replaced = given.iter().any(|(keys, _)| keys.is_empty());
-    let mut value = if is_replaced { Value::Null } else { Loader { entry, scope }.load(lookup).unwrap_or_default() };
+    let loader = Loader { entry, scope };
+    let is_unused = is_replaced || loader.needs_registry(lookup);
+    let mut value = if is_unused { Value::Null } else { loader.load(lookup).unwrap_or_default() };
     for (keys, field) in given {
         merge_at(&mut value, &keys, field);
     }
@@ -41,6 +43,11 @@ impl Loader<'_> {
             Lookup::GlobalReference { name } => self.global_reference(&self.text(name)?),
             Lookup::ImageRegistry { reference } => self.image_registry(&self.text(reference)?),
         }
+    }
+
+    fn needs_registry(&self, lookup: &Lookup) -> bool {
+        let is_known = |reference: String| self.scope.request.trigger.settings.answers.image(&reference).is_some();
+        matches!(lookup, Lookup::ImageRegistry { reference } if !self.text(reference).is_ok_and(is_known))
     }
 
     fn text(&self, template: &Template) -> Result<String, String> {

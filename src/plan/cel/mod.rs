@@ -132,7 +132,12 @@ impl Rule {
         if !problems.is_empty() {
             return Err(problems);
         }
-        let constraints = (!is_json).then(|| Constraints::compile(spec.field("matchConstraints")));
+        let mut constraints = (!is_json).then(|| Constraints::compile(spec.field("matchConstraints")));
+        if kind.is_admission() {
+            // Upstream quirk: a rule without `operations`, which a cluster refuses, covers them all.
+            let rules = constraints.iter_mut().flat_map(|constraints| &mut constraints.rules);
+            rules.filter(|rule| rule.operations.is_empty()).for_each(|rule| rule.operations = vec!["*".into()]);
+        }
         let mut rules = vec![Self { info: info.clone(), kind, constraints, template: None, body: body.into() }];
         if kind.has_autogen() && !is_json && !mutation::has_targets(spec) {
             rules.extend(autogen::copies(spec).into_iter().map(|(template, constraints)| Self {

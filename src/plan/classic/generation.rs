@@ -22,7 +22,7 @@ pub(crate) enum Blueprints {
 pub(crate) struct Blueprint {
     /// The target's `apiVersion`, `kind`, `namespace` and `name`.
     pub(crate) identity: Template,
-    /// `None` if the rule says nothing about the content, and so makes nothing.
+    /// `None` if the rule names neither a kind nor any content, and so makes nothing.
     pub(crate) content: Option<Content>,
 }
 
@@ -59,8 +59,11 @@ impl Blueprint {
             Some(Content::Clone(Template::compile(clone)))
         } else if !clone_list.field("kinds").items().is_empty() {
             Some(Content::CloneList(Template::compile(clone_list)))
+        } else if data.is_null() {
+            // Upstream quirk: a target without content is made all the same, with only its identity.
+            (!block.field("kind").text().is_empty()).then(|| Content::Data(Template::compile(&Map::new().into())))
         } else {
-            (!data.is_null()).then(|| Content::Data(Template::compile(data)))
+            Some(Content::Data(Template::compile(data)))
         };
         Self { identity: Template::compile(&identity.into()), content }
     }
