@@ -22,3 +22,4 @@ mod pod_security;
 mod refused_policies;
 mod sandbox;
 mod status;
+mod test_command;
