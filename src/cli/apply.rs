@@ -8,9 +8,11 @@ use clap::{Args, ValueEnum, ValueHint};
 
 use super::exceptions::ExceptionFlags;
 use super::unavailable::Unavailable;
+use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Syntax, Tally};
-use crate::run::apply::{Options, Variables, apply};
+use crate::run::apply::{Options, Variables, Watched, apply};
+use crate::run::watch::watch;
 use crate::run::{Console, Threads};
 use crate::source::Diagnostic;
 
@@ -150,6 +152,9 @@ pub(super) struct Arguments {
     #[arg(long = "continue-on-fail", help_heading = "Exit code")]
     _continue_on_fail: bool,
 
+    #[command(flatten)]
+    watch: WatchFlags,
+
     #[arg(long, hide = true)]
     threads: Option<NonZeroUsize>,
 
@@ -169,6 +174,11 @@ impl Arguments {
         if !refusals.is_empty() {
             console.diagnose_all(&refusals);
             return 1;
+        }
+        if let Some(lifetime) = self.watch.lifetime() {
+            let inputs = self.inputs().into_iter().flat_map(|(_, paths)| paths).cloned().collect();
+            watch(&mut Watched::new(self.into_options(), inputs), lifetime, console);
+            return 0;
         }
         let (warn_exit_code, warn_no_pass) = (self.warn_exit_code, self.warn_no_pass);
         match apply(&self.into_options(), console) {
@@ -208,6 +218,13 @@ impl Arguments {
                 .push(usage("no resource to check".into(), "name a file or folder with `-r`, or stdin with `-r -`"));
         }
         let paths = || self.inputs().into_iter().flat_map(|(_, paths)| paths);
+        let for_one_run = [
+            ("--stdin", self.stdin),
+            ("--policy-report", self.policy_report),
+            ("--generate-exceptions", self.exceptions.generate_exceptions),
+            ("--stats", self.stats),
+        ];
+        refusals.extend(self.watch.refusals(paths(), &for_one_run));
         for url in paths().filter(|path| is_url(path)) {
             let message = format!("`{}` is a URL, and kyverno-rs never uses the network", url.display());
             let help = "fetch it first with `git clone` or `curl`, and pass the local path or `-` for stdin";

@@ -11,6 +11,7 @@ mod logging;
 mod status;
 mod test;
 mod unavailable;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

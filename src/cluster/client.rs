@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::metadata::{with_name_label, with_server_metadata_of};
+use super::reads::{Question, Read};
 use super::snapshot::Key;
 use super::{Error, FieldSelector, Snapshot, merge_by_field, ownership, without_server_metadata};
 use crate::kube::selector::Selector;
@@ -15,6 +16,8 @@ pub(crate) struct Client<'a> {
     snapshot: &'a Snapshot<'a>,
     /// `None` marks a deleted object.
     writes: RefCell<BTreeMap<Key, Option<Value>>>,
+    /// `None` unless they are asked for.
+    reads: RefCell<Option<Vec<Read>>>,
 }
 
 #[derive(Default)]
@@ -30,7 +33,27 @@ pub(crate) struct ListQuery<'q> {
 
 impl<'a> Client<'a> {
     pub(crate) fn new(snapshot: &'a Snapshot<'a>) -> Self {
-        Self { snapshot, writes: RefCell::default() }
+        Self { snapshot, writes: RefCell::default(), reads: RefCell::default() }
+    }
+
+    /// What `work` asks of the snapshot through this client.
+    pub(crate) fn reads_during(&self, work: impl FnOnce()) -> Vec<Read> {
+        self.reads.replace(Some(Vec::new()));
+        work();
+        self.reads.take().unwrap_or_default()
+    }
+
+    pub(crate) fn has_writes(&self) -> bool {
+        !self.writes.borrow().is_empty()
+    }
+
+    fn note(&self, question: impl FnOnce() -> Question) {
+        if let Some(reads) = self.reads.borrow_mut().as_mut() {
+            let read = Read(question());
+            if reads.last() != Some(&read) {
+                reads.push(read);
+            }
+        }
     }
 
     pub(crate) fn snapshot(&self) -> &'a Snapshot<'a> {
@@ -44,6 +67,7 @@ impl<'a> Client<'a> {
 
     /// Sorted by namespace, then name.
     pub(crate) fn list(&self, query: &ListQuery<'_>) -> Vec<Value> {
+        self.note(|| Question::Kind(query.kind.into()));
         let (shelf, writes) = (self.snapshot.shelf(query.kind), self.writes.borrow());
         let mut found: Vec<(&Key, &Value)> = Vec::new();
         for group in self.groups(query.api_version, query.kind) {
@@ -76,6 +100,7 @@ impl<'a> Client<'a> {
         let mut definitions = self.snapshot.definitions().iter();
         let defined = definitions.find(|((own, _), definition)| own == group && definition.plural == plural);
         defined.map(|((_, kind), _)| kind.clone()).or_else(|| {
+            self.note(|| Question::Group(group.into()));
             let (shared, writes) = (self.snapshot.kinds_at_hand(group), self.writes.borrow());
             let own = writes.keys().filter(|key| key.group == group).map(|key| &key.kind);
             shared.iter().chain(own).find(|kind| self.snapshot.plural(group, kind) == plural).cloned()
@@ -133,12 +158,14 @@ impl<'a> Client<'a> {
         if let Some(info) = kinds::named(kind) {
             return [Str::new_static(info.group)].into();
         }
+        self.note(|| Question::Kind(kind.into()));
         let mut groups = self.snapshot.shelf(kind).groups.clone();
         groups.extend(self.writes.borrow().keys().filter(|key| key.kind == kind).map(|key| key.group.clone()));
         groups
     }
 
     fn at(&self, key: &Key) -> Option<Value> {
+        self.note(|| Question::Object(key.clone()));
         let written = self.writes.borrow().get(key).cloned();
         written.unwrap_or_else(|| self.snapshot.shelf(&key.kind).objects.get(key).cloned())
     }

@@ -9,6 +9,7 @@ mod layout;
 mod merge;
 mod metadata;
 mod ownership;
+mod reads;
 mod rest;
 mod snapshot;
 #[cfg(test)]
@@ -19,4 +20,5 @@ pub(crate) use error::Error;
 pub(crate) use field_selector::FieldSelector;
 pub(crate) use merge::merge_by_field;
 pub(crate) use metadata::without_server_metadata;
+pub(crate) use reads::{Digest, Read};
 pub(crate) use snapshot::Snapshot;

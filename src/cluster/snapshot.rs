@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::metadata::{remove_metadata, with_name_label};
+use super::reads::{Digest, Question, Read};
 use crate::kube::{self, Identity, Resource, kinds, split_api_version};
 use crate::value::{Str, Value};
 
@@ -37,9 +38,11 @@ pub(super) struct Key {
 pub(super) struct Shelf {
     pub(super) groups: BTreeSet<Str>,
     pub(super) objects: BTreeMap<Key, Value>,
+    version: OnceLock<Option<u64>>,
 }
 
 /// What a CustomResourceDefinition says of its kind.
+#[derive(Hash)]
 pub(super) struct Definition {
     pub(super) plural: Str,
     pub(super) namespaced: bool,
@@ -116,6 +119,29 @@ impl<'a> Snapshot<'a> {
             remove_metadata(&mut object, "namespace");
         }
         (object, identity)
+    }
+
+    /// Stays the same, from one snapshot to another, as long as `read` gets the same answer.
+    pub(crate) fn version(&self, read: &Read) -> Option<u64> {
+        match &read.0 {
+            Question::Object(key) => Digest::of(self.shelf(&key.kind).objects.get(key)).version(),
+            Question::Kind(kind) => {
+                let shelf = self.shelf(kind);
+                *shelf.version.get_or_init(|| Digest::of(shelf.objects.values()).version())
+            }
+            Question::Group(group) => {
+                let mut digest = Digest::default();
+                digest.add(self.kinds_at_hand(group));
+                digest.version()
+            }
+        }
+    }
+
+    /// Covers the scopes, plurals and discovery of custom kinds, which are asked for without a `Read`.
+    pub(crate) fn digest_of_definitions(&self) -> Digest {
+        let mut digest = Digest::default();
+        digest.add(self.definitions());
+        digest
     }
 
     /// Whether the kind is namespaced, if a table or a definition says.

@@ -10,6 +10,7 @@ mod global_context;
 mod images;
 mod outcome;
 mod rbac;
+mod record;
 mod reinvocation;
 mod request;
 mod selection;
@@ -24,17 +25,17 @@ use std::time::Duration;
 pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
 pub(crate) use explanation::{Explain, Explanation};
-#[cfg(test)]
-pub(crate) use outcome::Detail;
-pub(crate) use outcome::{Change, Field, Outcome, RuleResult, Status, Target, TargetAction};
+pub(crate) use outcome::{Change, Detail, Field, Outcome, RuleResult, Status, Target, TargetAction};
+pub(crate) use record::{Conditions, Record};
 pub(crate) use settings::{Settings, User, Values, decode_file};
 
 use crate::cluster::{Client, Snapshot};
 use crate::kube::{Identity, Resource};
-use crate::plan::{Plan, Rule};
+use crate::plan::{BoundRule, Plan, Rule};
 use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
 use crate::value::{Map, Value};
+use record::Recorder;
 use reinvocation::Reinvocations;
 use request::{Request, Trigger};
 
@@ -140,9 +141,23 @@ impl<'a> Engine<'a> {
         cluster: &Client<'_>,
         only: &dyn Fn(&RuleInfo) -> bool,
     ) -> Outcome {
+        self.run_with(resource, background, cluster, only, None)
+    }
+
+    fn run_with(
+        &self,
+        resource: &Resource,
+        background: Option<&Value>,
+        cluster: &Client<'_>,
+        only: &dyn Fn(&RuleInfo) -> bool,
+        mut recorder: Option<&mut Recorder<'_>>,
+    ) -> Outcome {
         let (mut object, identity) = self.snapshot.as_stored(&resource.value);
         let trigger = Trigger::new(self.settings, &identity, background, cluster);
         let mut outcome = Outcome { identity: identity.clone(), ..Outcome::default() };
+        if let Some(recorder) = &mut recorder {
+            recorder.start(&trigger);
+        }
         let mut values = &self.settings.values.global;
         let mut request = Request::new(&trigger, &object, values);
         let mut is_mutated = false;
@@ -152,8 +167,13 @@ impl<'a> Engine<'a> {
         let listed = self.explain.map(|_| self.plan.rules_to_explain(trigger.kind));
         let indexed = listed.is_none().then(|| self.plan.rules_for(trigger.kind));
         for rule in indexed.into_iter().flatten().chain(listed.into_iter().flatten()).filter(|rule| only(rule.info())) {
-            if rule.info().phase != Phase::Mutate {
-                is_mutated |= reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome);
+            if rule.info().phase != Phase::Mutate
+                && reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome)
+            {
+                is_mutated = true;
+                if let Some(recorder) = &mut recorder {
+                    recorder.note_mutation(rule.info(), &object);
+                }
             }
             if !previous.is_some_and(|previous| {
                 Arc::ptr_eq(&previous.policy, &rule.info().policy) && previous.phase == rule.info().phase
@@ -174,11 +194,11 @@ impl<'a> Engine<'a> {
                 continue;
             }
             let (started, first) = (self.meter.map(Meter::elapsed), outcome.results.len());
-            let (verdict, ends_policy) = match &rule.rule {
-                Rule::Classic(own) => (classic::evaluate(own, rule, &request, &mut outcome), own.ends_policy),
-                Rule::Cel(own) => (cel::evaluate(own, rule, &request, &mut outcome), false),
-            };
-            outcome.results.extend(verdict.map(|verdict| verdict.of(rule.info())));
+            match &mut recorder {
+                Some(recorder) => recorder.step(rule, &request, &mut outcome),
+                None => evaluate_rule(rule, &request, &mut outcome),
+            }
+            let ends_policy = matches!(&rule.rule, Rule::Classic(own) if own.ends_policy);
             outcome.explanations.extend(explanation(first..outcome.results.len()));
             let results = outcome.results.get_mut(first..).unwrap_or_default();
             if let Some((meter, started)) = self.meter.zip(started) {
@@ -189,6 +209,9 @@ impl<'a> Engine<'a> {
             if let Some(change) = results.last_mut().and_then(|result| result.detail.as_mut()?.change.as_mut()) {
                 (object, is_mutated) = (change.after.clone(), true);
                 request.set_object(object.clone());
+                if let Some(recorder) = &mut recorder {
+                    recorder.note_mutation(rule.info(), &object);
+                }
                 let written = outcome.patched.take().unwrap_or_else(|| resource.value.clone());
                 *change = Change { after: stored::replay(&written, &change.before, &change.after), before: written };
                 outcome.patched = Some(change.after.clone());
@@ -198,4 +221,12 @@ impl<'a> Engine<'a> {
         reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome);
         outcome
     }
+}
+
+fn evaluate_rule(rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) {
+    let verdict = match &rule.rule {
+        Rule::Classic(own) => classic::evaluate(own, rule, request, outcome),
+        Rule::Cel(own) => cel::evaluate(own, rule, request, outcome),
+    };
+    outcome.results.extend(verdict.map(|verdict| verdict.of(rule.info())));
 }

@@ -31,7 +31,7 @@ pub(super) fn inputs(files: &[InputFile]) -> impl Iterator<Item = Input> + Send 
     files.iter().flat_map(|file| file.documents().map(|document| Input { document, named: file.named }))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Policies {
     /// In input order.
     pub(super) compiled: Vec<CompiledPolicy>,
@@ -44,9 +44,14 @@ pub(super) struct Policies {
 
 /// Compiles every policy under `paths`. One that is refused hides no other.
 pub(super) fn policies(paths: &[PathBuf], threads: Threads) -> Policies {
+    policies_by(paths, threads, policies_of)
+}
+
+/// As `policies`, with a stand-in for `policies_of`.
+pub(super) fn policies_by(paths: &[PathBuf], threads: Threads, compile: impl Fn(Input) -> Policies + Sync) -> Policies {
     let discovered = input::discover(paths);
     let mut all = Policies { problems: discovered.problems, ..Policies::default() };
-    threads.in_order(inputs(&discovered.files), policies_of, |some| {
+    threads.in_order(inputs(&discovered.files), compile, |some| {
         all.compiled.extend(some.compiled);
         all.exceptions.extend(some.exceptions);
         all.problems.extend(some.problems);
@@ -61,7 +66,7 @@ pub(super) fn policies(paths: &[PathBuf], threads: Threads) -> Policies {
     all
 }
 
-fn policies_of(Input { document, named }: Input) -> Policies {
+pub(super) fn policies_of(Input { document, named }: Input) -> Policies {
     let refused = |problem| Policies { problems: vec![problem], ..Policies::default() };
     match document {
         Ok(document) => {

@@ -16,6 +16,7 @@ mod schedule;
 pub(crate) mod status;
 mod stopwatch;
 pub(crate) mod test;
+pub(crate) mod watch;
 
 pub(crate) use console::Console;
 pub(crate) use schedule::{Threads, big_stack_thread};

@@ -23,3 +23,4 @@ mod refused_policies;
 mod sandbox;
 mod status;
 mod test_command;
+mod watch;

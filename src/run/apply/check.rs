@@ -1,13 +1,15 @@
 //! A worker's job for one document: parse, evaluate and render. It returns data and prints nothing.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
+use super::changes::Evaluated;
+use super::memory::Parsed;
 use crate::cluster::Client;
-use crate::engine::{Consequence, Engine, Outcome};
+use crate::engine::{Conditions, Consequence, Engine, Outcome, Record};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::report::{Checked, Renderer, Tally, annotation};
@@ -25,6 +27,8 @@ const LONG_LIST: usize = 64;
 pub(super) struct Findings {
     /// For the renderer's assembler.
     pub(super) rendered: String,
+    /// Under `--watch`, in place of `rendered`.
+    pub(super) evaluated: Vec<Evaluated>,
     pub(super) manifests: Vec<Manifest>,
     pub(super) problems: Vec<Diagnostic>,
     pub(super) tally: Tally,
@@ -35,7 +39,7 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    fn of_problem(problem: Diagnostic) -> Self {
+    pub(super) fn of_problem(problem: Diagnostic) -> Self {
         Self { problems: vec![problem], ..Self::default() }
     }
 
@@ -45,6 +49,7 @@ impl Findings {
         } else {
             self.rendered.push_str(&later.rendered);
         }
+        self.evaluated.extend(later.evaluated);
         self.manifests.extend(later.manifests);
         self.problems.extend(later.problems);
         self.tally += later.tally;
@@ -58,6 +63,8 @@ pub(super) struct Checker<'a> {
     pub(super) renderer: &'a dyn Renderer,
     pub(super) keeps_inputs: bool,
     pub(super) keeps_generated: bool,
+    /// Set under `--watch`.
+    pub(super) conditions: Option<Conditions>,
 }
 
 impl Checker<'_> {
@@ -77,11 +84,21 @@ impl Checker<'_> {
             bytes: document.text.len(),
             ..Findings::default()
         };
-        let check = |resource| contained(document, || self.check_resource(resource));
+        let check = |resource| contained(document, || self.check_resource(resource, None));
         if objects.resources.len() > LONG_LIST {
             self.options.threads.in_order(objects.resources.iter(), check, |later| findings.append(later));
         } else {
             objects.resources.iter().map(check).for_each(|later| findings.append(later));
+        }
+        findings
+    }
+
+    /// As `check_document`, but with the record of the runs before.
+    pub(super) fn check_parsed(&self, parsed: &Parsed) -> Findings {
+        let mut findings =
+            Findings { problems: parsed.problems.clone(), resources: parsed.resources.len(), ..Findings::default() };
+        for (resource, record) in parsed.resources.iter().zip(parsed.records.iter()) {
+            findings.append(contained(&parsed.document, || self.check_resource(resource, Some(record))));
         }
         findings
     }
@@ -129,9 +146,15 @@ impl Checker<'_> {
         }
     }
 
-    fn check_resource(&self, resource: &Resource) -> Findings {
+    fn check_resource(&self, resource: &Resource, record: Option<&Mutex<Record>>) -> Findings {
         let cluster = self.engine.client();
-        let outcome = self.engine.evaluate(resource, &cluster);
+        let outcome = match record.zip(self.conditions.as_ref()) {
+            Some((record, conditions)) => {
+                let mut record = record.lock().unwrap_or_else(PoisonError::into_inner);
+                self.engine.evaluate_recorded(resource, &cluster, &mut record, conditions)
+            }
+            None => self.engine.evaluate(resource, &cluster),
+        };
         let mut findings = self.follow_up(resource, outcome, &cluster, true);
         findings.problems.extend(self.options.exceptions.unused_among_resources(resource, self.plan));
         findings
@@ -170,7 +193,10 @@ impl Checker<'_> {
     fn report(&self, checked: &Checked<'_>, findings: &mut Findings) {
         findings.problems.extend_from_slice(&checked.outcome.notices);
         findings.tally += checked.outcome.results.iter().map(|result| result.status).collect();
-        self.renderer.render(checked, &mut findings.rendered);
+        match self.conditions {
+            Some(_) => findings.evaluated.push(Evaluated::of(checked)),
+            None => self.renderer.render(checked, &mut findings.rendered),
+        }
     }
 }
 

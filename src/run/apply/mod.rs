@@ -1,12 +1,17 @@
 //! The `apply` command: load the policies, then stream every resource through them.
 
+mod changes;
 mod check;
 mod delivery;
+mod memory;
+mod watched;
 
 use std::path::PathBuf;
 
 use self::check::Checker;
 use self::delivery::Delivery;
+use self::memory::Memory;
+pub(crate) use self::watched::Watched;
 use super::manifests::Output;
 use super::stopwatch::Stopwatch;
 use super::{Console, Threads, cluster_state, exceptions, input, load};
@@ -55,13 +60,21 @@ impl Options {
     fn edits_annotations(&self) -> bool {
         self.annotate || !self.remove_annotations.is_empty()
     }
+
+    /// As upstream, `--output` holds the inputs only if the run could have changed one.
+    fn output_takes_inputs(&self, plan: &Plan) -> bool {
+        self.edits_annotations() || plan.rules().any(|rule| matches!(rule.phase, Phase::Mutate | Phase::VerifyImages))
+    }
 }
 
 /// Prints the results and returns their counts. Problems with the input are told to the console.
 pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let discovered = input::discover(&options.resources);
     let resources = input::Rereadable::new(discovered.files);
-    let (plan, settings, mut existing) = prepare(options, &resources, console);
+    let search = |needle: &str| resources.search(needle);
+    let Prepared { plan, settings, mut existing, problems, skipped } = prepare(options, &search, None);
+    console.diagnose_all(&problems);
+    console.err(&skipped_line(skipped, "policy"));
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
     let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
 
@@ -70,14 +83,11 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let (state, problems) = cluster_state::load(&options.cluster_state, options.threads);
     existing.extend(state);
     console.diagnose_all(&problems);
-    let search = |needle: &str| resources.search(needle);
     let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
     let stopwatch = options.statistics.then(Stopwatch::start);
     let output = options.output.as_deref().filter(|_| is_ready).map(Output::create);
     let output = output.and_then(|created| created.map_err(|problem| console.diagnose(&problem)).ok());
-    // As upstream, `--output` holds the inputs only if the run could have changed one.
-    let output_takes_inputs = options.edits_annotations()
-        || plan.rules().any(|rule| matches!(rule.phase, Phase::Mutate | Phase::VerifyImages));
+    let output_takes_inputs = options.output_takes_inputs(&plan);
     let pipes = options.pipe_resources && is_ready;
 
     let palette = if options.pipe_resources { console.err_palette } else { console.out_palette };
@@ -91,6 +101,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
         renderer: &*renderer,
         keeps_inputs: pipes || (output.is_some() && output_takes_inputs),
         keeps_generated: pipes || output.is_some(),
+        conditions: None,
     };
     let mut delivery = Delivery::new(console, options, renderer.assembler(), resources.files());
     delivery.send_manifests(pipes, output, output_takes_inputs);
@@ -110,25 +121,35 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     tally
 }
 
+struct Prepared {
+    plan: Plan,
+    settings: Settings,
+    /// What the context file adds to the cluster.
+    existing: Vec<Resource>,
+    problems: Vec<Diagnostic>,
+    /// Documents among the policies that are none.
+    skipped: usize,
+}
+
 /// The plan is empty if the values, the user or the context are unusable, since verdicts without them would mislead.
-/// The resources are those that the context file adds to the cluster.
-fn prepare(options: &Options, resources: &input::Rereadable, console: &mut Console) -> (Plan, Settings, Vec<Resource>) {
+fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Option<&Memory>) -> Prepared {
+    let mut problems = Vec::new();
     let values = match &options.variables {
         Variables::File(path) => load::single(path, Values::from_file),
         Variables::Assignments(assignments) => {
-            let (values, problems) = Values::from_assignments(assignments);
-            console.diagnose_all(&problems);
+            let (values, notices) = Values::from_assignments(assignments);
+            problems.extend(notices);
             Ok(values)
         }
     };
     let user = options.user_file.as_deref().map(|path| load::single(path, User::from_file)).transpose();
     let context = options.context_file.as_deref().map(|path| load::single(path, Answers::from_file)).transpose();
     let is_usable = values.is_ok() && user.is_ok() && context.is_ok();
-    let (answers, existing) = or_default(context, console).unwrap_or_default();
+    let (answers, existing) = or_default(context, &mut problems).unwrap_or_default();
     let settings = Settings {
-        values: or_default(values, console),
+        values: or_default(values, &mut problems),
         answers,
-        user: or_default(user, console),
+        user: or_default(user, &mut problems),
         namespace: options.namespace.clone(),
         audit_warn: options.audit_warn,
         now: jiff::Timestamp::now(),
@@ -136,33 +157,38 @@ fn prepare(options: &Options, resources: &input::Rereadable, console: &mut Conso
 
     let mut policies = load::Policies::default();
     if !options.policies.is_empty() {
-        policies = load::policies(&options.policies, options.threads);
+        policies = match memory {
+            Some(memory) => memory.policies(options),
+            None => load::policies(&options.policies, options.threads),
+        };
     }
-    console.diagnose_all(&policies.problems);
-    console.err(&skipped_line(policies.skipped, "policy"));
+    problems.extend(policies.problems);
+    let skipped = policies.skipped;
 
     let sources = &options.exceptions;
-    let among_resources = if sources.within_resources { resources.search(exceptions::KIND) } else { Vec::new() };
+    let among_resources = if sources.within_resources { search(exceptions::KIND) } else { Vec::new() };
     let among_policies = policies.exceptions.iter().filter(|_| sources.within_policies);
-    let exceptions = sources.load(among_policies.chain(&among_resources), &options.namespace, options.threads);
-    console.diagnose_all(&exceptions.problems);
+    let found = among_policies.chain(&among_resources);
+    let exceptions = match memory {
+        Some(memory) => memory.exceptions(options, &found.collect::<Vec<_>>()),
+        None => sources.load(found, &options.namespace, options.threads),
+    };
+    problems.extend(exceptions.problems);
     if !is_usable {
-        return (Plan::new(Vec::new(), Vec::new()), settings, existing);
+        return Prepared { plan: Plan::new(Vec::new(), Vec::new()), settings, existing, problems, skipped };
     }
     let plan = Plan::new(policies.compiled, exceptions.compiled);
-    console.diagnose_all(&plan.warnings);
+    problems.extend_from_slice(&plan.warnings);
     if let Some(explain) = options.explain.as_ref().filter(|explain| !plan.rules().any(|rule| explain.covers(rule))) {
         let problem = Diagnostic::error("unknown-rule", format!("`--explain={}` names no loaded rule", explain.0));
-        console.diagnose(&problem.with_help("give `POLICY` or `POLICY/RULE`; both take wildcards"));
+        problems.push(problem.with_help("give `POLICY` or `POLICY/RULE`; both take wildcards"));
     }
-    for notice in policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)) {
-        console.diagnose(&notice);
-    }
-    (plan, settings, existing)
+    problems.extend(policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)));
+    Prepared { plan, settings, existing, problems, skipped }
 }
 
-fn or_default<T: Default>(loaded: Result<T, Vec<Diagnostic>>, console: &mut Console) -> T {
-    loaded.inspect_err(|problems| console.diagnose_all(problems)).unwrap_or_default()
+fn or_default<T: Default>(loaded: Result<T, Vec<Diagnostic>>, problems: &mut Vec<Diagnostic>) -> T {
+    loaded.map_err(|own| problems.extend(own)).unwrap_or_default()
 }
 
 /// Not a notice, since a folder that holds other files is no reason for `--strict` to fail.

@@ -1,0 +1,53 @@
+//! The flags that keep a command running.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use crate::kube::duration;
+use crate::source::Diagnostic;
+
+#[derive(Args)]
+pub(super) struct WatchFlags {
+    /// Run again whenever an input changes, and show what is different
+    #[arg(long, help_heading = "Watch")]
+    watch: bool,
+
+    /// How often --watch drops the results that it keeps, and runs afresh
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = positive_duration)]
+    #[arg(requires = "watch", help_heading = "Watch")]
+    cache_rebuild: Duration,
+}
+
+impl WatchFlags {
+    /// How long results are kept, if the command is to watch.
+    pub(super) fn lifetime(&self) -> Option<Duration> {
+        self.watch.then_some(self.cache_rebuild)
+    }
+
+    /// `conflicts` are the flags that make sense for a single run only, each with whether it is set.
+    pub(super) fn refusals<'a>(
+        &self,
+        inputs: impl Iterator<Item = &'a PathBuf>,
+        conflicts: &[(&str, bool)],
+    ) -> Vec<Diagnostic> {
+        if !self.watch {
+            return Vec::new();
+        }
+        let is_stream = |path: &&PathBuf| *path == "-" || (path.exists() && !path.is_file() && !path.is_dir());
+        let streams = inputs.filter(is_stream).map(|path| {
+            let message = format!("`--watch` cannot read `{}` again: it is stdin or a pipe", path.display());
+            Diagnostic::error("usage", message).with_help("put the input in a file")
+        });
+        let flags = conflicts.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| {
+            Diagnostic::error("usage", format!("`{flag}` is for a single run")).with_help("drop either it or `--watch`")
+        });
+        streams.chain(flags).collect()
+    }
+}
+
+fn positive_duration(text: &str) -> Result<Duration, &'static str> {
+    let nanoseconds = duration::parse(text).and_then(|count| u64::try_from(count).ok()).filter(|count| *count > 0);
+    nanoseconds.map(Duration::from_nanos).ok_or("expected a duration above zero, such as `90s` or `1h30m`")
+}

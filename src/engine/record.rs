@@ -1,0 +1,164 @@
+//! The record of processed pairs: what each rule made of one resource, and all that this depended on.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::request::{Request, Trigger};
+use super::{Engine, Outcome, RuleResult, evaluate_rule};
+use crate::cluster::{Client, Digest, Read};
+use crate::kube::Resource;
+use crate::plan::BoundRule;
+use crate::policy::{Phase, PolicyInfo, RuleInfo};
+use crate::source::Diagnostic;
+use crate::value::Value;
+
+/// The pairs of one version of one resource. A changed resource starts a new record.
+#[derive(Default)]
+pub(crate) struct Record {
+    /// By the rule's address. A changed policy is compiled anew, so the address stands for its version.
+    pairs: FxHashMap<usize, Pair>,
+    written: Option<Digest>,
+    /// The rules that the latest evaluation had to run.
+    pub(crate) evaluated: Vec<Arc<RuleInfo>>,
+}
+
+struct Pair {
+    /// Keeps the address from being used again.
+    _rule: Arc<RuleInfo>,
+    /// Of the object as mutated so far, the values, the exceptions and the bindings.
+    inputs: u64,
+    reads: Vec<(Read, u64)>,
+    results: Vec<RuleResult>,
+    notices: Vec<Diagnostic>,
+    is_used: bool,
+}
+
+/// What holds for every record during one run.
+pub(crate) struct Conditions {
+    /// Of what any rule may use: the user, the context file and the CustomResourceDefinitions.
+    shared: Digest,
+    /// The addresses of the policies whose results never last.
+    fleeting: FxHashSet<usize>,
+}
+
+impl Engine<'_> {
+    pub(crate) fn conditions(&self) -> Conditions {
+        let mut shared = self.snapshot.digest_of_definitions();
+        shared.add_value(&format!("{:?}", (&self.settings.user, &self.settings.answers)).into());
+        let fleeting = self.plan.policies().filter(|policy| is_fleeting(policy));
+        Conditions { shared, fleeting: fleeting.map(|policy| Arc::as_ptr(policy).addr()).collect() }
+    }
+
+    /// Gives what `evaluate` gives, but runs only the rules for which `record` has no pair that still holds.
+    pub(crate) fn evaluate_recorded(
+        &self,
+        resource: &Resource,
+        cluster: &Client<'_>,
+        record: &mut Record,
+        conditions: &Conditions,
+    ) -> Outcome {
+        record.evaluated.clear();
+        if self.explain.is_some() {
+            // A trace comes only from running the rule.
+            return self.evaluate(resource, cluster);
+        }
+        let written = record.written.get_or_insert_with(|| Digest::of([&resource.value]));
+        let may_last = written.version().is_some();
+        let mut recorder = Recorder { record, conditions, may_last, object: Digest::default() };
+        let outcome = self.run_with(resource, None, cluster, &|_| true, Some(&mut recorder));
+        record.pairs.retain(|_, pair| std::mem::take(&mut pair.is_used));
+        outcome
+    }
+}
+
+/// It reads the clock, or it has targets, which are chosen from the whole cluster state.
+fn is_fleeting(policy: &PolicyInfo) -> bool {
+    let spec = policy.value.field("spec");
+    Digest::of([spec]).version().is_none()
+        || !spec.field("targetMatchConstraints").is_null()
+        || spec.field("rules").items().iter().any(|rule| !rule.field("mutate").field("targets").is_null())
+}
+
+/// Follows one resource through the pipeline.
+pub(super) struct Recorder<'a> {
+    record: &'a mut Record,
+    conditions: &'a Conditions,
+    may_last: bool,
+    /// Of the resource's surroundings, and of each mutation so far.
+    object: Digest,
+}
+
+impl Recorder<'_> {
+    pub(super) fn start(&mut self, trigger: &Trigger<'_>) {
+        let (values, identity) = (&trigger.settings.values, trigger.identity);
+        self.object = self.conditions.shared.clone();
+        self.object.add((trigger.group, trigger.version, trigger.kind, trigger.subresource));
+        self.object.add_value(values.subresource(identity).map_or(&Value::Null, |(parent, _)| parent));
+        self.object.add_value(values.namespace(&identity.namespace).unwrap_or(&Value::Null));
+        self.object.add_value(&trigger.cluster.snapshot().existing_object(identity).unwrap_or_default());
+    }
+
+    /// `by` counts, since a policy sees the images that the object had before its own mutations.
+    pub(super) fn note_mutation(&mut self, by: &RuleInfo, object: &Value) {
+        self.object.add(&by.policy.key);
+        self.object.add_value(object);
+    }
+
+    /// Adds the rule's results to `outcome`, from the record if they still hold.
+    pub(super) fn step(&mut self, rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) {
+        let Trigger { settings, identity, cluster, .. } = *request.trigger;
+        let (address, snapshot) = (Arc::as_ptr(rule.info()).addr(), cluster.snapshot());
+        let inputs = self.inputs(rule, request.trigger);
+        if let Some(pair) = self.record.pairs.get_mut(&address)
+            && Some(pair.inputs) == inputs
+            && pair.reads.iter().all(|(read, version)| snapshot.version(read) == Some(*version))
+        {
+            pair.is_used = true;
+            outcome.results.extend_from_slice(&pair.results);
+            outcome.notices.extend_from_slice(&pair.notices);
+            return;
+        }
+        self.record.evaluated.push(rule.info().clone());
+        let Some(inputs) = inputs else { return evaluate_rule(rule, request, outcome) };
+
+        // A trigger remembers its namespace, which would hide that lookup from every rule but the first.
+        let trigger = Trigger::new(settings, identity, None, cluster);
+        let mut request = request.clone();
+        request.trigger = &trigger;
+        let (results, notices, seed) = (outcome.results.len(), outcome.notices.len(), fastrand::get_seed());
+        let reads = cluster.reads_during(|| evaluate_rule(rule, &request, outcome));
+        let drew_at_random = fastrand::get_seed() != seed;
+        let reads = reads.into_iter().map(|read| snapshot.version(&read).map(|version| (read, version))).collect();
+        if let (Some(reads), false) = (reads, drew_at_random || cluster.has_writes()) {
+            let results = outcome.results.get(results..).unwrap_or_default().to_vec();
+            let notices = outcome.notices.get(notices..).unwrap_or_default().to_vec();
+            let pair = Pair { _rule: rule.info().clone(), inputs, reads, results, notices, is_used: true };
+            self.record.pairs.insert(address, pair);
+        }
+    }
+
+    /// `None` if the result cannot be kept. The other phases write to the cluster, or read other rules' results.
+    fn inputs(&self, rule: &BoundRule, trigger: &Trigger<'_>) -> Option<u64> {
+        let RuleInfo { policy, name, phase, .. } = &**rule.info();
+        if !self.may_last
+            || !matches!(phase, Phase::Mutate | Phase::Validate)
+            || self.conditions.fleeting.contains(&Arc::as_ptr(policy).addr())
+            || trigger.cluster.has_writes()
+        {
+            return None;
+        }
+        let (mut digest, values) = (self.object.clone(), &trigger.settings.values);
+        digest.add_map(values.for_resource(&policy.name, &trigger.identity.name));
+        if let Some(own) = values.for_rule(&policy.name, name) {
+            digest.add_map(own);
+        }
+        let exceptions = rule.exceptions.candidates(trigger.identity).into_iter().map(|exception| &exception.source);
+        for Resource { value, origin } in exceptions.chain(rule.bindings.iter().map(|binding| &binding.source)) {
+            // A notice may point into it.
+            digest.add((&origin.document.file, origin.document.first_line, origin.document.text.len()));
+            digest.add_value(value);
+        }
+        digest.version()
+    }
+}

@@ -1,0 +1,165 @@
+//! Waits for a change to the input. It watches folders, since an editor may replace a file instead of writing to it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+use std::{fs, path};
+
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::source::Diagnostic;
+
+/// A save is over once the input has been left alone for this long.
+const QUIET: Duration = Duration::from_millis(5);
+/// Input that is never left alone is still read this often.
+const LONGEST_BURST: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wake {
+    Change,
+    Timeout,
+}
+
+pub(super) struct Events {
+    given: Vec<PathBuf>,
+    /// Each input as an absolute path, with and without its links resolved.
+    inputs: BTreeSet<PathBuf>,
+    output: Option<PathBuf>,
+    watcher: Option<RecommendedWatcher>,
+    /// A folder has come or gone, so the watches may be on the wrong ones.
+    is_stale: bool,
+    sender: Sender<notify::Result<Event>>,
+    receiver: Receiver<notify::Result<Event>>,
+}
+
+impl Events {
+    pub(super) fn new(output: Option<&Path>) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        let output = output.map(resolved);
+        Self { given: Vec::new(), inputs: BTreeSet::new(), output, watcher: None, is_stale: false, sender, receiver }
+    }
+
+    /// Watches `paths` from here on, and returns whether any of them is new.
+    pub(super) fn follow(&mut self, paths: Vec<PathBuf>) -> Result<bool, Diagnostic> {
+        if paths == self.given {
+            return Ok(false);
+        }
+        self.given = paths;
+        let before = std::mem::take(&mut self.inputs);
+        self.arm()?;
+        Ok(!self.inputs.is_subset(&before))
+    }
+
+    /// The old watcher lives until the new one is ready, so that no event is lost.
+    fn arm(&mut self) -> Result<(), Diagnostic> {
+        let unfollowed = |path: &Path| Some(resolved(path.parent()?).join(path.file_name()?));
+        self.inputs = self.given.iter().flat_map(|path| [unfollowed(path), Some(resolved(path))]).flatten().collect();
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let mut watcher = RecommendedWatcher::new(self.sender.clone(), config).map_err(unwatchable)?;
+        let parents: BTreeSet<&Path> = self.inputs.iter().filter_map(|input| input.parent()).collect();
+        let mut whole: Option<&Path> = None;
+        // From the top down, so that a folder which appears meanwhile is seen either here or by its parent's watch.
+        for path in self.inputs.iter().flat_map(|input| input.ancestors()).collect::<BTreeSet<_>>() {
+            let is_covered = whole.is_some_and(|folder| path.starts_with(folder));
+            if is_covered || !fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir()) {
+                continue;
+            }
+            let is_input = self.inputs.contains(path);
+            whole = is_input.then_some(path);
+            let mode = if is_input { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+            // The folders further up only tell of a move, and may be closed to this user.
+            if let Err(fault) = watcher.watch(path, mode)
+                && (is_input || parents.contains(path))
+                && path.exists()
+                && !matches!(fault.kind, notify::ErrorKind::PathNotFound)
+            {
+                return Err(unwatchable(fault));
+            }
+        }
+        (self.watcher, self.is_stale) = (Some(watcher), false);
+        Ok(())
+    }
+
+    pub(super) fn wait(&mut self, patience: Duration) -> Result<Wake, Diagnostic> {
+        if !self.changes_within(patience) {
+            return Ok(Wake::Timeout);
+        }
+        let started = Instant::now();
+        while started.elapsed() < LONGEST_BURST && self.changes_within(QUIET) {}
+        if self.is_stale {
+            self.arm()?;
+        }
+        Ok(Wake::Change)
+    }
+
+    fn changes_within(&mut self, patience: Duration) -> bool {
+        let started = Instant::now();
+        while let Ok(event) = self.receiver.recv_timeout(patience.saturating_sub(started.elapsed())) {
+            let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+                self.is_stale = true;
+                return true;
+            };
+            if event.paths.iter().filter(|path| self.take_note(path, event.kind)).count() > 0 {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Returns whether the event bears on the input.
+    fn take_note(&mut self, path: &Path, kind: EventKind) -> bool {
+        if kind.is_access() || self.is_output(path) {
+            return false;
+        }
+        let comes_or_goes =
+            matches!(kind, EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+        if self.inputs.iter().any(|input| input.starts_with(path)) {
+            self.is_stale |= comes_or_goes && (path.is_symlink() || !path.is_file());
+            return comes_or_goes || self.inputs.contains(path);
+        }
+        let Some(inner) =
+            path.ancestors().find(|it| self.inputs.contains(*it)).and_then(|it| path.strip_prefix(it).ok())
+        else {
+            return false;
+        };
+        let is_hidden = |path: &Path| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        let extension = path.extension().unwrap_or_default();
+        if ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            !inner.parent().is_some_and(is_hidden)
+        } else {
+            // What has gone may have been a folder.
+            comes_or_goes && !is_hidden(inner) && !path.is_file()
+        }
+    }
+
+    /// The output's folder may hold input too, so only the names that `--output` gives are ours.
+    fn is_output(&self, path: &Path) -> bool {
+        let Some(output) = &self.output else { return false };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_ours = || path == output || (path.parent() == Some(output) && is_output_name(&name));
+        !self.inputs.contains(path) && is_ours()
+    }
+}
+
+fn is_output_name(name: &str) -> bool {
+    let stem = name.trim_end_matches(".yaml").trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-');
+    stem.ends_with("-mutated") || stem.ends_with("-generated")
+}
+
+/// The absolute path, without links as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let path = path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
+    let real = |ancestor: &Path| {
+        let mut real = fs::canonicalize(ancestor).ok()?;
+        real.extend(path.strip_prefix(ancestor).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(real).unwrap_or_else(|| path.clone())
+}
+
+fn unwatchable(fault: notify::Error) -> Diagnostic {
+    Diagnostic::error("unwatchable", format!("cannot watch the input: {fault}"))
+        .with_help("name fewer folders, or on Linux raise the limits in `fs.inotify`")
+}
