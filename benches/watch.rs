@@ -48,7 +48,11 @@ fn measure(label: &str, file: &str, output: &mut impl BufRead) -> Fallible<Durat
         fs::write(file, edited)?;
         let text = await_run(output)?;
         times.push(started.elapsed());
-        if text.contains(&format!("v{save}-")) { Ok(()) } else { Err(format!("the edit changed no result: {text}").into()) }
+        if text.contains(&format!("v{save}-")) {
+            Ok(())
+        } else {
+            Err(format!("the edit changed no result: {text}").into())
+        }
     });
     fs::write(file, original)?;
     saved?;

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+use super::watch::WatchFlags;
 use crate::report::test::{TestFormat, View};
+use crate::run::test::watched::Watched;
 use crate::run::test::{self, Options, Selector};
+use crate::run::watch::watch;
 use crate::run::{Console, Threads};
 use crate::source::Diagnostic;
 
@@ -47,6 +50,9 @@ pub(super) struct Arguments {
     #[arg(long)]
     require_tests: bool,
 
+    #[command(flatten)]
+    watch: WatchFlags,
+
     #[arg(short = 'b', long, hide = true)]
     git_branch: Option<String>,
 
@@ -67,9 +73,15 @@ enum OutputFormat {
 
 impl Arguments {
     pub(super) fn run(self, console: &mut Console) -> u8 {
-        if let Some(refusal) = self.refusal() {
-            console.diagnose(&refusal);
+        let mut refusals = self.watch.refusals(self.paths.iter(), &[("--output-format", self.output_format.is_some())]);
+        refusals.extend(self.refusal());
+        if !refusals.is_empty() {
+            console.diagnose_all(&refusals);
             return 1;
+        }
+        if let Some(lifetime) = self.watch.lifetime() {
+            watch(&mut Watched::new(self.into_options()), lifetime, console);
+            return 0;
         }
         u8::from(test::test(&self.into_options(), console).failed > 0)
     }

@@ -85,6 +85,28 @@ fn each_kind_of_save_shows_what_has_changed() {
 }
 
 #[test]
+fn a_test_runs_again_when_a_file_that_it_names_changes() {
+    let sandbox = Sandbox::with_examples();
+    let test = "apiVersion: cli.kyverno.io/v1alpha1\nkind: Test\nmetadata: {name: app}\n\
+                policies: [../../need-app.yaml]\nresources: [../../good.yaml]\n\
+                results: [{policy: need-app, rule: app, kind: Pod, resources: [good], result: pass}]\n";
+    sandbox.write("tests/a/kyverno-test.yaml", test);
+    let watch = Watch::start(&sandbox, "test tests");
+    watch.until("1 tests passed and 0 tests failed");
+
+    replace(&sandbox, "good.yaml", &pod("good", "team: web"));
+    assert!(watch.until("changed: passed -> failed [need-app/app] good").contains("an app is required"));
+    replace(&sandbox, "need-app.yaml", &sandbox.read("need-app.yaml").replace("{app:", "{team:"));
+    watch.until("changed: failed -> passed");
+    sandbox.write("tests/b/kyverno-test.yaml", "results: [");
+    watch.until("--> tests/b/kyverno-test.yaml:");
+    sandbox.write("tests/b/kyverno-test.yaml", test);
+    watch.until("2 tests passed");
+    fs::remove_dir_all(sandbox.path("tests/a")).unwrap();
+    assert!(watch.until("gone: passed [need-app/app] good in tests/a").contains("1 tests passed"));
+}
+
+#[test]
 fn the_output_is_rewritten_and_starts_no_run() {
     let sandbox = Sandbox::with_examples();
     sandbox.write("pods/a.yaml", pod("a", ""));

@@ -1,12 +1,11 @@
 //! Compares the results of two runs, and words the difference.
 
-use std::collections::VecDeque;
-
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use crate::engine::{Detail, Outcome, RuleResult, Status};
 use crate::kube::Resource;
 use crate::report::{Checked, Renderer};
+use crate::run::watch::pair_up;
 use crate::value::Value;
 
 /// Further resources are only counted, so that one edit to a policy does not flood the screen.
@@ -85,27 +84,6 @@ pub(super) fn describe(before: &[Evaluated], after: &[Evaluated], renderer: &dyn
     text
 }
 
-/// Pairs the items that have one key, in their order. Those that are left of `before` come last.
-fn pair_up<'a, T, K: std::hash::Hash + Eq>(
-    before: &'a [T],
-    after: &'a [T],
-    key: impl Fn(&'a T) -> K,
-) -> Vec<(Option<&'a T>, Option<&'a T>)> {
-    let aligned = before.iter().zip(after).take_while(|(old, new)| key(old) == key(new));
-    let mut pairs: Vec<_> = aligned.map(|(old, new)| (Some(old), Some(new))).collect();
-    let mut left: Vec<_> = before.iter().skip(pairs.len()).map(Some).collect();
-    let mut places: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
-    for (place, old) in left.iter().flatten().enumerate() {
-        places.entry(key(old)).or_default().push_back(place);
-    }
-    for new in after.iter().skip(pairs.len()) {
-        let place = places.get_mut(&key(new)).and_then(VecDeque::pop_front);
-        pairs.push((place.and_then(|place| left.get_mut(place)?.take()), Some(new)));
-    }
-    pairs.extend(left.into_iter().flatten().map(|old| (Some(old), None)));
-    pairs
-}
-
 fn rule_of(result: &RuleResult) -> (&str, &str, &str) {
     (&result.rule.policy.kind, &result.rule.policy.key, &result.rule.name)
 }
@@ -129,7 +107,7 @@ fn is_same(old: &RuleResult, new: &RuleResult) -> bool {
 
 /// The resources that each change has happened to.
 #[derive(Default)]
-struct Lines<'a>(std::collections::BTreeMap<String, Vec<&'a Evaluated>>);
+struct Lines<'a>(BTreeMap<String, Vec<&'a Evaluated>>);
 
 impl<'a> Lines<'a> {
     fn add(&mut self, change: &str, result: &RuleResult, subject: &'a Evaluated) {

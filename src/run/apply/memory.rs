@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use super::Options;
 use crate::engine::Record;
 use crate::kube::Resource;
-use crate::plan::Exception;
 use crate::run::exceptions::Exceptions;
 use crate::run::input::{self, InputFile};
 use crate::run::load::{self, Input, Policies, internal_error};
@@ -22,7 +21,7 @@ pub(super) struct Memory {
     /// By text alone, so that a manifest keeps its record when the lines above it move.
     manifests: Memo<(String, bool), Parsed>,
     policies: Memo<Placed, Policies>,
-    exceptions: Memo<Vec<Placed>, (Vec<Arc<Exception>>, Vec<Diagnostic>)>,
+    exceptions: Memo<Vec<Placed>, Arc<Exceptions>>,
 }
 
 #[derive(Clone)]
@@ -77,15 +76,12 @@ impl Memory {
 
     /// They are compiled together, since whether one counts may depend on the flags and the clock.
     pub(super) fn exceptions(&self, options: &Options, found: &[&Resource]) -> Exceptions {
-        let load = || {
-            let loaded = options.exceptions.load(found.iter().copied(), &options.namespace, options.threads);
-            (loaded.compiled, loaded.problems)
-        };
-        let (compiled, problems) = match lasting_texts(&options.exceptions.paths, found) {
+        let load = || Arc::new(options.exceptions.load(found.iter().copied(), &options.namespace, options.threads));
+        let loaded = match lasting_texts(&options.exceptions.paths, found) {
             Some(texts) => self.exceptions.get(texts, load),
             None => load(),
         };
-        Exceptions { compiled, problems }
+        Exceptions { compiled: loaded.compiled.clone(), problems: loaded.problems.clone() }
     }
 
     /// Ends a run: drops the documents that it did not meet, and their records.

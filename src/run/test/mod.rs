@@ -7,6 +7,7 @@ mod fixture;
 mod judge;
 mod policies;
 mod selector;
+pub(crate) mod watched;
 
 use std::path::PathBuf;
 

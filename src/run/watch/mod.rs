@@ -1,19 +1,18 @@
 //! `--watch`: runs a command again whenever its input changes.
 
+mod difference;
 mod events;
 mod memo;
 
-use std::collections::BTreeSet;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
-
+pub(super) use self::difference::{error_count, new_problems, pair_up};
 use self::events::{Events, Wake};
 pub(super) use self::memo::Memo;
 use super::Console;
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 
 /// A command that can run many times, and remembers its work in between.
 pub(crate) trait Job {
@@ -40,22 +39,6 @@ pub(crate) struct Round {
     /// Empty if no result has changed.
     pub(super) changes: String,
     pub(super) summary: String,
-}
-
-/// The problems that the run before did not have, each once. A line says which files are usable again.
-pub(super) fn new_problems(before: &[Diagnostic], after: &[Diagnostic], changes: &mut String) -> Vec<Diagnostic> {
-    fn key(problem: &Diagnostic) -> (&str, Option<&str>, Option<usize>) {
-        (&problem.message, problem.file.as_deref(), problem.place.as_ref().map(|place| place.line))
-    }
-    fn broken(problems: &[Diagnostic]) -> BTreeSet<&str> {
-        let errors = problems.iter().filter(|problem| problem.severity == Severity::Error);
-        errors.filter_map(|problem| problem.file.as_deref()).collect()
-    }
-    for file in broken(before).difference(&broken(after)) {
-        changes.push_str(&format!("gone: the errors in {}\n", file.escape_debug()));
-    }
-    let mut seen: FxHashSet<_> = before.iter().map(key).collect();
-    after.iter().filter(|problem| seen.insert(key(problem))).cloned().collect()
 }
 
 /// Returns only when stdout is closed, or the input cannot be watched. Work is kept for at most `lifetime`.

@@ -16,7 +16,7 @@ use crate::report::{Format, Palette, Tally};
 use crate::run::Console;
 use crate::run::input::{self, Source};
 use crate::run::manifests::{Ledger, Output, Role};
-use crate::run::watch::{Job, Round, new_problems};
+use crate::run::watch::{Job, Round, error_count, new_problems};
 use crate::source::{Diagnostic, Severity};
 
 pub(crate) struct Watched {
@@ -122,7 +122,13 @@ impl Run {
 
 impl Job for Watched {
     fn inputs(&self) -> Vec<PathBuf> {
-        self.inputs.clone()
+        // A write to a file that is linked into a folder makes no event in that folder.
+        let folders: Vec<_> = self.inputs.iter().filter(|path| path.is_dir()).cloned().collect();
+        let links = input::discover(&folders).files.into_iter().filter_map(|file| match file.source {
+            Source::Path(path) if path.is_symlink() => Some(path),
+            _ => None,
+        });
+        self.inputs.iter().cloned().chain(links).collect()
     }
 
     fn output(&self) -> Option<&Path> {
@@ -141,11 +147,7 @@ impl Job for Watched {
         };
         let before = self.latest.as_ref().map_or(&[][..], |before| &before.problems);
         let problems = new_problems(before, &run.problems, &mut changes);
-        let summary = match run.problems.iter().filter(|problem| problem.severity == Severity::Error).count() {
-            0 => run.tally.to_string(),
-            1 => format!("the input has 1 error\n{}", run.tally),
-            count => format!("the input has {count} errors\n{}", run.tally),
-        };
+        let summary = format!("{}{}", error_count(&run.problems), run.tally);
         self.latest = Some(run);
         Round { problems, changes, summary }
     }
