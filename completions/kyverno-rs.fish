@@ -55,6 +55,7 @@ yaml\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l explain -d 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cascade -d 'Feed generated resources back in, to be mutated and validated, and to generate in turn'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-resources -l exceptions-with-resources -d 'Use the PolicyExceptions that are among the resources'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-policies -d 'Use the PolicyExceptions that are among the policies'
@@ -68,6 +69,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l annotate
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l audit-warn -d 'Count a failure of an Audit rule as a warning'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-no-pass -d 'Use --warn-exit-code also when no rule passed'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l continue-on-fail -d 'Accepted for compatibility: the run always goes on to the next resource'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l watch -d 'Run again whenever an input changes, and show what is different'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s h -l help -d 'Print help'
@@ -124,9 +126,11 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s o -l outp
 yaml\t''
 markdown\t''
 junit\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-only -d 'Show only the rows that failed'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l detailed-results -d 'Show the message of each row'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l require-tests -d 'Exit 1 if there is no test to run'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l watch -d 'Run again whenever an input changes, and show what is different'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s h -l help -d 'Print help'

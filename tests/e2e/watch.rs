@@ -60,7 +60,7 @@ fn each_kind_of_save_shows_what_has_changed() {
     assert!(watch.until("pass: 1, fail: 1").contains("fail[need-app/app]: an app is required"));
 
     replace(&sandbox, "deep/pods/b.yaml", &pod("b", ""));
-    let text = watch.until("new: fail [need-app/app] Pod/");
+    let text = watch.until("new: fail [need-app/app] default/Pod/b");
     assert!(text.contains("--> deep/pods/b.yaml:") && !text.contains("bad.yaml"), "{text}");
 
     replace(&sandbox, "bad.yaml", &pod("bad", "app: web"));

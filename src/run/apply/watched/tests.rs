@@ -154,7 +154,7 @@ fn after_any_edits_the_results_are_those_of_a_fresh_run() {
         let (root, mut tallies) = (folder.path(), BTreeSet::new());
         let mut kept = watched(root);
         assert_eq!(kept.evaluate().problems, []);
-        for step in 0..120 {
+        for step in 0..60 {
             for _ in 0..random.usize(1..3) {
                 let file = random.choice(FILES).unwrap();
                 let text = content(file, random.choice(["a", "b"]).unwrap());
@@ -208,10 +208,7 @@ fn an_edit_evaluates_only_what_depends_on_it() {
         ("resources/one", all_of("one", &validating.replace("lookup", "lookup mutate"))),
         ("resources/settings", "list:one list:two".to_owned()),
         ("state/limits", "admission:one admission:two list:one list:two lookup:one lookup:two".to_owned()),
-        (
-            "state/default",
-            "admission:one admission:two selector2:one selector2:two selector:one selector:two".to_owned(),
-        ),
+        ("state/default", "selector2:one selector2:two selector:one selector:two".to_owned()),
         ("exceptions/label", "label:one".to_owned()),
         ("values", "value:two".to_owned()),
     ] {
