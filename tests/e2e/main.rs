@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod annotate;
+mod authoring;
 mod cel_extensions;
 mod cel_kinds;
 mod cel_libraries;
