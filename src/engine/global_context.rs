@@ -3,7 +3,7 @@
 use super::answers::GlobalEntry;
 use super::api_call;
 use super::request::Trigger;
-use crate::jmespath::{Error, Expression, Root};
+use crate::jmespath::{Clock, Error, Expression};
 use crate::kube::Identity;
 use crate::value::{Map, Value};
 
@@ -97,21 +97,4 @@ fn list_path(resource: &Value) -> String {
         ["group", "version", "resource", "namespace"].map(|key| resource.field(key).text());
     let api = if group.is_empty() { format!("/api/{version}") } else { format!("/apis/{group}/{version}") };
     if namespace.is_empty() { format!("{api}/{plural}") } else { format!("{api}/namespaces/{namespace}/{plural}") }
-}
-
-/// What a query on plain data sees of the run: the time, and no variables.
-struct Clock(jiff::Timestamp);
-
-impl Root for Clock {
-    fn variable(&self, _: &str) -> Result<Option<&Value>, Error> {
-        Ok(None)
-    }
-
-    fn whole(&self) -> Value {
-        Value::Null
-    }
-
-    fn now(&self) -> jiff::Timestamp {
-        self.0
-    }
 }

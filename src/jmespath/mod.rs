@@ -34,6 +34,23 @@ pub(crate) trait Root {
 #[derive(Debug)]
 pub(crate) struct Expression(ast::Node);
 
+/// A root with no variables, for an expression that is given its input.
+pub(crate) struct Clock(pub(crate) jiff::Timestamp);
+
+impl Root for Clock {
+    fn variable(&self, _: &str) -> Result<Option<&Value>, Error> {
+        Ok(None)
+    }
+
+    fn whole(&self) -> Value {
+        Value::Null
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        self.0
+    }
+}
+
 impl Expression {
     pub(crate) fn parse(text: &str) -> Result<Self, SyntaxError> {
         parser::parse(text).map(Self)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::input::{InputFile, Source};
-use crate::jmespath::{self, Error, Expression, Root};
+use crate::jmespath::{self, Clock, Error, Expression};
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
 use crate::yaml;
@@ -16,23 +16,6 @@ const STDIN: &str = "<stdin>";
 pub(crate) struct Style {
     pub(crate) compact: bool,
     pub(crate) unquoted: bool,
-}
-
-/// A query has no variables, only its input and the time.
-struct Clock(jiff::Timestamp);
-
-impl Root for Clock {
-    fn variable(&self, _: &str) -> Result<Option<&Value>, Error> {
-        Ok(None)
-    }
-
-    fn whole(&self) -> Value {
-        Value::Null
-    }
-
-    fn now(&self) -> jiff::Timestamp {
-        self.0
-    }
 }
 
 pub(crate) fn query(

@@ -14,6 +14,7 @@ mod exceptions;
 mod explain;
 mod flags;
 mod generate;
+mod input;
 mod jp;
 mod language;
 mod lint;

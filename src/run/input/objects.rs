@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::kube::{Resource, split_api_version};
+use crate::kube::{Resource, kinds, split_api_version};
 use crate::source::{Diagnostic, Document, Origin, Place};
 use crate::value::{Map, Path, Value};
 use crate::yaml;
@@ -42,6 +42,7 @@ impl Objects {
         check_type(&value, &origin)?;
         if !is_list(&value) {
             check_metadata(&value, &origin)?;
+            self.problems.extend(misspelt_kind(&value, &origin));
             self.resources.push(Resource { value, origin });
             return Ok(());
         }
@@ -156,6 +157,33 @@ fn check_metadata(value: &Value, origin: &Origin) -> Result<(), Diagnostic> {
         return Ok(());
     }
     Err(missing(metadata, origin, &["metadata", "name"]))
+}
+
+/// No policy for the kind that was meant would match, so the object would pass in silence.
+fn misspelt_kind(value: &Value, origin: &Origin) -> Option<Diagnostic> {
+    let (kind, group) = (value.field("kind").text(), split_api_version(value.field("apiVersion").text()).0);
+    if kinds::builtin(group, kind).is_some() {
+        return None;
+    }
+    let is_near =
+        |known: &str| strsim::osa_distance(&known.to_lowercase(), &kind.to_lowercase()) <= known.len() / 6 + 1;
+    let meant = kinds::all().find(|known| known.group == group && is_near(known.kind));
+    let help = match meant {
+        Some(known) => format!("did you mean `{}`?", known.kind),
+        None if !kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') => {
+            "a kind has only ASCII letters and digits".to_owned()
+        }
+        None => return None,
+    };
+    let place = yaml::locate(origin, &Path::of_keys(&["kind"])).value;
+    Some(
+        Diagnostic::warning(
+            "unknown-kind",
+            format!("there is no kind `{kind}`, so policies may pass over this object"),
+        )
+        .at(place)
+        .with_help(help),
+    )
 }
 
 fn has_name(metadata: &Value) -> bool {
