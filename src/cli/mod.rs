@@ -2,6 +2,7 @@
 
 mod apply;
 mod cel;
+mod create;
 mod exceptions;
 #[cfg(test)]
 mod generated;
@@ -52,6 +53,9 @@ enum Command {
     /// Try out CEL expressions, with the libraries of Kubernetes and Kyverno
     #[command(subcommand)]
     Cel(cel::Cel),
+    /// Write a test, a values file, a user info file or an exception
+    #[command(subcommand)]
+    Create(Box<create::Create>),
     /// Try out JMESPath expressions, in Kyverno's dialect
     #[command(subcommand)]
     Jp(jp::Jp),
@@ -80,6 +84,7 @@ impl Command {
         match self {
             Self::Apply(arguments) => arguments.run(console),
             Self::Cel(command) => command.run(console),
+            Self::Create(command) => command.run(console),
             Self::Jp(command) => command.run(console),
             Self::Lint(arguments) => arguments.run(console),
             Self::Status(arguments) => arguments.run(console),

@@ -53,6 +53,18 @@ pub(super) struct Arguments {
     #[command(flatten)]
     watch: WatchFlags,
 
+    /// Rewrite the results and expected files that differ, keeping comments
+    #[arg(long, conflicts_with = "test_case_selector")]
+    update: bool,
+
+    /// List the rules and CEL validations that no test makes both pass and fail
+    #[arg(long)]
+    coverage: bool,
+
+    /// Exit 1 if coverage is under this; implies --coverage
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_under: Option<f64>,
+
     #[arg(short = 'b', long, hide = true)]
     git_branch: Option<String>,
 
@@ -71,9 +83,21 @@ enum OutputFormat {
     Junit,
 }
 
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
 impl Arguments {
     pub(super) fn run(self, console: &mut Console) -> u8 {
-        let mut refusals = self.watch.refusals(self.paths.iter(), &[("--output-format", self.output_format.is_some())]);
+        let mut refusals = self.watch.refusals(
+            self.paths.iter(),
+            &[
+                ("--output-format", self.output_format.is_some()),
+                ("--update", self.update),
+                ("--coverage", self.coverage || self.fail_under.is_some()),
+            ],
+        );
         refusals.extend(self.refusal());
         if !refusals.is_empty() {
             console.diagnose_all(&refusals);
@@ -113,6 +137,9 @@ impl Arguments {
             }),
             view: View { fail_only: self.fail_only, detailed: self.detailed_results },
             require_tests: self.require_tests,
+            update: self.update,
+            coverage: self.coverage,
+            fail_under: self.fail_under,
             threads: Threads(self.threads),
         }
     }

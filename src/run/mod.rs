@@ -4,6 +4,7 @@ pub(crate) mod apply;
 pub(crate) mod cel;
 mod cluster_state;
 mod console;
+pub(crate) mod create;
 pub(crate) mod exceptions;
 mod input;
 pub(crate) mod jp;

@@ -5,19 +5,17 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::source::{Diagnostic, Document};
-use crate::yaml::{Splitter, encode_like};
+use crate::value::Value;
+use crate::yaml::{Splitter, emit, encode_like};
 
 /// Gives some documents of a file new text, keeping its encoding and every other byte.
 ///
 /// The changes come in the file's order. Nothing is written if one of their documents is no longer as it was read.
 pub(super) fn rewrite(path: &Path, changes: &[(&Document, String)]) -> Result<(), Diagnostic> {
     let bytes = fs::read(path).map_err(|cause| unwritable(path, &cause))?;
-    let mut splitter = Splitter::new(path.to_string_lossy().into());
-    splitter.push(&bytes);
-    splitter.finish();
     let mut changes = changes.iter().peekable();
     let mut text = String::with_capacity(bytes.len());
-    while let Some(document) = splitter.next_document().transpose()? {
+    for document in documents(path, &bytes)? {
         let change = changes.next_if(|(old, _)| old.first_line == document.first_line && old.text == document.text);
         text.push_str(change.map_or(&document.text, |(_, new)| new));
     }
@@ -26,6 +24,26 @@ pub(super) fn rewrite(path: &Path, changes: &[(&Document, String)]) -> Result<()
         return Err(refusal.in_file(stale.file.clone()).with_help("run the command again"));
     }
     write_atomically(path, &encode_like(&bytes, text))
+}
+
+/// Adds YAML documents at the end of a file, which need not exist.
+pub(super) fn append(path: &Path, values: &[Value]) -> Result<(), Diagnostic> {
+    let bytes = if path.exists() { fs::read(path).map_err(|cause| unwritable(path, &cause))? } else { Vec::new() };
+    let mut text: String = documents(path, &bytes)?.into_iter().map(|document| document.text).collect();
+    let mut added = String::from(if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
+    for value in values {
+        added.push_str(if text.is_empty() && added.is_empty() { "" } else { "---\n" });
+        emit(value, &mut added);
+    }
+    text += &if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
+    write_atomically(path, &encode_like(&bytes, text))
+}
+
+fn documents(path: &Path, bytes: &[u8]) -> Result<Vec<Document>, Diagnostic> {
+    let mut splitter = Splitter::new(path.to_string_lossy().into());
+    splitter.push(bytes);
+    splitter.finish();
+    std::iter::from_fn(|| splitter.next_document()).collect()
 }
 
 /// Creates or replaces a file. A symbolic link is followed, and permissions stay.
@@ -55,7 +73,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
+pub(super) fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
     Diagnostic::error("unwritable-file", format!("cannot write the file: {cause}")).in_file(path.to_string_lossy())
 }
 

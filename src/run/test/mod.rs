@@ -1,6 +1,7 @@
 //! The `test` command: find the test files, run them in parallel, and print their rows.
 
 mod compare;
+mod coverage;
 mod discover;
 mod execute;
 mod fixture;
@@ -9,7 +10,9 @@ mod policies;
 mod selector;
 pub(crate) mod watched;
 
-use std::path::PathBuf;
+pub(super) mod update;
+
+use std::path::{Path, PathBuf};
 
 use self::execute::run_file;
 use self::policies::PolicyCache;
@@ -26,6 +29,9 @@ pub(crate) struct Options {
     pub(crate) format: Option<TestFormat>,
     pub(crate) view: View,
     pub(crate) require_tests: bool,
+    pub(crate) update: bool,
+    pub(crate) coverage: bool,
+    pub(crate) fail_under: Option<f64>,
     pub(crate) threads: Threads,
 }
 
@@ -33,13 +39,23 @@ pub(crate) struct Options {
 pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
     let (files, problems) = discover::test_files(&options.paths, &options.file_name);
     console.diagnose_all(&problems);
-    let runs = run_files(&files, options, &PolicyCache::default());
+    let policies = PolicyCache::default();
+    let run = || run_files(&files, options, &policies);
+    let runs = if options.update { update::all(run, console) } else { run() };
     let tally = print(&runs, options, console);
+    if options.coverage || options.fail_under.is_some() {
+        coverage::report(&runs, options, console);
+    }
     let is_explained = !problems.is_empty() || runs.iter().any(|run| !run.problems.is_empty());
     if tally.total() == 0 && (options.require_tests || !is_explained) {
         console.diagnose(&nothing_ran(&files, options));
     }
     tally
+}
+
+/// Runs all of one file, and prints nothing.
+pub(super) fn run_alone(path: &Path) -> FileRun {
+    run_file(path, &Selector::default(), &PolicyCache::default())
 }
 
 /// One run for each of `files`, in their order.

@@ -1,0 +1,192 @@
+//! The `create` command: writes a document, or records today's results as a test.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Console;
+use super::rewrite::{unwritable, write_atomically};
+use super::test::{run_alone, update};
+use crate::engine::{RuleResult, Status, TargetAction};
+use crate::kube::Identity;
+use crate::policy::Phase;
+use crate::report::test::{FileRun, TestRun};
+use crate::source::{Diagnostic, Severity};
+use crate::value::{Value, object};
+use crate::yaml;
+
+fn text_of(document: &Value) -> String {
+    let mut text = String::new();
+    yaml::emit(document, &mut text);
+    text
+}
+
+/// Writes to the file, or else to stdout. As upstream, a file that exists is replaced.
+pub(crate) fn write(document: &Value, path: Option<&Path>, console: &mut Console) {
+    let Some(path) = path else { return console.out(&text_of(document)) };
+    let existed = path.exists();
+    match write_atomically(path, text_of(document).as_bytes()) {
+        Ok(()) if existed => console.err(&format!("Replaced {}\n", path.display())),
+        Ok(()) => {}
+        Err(problem) => console.diagnose(&problem),
+    }
+}
+
+/// A test without its results.
+pub(crate) fn test(name: &str, policies: &[String], resources: &[String], values: Option<&str>) -> Value {
+    let list = |paths: &[String]| paths.iter().map(|path| Value::from(path.as_str())).collect::<Value>();
+    let mut test = object! {
+        "apiVersion" => "cli.kyverno.io/v1alpha1",
+        "kind" => "Test",
+        "metadata" => object! { "name" => name },
+        "policies" => list(policies),
+        "resources" => list(resources),
+    };
+    if let Some(values) = values {
+        test.set(&["variables"], values.into());
+    }
+    test
+}
+
+/// A test to be made from what the policies do today.
+pub(crate) struct Recording {
+    pub(crate) policies: Vec<String>,
+    pub(crate) resources: Vec<String>,
+    pub(crate) values: Option<String>,
+    pub(crate) name: Option<String>,
+    pub(crate) path: PathBuf,
+    pub(crate) force: bool,
+}
+
+impl Recording {
+    pub(crate) fn run(self, console: &mut Console) -> u8 {
+        self.record(console).map_err(|problem| console.diagnose(&problem)).map_or(1, |()| 0)
+    }
+
+    fn record(&self, console: &mut Console) -> Result<(), Diagnostic> {
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let from_folder = |paths: &[String]| paths.iter().map(|path| relative(folder, path)).collect::<Vec<_>>();
+        let values = self.values.as_ref().map(|path| relative(folder, path));
+        let mut document = test("", &from_folder(&self.policies), &from_folder(&self.resources), values.as_deref());
+        // Any entry makes a test evaluate all of its resources.
+        document.set(&["results"], Value::from_iter([object! { "policy" => "*", "result" => "pass" }]));
+        let probe = run_draft(folder, &document).map_err(|cause| unwritable(&self.path, &cause))?;
+        console.diagnose_all(&probe.problems);
+        let is_sound = probe.problems.iter().all(|problem| problem.severity != Severity::Error);
+        let Some(probe) = probe.tests.first().filter(|_| is_sound) else {
+            return Err(Diagnostic::error("no-test", "no test was written, since the input has errors"));
+        };
+        let (entries, expected) = entries(probe, console);
+        let Some(first) = entries.first() else {
+            return Err(Diagnostic::error("no-test", "no test was written, since no rule matches any resource")
+                .with_help("add a resource of a kind that the policies match"));
+        };
+        let name = self.name.as_deref().or(first.field("policy").text().rsplit('/').next()).unwrap_or_default();
+        document.set(&["metadata", "name"], name.into());
+        document.set(&["results"], entries.iter().cloned().collect());
+
+        let expected: Vec<_> = expected.iter().map(|name| folder.join(name)).collect();
+        [&self.path].into_iter().chain(&expected).try_for_each(|path| self.may_replace(path))?;
+        write_atomically(&self.path, text_of(&document).as_bytes())?;
+        for path in expected.iter().filter(|path| path.exists()) {
+            std::fs::remove_file(path).map_err(|cause| unwritable(path, &cause))?;
+        }
+        update::documents(&[run_alone(&self.path)], console);
+        for path in [&self.path].into_iter().chain(&expected).filter(|path| path.exists()) {
+            console.out(&format!("Wrote {}\n", path.display()));
+        }
+        let check = run_alone(&self.path);
+        if check.tests.is_empty() || check.tests.iter().flat_map(|test| &test.rows).any(|row| row.is_failure()) {
+            return Err(Diagnostic::error("unstable-test", "the recorded test does not pass")
+                .with_help("run `kyverno-rs test` on it to see why; a policy may use the time or a random value"));
+        }
+        Ok(())
+    }
+
+    fn may_replace(&self, path: &Path) -> Result<(), Diagnostic> {
+        let mut inputs = self.policies.iter().chain(&self.resources).chain(&self.values);
+        let (reason, help) = if inputs.any(|input| update::real(input.as_ref()) == update::real(path)) {
+            ("is an input of the test", "name another file with `-o`")
+        } else if path.exists() && !self.force {
+            ("exists already", "pass `--force` to replace it, or refresh a test with `kyverno-rs test --update`")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error("file-exists", format!("`{}` {reason}", path.display())).with_help(help))
+    }
+}
+
+/// Runs a test from a temporary file in `folder`, where its paths lead to the right files.
+fn run_draft(folder: &Path, document: &Value) -> std::io::Result<FileRun> {
+    std::fs::create_dir_all(folder)?;
+    let draft = tempfile::NamedTempFile::new_in(update::real(folder))?;
+    std::fs::write(&draft, text_of(document))?;
+    Ok(run_alone(&folder.join(draft.path().file_name().unwrap_or_default())))
+}
+
+/// The entries that assert every result, and the expected files that they name.
+fn entries(probe: &TestRun, console: &mut Console) -> (Vec<Value>, Vec<String>) {
+    let mut groups: Vec<(Value, Value)> = Vec::new();
+    let mut files = Vec::new();
+    for outcome in probe.evaluations.iter().map(|evaluation| &evaluation.outcome) {
+        for result in &outcome.results {
+            let (rule, policy) = (&result.rule, &result.rule.policy);
+            let mut others = outcome.results.iter().filter(|other| std::sync::Arc::ptr_eq(&other.rule, rule));
+            if others.any(|other| other.status != result.status) {
+                let message =
+                    format!("`{}` gives {} differing results, which no entry can assert", policy.key, outcome.identity);
+                console.diagnose(&Diagnostic::notice("not-recorded", message));
+                continue;
+            }
+            let mut head = object! { "policy" => policy.key.as_str() };
+            if rule.name.is_empty() {
+                // Upstream needs to be told the family of a policy that has no rules.
+                head.set(&[&format!("is{}", policy.kind.trim_start_matches("Namespaced"))], true.into());
+            } else {
+                head.set(&["rule"], rule.name.as_str().into());
+            }
+            head.set(&["kind"], outcome.identity.kind.as_str().into());
+            head.set(&["result"], result.status.name().into());
+            if let Some((key, file)) = expected_file(result, &outcome.identity) {
+                head.set(&[key], file.as_str().into());
+                files.push(file);
+            }
+            if groups.iter().all(|(known, _)| *known != head) {
+                groups.push((head.clone(), head.clone()));
+            }
+            let (field, item) = update::pick(probe, &outcome.identity);
+            for (_, entry) in groups.iter_mut().filter(|(known, _)| *known == head) {
+                update::push_to(entry, field, item.clone());
+            }
+        }
+    }
+    files.sort();
+    files.dedup();
+    (groups.into_iter().map(|(_, entry)| entry).collect(), files)
+}
+
+/// The entry's key and the file for what a rule made. Two triggers may give one target two forms, so each has a file.
+fn expected_file(result: &RuleResult, trigger: &Identity) -> Option<(&'static str, String)> {
+    let detail =
+        result.detail.as_ref().filter(|detail| result.status == Status::Pass && detail.exceptions.is_empty())?;
+    let rule = &result.rule;
+    let mut parts = vec![rule.policy.key.as_str()];
+    if detail.targets.iter().any(|target| target.action != TargetAction::Delete) {
+        parts.extend([&rule.name, &trigger.kind, &trigger.namespace, &trigger.name].map(|part| part.as_str()));
+    } else if detail.change.is_none() {
+        return None;
+    }
+    parts.retain(|part| !part.is_empty());
+    let stem = parts.join("-").to_lowercase().replace(|letter: char| !letter.is_alphanumeric() && letter != '.', "-");
+    Some(match rule.phase {
+        Phase::Generate => ("generatedResource", format!("generated/{stem}.yaml")),
+        _ => ("patchedResources", format!("patched/{stem}.yaml")),
+    })
+}
+
+/// `path` as a test in `folder` must name it.
+fn relative(folder: &Path, path: &str) -> String {
+    let (folder, path) = (update::real(folder), update::real(path.as_ref()));
+    let shared = folder.components().zip(path.components()).take_while(|(left, right)| left == right).count();
+    let steps = folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared));
+    let steps: Vec<_> = steps.map(|step| step.as_os_str().to_string_lossy()).collect();
+    if steps.is_empty() { ".".to_owned() } else { steps.join("/") }
+}

@@ -1,0 +1,302 @@
+//! `--update`: brings the entries of `results`, and then the expected files, in line with today's results.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::discover::{beside, cleaned};
+use super::fixture::names;
+use crate::engine::Status;
+use crate::kube::Identity;
+use crate::report::test::{Comparison, FileRun, Reason, Row, TestRun};
+use crate::run::Console;
+use crate::run::rewrite::{append, rewrite};
+use crate::source::{Diagnostic, Document, Severity};
+use crate::value::{self, Str, Value, object};
+use crate::yaml;
+
+const PICKS: [&str; 2] = ["resources", "resourceSpecs"];
+
+/// Lists what it changes, and returns the runs of the files as they are left.
+pub(super) fn all(run: impl Fn() -> Vec<FileRun>, console: &mut Console) -> Vec<FileRun> {
+    let mut runs = run();
+    let mut is_changed = false;
+    // A row shows whether its document differs only once its result is right.
+    for step in [entries, documents] {
+        let changes = step(&runs, console);
+        changes.iter().for_each(|change| console.err(&format!("Updated {change}\n")));
+        if !changes.is_empty() {
+            (runs, is_changed) = (run(), true);
+        }
+    }
+    if !is_changed {
+        console.err("Nothing was updated\n");
+    }
+    runs
+}
+
+/// Results that come from broken input are not worth recording.
+fn sound(runs: &[FileRun]) -> impl Iterator<Item = &FileRun> {
+    runs.iter().filter(|run| run.problems.iter().all(|problem| problem.severity != Severity::Error))
+}
+
+/// Rewrites each `result` that differs. Returns a line for each change.
+fn entries(runs: &[FileRun], console: &mut Console) -> Vec<String> {
+    let mut told = Vec::new();
+    for run in sound(runs) {
+        let (mut changes, mut lines) = (Vec::new(), Vec::new());
+        for test in run.tests.iter().filter(|test| test.rows.iter().any(|row| row.reason == Reason::WrongResult)) {
+            match updated_test(test) {
+                Ok((text, own)) => {
+                    changes.push((&*test.origin.document, text));
+                    lines.extend(own);
+                }
+                Err(refusal) => console.diagnose(&refusal),
+            }
+        }
+        if let Some(test) = run.tests.first().filter(|_| !lines.is_empty()) {
+            match rewrite(&test.path, &changes) {
+                Ok(()) => told.extend(lines),
+                Err(problem) => console.diagnose(&problem),
+            }
+        }
+    }
+    told
+}
+
+/// A test's keys may be in any letter case.
+fn spelt<'a>(map: &'a Value, key: &'a str) -> &'a str {
+    map.entries().iter().find(|(written, _)| written.eq_ignore_ascii_case(key)).map_or(key, |(written, _)| written)
+}
+
+fn updated_test(test: &TestRun) -> Result<(String, Vec<String>), Diagnostic> {
+    let before = yaml::parse(&test.origin.document)?;
+    let key = spelt(&before, "results");
+    let (mut results, mut lines) = (Vec::new(), Vec::new());
+    for (index, entry) in before.field(key).items().iter().enumerate() {
+        let rows: Vec<_> = test.rows.iter().filter(|row| row.entry == index).collect();
+        let wrong: Vec<_> = rows.iter().filter(|row| row.reason == Reason::WrongResult).collect();
+        let Some(split) = wrong.first().and_then(|row| split(test, entry, row.wanted, &rows)) else {
+            results.push(entry.clone());
+            continue;
+        };
+        results.extend(split);
+        let place = yaml::locate(&test.origin, &value::Path::of_keys(&[key]).child(index)).key;
+        lines.extend(wrong.iter().map(|row| {
+            let rule = if row.rule.is_empty() { String::new() } else { format!("/{}", row.rule) };
+            let now = row.actual.as_ref().map_or("skip, as the rule does not match", |result| result.status.name());
+            let (file, line, was) = (&place.file, place.line, row.wanted.name());
+            format!("{file}:{line}: {}{rule} on {}: {was} -> {now}", row.policy, row.resource)
+        }));
+    }
+    let mut after = before.clone();
+    after.set(&[key], results.into_iter().collect());
+    Ok((yaml::edit(&test.origin.document, &after)?, lines))
+}
+
+/// The one status that satisfies all of `rows`, if there is one.
+fn agreed(rows: &[&Row], wanted: Status) -> Option<Status> {
+    let mut statuses = rows.iter().filter_map(|row| Some(row.actual.as_ref()?.status));
+    match statuses.next() {
+        Some(first) => statuses.all(|status| status == first).then_some(first),
+        None if rows.iter().any(|row| row.reason == Reason::WrongResult) => Some(Status::Skip),
+        None => Some(wanted),
+    }
+}
+
+/// The entries that replace one: a copy for each status. `None` if one rule gives one object several.
+fn split(test: &TestRun, entry: &Value, wanted: Status, rows: &[&Row]) -> Option<Vec<Value>> {
+    let with_status = |mut entry: Value, status: Status| {
+        let key = Str::from(spelt(&entry, "result"));
+        entry.set(&[&key], status.name().into());
+        entry
+    };
+    let is_known = rows.iter().all(|row| !matches!(row.reason, Reason::Unknown { .. }));
+    if let Some(status) = agreed(rows, wanted).filter(|_| is_known && rows.iter().all(|row| row.actual.is_some())) {
+        return Some(vec![with_status(entry.clone(), status)]);
+    }
+    let mut groups: Vec<(Status, Option<&Str>, Value)> = Vec::new();
+    let mut add = |status, rule, (field, item): (&str, Value)| {
+        if !groups.iter().any(|group| (group.0, group.1) == (status, rule)) {
+            let mut copy = with_status(entry.clone(), status);
+            for field in PICKS.map(|field| spelt(entry, field)).into_iter().filter(|field| entry.get(field).is_some()) {
+                copy.set(&[field], Value::from_iter([]));
+            }
+            groups.push((status, rule, copy));
+        }
+        for (.., copy) in groups.iter_mut().filter(|group| (group.0, group.1) == (status, rule)) {
+            push_to(copy, spelt(entry, field), item.clone());
+        }
+    };
+    for picked in rows.chunk_by(|left, right| left.item == right.item) {
+        let written = picked.first()?.item.as_ref().and_then(|item| match item.steps() {
+            [value::Step::Key(field), value::Step::Index(index)] => {
+                Some((field.as_str(), entry.field(spelt(entry, field)).items().get(*index)?.clone()))
+            }
+            _ => None,
+        });
+        if let Some((status, written)) = agreed(picked, wanted).zip(written) {
+            add(status, None, written);
+            continue;
+        }
+        // The item stands for several objects or rules, which must be named one by one.
+        for object in picked.chunk_by(|left, right| left.resource == right.resource) {
+            let pick = pick(test, &object.first()?.resource);
+            if let Some(status) = agreed(object, wanted) {
+                add(status, None, pick);
+                continue;
+            }
+            for row in object {
+                let same_rule: Vec<_> = object.iter().copied().filter(|other| other.rule == row.rule).collect();
+                add(agreed(&same_rule, wanted)?, Some(&row.rule), pick.clone());
+            }
+        }
+    }
+    groups.sort_by_key(|(status, ..)| *status != wanted);
+    let entries = groups.into_iter().map(|(_, rule, mut copy)| {
+        if let Some(rule) = rule {
+            copy.set(&[spelt(entry, "rule")], rule.as_str().into());
+        }
+        for field in PICKS.map(|field| spelt(entry, field)) {
+            if copy.field(field).items().is_empty() {
+                copy.as_map_mut().map(|map| map.remove(field));
+            }
+        }
+        copy
+    });
+    Some(entries.collect())
+}
+
+/// Adds `item` to the list under `field`, unless it is there.
+pub(in crate::run) fn push_to(entry: &mut Value, field: &str, item: Value) {
+    if !entry.field(field).items().contains(&item) {
+        entry.set(&[field], entry.field(field).items().iter().cloned().chain([item]).collect());
+    }
+}
+
+/// The shortest way for an entry to name this object and no other: the field, and the item for it.
+pub(in crate::run) fn pick(test: &TestRun, object: &Identity) -> (&'static str, Value) {
+    let all = test.evaluations.iter().map(|evaluation| &evaluation.outcome.identity);
+    let namesakes: Vec<_> = all.filter(|other| other.name == object.name && *other != object).collect();
+    let Identity { kind, namespace, name, .. } = object;
+    if namesakes.is_empty() {
+        return ("resources", name.as_str().into());
+    }
+    if !namespace.is_empty() && namesakes.iter().all(|other| !["", namespace].contains(&other.namespace.as_str())) {
+        return ("resources", format!("{namespace}/{name}").as_str().into());
+    }
+    let spec = object! {
+        "group" => object.group(), "version" => object.version(),
+        "kind" => kind.as_str(), "namespace" => namespace.as_str(), "name" => name.as_str(),
+    };
+    ("resourceSpecs", Value::Map(spec.entries().iter().filter(|(_, text)| !text.text().is_empty()).cloned().collect()))
+}
+
+/// The one name of a file, which need not exist.
+pub(in crate::run) fn real(path: &Path) -> PathBuf {
+    std::fs::canonicalize(path).unwrap_or_else(|_| cleaned(&std::env::current_dir().unwrap_or_default().join(path)))
+}
+
+/// Rewrites or adds each expected object that differs or is missing. Returns a line for each change.
+pub(in crate::run) fn documents(runs: &[FileRun], console: &mut Console) -> Vec<String> {
+    let mut inputs = FxHashSet::default();
+    let mut files: BTreeMap<PathBuf, Vec<(&Row, &Comparison)>> = BTreeMap::new();
+    for test in sound(runs).flat_map(|run| &run.tests) {
+        let lists = ["policies", "resources", "targetResources", "paramResources"].map(|key| test.document.field(key));
+        let sources = test.document.field("results").items().iter().map(|entry| entry.field("cloneSourceResource"));
+        inputs.extend(lists.into_iter().chain(sources).flat_map(names).map(|name| real(&beside(&test.path, name))));
+        inputs.extend(test.evaluations.iter().map(|one| real(Path::new(&*one.resource.origin.document.file))));
+        for (row, comparison) in test.rows.iter().filter_map(|row| Some((row, row.comparison.as_ref()?))) {
+            files.entry(real(&comparison.file)).or_default().push((row, comparison));
+        }
+    }
+    let mut told = Vec::new();
+    for (file, claims) in &files {
+        let stale = stale(claims, inputs.contains(file), console);
+        match update_file(file, &stale) {
+            Ok(()) => told.extend(stale.iter().map(|Comparison { file, expected, actual, .. }| {
+                let change = if expected.is_some() { "rewrote" } else { "added" };
+                format!("{}: {change} {}", file.display(), Identity::of(actual))
+            })),
+            Err(problem) => console.diagnose(&problem),
+        }
+    }
+    told
+}
+
+/// One comparison for each object of a file that can be brought up to date.
+fn stale<'a>(claims: &[(&Row, &'a Comparison)], is_input: bool, console: &mut Console) -> Vec<&'a Comparison> {
+    let is_stale = |row: &Row| matches!(row.reason, Reason::WrongDocument | Reason::MissingDocument);
+    let identity = |one: &Comparison| Identity::of(one.expected.as_ref().map_or(&one.actual, |object| &object.value));
+    let (mut seen, mut stale) = (FxHashSet::default(), Vec::new());
+    for (_, comparison) in claims.iter().filter(|(row, _)| is_stale(row)) {
+        let object = identity(comparison);
+        if !seen.insert(object.clone()) {
+            continue;
+        }
+        let mut rivals = claims
+            .iter()
+            .filter(|(row, other)| (other.expected.is_some() || is_stale(row)) && identity(other) == object);
+        let reason = if is_input {
+            "the file is also an input of a test"
+        } else if rivals.any(|(_, other)| recorded(other) != recorded(comparison)) {
+            "several entries need it to be different"
+        } else {
+            stale.push(*comparison);
+            continue;
+        };
+        let refusal = Diagnostic::warning("not-updated", format!("cannot update {object}: {reason}"));
+        console.diagnose(
+            &refusal.in_file(comparison.file.to_string_lossy()).with_help("give the entry an expected file of its own"),
+        );
+    }
+    stale
+}
+
+/// The actual object, without those labels about its trigger that the expected one does not have.
+fn recorded(comparison: &Comparison) -> Value {
+    let labels = |object: &Value| object.field("metadata").field("labels").clone();
+    let written = comparison.expected.as_ref().map(|object| labels(&object.value)).unwrap_or_default();
+    let mut object = comparison.actual.clone();
+    let all = labels(&object);
+    let kept =
+        all.entries().iter().filter(|(key, _)| !key.starts_with("generate.kyverno.io/") || written.get(key).is_some());
+    if !all.entries().is_empty() {
+        object.set(&["metadata", "labels"], Value::Map(kept.cloned().collect()));
+    }
+    object
+}
+
+fn update_file(file: &Path, stale: &[&Comparison]) -> Result<(), Diagnostic> {
+    // An expected "file" may be a folder, so each object goes back to the file that it came from.
+    let mut edited: BTreeMap<&str, BTreeMap<usize, (&Document, Value)>> = BTreeMap::new();
+    let mut added = Vec::new();
+    for comparison in stale {
+        let Some(origin) = comparison.expected.as_ref().map(|object| &object.origin) else {
+            added.push(recorded(comparison));
+            continue;
+        };
+        let document = &*origin.document;
+        let of_file = edited.entry(&document.file).or_default();
+        let whole =
+            of_file.remove(&document.first_line).map_or_else(|| yaml::parse(document), |(_, value)| Ok(value))?;
+        of_file.insert(document.first_line, (document, with_item(whole, &origin.items, recorded(comparison))));
+    }
+    for (name, documents) in edited {
+        let changes = documents.values().map(|(document, after)| Ok((*document, yaml::edit(document, after)?)));
+        rewrite(Path::new(name), &changes.collect::<Result<Vec<_>, Diagnostic>>()?)?;
+    }
+    if added.is_empty() { Ok(()) } else { append(file, &added) }
+}
+
+/// `list` with `object` as the item that `indexes` lead to, through nested `List` objects.
+fn with_item(mut list: Value, indexes: &[usize], object: Value) -> Value {
+    let Some((index, deeper)) = indexes.split_first() else { return object };
+    let mut items = list.field("items").items().to_vec();
+    if let Some(item) = items.get_mut(*index) {
+        *item = with_item(item.clone(), deeper, object);
+    }
+    list.set(&["items"], items.into_iter().collect());
+    list
+}
