@@ -29,6 +29,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
+            [CompletionResult]::new('create', 'create', [CompletionResultType]::ParameterValue, 'Write a test, a values file, a user info file or an exception')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
@@ -120,6 +121,109 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         'kyverno-rs;cel;help;help' {
             break
         }
+        'kyverno-rs;create' {
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Write a test, from today''s results or from flags')
+            [CompletionResult]::new('values', 'values', [CompletionResultType]::ParameterValue, 'Write a values file')
+            [CompletionResult]::new('user-info', 'user-info', [CompletionResultType]::ParameterValue, 'Write a user info file')
+            [CompletionResult]::new('exception', 'exception', [CompletionResultType]::ParameterValue, 'Write a PolicyException')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;create;test' {
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The test''s name [default: the first policy''s when recording, else test-name]')
+            [CompletionResult]::new('--name', '--name', [CompletionResultType]::ParameterName, 'The test''s name [default: the first policy''s when recording, else test-name]')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'A policy file to list, without running it')
+            [CompletionResult]::new('--policy', '--policy', [CompletionResultType]::ParameterName, 'A policy file to list, without running it')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'A resource file')
+            [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'A resource file')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A values file')
+            [CompletionResult]::new('--values', '--values', [CompletionResultType]::ParameterName, 'A values file')
+            [CompletionResult]::new('--pass', '--pass', [CompletionResultType]::ParameterName, 'A result that should pass: POLICY,RULE,RESOURCE,NAMESPACE,KIND and optionally a patched resource''s file')
+            [CompletionResult]::new('--fail', '--fail', [CompletionResultType]::ParameterName, 'A result that should fail, as for --pass')
+            [CompletionResult]::new('--skip', '--skip', [CompletionResultType]::ParameterName, 'A result that should be skipped, as for --pass')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace a recorded test that exists')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;create;values' {
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'A namespace''s labels: NAMESPACE,KEY=VALUE,...')
+            [CompletionResult]::new('--ns-selector', '--ns-selector', [CompletionResultType]::ParameterName, 'A namespace''s labels: NAMESPACE,KEY=VALUE,...')
+            [CompletionResult]::new('-g', '-g', [CompletionResultType]::ParameterName, 'A value for all policies')
+            [CompletionResult]::new('--global', '--global', [CompletionResultType]::ParameterName, 'A value for all policies')
+            [CompletionResult]::new('--rule', '--rule', [CompletionResultType]::ParameterName, 'A rule''s values: POLICY,RULE,KEY=VALUE,...')
+            [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'A resource''s values: POLICY,RESOURCE,KEY=VALUE,...')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;create;user-info' {
+            [CompletionResult]::new('-u', '-u', [CompletionResultType]::ParameterName, 'The user''s name')
+            [CompletionResult]::new('--username', '--username', [CompletionResultType]::ParameterName, 'The user''s name')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'A Role that the user has')
+            [CompletionResult]::new('--role', '--role', [CompletionResultType]::ParameterName, 'A Role that the user has')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'A ClusterRole that the user has')
+            [CompletionResult]::new('--cluster-role', '--cluster-role', [CompletionResultType]::ParameterName, 'A ClusterRole that the user has')
+            [CompletionResult]::new('-g', '-g', [CompletionResultType]::ParameterName, 'A group that the user is in')
+            [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'A group that the user is in')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;create;exception' {
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The exception''s namespace')
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Whether background scans honour it')
+            [CompletionResult]::new('--background', '--background', [CompletionResultType]::ParameterName, 'Whether background scans honour it')
+            [CompletionResult]::new('--policy-rules', '--policy-rules', [CompletionResultType]::ParameterName, 'The rules to except: POLICY,RULE,...')
+            [CompletionResult]::new('--any', '--any', [CompletionResultType]::ParameterName, 'A filter of which one must match: kind=,name=,namespace=,operation=')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'A filter that must match, as for --any')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;create;help' {
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Write a test, from today''s results or from flags')
+            [CompletionResult]::new('values', 'values', [CompletionResultType]::ParameterValue, 'Write a values file')
+            [CompletionResult]::new('user-info', 'user-info', [CompletionResultType]::ParameterValue, 'Write a user info file')
+            [CompletionResult]::new('exception', 'exception', [CompletionResultType]::ParameterValue, 'Write a PolicyException')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;create;help;test' {
+            break
+        }
+        'kyverno-rs;create;help;values' {
+            break
+        }
+        'kyverno-rs;create;help;user-info' {
+            break
+        }
+        'kyverno-rs;create;help;exception' {
+            break
+        }
+        'kyverno-rs;create;help;help' {
+            break
+        }
         'kyverno-rs;jp' {
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
@@ -209,10 +313,13 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Print the rows as one document')
             [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Print the rows as one document')
             [CompletionResult]::new('--cache-rebuild', '--cache-rebuild', [CompletionResultType]::ParameterName, 'How often --watch drops the results that it keeps, and runs afresh')
+            [CompletionResult]::new('--fail-under', '--fail-under', [CompletionResultType]::ParameterName, 'Exit 1 if coverage is under this; implies --coverage')
             [CompletionResult]::new('--fail-only', '--fail-only', [CompletionResultType]::ParameterName, 'Show only the rows that failed')
             [CompletionResult]::new('--detailed-results', '--detailed-results', [CompletionResultType]::ParameterName, 'Show the message of each row')
             [CompletionResult]::new('--require-tests', '--require-tests', [CompletionResultType]::ParameterName, 'Exit 1 if there is no test to run')
             [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Run again whenever an input changes, and show what is different')
+            [CompletionResult]::new('--update', '--update', [CompletionResultType]::ParameterName, 'Rewrite the results and expected files that differ, keeping comments')
+            [CompletionResult]::new('--coverage', '--coverage', [CompletionResultType]::ParameterName, 'List the rules and CEL validations that no test makes both pass and fail')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -222,6 +329,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         'kyverno-rs;help' {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
+            [CompletionResult]::new('create', 'create', [CompletionResultType]::ParameterValue, 'Write a test, a values file, a user info file or an exception')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
@@ -237,6 +345,25 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help;cel;query' {
+            break
+        }
+        'kyverno-rs;help;create' {
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Write a test, from today''s results or from flags')
+            [CompletionResult]::new('values', 'values', [CompletionResultType]::ParameterValue, 'Write a values file')
+            [CompletionResult]::new('user-info', 'user-info', [CompletionResultType]::ParameterValue, 'Write a user info file')
+            [CompletionResult]::new('exception', 'exception', [CompletionResultType]::ParameterValue, 'Write a PolicyException')
+            break
+        }
+        'kyverno-rs;help;create;test' {
+            break
+        }
+        'kyverno-rs;help;create;values' {
+            break
+        }
+        'kyverno-rs;help;create;user-info' {
+            break
+        }
+        'kyverno-rs;help;create;exception' {
             break
         }
         'kyverno-rs;help;jp' {

@@ -30,6 +30,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s h -l help -d 'Pri
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s V -l version -d 'Print version'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Apply policies to manifests'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "create" -d 'Write a test, a values file, a user info file or an exception'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
@@ -84,6 +85,57 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_se
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "test" -d 'Write a test, from today\'s results or from flags'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "values" -d 'Write a values file'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "user-info" -d 'Write a user info file'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "exception" -d 'Write a PolicyException'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s n -l name -d 'The test\'s name [default: the first policy\'s when recording, else test-name]' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s p -l policy -d 'A policy file to list, without running it' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s r -l resource -d 'A resource file' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s f -l values -d 'A values file' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l pass -d 'A result that should pass: POLICY,RULE,RESOURCE,NAMESPACE,KIND and optionally a patched resource\'s file' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l fail -d 'A result that should fail, as for --pass' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l skip -d 'A result that should be skipped, as for --pass' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l force -d 'Replace a recorded test that exists'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s n -l ns-selector -d 'A namespace\'s labels: NAMESPACE,KEY=VALUE,...' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s g -l global -d 'A value for all policies' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l rule -d 'A rule\'s values: POLICY,RULE,KEY=VALUE,...' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l resource -d 'A resource\'s values: POLICY,RESOURCE,KEY=VALUE,...' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s u -l username -d 'The user\'s name' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s r -l role -d 'A Role that the user has' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s c -l cluster-role -d 'A ClusterRole that the user has' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s g -l group -d 'A group that the user is in' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l namespace -d 'The exception\'s namespace' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s b -l background -d 'Whether background scans honour it' -r -f -a "true\t''
+false\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l policy-rules -d 'The rules to except: POLICY,RULE,...' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l any -d 'A filter of which one must match: kind=,name=,namespace=,operation=' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l all -d 'A filter that must match, as for --any' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "test" -d 'Write a test, from today\'s results or from flags'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "values" -d 'Write a values file'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "user-info" -d 'Write a user info file'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "exception" -d 'Write a PolicyException'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -s h -l help -d 'Print help'
@@ -127,21 +179,29 @@ yaml\t''
 markdown\t''
 junit\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-under -d 'Exit 1 if coverage is under this; implies --coverage' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-only -d 'Show only the rows that failed'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l detailed-results -d 'Show the message of each row'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l require-tests -d 'Exit 1 if there is no test to run'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l watch -d 'Run again whenever an input changes, and show what is different'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l update -d 'Rewrite the results and expected files that differ, keeping comments'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l coverage -d 'List the rules and CEL validations that no test makes both pass and fail'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp lint status test help" -f -a "apply" -d 'Apply policies to manifests'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp lint status test help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp lint status test help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp lint status test help" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp lint status test help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp lint status test help" -f -a "test" -d 'Run the tests of policies'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel jp lint status test help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "create" -d 'Write a test, a values file, a user info file or an exception'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "test" -d 'Run the tests of policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "test" -d 'Write a test, from today\'s results or from flags'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "values" -d 'Write a values file'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "user-info" -d 'Write a user info file'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "exception" -d 'Write a PolicyException'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "query" -d 'Evaluate expressions on a JSON or YAML document'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from jp" -f -a "parse" -d 'Show the syntax tree of expressions'
