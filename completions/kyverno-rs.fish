@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_kyverno_rs_global_optspecs
-    string join \n strict remove-color h/help V/version
+    string join \n strict remove-color config= no-config no-gitignore h/help V/version
 end
 
 function __fish_kyverno_rs_needs_command
@@ -24,8 +24,11 @@ function __fish_kyverno_rs_using_subcommand
     contains -- $cmd[1] $argv
 end
 
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s V -l version -d 'Print version'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Apply policies to manifests'
@@ -35,8 +38,12 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "jp" -d 'Try o
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "test" -d 'Run the tests of policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "version" -d 'Print the version, and the Kyverno version that it follows'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l files -d 'Check only these files, as a commit hook names them. A policy among them checks all resources' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l shard -d 'Check only share I of N of the resources. Lookups still see them all' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l json -d 'JSON or YAML documents that are no Kubernetes objects, for policies in JSON mode' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l parameter-resource -d 'Objects that the `paramRef` of a binding or a rule names' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cluster-state -d 'Objects that exist in the cluster but are not checked, such as the output of `kubectl get -o yaml`' -r -F
@@ -57,6 +64,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l explain 
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cascade -d 'Feed generated resources back in, to be mutated and validated, and to generate in turn'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-resources -l exceptions-with-resources -d 'Use the PolicyExceptions that are among the resources'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-policies -d 'Use the PolicyExceptions that are among the policies'
@@ -73,20 +81,31 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l continue
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l watch -d 'Run again whenever an input changes, and show what is different'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s i -l input -d 'Bind this JSON or YAML document to `object`; `-` is stdin' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "test" -d 'Write a test, from today\'s results or from flags'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "values" -d 'Write a values file'
@@ -101,25 +120,34 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l fail -d 'A result that should fail, as for --pass' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l skip -d 'A result that should be skipped, as for --pass' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l force -d 'Replace a recorded test that exists'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s n -l ns-selector -d 'A namespace\'s labels: NAMESPACE,KEY=VALUE,...' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s g -l global -d 'A value for all policies' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l rule -d 'A rule\'s values: POLICY,RULE,KEY=VALUE,...' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l resource -d 'A resource\'s values: POLICY,RESOURCE,KEY=VALUE,...' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s u -l username -d 'The user\'s name' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s r -l role -d 'A Role that the user has' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s c -l cluster-role -d 'A ClusterRole that the user has' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s g -l group -d 'A group that the user is in' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l namespace -d 'The exception\'s namespace' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s b -l background -d 'Whether background scans honour it' -r -f -a "true\t''
@@ -128,16 +156,22 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l any -d 'A filter of which one must match: kind=,name=,namespace=,operation=' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l all -d 'A filter that must match, as for --any' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s o -l output -d 'Write to this file' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "test" -d 'Write a test, from today\'s results or from flags'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "values" -d 'Write a values file'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "user-info" -d 'Write a user info file'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "exception" -d 'Write a PolicyException'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -f -a "query" -d 'Evaluate expressions on a JSON or YAML document'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
@@ -145,32 +179,47 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s q -l query -d 'Read an expression from this file (repeatable)' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s i -l input -d 'Read the document from this file, not from stdin' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s c -l compact -d 'Print each result on one line'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s u -l unquoted -d 'Print a string result without quotes'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -s f -l file -d 'Read an expression from this file (repeatable)' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "query" -d 'Evaluate expressions on a JSON or YAML document'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "parse" -d 'Show the syntax tree of expressions'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s r -l resource -d 'Files or folders that hold Kyverno\'s Deployment; `-` is stdin. Repeat it, or separate paths with commas' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l deployment -d 'Kyverno\'s Deployment, if neither kyverno/kyverno nor kyverno/kyverno-admission-controller' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l set -d 'Record this status, instead of reporting the recorded one and probing the webhook' -r -f -a "active\t''
 inactive\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s o -l output -d 'Write the updated Deployment and any Event to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s f -l file-name -d 'The name of the test files' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s t -l test-case-selector -d 'Run only some results, as in `policy=a,rule=b,resource=c*`' -r
@@ -180,6 +229,7 @@ markdown\t''
 junit\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-under -d 'Exit 1 if coverage is under this; implies --coverage' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-only -d 'Show only the rows that failed'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l detailed-results -d 'Show the message of each row'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l require-tests -d 'Exit 1 if there is no test to run'
@@ -188,15 +238,31 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l update -d
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l coverage -d 'List the rules and CEL validations that no test makes both pass and fail'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "apply" -d 'Apply policies to manifests'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "create" -d 'Write a test, a values file, a user info file or an exception'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "test" -d 'Run the tests of policies'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "create" -d 'Write a test, a values file, a user info file or an exception'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "test" -d 'Run the tests of policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "version" -d 'Print the version, and the Kyverno version that it follows'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "test" -d 'Write a test, from today\'s results or from flags'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "values" -d 'Write a values file'

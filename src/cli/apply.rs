@@ -11,7 +11,7 @@ use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Syntax, Tally};
-use crate::run::apply::{Options, Variables, Watched, apply};
+use crate::run::apply::{Options, Shard, Variables, Watched, apply};
 use crate::run::watch::watch;
 use crate::run::{Console, Threads};
 use crate::source::Diagnostic;
@@ -38,13 +38,24 @@ Exit codes:
 #[derive(Args)]
 pub(super) struct Arguments {
     /// Policy files or folders; `-` is stdin
-    #[arg(value_name = "POLICY", required_unless_present = "remove_annotation", value_hint = ValueHint::AnyPath)]
+    #[arg(value_name = "POLICY", value_hint = ValueHint::AnyPath)]
     policies: Vec<PathBuf>,
 
     /// Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas
     #[arg(short, long, visible_alias = "resources", value_name = "PATH", value_delimiter = ',')]
     #[arg(value_hint = ValueHint::AnyPath, help_heading = "Input")]
     resource: Vec<PathBuf>,
+
+    /// Check only these files, as a commit hook names them. A policy among them checks all resources
+    #[arg(long, value_name = "FILE", num_args = 0.., value_hint = ValueHint::FilePath, help_heading = "Input")]
+    files: Option<Vec<PathBuf>>,
+
+    /// Check only share I of N of the resources. Lookups still see them all
+    #[arg(long, value_name = "I/N", help_heading = "Input")]
+    shard: Option<Shard>,
+
+    #[arg(skip)]
+    pub(super) config: Option<PathBuf>,
 
     /// JSON or YAML documents that are no Kubernetes objects, for policies in JSON mode
     #[arg(long, value_name = "FILE", value_delimiter = ',', value_hint = ValueHint::FilePath, help_heading = "Input")]
@@ -213,7 +224,18 @@ impl Arguments {
     fn refusals(&self) -> Vec<Diagnostic> {
         let usage = |message: String, help: &str| Diagnostic::error("usage", message).with_help(help);
         let mut refusals = self.unavailable.refusals();
-        if self.resource.is_empty() && self.json.is_empty() && self.cluster_state.is_empty() && refusals.is_empty() {
+        if self.policies.is_empty() && self.remove_annotation.is_empty() {
+            refusals.push(usage(
+                "no policy to apply".into(),
+                "name a file or folder, or list `policies` in `.kyverno-rs.yaml`",
+            ));
+        }
+        if self.files.is_none()
+            && self.resource.is_empty()
+            && self.json.is_empty()
+            && self.cluster_state.is_empty()
+            && refusals.is_empty()
+        {
             refusals
                 .push(usage("no resource to check".into(), "name a file or folder with `-r`, or stdin with `-r -`"));
         }
@@ -223,6 +245,8 @@ impl Arguments {
             ("--policy-report", self.policy_report),
             ("--generate-exceptions", self.exceptions.generate_exceptions),
             ("--stats", self.stats),
+            ("--files", self.files.is_some()),
+            ("--shard", self.shard.is_some()),
         ];
         refusals.extend(self.watch.refusals(paths(), &for_one_run));
         for url in paths().filter(|path| is_url(path)) {
@@ -273,6 +297,9 @@ impl Arguments {
             payloads: self.json,
             cascade: self.cascade,
             statistics: self.stats,
+            files: self.files,
+            shard: self.shard,
+            config: self.config,
             explain: self.explain.map(Explain),
             exceptions: self.exceptions.into_sources(),
             variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),

@@ -21,10 +21,13 @@ pub(super) enum Create {
     #[command(after_long_help = TEST_EXAMPLES)]
     Test(Test),
     /// Write a values file
+    #[command(after_long_help = "Examples:\n  kyverno-rs create values -g request.operation=UPDATE -o values.yaml")]
     Values(Values),
     /// Write a user info file
+    #[command(after_long_help = "Examples:\n  kyverno-rs create user-info -u dana -g ops")]
     UserInfo(UserInfo),
     /// Write a PolicyException
+    #[command(after_long_help = "Examples:\n  kyverno-rs create exception legacy --policy-rules require-limits,memory --any kind=Pod,name=old")]
     Exception(Exception),
 }
 

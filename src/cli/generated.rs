@@ -8,22 +8,12 @@ use clap::{Command, CommandFactory};
 use clap_complete::{Generator, Shell};
 
 use super::Cli;
-
-const NAME: &str = "kyverno-rs";
+use super::completion::{NAME, script};
 
 fn add_man_pages(command: &Command, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
     let page = clap_mangen::Man::new(command.clone()).source(format!("{NAME} {}", env!("CARGO_PKG_VERSION")));
     page.render(files.entry(Path::new("man").join(page.get_filename())).or_default()).unwrap();
     command.get_subcommands().filter(|child| !child.is_hide_set()).for_each(|child| add_man_pages(child, files));
-}
-
-/// The completion generators would offer hidden flags too.
-fn without_hidden_flags(command: &Command) -> Command {
-    Command::new(&*command.get_name().to_owned().leak())
-        .about(command.get_about().cloned().unwrap_or_default())
-        .version(command.get_version().map(|_| env!("CARGO_PKG_VERSION")))
-        .args(command.get_arguments().filter(|argument| !argument.is_hide_set()).cloned())
-        .subcommands(command.get_subcommands().map(without_hidden_flags))
 }
 
 fn wanted_files() -> BTreeMap<PathBuf, Vec<u8>> {
@@ -32,8 +22,7 @@ fn wanted_files() -> BTreeMap<PathBuf, Vec<u8>> {
     command.build();
     add_man_pages(&command, &mut files);
     for shell in [Shell::Bash, Shell::Zsh, Shell::Fish, Shell::PowerShell] {
-        let script = files.entry(Path::new("completions").join(shell.file_name(NAME))).or_default();
-        clap_complete::generate(shell, &mut without_hidden_flags(&Cli::command()), NAME, script);
+        files.insert(Path::new("completions").join(shell.file_name(NAME)), script(shell).into_bytes());
     }
     files
 }
@@ -55,4 +44,14 @@ fn man_pages_and_completions_are_fresh() {
         let path = entry.unwrap().path();
         assert!(wanted.contains_key(path.strip_prefix(root).unwrap()), "{} is left over: delete it", path.display());
     }
+}
+
+#[test]
+fn every_command_has_an_example() {
+    fn check(command: &Command) {
+        let help = command.get_after_long_help().or(command.get_after_help()).map(ToString::to_string);
+        assert!(command.has_subcommands() || help.is_some_and(|text| text.contains(NAME)), "{}", command.get_name());
+        command.get_subcommands().for_each(check);
+    }
+    check(&Cli::command());
 }

@@ -33,6 +33,7 @@ pub(super) enum Jp {
     },
 
     /// Describe the functions that Kyverno adds to JMESPath
+    #[command(after_long_help = "Examples:\n  kyverno-rs jp function truncate")]
     Function {
         /// Describe only these, which may be standard functions too
         #[arg(value_name = "NAME")]
@@ -40,6 +41,7 @@ pub(super) enum Jp {
     },
 
     /// Show the syntax tree of expressions
+    #[command(after_long_help = "Examples:\n  kyverno-rs jp parse 'spec.containers[].image'")]
     Parse {
         /// Expressions to parse; with none and no --file, one is read from stdin
         #[arg(value_name = "EXPRESSION")]

@@ -2,7 +2,9 @@
 
 mod apply;
 mod cel;
+mod completion;
 mod create;
+mod defaults;
 mod exceptions;
 #[cfg(test)]
 mod generated;
@@ -15,13 +17,16 @@ mod unavailable;
 mod watch;
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
+use crate::run::config::{Config, FILE_NAME, each};
 use crate::run::{self, Console};
 use crate::source::Diagnostic;
+use crate::value::Value;
 
 /// Apply Kyverno policies to Kubernetes manifests, offline and fast
 #[derive(Parser)]
@@ -37,6 +42,18 @@ struct Cli {
     /// Print without colour, as when NO_COLOR is set
     #[arg(long, global = true, display_order = 900)]
     remove_color: bool,
+
+    /// Read this configuration, in place of the nearest .kyverno-rs.yaml
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath, display_order = 900)]
+    config: Option<PathBuf>,
+
+    /// Read no configuration
+    #[arg(long, global = true, conflicts_with = "config", display_order = 900)]
+    no_config: bool,
+
+    /// Also read what .gitignore leaves out of folders
+    #[arg(long, global = true, display_order = 900)]
+    no_gitignore: bool,
 
     #[command(flatten)]
     logging: logging::Ignored,
@@ -63,6 +80,7 @@ enum Command {
     ///
     /// Errors are what a cluster would refuse, and exit 1. Warnings are about what loads but cannot do what was
     /// meant, and exit 1 only under --strict.
+    #[command(after_long_help = "Examples:\n  kyverno-rs lint policies/\n  kyverno-rs lint --strict policy.yaml")]
     Lint(lint::Arguments),
     /// Report or set the webhook status on Kyverno's Deployment
     ///
@@ -76,6 +94,12 @@ enum Command {
     /// it expects. Exits 1 if any differs.
     #[command(after_long_help = test::EXAMPLES)]
     Test(test::Arguments),
+    /// Print a shell's completion script
+    #[command(after_long_help = completion::EXAMPLES)]
+    Completion { shell: clap_complete::Shell },
+    /// Print the version, and the Kyverno version that it follows
+    #[command(after_long_help = "Examples:\n  kyverno-rs version")]
+    Version,
 }
 
 impl Command {
@@ -83,6 +107,14 @@ impl Command {
     fn run(self, console: &mut Console) -> u8 {
         match self {
             Self::Apply(arguments) => arguments.run(console),
+            Self::Completion { shell } => {
+                console.out(&completion::script(shell));
+                0
+            }
+            Self::Version => {
+                console.out(concat!("Version: ", env!("CARGO_PKG_VERSION"), "\nFollows: Kyverno 1.19\n"));
+                0
+            }
             Self::Cel(command) => command.run(console),
             Self::Create(command) => command.run(console),
             Self::Jp(command) => command.run(console),
@@ -108,8 +140,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run_command_line() -> u8 {
-    let cli = match parse(std::env::args_os().collect()) {
-        Ok(cli) => cli,
+    let (cli, problems) = match configured(std::env::args_os().collect()) {
+        Ok(parsed) => parsed,
         Err(refusal) => {
             // Nothing can be said about a failure to print this.
             let _ = refusal.print();
@@ -118,14 +150,58 @@ fn run_command_line() -> u8 {
         }
     };
     let mut console = Console::new(cli.remove_color);
-    let code = cli.command.run(&mut console);
+    console.diagnose_all(&problems);
+    let code = if problems.is_empty() { cli.command.run(&mut console) } else { 1 };
     console.finish(code, cli.strict)
 }
 
+/// The command line with the configuration's defaults, and what is wrong with that file.
+fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::Error> {
+    let mut root = Cli::command();
+    let matches = parse(&mut root, words.clone())?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    let Some((name, given)) = matches.subcommand() else { return Ok((cli, Vec::new())) };
+    let reads_config = !cli.no_config && matches!(name, "apply" | "test" | "lint" | "compare");
+    let config = match reads_config
+        .then(|| cli.config.clone().or_else(Config::find))
+        .flatten()
+        .map(|path| Config::load(&path))
+        .transpose()
+    {
+        Ok(config) => config,
+        Err(problems) => return Ok((cli, problems)),
+    };
+    if let Some(config) = &config {
+        root.build();
+        match defaults::words(config, &root, name, given, &words) {
+            Ok(more) => {
+                let after_name = words.iter().position(|word| word == name).map_or(words.len(), |place| place + 1);
+                words.splice(after_name..after_name, more);
+            }
+            Err(problems) => return Ok((cli, problems)),
+        }
+        cli = Cli::from_arg_matches(&parse(&mut root, words)?)?;
+        if let Command::Apply(arguments) = &mut cli.command {
+            arguments.config = Some(config.path.clone());
+        }
+    }
+    let globs = config.iter().flat_map(|config| each(config.get("ignore"))).map(Value::text);
+    let fault =
+        run::configure_ignored(config.as_ref().map_or(Path::new(""), Config::folder), globs, !cli.no_gitignore).err();
+    let problem =
+        config.zip(fault).map(|(config, cause)| config.problem(&["ignore"], &cause, "write it as in a `.gitignore`"));
+    Ok((cli, problem.into_iter().collect()))
+}
+
+fn no_path(key: &str) -> Diagnostic {
+    Diagnostic::error("usage", "no path given")
+        .with_help(format!("name a file or folder, or list `{key}` in `{FILE_NAME}`"))
+}
+
 /// Upstream's switches take a value, as in `--audit-warn=false`. Each that clap trips over is respelt without it.
-fn parse(mut words: Vec<OsString>) -> Result<Cli, clap::Error> {
+fn parse(root: &mut clap::Command, mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
     loop {
-        let refusal = match Cli::try_parse_from(&words) {
+        let refusal = match root.try_get_matches_from_mut(&words) {
             Err(refusal) if refusal.kind() == ErrorKind::TooManyValues => refusal,
             parsed => return parsed,
         };

@@ -23,7 +23,7 @@ Examples:
 #[derive(Args)]
 pub(super) struct Arguments {
     /// Folders to search for test files, or test files
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
     /// The name of the test files
@@ -99,6 +99,7 @@ impl Arguments {
             ],
         );
         refusals.extend(self.refusal());
+        refusals.extend(self.paths.is_empty().then(|| super::no_path("tests")));
         if !refusals.is_empty() {
             console.diagnose_all(&refusals);
             return 1;

@@ -3,6 +3,7 @@
 pub(crate) mod apply;
 pub(crate) mod cel;
 mod cluster_state;
+pub(crate) mod config;
 mod console;
 pub(crate) mod create;
 pub(crate) mod exceptions;
@@ -20,4 +21,5 @@ pub(crate) mod test;
 pub(crate) mod watch;
 
 pub(crate) use console::Console;
+pub(crate) use input::configure_ignored;
 pub(crate) use schedule::{Threads, big_stack_thread};

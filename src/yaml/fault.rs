@@ -85,10 +85,7 @@ impl Fault {
         let span = start + lead.len()..start + lead.len() + action.find("}}").map_or(2, |end| end + 2);
         let quoted = lead.matches(['"', '\'']).count() % 2 == 1;
         let (cause, help) = if is_go_template(action) && (!quoted || action.contains('"')) {
-            (
-                "this is a template that has not been rendered",
-                "render it first: `helm template . | kyverno-rs apply POLICIES -r -`",
-            )
+            (super::UNRENDERED, "render it first: `helm template . | kyverno-rs apply POLICIES -r -`")
         } else if lead.trim_end().ends_with([':', '-', '[', ',']) && !quoted {
             ("a value that starts with `{{` reads as a map", "put the value in quotes, or render the template first")
         } else {

@@ -24,3 +24,6 @@ pub(crate) use split::Splitter;
 
 /// The byte order mark. It may open any document, since `cat` leaves one in the middle of a stream.
 const BOM: &str = "\u{feff}";
+
+/// The cause given for a document that fails to parse because it is a Go template.
+pub(crate) const UNRENDERED: &str = "this is a template that has not been rendered";

@@ -52,7 +52,7 @@ fn a_refusal_says_why_and_checks_nothing() {
     let sandbox = Sandbox::with_examples();
     for (line, reason) in [
         ("need-app.yaml", "no resource to check"),
-        ("-r good.yaml", "<POLICY>"),
+        ("-r good.yaml", "no policy to apply"),
         ("- -r -", "either policies or resources, not both"),
         ("need-app.yaml --cluster", "kubectl get"),
         ("need-app.yaml -r good.yaml --registry", "values file"),

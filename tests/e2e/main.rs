@@ -24,6 +24,7 @@ mod output;
 mod pod_security;
 mod refused_policies;
 mod sandbox;
+mod setup;
 mod status;
 mod test_command;
 mod test_tools;

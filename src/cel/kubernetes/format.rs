@@ -174,6 +174,6 @@ fn is_date_time(text: &str) -> bool {
     let [a, b, b':', c, d, b':', e, f, fraction @ ..] = clock else { return false };
     let fields = [([*a, *b], b"23"), ([*c, *d], b"59"), ([*e, *f], b"59")];
     is_date(date)
-        && fields.iter().all(|(digits, most)| is_digits(digits) && digits <= most)
+        && fields.iter().all(|(digits, most)| is_digits(digits) && digits <= *most)
         && fraction.split_first().is_none_or(|(_, digits)| is_digits(digits))
 }

@@ -76,7 +76,11 @@ impl Checker<'_> {
     }
 
     fn check_objects(&self, document: &Arc<Document>, named: bool) -> Findings {
-        let objects = input::objects(document, named);
+        let mut objects = input::objects(document, named);
+        objects.resources.retain(|resource| self.options.is_in_shard(resource));
+        if self.options.shard.is_some_and(|shard| !shard.has(&document.file)) {
+            (objects.problems, objects.skipped) = (Vec::new(), 0);
+        }
         let mut findings = Findings {
             problems: objects.problems,
             resources: objects.resources.len(),

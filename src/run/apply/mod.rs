@@ -4,6 +4,8 @@ mod changes;
 mod check;
 mod delivery;
 mod memory;
+mod shard;
+mod staged;
 mod watched;
 
 use std::path::PathBuf;
@@ -11,13 +13,14 @@ use std::path::PathBuf;
 use self::check::Checker;
 use self::delivery::Delivery;
 use self::memory::Memory;
+pub(crate) use self::shard::Shard;
 pub(crate) use self::watched::Watched;
 use super::manifests::Output;
 use super::stopwatch::Stopwatch;
 use super::{Console, Threads, cluster_state, exceptions, input, load};
 use crate::cluster::Snapshot;
 use crate::engine::{Answers, Engine, Explain, Settings, User, Values};
-use crate::kube::Resource;
+use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::policy::Phase;
 use crate::report::{Format, Tally};
@@ -48,6 +51,11 @@ pub(crate) struct Options {
     pub(crate) output: Option<PathBuf>,
     pub(crate) statistics: bool,
     pub(crate) explain: Option<Explain>,
+    /// What a commit hook hands over. Only these are checked, while lookups see all `resources`.
+    pub(crate) files: Option<Vec<PathBuf>>,
+    pub(crate) shard: Option<Shard>,
+    /// The configuration file in force.
+    pub(crate) config: Option<PathBuf>,
     pub(crate) threads: Threads,
 }
 
@@ -57,6 +65,10 @@ pub(crate) enum Variables {
 }
 
 impl Options {
+    fn is_in_shard(&self, resource: &Resource) -> bool {
+        self.shard.is_none_or(|shard| shard.has_resource(&Identity::of(&resource.value)))
+    }
+
     fn edits_annotations(&self) -> bool {
         self.annotate || !self.remove_annotations.is_empty()
     }
@@ -69,7 +81,11 @@ impl Options {
 
 /// Prints the results and returns their counts. Problems with the input are told to the console.
 pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
-    let discovered = input::discover(&options.resources);
+    let mut discovered = input::discover(&options.resources);
+    let staged = options.files.as_ref().map(|names| staged::pick(names, &discovered.files, options));
+    if let Some(staged) = staged.as_ref().filter(|_| options.resources.is_empty()) {
+        discovered.files.clone_from(&staged.files);
+    }
     let resources = input::Rereadable::new(discovered.files);
     let search = |needle: &str| resources.search(needle);
     let Prepared { plan, settings, mut existing, problems, skipped } = prepare(options, &search, None);
@@ -80,6 +96,17 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
 
     console.diagnose_all(&discovered.problems);
     console.diagnose_all(&resources.problems);
+    console.err(&left_out_line("ignored", discovered.ignored, "path", "by `.gitignore` or `ignore`"));
+    if let Some(staged) = &staged {
+        console.diagnose_all(&staged.problems);
+        console.err(&left_out_line(
+            "skipped",
+            staged.skipped,
+            "file",
+            "as no manifest, a template, or outside the resources",
+        ));
+    }
+    let files = staged.as_ref().map_or(resources.files(), |staged| &staged.files);
     let (state, problems) = cluster_state::load(&options.cluster_state, options.threads);
     existing.extend(state);
     console.diagnose_all(&problems);
@@ -103,18 +130,18 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
         keeps_generated: pipes || output.is_some(),
         conditions: None,
     };
-    let mut delivery = Delivery::new(console, options, renderer.assembler(), resources.files());
+    let mut delivery = Delivery::new(console, options, renderer.assembler(), files);
     delivery.send_manifests(pipes, output, output_takes_inputs);
-    let inputs = load::inputs(resources.files());
+    let inputs = load::inputs(files);
     options.threads.in_order(inputs, |input| checker.check_document(input), |findings| delivery.push(findings));
     options.threads.in_order(
-        options.payloads.iter(),
+        options.payloads.iter().filter(|path| options.shard.is_none_or(|shard| shard.has(&path.to_string_lossy()))),
         |path| checker.check_payload(path),
         |findings| delivery.push(findings),
     );
-    let triggers = checker.existing_triggers(&search).into_iter();
+    let triggers = checker.existing_triggers(&search).into_iter().filter(|trigger| options.is_in_shard(trigger));
     options.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |findings| delivery.push(findings));
-    let tally = delivery.finish(discovered.problems.is_empty());
+    let tally = delivery.finish(discovered.problems.is_empty() && staged.is_none() && options.shard.is_none());
     if let Some(stopwatch) = stopwatch {
         console.err(&stopwatch.finish().render(plan.rules()));
     }
@@ -189,6 +216,14 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
 
 fn or_default<T: Default>(loaded: Result<T, Vec<Diagnostic>>, problems: &mut Vec<Diagnostic>) -> T {
     loaded.map_err(|own| problems.extend(own)).unwrap_or_default()
+}
+
+fn left_out_line(verb: &str, count: usize, noun: &str, reason: &str) -> String {
+    if count == 0 {
+        String::new()
+    } else {
+        format!("{verb} {count} {noun}{} {reason}\n", if count == 1 { "" } else { "s" })
+    }
 }
 
 /// Not a notice, since a folder that holds other files is no reason for `--strict` to fail.

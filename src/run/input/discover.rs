@@ -7,12 +7,15 @@ use rustc_hash::FxHashMap;
 use walkdir::{DirEntry, WalkDir};
 
 use super::file::{InputFile, Source, unreadable};
+use super::ignored::Ignored;
 use crate::source::Diagnostic;
 
 #[derive(Debug, Default)]
 pub(crate) struct Discovered {
     pub(crate) files: Vec<InputFile>,
     pub(crate) problems: Vec<Diagnostic>,
+    /// How many folders and manifest files an ignore pattern left out.
+    pub(crate) ignored: usize,
 }
 
 /// Finds the files that `paths` stand for. `-` is standard input.
@@ -27,6 +30,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Discovered {
 #[derive(Default)]
 struct Search {
     found: Discovered,
+    ignored: Ignored,
     /// The index in `found.files` of each path, with its links resolved.
     seen: FxHashMap<PathBuf, usize>,
 }
@@ -57,8 +61,12 @@ impl Search {
         let mut any_file = false;
         // The real path of each open folder, so that only links cost a system call to resolve.
         let mut folders: Vec<PathBuf> = Vec::new();
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| !is_dot_folder(entry)) {
+        let mut walk = WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| !is_dot_folder(entry));
+        while let Some(entry) = walk.next() {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
@@ -71,9 +79,20 @@ impl Search {
                 Some(parent) if !entry.path_is_symlink() => parent.join(entry.file_name()),
                 _ => resolved(entry.path()),
             };
-            if entry.file_type().is_dir() {
+            let is_folder = entry.file_type().is_dir();
+            let is_wanted = is_folder || has_manifest_extension(entry.path());
+            if is_wanted
+                && folders
+                    .last()
+                    .is_some_and(|parent| self.ignored.contains(&parent.join(entry.file_name()), is_folder))
+            {
+                self.found.ignored += 1;
+                if is_folder {
+                    walk.skip_current_dir();
+                }
+            } else if is_folder {
                 folders.push(real);
-            } else if has_manifest_extension(entry.path()) {
+            } else if is_wanted {
                 any_file = true;
                 self.folder_entry(&entry, real);
             }
@@ -81,7 +100,7 @@ impl Search {
         if !any_file && self.found.problems.len() == problems {
             let name = root.to_string_lossy();
             let message = format!("the folder `{name}` holds no `.yaml`, `.yml` or `.json` file");
-            let help = "a file with another extension, or in a dot-folder, is read only when it is named";
+            let help = "a file with another extension, in a dot-folder, or that `.gitignore` or `ignore` covers, is read only when it is named";
             self.found.problems.push(Diagnostic::error("empty-folder", message).in_file(name).with_help(help));
         }
     }
@@ -132,7 +151,7 @@ fn is_dot_folder(entry: &DirEntry) -> bool {
     entry.depth() > 0 && entry.file_type().is_dir() && is_hidden(entry.path())
 }
 
-fn has_manifest_extension(path: &Path) -> bool {
+pub(crate) fn has_manifest_extension(path: &Path) -> bool {
     path.extension().is_some_and(|found| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 

@@ -41,6 +41,11 @@ pub(crate) struct InputFile {
 }
 
 impl InputFile {
+    /// `None` for stdin and other pipes.
+    pub(crate) fn path(&self) -> Option<&std::path::Path> {
+        if let Source::Path(path) = &self.source { Some(path) } else { None }
+    }
+
     /// The documents in order. Reading goes on after one that cannot be decoded, and stops at an I/O error.
     pub(crate) fn documents(&self) -> impl Iterator<Item = Result<Arc<Document>, Diagnostic>> + Send + use<> {
         let reader = self.source.open();

@@ -2,12 +2,14 @@
 
 mod discover;
 mod file;
+mod ignored;
 mod objects;
 mod rereadable;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use discover::discover;
+pub(crate) use discover::{discover, has_manifest_extension};
 pub(crate) use file::{InputFile, Source};
+pub(crate) use ignored::{configure as configure_ignored, is_configured_out};
 pub(crate) use objects::objects;
 pub(crate) use rereadable::Rereadable;

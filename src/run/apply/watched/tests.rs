@@ -32,6 +32,9 @@ fn watched(root: &Path) -> Watched {
         pipe_resources: false,
         output: None,
         statistics: false,
+files: None,
+shard: None,
+config: None,
         explain: None,
         threads: Threads(None),
     };
