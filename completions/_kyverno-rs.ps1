@@ -73,6 +73,8 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Syntax of the policy report')
             [CompletionResult]::new('--explain', '--explain', [CompletionResultType]::ParameterName, 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some')
             [CompletionResult]::new('--remove-annotation', '--remove-annotation', [CompletionResultType]::ParameterName, 'Remove a policy''s status annotation, and print the JSON patch. Repeat it, or separate names with commas')
+            [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'Skip the violations that this file records, so that only new ones fail')
+            [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Record every violation in this file. It takes the place of --baseline')
             [CompletionResult]::new('--warn-exit-code', '--warn-exit-code', [CompletionResultType]::ParameterName, 'Exit code for a run that has warnings, but no failure or error')
             [CompletionResult]::new('--cache-rebuild', '--cache-rebuild', [CompletionResultType]::ParameterName, 'How often --watch drops the results that it keeps, and runs afresh')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')

@@ -62,6 +62,8 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-f
 yaml\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l explain -d 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l baseline -d 'Skip the violations that this file records, so that only new ones fail' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l write-baseline -d 'Record every violation in this file. It takes the place of --baseline' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F

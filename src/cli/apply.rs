@@ -11,7 +11,7 @@ use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Syntax, Tally};
-use crate::run::apply::{Options, Shard, Variables, Watched, apply};
+use crate::run::apply::{BaselineFile, Options, Shard, Variables, Watched, apply};
 use crate::run::watch::watch;
 use crate::run::{Console, Threads};
 use crate::source::Diagnostic;
@@ -147,6 +147,15 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "POLICY", value_delimiter = ',', help_heading = "Annotations")]
     remove_annotation: Vec<String>,
 
+    /// Skip the violations that this file records, so that only new ones fail
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Baseline")]
+    baseline: Option<PathBuf>,
+
+    /// Record every violation in this file. It takes the place of --baseline
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Baseline")]
+    #[arg(conflicts_with_all = ["files", "shard", "watch"])]
+    write_baseline: Option<PathBuf>,
+
     /// Count a failure of an Audit rule as a warning
     #[arg(long, help_heading = "Exit code")]
     audit_warn: bool,
@@ -217,6 +226,7 @@ impl Arguments {
             ("values", self.values_file.as_slice()),
             ("context", self.context_file.as_slice()),
             ("user info", self.userinfo.as_slice()),
+            ("a baseline", self.baseline.as_slice()),
         ]
     }
 
@@ -265,6 +275,13 @@ impl Arguments {
             let message = "`--output-format json` without `--policy-report` is not supported yet";
             refusals.push(Diagnostic::error("unsupported", message).with_help("add `-p` for a JSON policy report"));
         }
+        if let Some(file) = &self.write_baseline {
+            let real = fs::canonicalize(file).ok();
+            let mut others = paths().filter(|path| Some(*path) != self.baseline.as_ref());
+            if file == "-" || (real.is_some() && others.any(|path| fs::canonicalize(path).ok() == real)) {
+                refusals.push(usage("`--write-baseline` needs a file of its own".into(), "name one that is no input"));
+            }
+        }
         if let Some(output) = &self.output {
             if output == "-" {
                 refusals.push(usage("`--output` needs a file or folder".into(), "print resources with `--stdin`"));
@@ -307,6 +324,7 @@ impl Arguments {
             user_file: self.userinfo,
             namespace: if self.namespace.is_empty() { "default".into() } else { self.namespace.into() },
             audit_warn: self.audit_warn,
+            baseline: self.write_baseline.map(BaselineFile::Write).or(self.baseline.map(BaselineFile::Read)),
             annotate: self.annotate,
             remove_annotations: self.remove_annotation,
             format,

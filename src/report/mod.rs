@@ -1,6 +1,7 @@
 //! Tallies and renders results.
 
 pub(crate) mod annotation;
+pub(crate) mod baseline;
 pub(crate) mod coverage;
 mod diagnostic;
 mod diff;

@@ -3,6 +3,7 @@
 
 mod annotate;
 mod authoring;
+mod baseline;
 mod cel_extensions;
 mod cel_kinds;
 mod cel_libraries;

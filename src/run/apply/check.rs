@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
+use super::baseline::Baseline;
 use super::changes::Evaluated;
 use super::memory::Parsed;
 use crate::cluster::Client;
@@ -61,6 +62,7 @@ pub(super) struct Checker<'a> {
     pub(super) plan: &'a Plan,
     pub(super) engine: Engine<'a>,
     pub(super) renderer: &'a dyn Renderer,
+    pub(super) baseline: Option<&'a Baseline<'a>>,
     pub(super) keeps_inputs: bool,
     pub(super) keeps_generated: bool,
     /// Set under `--watch`.
@@ -164,8 +166,8 @@ impl Checker<'_> {
         findings
     }
 
-    fn follow_up(&self, resource: &Resource, outcome: Outcome, cluster: &Client<'_>, is_input: bool) -> Findings {
-        let consequences =
+    fn follow_up(&self, resource: &Resource, mut outcome: Outcome, cluster: &Client<'_>, is_input: bool) -> Findings {
+        let mut consequences =
             if self.options.cascade { self.engine.cascade(resource, &outcome, cluster) } else { Vec::new() };
         let mut findings = Findings::default();
         let mut object = outcome.patched.as_ref().unwrap_or(&resource.value).clone();
@@ -175,6 +177,13 @@ impl Checker<'_> {
             let annotated = annotation::annotate(resource, &object, &outcome, *annotate, remove_annotations);
             findings.problems.extend(annotated.notices);
             (object, annotation_patch) = (annotated.object, annotated.patch);
+        }
+        // After the annotations, which record the true outcome.
+        if let Some(baseline) = self.baseline {
+            baseline.sift(&self.engine, resource, &mut outcome, is_input);
+            for step in &mut consequences {
+                baseline.sift(&self.engine, &step.resource, &mut step.outcome, true);
+            }
         }
         self.report(
             &Checked { resource, outcome: &outcome, annotation_patch: &annotation_patch, chain: "" },

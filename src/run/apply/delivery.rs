@@ -27,7 +27,7 @@ pub(super) struct Delivery<'a> {
     ledger: Ledger,
     /// A notice about a rule comes with every resource that the rule sees, and is shown once.
     shown_notices: FxHashSet<(String, Option<Arc<str>>, Option<usize>)>,
-    saw_error: bool,
+    pub(super) saw_error: bool,
     tally: Tally,
     resources: usize,
     skipped: usize,

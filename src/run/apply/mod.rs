@@ -1,5 +1,6 @@
 //! The `apply` command: load the policies, then stream every resource through them.
 
+mod baseline;
 mod changes;
 mod check;
 mod delivery;
@@ -10,6 +11,8 @@ mod watched;
 
 use std::path::PathBuf;
 
+use self::baseline::Baseline;
+pub(crate) use self::baseline::BaselineFile;
 use self::check::Checker;
 use self::delivery::Delivery;
 use self::memory::Memory;
@@ -24,7 +27,7 @@ use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::policy::Phase;
 use crate::report::{Format, Tally};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Severity};
 use crate::value::Str;
 
 /// The flags, checked against each other.
@@ -43,6 +46,7 @@ pub(crate) struct Options {
     pub(crate) namespace: Str,
     pub(crate) cascade: bool,
     pub(crate) audit_warn: bool,
+    pub(crate) baseline: Option<BaselineFile>,
     pub(crate) annotate: bool,
     pub(crate) remove_annotations: Vec<String>,
     pub(crate) format: Format,
@@ -81,6 +85,8 @@ impl Options {
 
 /// Prints the results and returns their counts. Problems with the input are told to the console.
 pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
+    let baseline = options.baseline.as_ref().map(Baseline::open).transpose();
+    let Ok(baseline) = baseline.map_err(|problems| console.diagnose_all(&problems)) else { return Tally::default() };
     let mut discovered = input::discover(&options.resources);
     let staged = options.files.as_ref().map(|names| staged::pick(names, &discovered.files, options));
     if let Some(staged) = staged.as_ref().filter(|_| options.resources.is_empty()) {
@@ -91,6 +97,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let Prepared { plan, settings, mut existing, problems, skipped } = prepare(options, &search, None);
     console.diagnose_all(&problems);
     console.err(&skipped_line(skipped, "policy"));
+    let mut is_usable = ![&problems, &discovered.problems, &resources.problems].into_iter().flatten().any(is_error);
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
     let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
 
@@ -109,6 +116,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let files = staged.as_ref().map_or(resources.files(), |staged| &staged.files);
     let (state, problems) = cluster_state::load(&options.cluster_state, options.threads);
     existing.extend(state);
+    is_usable &= !problems.iter().any(is_error);
     console.diagnose_all(&problems);
     let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
     let stopwatch = options.statistics.then(Stopwatch::start);
@@ -129,6 +137,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
         keeps_inputs: pipes || (output.is_some() && output_takes_inputs),
         keeps_generated: pipes || output.is_some(),
         conditions: None,
+        baseline: baseline.as_ref(),
     };
     let mut delivery = Delivery::new(console, options, renderer.assembler(), files);
     delivery.send_manifests(pipes, output, output_takes_inputs);
@@ -141,11 +150,19 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     );
     let triggers = checker.existing_triggers(&search).into_iter().filter(|trigger| options.is_in_shard(trigger));
     options.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |findings| delivery.push(findings));
+    is_usable &= !delivery.saw_error;
     let tally = delivery.finish(discovered.problems.is_empty() && staged.is_none() && options.shard.is_none());
+    if let Some(baseline) = baseline {
+        baseline.finish(&plan, is_usable, console);
+    }
     if let Some(stopwatch) = stopwatch {
         console.err(&stopwatch.finish().render(plan.rules()));
     }
     tally
+}
+
+fn is_error(problem: &Diagnostic) -> bool {
+    problem.severity == Severity::Error
 }
 
 struct Prepared {

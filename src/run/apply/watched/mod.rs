@@ -72,7 +72,10 @@ impl Watched {
 
         let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
         let engine = Engine::new(&plan, &settings, &snapshot).explaining(options.explain.as_ref());
+        let baseline = options.baseline.as_ref().map(super::Baseline::open);
+        let baseline = baseline.and_then(|opened| opened.map_err(|own| problems.extend(own)).ok());
         let checker = Checker {
+            baseline: baseline.as_ref(),
             options,
             plan: &plan,
             conditions: Some(engine.conditions()),

@@ -32,9 +32,10 @@ fn watched(root: &Path) -> Watched {
         pipe_resources: false,
         output: None,
         statistics: false,
-files: None,
-shard: None,
-config: None,
+        files: None,
+        shard: None,
+        config: None,
+        baseline: None,
         explain: None,
         threads: Threads(None),
     };

@@ -1,0 +1,141 @@
+//! The baseline file, and the names by which it knows a violation wherever that moves.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write};
+
+use super::palette::push_visible;
+use crate::kube::Identity;
+use crate::kube::schema::Schema;
+use crate::policy::RuleInfo;
+use crate::source::{Diagnostic, Origin};
+use crate::value::{Path, Step, Str, Value, object};
+use crate::yaml;
+
+const VERSION: i64 = 1;
+const KEYS: [&str; 4] = ["policy", "rule", "resource", "field"];
+
+/// One offending field. Sorts as the file does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Entry {
+    pub(crate) policy: Str,
+    /// Empty for a kind of policy that has no rules.
+    pub(crate) rule: Str,
+    pub(crate) resource: Str,
+    /// Empty when the resource as a whole is at fault.
+    pub(crate) field: Str,
+}
+
+impl Entry {
+    pub(crate) fn is_of(&self, rule: &RuleInfo) -> bool {
+        self.policy == rule.policy.key && self.rule == rule.name
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (slash, at) =
+            (if self.rule.is_empty() { "" } else { "/" }, if self.field.is_empty() { "" } else { " at " });
+        let mut text = String::new();
+        push_visible(&mut text, &format!("[{}{slash}{}]: {}{at}{}", self.policy, self.rule, self.resource, self.field));
+        formatter.write_str(&text.replace('\n', " "))
+    }
+}
+
+/// `namespace/Kind.group/name`. The version is left out, since the same object may be written in another.
+pub(crate) fn resource_name(identity: &Identity) -> Str {
+    match identity.group() {
+        "" => identity.to_string().into(),
+        group => Identity { kind: format!("{}.{group}", identity.kind).into(), ..identity.clone() }.to_string().into(),
+    }
+}
+
+/// For each step of `path`, what names the list item that it leads to, such as `name=web`.
+pub(crate) fn item_names(path: &Path, object: &Value) -> Vec<Option<String>> {
+    let mut schema = Schema::of(object.field("apiVersion").text(), object.field("kind").text());
+    let mut node = object;
+    let name = |step: &Step| match step {
+        Step::Key(key) => {
+            (node, schema) = (node.field(key), schema.and_then(|schema| schema.field(key)));
+            None
+        }
+        Step::Index(index) => {
+            let merge_key = schema.and_then(Schema::patch_merge_key);
+            (node, schema) = (node.items().get(*index).unwrap_or(&Value::Null), schema.and_then(Schema::item));
+            let keyed = |key| Some(format!("{key}={}", scalar(node.get(key)?)?));
+            merge_key.into_iter().chain(["name"]).find_map(keyed).or_else(|| Some(format!("={}", scalar(node)?)))
+        }
+    };
+    path.steps().iter().map(name).collect()
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::Null | Value::List(_) | Value::Map(_) => None,
+        Value::String(text) => Some(text.to_string()),
+        other => Some(other.to_json()),
+    }
+}
+
+/// Such as `spec.containers[name=web].image`. Only an item with nothing to name it keeps its index.
+pub(crate) fn field_name(path: &Path, object: &Value) -> Str {
+    let mut text = String::new();
+    for (step, name) in path.steps().iter().zip(item_names(path, object)) {
+        // Writing to a string cannot fail.
+        let _ = match (step, name) {
+            (Step::Key(key), _) => write!(text, "{}{key}", if text.is_empty() { "" } else { "." }),
+            (Step::Index(_), Some(name)) => write!(text, "[{name}]"),
+            (Step::Index(index), None) => write!(text, "[{index}]"),
+        };
+    }
+    text.into()
+}
+
+pub(crate) fn encode(entries: &BTreeSet<Entry>) -> String {
+    let item = |Entry { policy, rule, resource, field }: &Entry| {
+        let pairs = KEYS.into_iter().zip([policy, rule, resource, field]).filter(|(_, text)| !text.is_empty());
+        Value::Map(pairs.map(|(key, text)| (key.into(), text.clone().into())).collect())
+    };
+    let mut text = String::from("# Known violations, written by `kyverno-rs apply --write-baseline`.\n");
+    yaml::emit(
+        &object! { "version" => VERSION, "violations" => entries.iter().map(item).collect::<Value>() },
+        &mut text,
+    );
+    text
+}
+
+pub(crate) fn decode(file: &Value, origin: &Origin) -> Result<BTreeSet<Entry>, Vec<Diagnostic>> {
+    let refuse = |path: &Path, message: String, help: &str| {
+        vec![Diagnostic::error("bad-baseline", message).at(yaml::locate(origin, path).value).with_help(help)]
+    };
+    let malformed = |path: &Path, message| refuse(path, message, "write the file again with `--write-baseline`");
+    let only_keys = |node: &Value, path: &Path, keys: &[&str]| {
+        let unknown = node.entries().iter().find(|(key, _)| !keys.contains(&key.as_str()));
+        unknown.map_or(Ok(()), |(key, _)| Err(malformed(&path.child(key), format!("unknown key `{key}`"))))
+    };
+    match file.get("version") {
+        None => return Err(malformed(&Path::root(), "this is no baseline: it has no `version`".into())),
+        Some(version) if version.as_i64() == Some(VERSION) => {}
+        Some(version) => {
+            let message = format!("unknown baseline version `{}`; this release reads {VERSION}", version.to_json());
+            let help = "upgrade kyverno-rs, or write the file again with `--write-baseline`";
+            return Err(refuse(&Path::of_keys(&["version"]), message, help));
+        }
+    }
+    only_keys(file, &Path::root(), &["version", "violations"])?;
+    let list = Path::of_keys(&["violations"]);
+    // Deleting the last entry by hand leaves a null.
+    let items = file.get("violations").filter(|items| items.is_null() || items.as_list().is_some());
+    let items = items.ok_or_else(|| malformed(&list, "`violations` must be a list".into()))?.items();
+    let entry = |(index, item): (usize, &Value)| {
+        let path = list.child(index);
+        only_keys(item, &path, &KEYS)?;
+        let [policy, rule, resource, field] = KEYS.map(|key| match item.get(key) {
+            Some(Value::String(text)) => Ok(text.clone()),
+            Some(_) => Err(malformed(&path.child(key), format!("`{key}` must be a string"))),
+            None if matches!(key, "rule" | "field") => Ok(Str::default()),
+            None => Err(malformed(&path, format!("the entry has no `{key}`"))),
+        });
+        Ok(Entry { policy: policy?, rule: rule?, resource: resource?, field: field? })
+    };
+    items.iter().enumerate().map(entry).collect()
+}

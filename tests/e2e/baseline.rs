@@ -1,0 +1,94 @@
+//! `--write-baseline` and `--baseline`.
+
+use crate::sandbox::{Sandbox, policy};
+
+/// Every release must open this file as it is.
+const VERSION_1: &str = include_str!("../../testdata/baseline/version-1.yaml");
+
+/// Each container is `name:tag`.
+fn deployment(containers: &str) -> String {
+    let container = |image: &str| format!("{{name: {}, image: '{image}'}}", image.split(':').next().unwrap());
+    let containers = containers.split(' ').map(container).collect::<Vec<_>>().join(", ");
+    format!(
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: web}}\n\
+         spec: {{template: {{spec: {{containers: [{containers}]}}}}}}\n"
+    )
+}
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::with_examples();
+    let validate = "validate: {pattern: {spec: {containers: [{image: '!*:latest'}]}}}";
+    sandbox.write("pinned.yaml", policy("pinned", "tag", "Pod", validate));
+    sandbox.write("web.yaml", deployment("b:latest ok:1 a:latest")).write("known.yaml", VERSION_1);
+    sandbox
+}
+
+#[test]
+fn writing_records_every_offending_item_in_order() {
+    let sandbox = sandbox();
+    let run = sandbox.apply("pinned.yaml -r web.yaml --write-baseline new.yaml");
+    assert_eq!(run.code, 0, "{run:#?}");
+    assert_eq!(sandbox.read("new.yaml"), VERSION_1);
+}
+
+#[test]
+fn only_new_violations_fail() {
+    for (containers, code, said) in [
+        ("a:latest b:latest", 0, "1 known violation skipped"),
+        ("new:1 b:latest a:latest", 0, "1 known violation skipped"),
+        ("a:latest b:latest c:latest", 1, "0 known violations skipped"),
+        ("a:1 b:latest", 0, "fixed[pinned/autogen-tag]: default/Deployment.apps/web at spec.template"),
+        ("a:1 b:1", 0, "2 entries fixed"),
+    ] {
+        let run = sandbox()
+            .write("moved.yaml", deployment(containers))
+            .apply("pinned.yaml -r moved.yaml --baseline known.yaml");
+        assert!(run.code == code && run.stderr.contains(said), "{containers}: {run:#?}");
+    }
+}
+
+#[test]
+fn reports_show_a_skip_and_annotations_the_truth() {
+    let sandbox = sandbox();
+    let rows = sandbox.report(&["pinned.yaml", "-r", "web.yaml", "--baseline", "known.yaml"]).rows();
+    assert!(rows[0].result == "skip" && rows[0].message.starts_with("known violation"), "{rows:#?}");
+    let annotated = |flags: &str| sandbox.apply(&format!("pinned.yaml -r web.yaml --annotate --stdin {flags}")).stdout;
+    assert!(annotated("").contains("policies.kyverno.io/pinned"));
+    assert_eq!(annotated("--baseline known.yaml"), annotated(""));
+}
+
+#[test]
+fn what_was_not_checked_is_not_fixed() {
+    for inputs in ["need-app.yaml -r web.yaml", "pinned.yaml -r good.yaml"] {
+        let run = sandbox().apply(&format!("{inputs} --baseline known.yaml"));
+        assert!(
+            run.stderr.contains("2 entries for resources or policies") && !run.stderr.contains("fixed"),
+            "{run:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_partial_run_writes_nothing() {
+    let sandbox = sandbox();
+    sandbox.write("broken.yaml", "a: [");
+    for more in ["-r broken.yaml", "-r absent.yaml", "broken.yaml", "--shard 1/2", "--cluster-state known.yaml"] {
+        let run = sandbox.apply(&format!("need-app.yaml {more} -r bad.yaml --write-baseline known.yaml"));
+        assert_eq!((run.code, sandbox.read("known.yaml").as_str()), (1, VERSION_1), "{more}");
+    }
+}
+
+#[test]
+fn a_bad_file_is_a_located_error() {
+    for (text, said, line) in [
+        ("\nversion: 2\n", "unknown baseline version `2`", 2),
+        ("violations: []\n", "no `version`", 1),
+        ("version: 1\nviolations: 3\n", "must be a list", 2),
+        ("version: 1\nviolations:\n- policy: a\n", "no `resource`", 3),
+        ("version: 1\nviolations:\n- policy: a\n  line: 3\n", "unknown key `line`", 4),
+    ] {
+        let run = sandbox().write("known.yaml", text).apply("need-app.yaml -r good.yaml --baseline known.yaml");
+        let is_located = run.stderr.contains(&format!("known.yaml:{line}:"));
+        assert!(run.code == 1 && run.stderr.contains(said) && is_located, "{run:#?}");
+    }
+}
