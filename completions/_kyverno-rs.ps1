@@ -32,6 +32,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
+            [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change of policies would do to manifests')
             [CompletionResult]::new('create', 'create', [CompletionResultType]::ParameterValue, 'Write a test, a values file, a user info file or an exception')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
@@ -137,6 +138,34 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;cel;help;help' {
+            break
+        }
+        'kyverno-rs;compare' {
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--resources', '--resources', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
+            [CompletionResult]::new('--cluster-state', '--cluster-state', [CompletionResultType]::ParameterName, 'Objects that exist in the cluster but are not checked')
+            [CompletionResult]::new('--context-file', '--context-file', [CompletionResultType]::ParameterName, 'File with answers for what needs a network: image data, HTTP responses and global context')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'File with values for policy variables, and labels for namespaces')
+            [CompletionResult]::new('--values-file', '--values-file', [CompletionResultType]::ParameterName, 'File with values for policy variables, and labels for namespaces')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'Value for a policy variable. Repeat it, or separate pairs with commas')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'Value for a policy variable. Repeat it, or separate pairs with commas')
+            [CompletionResult]::new('-u', '-u', [CompletionResultType]::ParameterName, 'File with the user, groups and roles that make the request')
+            [CompletionResult]::new('--userinfo', '--userinfo', [CompletionResultType]::ParameterName, 'File with the user, groups and roles that make the request')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Namespace in which to evaluate resources that name none')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'Namespace in which to evaluate resources that name none')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'PolicyException files or folders, for both sides')
+            [CompletionResult]::new('--exception', '--exception', [CompletionResultType]::ParameterName, 'PolicyException files or folders, for both sides')
+            [CompletionResult]::new('--exceptions', '--exceptions', [CompletionResultType]::ParameterName, 'PolicyException files or folders, for both sides')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--exceptions-within-policies', '--exceptions-within-policies', [CompletionResultType]::ParameterName, 'Let each side use the PolicyExceptions that are among its policies')
+            [CompletionResult]::new('--audit-warn', '--audit-warn', [CompletionResultType]::ParameterName, 'Count a failure of an Audit rule as a warning, so that a move to Enforce shows')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'kyverno-rs;create' {
@@ -403,6 +432,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         'kyverno-rs;help' {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
+            [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change of policies would do to manifests')
             [CompletionResult]::new('create', 'create', [CompletionResultType]::ParameterValue, 'Write a test, a values file, a user info file or an exception')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
@@ -421,6 +451,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help;cel;query' {
+            break
+        }
+        'kyverno-rs;help;compare' {
             break
         }
         'kyverno-rs;help;create' {

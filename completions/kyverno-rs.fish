@@ -33,6 +33,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s h -l help -d 'Pri
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -s V -l version -d 'Print version'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "apply" -d 'Apply policies to manifests'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
+complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "compare" -d 'Show what a change of policies would do to manifests'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "create" -d 'Write a test, a values file, a user info file or an exception'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
@@ -103,6 +104,22 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_se
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l cluster-state -d 'Objects that exist in the cluster but are not checked' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l context-file -d 'File with answers for what needs a network: image data, HTTP responses and global context' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s f -l values-file -d 'File with values for policy variables, and labels for namespaces' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s s -l set -d 'Value for a policy variable. Repeat it, or separate pairs with commas' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s n -l namespace -d 'Namespace in which to evaluate resources that name none' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s e -l exception -l exceptions -d 'PolicyException files or folders, for both sides' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l exceptions-within-policies -d 'Let each side use the PolicyExceptions that are among its policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l audit-warn -d 'Count a failure of an Audit rule as a warning, so that a move to Enforce shows'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
@@ -255,16 +272,17 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l remove
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand version" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "apply" -d 'Apply policies to manifests'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "create" -d 'Write a test, a values file, a user info file or an exception'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "test" -d 'Run the tests of policies'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "version" -d 'Print the version, and the Kyverno version that it follows'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel create jp lint status test completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "apply" -d 'Apply policies to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "cel" -d 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "compare" -d 'Show what a change of policies would do to manifests'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "create" -d 'Write a test, a values file, a user info file or an exception'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "jp" -d 'Try out JMESPath expressions, in Kyverno\'s dialect'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "lint" -d 'Check policies, exceptions and tests, with no resources'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "status" -d 'Report or set the webhook status on Kyverno\'s Deployment'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "test" -d 'Run the tests of policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "version" -d 'Print the version, and the Kyverno version that it follows'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from apply cel compare create jp lint status test completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "test" -d 'Write a test, from today\'s results or from flags'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "values" -d 'Write a values file'

@@ -342,7 +342,7 @@ fn is_url(path: &Path) -> bool {
 }
 
 /// Splits as upstream does, by the rules of CSV: an item in double quotes may hold commas, and `""` for a quote.
-fn comma_list(text: &str) -> Vec<String> {
+pub(super) fn comma_list(text: &str) -> Vec<String> {
     let (mut items, mut item, mut is_quoted) = (Vec::new(), String::new(), false);
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {

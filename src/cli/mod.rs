@@ -2,6 +2,7 @@
 
 mod apply;
 mod cel;
+mod compare;
 mod completion;
 mod create;
 mod defaults;
@@ -70,6 +71,12 @@ enum Command {
     /// Try out CEL expressions, with the libraries of Kubernetes and Kyverno
     #[command(subcommand)]
     Cel(cel::Cel),
+    /// Show what a change of policies would do to manifests
+    ///
+    /// Prints what newly fails, what newly passes, and each mutation or generated resource that differs. A rule that
+    /// both sides have is compared by name, and the others by their overall verdict.
+    #[command(after_long_help = compare::EXAMPLES)]
+    Compare(Box<compare::Arguments>),
     /// Write a test, a values file, a user info file or an exception
     #[command(subcommand)]
     Create(Box<create::Create>),
@@ -116,6 +123,7 @@ impl Command {
                 0
             }
             Self::Cel(command) => command.run(console),
+            Self::Compare(arguments) => arguments.run(console),
             Self::Create(command) => command.run(console),
             Self::Jp(command) => command.run(console),
             Self::Lint(arguments) => arguments.run(console),

@@ -2,6 +2,7 @@
 
 pub(crate) mod annotation;
 pub(crate) mod baseline;
+pub(crate) mod compare;
 pub(crate) mod coverage;
 mod diagnostic;
 mod diff;

@@ -11,6 +11,7 @@ mod cel_mutate;
 mod cel_query;
 mod cel_validate;
 mod cluster_state;
+mod compare;
 mod create;
 mod exceptions;
 mod explain;

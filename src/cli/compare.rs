@@ -1,0 +1,126 @@
+//! The flags of `compare`, and its exit code.
+
+use std::env;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use super::apply::comma_list;
+use crate::run::apply::Variables;
+use crate::run::compare::{Options, compare};
+use crate::run::exceptions::Sources;
+use crate::run::{Console, Threads};
+use crate::source::Diagnostic;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  See what an edit to a policy would do:
+    git show main:policy.yaml | kyverno-rs compare - policy.yaml -r manifests/
+
+  Check a move from ClusterPolicy to CEL:
+    kyverno-rs compare classic/ cel/ -r manifests/
+
+Exit codes:
+  0  Both sides treat every resource alike.
+  1  They differ, an input is unusable, or the usage is wrong.";
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// The policies before the change: a file or folder; `-` is stdin
+    #[arg(value_hint = ValueHint::AnyPath)]
+    old: PathBuf,
+
+    /// The policies after the change
+    #[arg(value_hint = ValueHint::AnyPath)]
+    new: PathBuf,
+
+    /// Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas
+    #[arg(short, long, visible_alias = "resources", value_name = "PATH", value_delimiter = ',')]
+    #[arg(value_hint = ValueHint::AnyPath)]
+    resource: Vec<PathBuf>,
+
+    /// Objects that exist in the cluster but are not checked
+    #[arg(long, value_name = "PATH", value_delimiter = ',', value_hint = ValueHint::AnyPath)]
+    cluster_state: Vec<PathBuf>,
+
+    /// File with answers for what needs a network: image data, HTTP responses and global context
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    context_file: Option<PathBuf>,
+
+    /// File with values for policy variables, and labels for namespaces
+    #[arg(short = 'f', long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    values_file: Option<PathBuf>,
+
+    /// Value for a policy variable. Repeat it, or separate pairs with commas
+    #[arg(short, long, value_name = "NAME=VALUE", conflicts_with = "values_file")]
+    set: Vec<String>,
+
+    /// File with the user, groups and roles that make the request
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    userinfo: Option<PathBuf>,
+
+    /// Namespace in which to evaluate resources that name none
+    #[arg(short, long, value_name = "NAME", default_value = "default")]
+    namespace: String,
+
+    /// PolicyException files or folders, for both sides
+    #[arg(short, long, visible_alias = "exceptions", value_name = "PATH", value_delimiter = ',')]
+    #[arg(value_hint = ValueHint::AnyPath)]
+    exception: Vec<PathBuf>,
+
+    /// Let each side use the PolicyExceptions that are among its policies
+    #[arg(long)]
+    exceptions_within_policies: bool,
+
+    /// Count a failure of an Audit rule as a warning, so that a move to Enforce shows
+    #[arg(long)]
+    audit_warn: bool,
+
+    #[arg(long, hide = true)]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Arguments {
+    pub(super) fn run(self, console: &mut Console) -> u8 {
+        if let Some(refusal) = self.refusal() {
+            console.diagnose(&refusal);
+            return 1;
+        }
+        let assignments = self.set.iter().flat_map(|list| comma_list(list)).collect();
+        let options = Options {
+            policies: [self.old, self.new],
+            resources: self.resource,
+            cluster_state: self.cluster_state,
+            exceptions: Sources {
+                paths: self.exception,
+                within_resources: false,
+                within_policies: self.exceptions_within_policies,
+                only_namespace: None,
+            },
+            variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
+            context_file: self.context_file,
+            user_file: self.userinfo,
+            namespace: if self.namespace.is_empty() { "default".into() } else { self.namespace.into() },
+            audit_warn: self.audit_warn,
+            threads: Threads(self.threads.or_else(|| env::var("RAYON_NUM_THREADS").ok()?.parse().ok())),
+        };
+        u8::from(compare(&options, console))
+    }
+
+    fn refusal(&self) -> Option<Diagnostic> {
+        let usage = |message: &str, help: &str| Some(Diagnostic::error("usage", message).with_help(help));
+        let singles = [&self.values_file, &self.context_file, &self.userinfo].into_iter().flatten();
+        let paths = singles.chain([&self.old, &self.new]).chain(&self.resource).chain(&self.cluster_state);
+        if self.resource.is_empty() {
+            usage("no resource to check", "name a file or folder with `-r`, or stdin with `-r -`")
+        } else if self.exception.iter().any(|path| path == "-" || (path.exists() && !path.is_file() && !path.is_dir()))
+        {
+            usage("each side reads the exceptions, so they cannot come from stdin or a pipe", "put them in a file")
+        } else if paths.filter(|path| *path == "-").count() > 1 {
+            usage("stdin can hold only one input", "put the others in files")
+        } else {
+            None
+        }
+    }
+}

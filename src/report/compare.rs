@@ -1,0 +1,188 @@
+//! What differs between the outcomes of two sets of policies for one resource.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::ops::AddAssign;
+
+use rustc_hash::FxHashSet;
+
+use super::diff::render_diff;
+use super::format::Checked;
+use super::palette::{BAD, GOOD, NEUTRAL, Palette};
+use super::position::{ResourcePlaces, rule_id};
+use super::snippet::Snippet;
+use crate::engine::{Outcome, RuleResult, Status, TargetAction};
+use crate::kube::{Identity, Resource};
+use crate::plan::Plan;
+use crate::policy::RuleInfo;
+use crate::value::Value;
+
+/// The policy's kind and key, and the rule's name.
+type RuleName<'a> = (&'a str, &'a str, &'a str);
+
+fn rule_name(rule: &RuleInfo) -> RuleName<'_> {
+    (&rule.policy.kind, &rule.policy.key, &rule.name)
+}
+
+/// Displays as the summary line.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Differences {
+    failing: usize,
+    passing: usize,
+    mutations: usize,
+    targets: usize,
+}
+
+impl AddAssign for Differences {
+    fn add_assign(&mut self, other: Self) {
+        self.failing += other.failing;
+        self.passing += other.passing;
+        self.mutations += other.mutations;
+        self.targets += other.targets;
+    }
+}
+
+impl fmt::Display for Differences {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { failing, passing, mutations, targets } = self;
+        write!(formatter, "newly failing: {failing}, newly passing: {passing}, ")?;
+        write!(formatter, "changed mutations: {mutations}, changed generated resources: {targets}")
+    }
+}
+
+pub(crate) struct Comparison<'a> {
+    /// The rules that both sides have. The others are judged together.
+    shared: FxHashSet<RuleName<'a>>,
+    palette: Palette,
+}
+
+impl<'a> Comparison<'a> {
+    pub(crate) fn new(plans: [&'a Plan; 2], palette: Palette) -> Self {
+        let [old, new] = plans.map(|plan| plan.rules().map(|rule| rule_name(rule)).collect::<FxHashSet<_>>());
+        Self { shared: &old & &new, palette }
+    }
+
+    /// Appends a block for each difference between the old outcome and the new.
+    pub(crate) fn render(&self, resource: &Resource, outcomes: &[Outcome; 2], out: &mut String) -> Differences {
+        let mut found = Differences::default();
+        let sides = outcomes.each_ref().map(|outcome| Checked { resource, outcome, annotation_patch: &[], chain: "" });
+        self.verdicts(&sides, &mut found, out);
+
+        let [_, new] = &sides;
+        let mut changed = |tag: &str, identity: &Identity, [before, after]: [&Value; 2], note: Option<(&str, &str)>| {
+            let name = identity.to_string();
+            let mut snippet = Snippet::new(out, self.palette, NEUTRAL, 0);
+            snippet.title(&[tag], &name);
+            snippet.location(&ResourcePlaces::new(new).start());
+            note.into_iter().for_each(|(label, text)| snippet.note(label, text));
+            render_diff(&name, "new policies", before, after, self.palette, out);
+            out.push('\n');
+        };
+        let forms @ [before, after] = outcomes.each_ref().map(|side| side.patched.as_ref().unwrap_or(&resource.value));
+        if !std::ptr::eq(before, after) && before != after {
+            found.mutations += 1;
+            changed("changed mutation", &new.outcome.identity, forms, None);
+        }
+        for (identity, (is_mutation, [before, after])) in final_targets(outcomes) {
+            let tag = match (&before, &after) {
+                _ if before == after => continue,
+                (Value::Null, _) => "only with the new policies",
+                (_, Value::Null) => "only with the old policies",
+                _ if is_mutation => "changed mutation",
+                _ => "changed generated resource",
+            };
+            *(if is_mutation { &mut found.mutations } else { &mut found.targets }) += 1;
+            changed(tag, &identity, [&before, &after], Some(("trigger", &new.outcome.identity.to_string())));
+        }
+        found
+    }
+
+    fn verdicts(&self, [old, new]: &[Checked<'_>; 2], found: &mut Differences, out: &mut String) {
+        let group = |result: &RuleResult| self.shared.contains(&rule_name(&result.rule));
+        let faults = || old.outcome.results.iter().chain(&new.outcome.results).filter(|result| gravity(result) > 0);
+        let groups: BTreeSet<_> = faults().map(|result| group(result).then(|| rule_name(&result.rule))).collect();
+        for name in groups {
+            let is_member =
+                |result: &&RuleResult| name.map_or_else(|| !group(result), |name| name == rule_name(&result.rule));
+            let [before, after] =
+                [old, new].map(|side| side.outcome.results.iter().filter(is_member).collect::<Vec<_>>());
+            let [was, is] = [&before, &after].map(|results| {
+                results.iter().copied().rev().max_by_key(|result| (gravity(result), result.status == Status::Pass))
+            });
+            let (tag, accent, side, chief, results) = match (was, is) {
+                _ if was.map_or(0, gravity) == is.map_or(0, gravity) => continue,
+                // An error that becomes a failure, or the reverse, still fails.
+                (_, Some(chief)) if gravity(chief) > was.map_or(0, gravity) || chief.status == Status::Fail => {
+                    found.failing += 1;
+                    ("newly failing", BAD, new, chief, &after)
+                }
+                (Some(chief), _) => {
+                    found.passing += 1;
+                    ("newly passing", GOOD, old, chief, &before)
+                }
+                (None, _) => continue,
+            };
+            let places = ResourcePlaces::new(side);
+            let field = chief.detail.as_ref().and_then(|detail| detail.fields.first());
+            let mark = field.map_or_else(|| places.name(), |field| places.mark(field));
+            let mut snippet = Snippet::new(out, self.palette, accent, mark.place.line);
+            let scope = if name.is_some() { rule_id(&chief.rule) } else { "overall".to_owned() };
+            snippet.title(&[tag, "[", &scope, "]"], &side.outcome.identity.to_string());
+            snippet.location(&mark.place);
+            snippet.mark(&mark.place, &mark.label);
+            let verdict = [was, is].map(|result| result.map_or("no result", |result| result.status.name()));
+            snippet.note("verdict", &verdict.join(" -> "));
+            for result in results.iter().filter(|result| gravity(result) > 0) {
+                snippet.note("rule", &format!("{}: {}", rule_id(&result.rule), result.message));
+            }
+            out.push('\n');
+        }
+    }
+}
+
+/// A pass, a skip and no result all let the resource through, and families differ in which they give.
+fn gravity(result: &RuleResult) -> u8 {
+    match result.status {
+        Status::Pass | Status::Skip => 0,
+        Status::Warn => 1,
+        Status::Fail => 2,
+        Status::Error => 3,
+    }
+}
+
+/// For each object that either side acts on: whether it is a mutate target, and how each side leaves it. Null is absent.
+fn final_targets(outcomes: &[Outcome; 2]) -> BTreeMap<Identity, (bool, [Value; 2])> {
+    let mut targets = BTreeMap::new();
+    for (side, outcome) in outcomes.iter().enumerate() {
+        for (_, target) in outcome.targets() {
+            let is_deletion = target.action == TargetAction::Delete;
+            let (_, forms) = targets.entry(Identity::of(&target.after)).or_insert_with(|| {
+                let held = target.before.as_ref().or(is_deletion.then_some(&target.after));
+                let held = held.map(unmanaged).unwrap_or_default();
+                (target.action == TargetAction::Mutate, [held.clone(), held])
+            });
+            if let Some(form) = forms.get_mut(side).filter(|_| is_deletion || target.action.writes()) {
+                *form = if is_deletion { Value::Null } else { unmanaged(&target.after) };
+            }
+        }
+    }
+    targets
+}
+
+/// Without the labels that tie an object to its policy, which differ by name and by family.
+fn unmanaged(object: &Value) -> Value {
+    let is_managing = |key: &str, value: &Value| {
+        key.starts_with("generate.kyverno.io/") || (key, value.text()) == ("app.kubernetes.io/managed-by", "kyverno")
+    };
+    let labels = object.field("metadata").field("labels").entries().iter();
+    let labels: Vec<_> = labels.filter(|(key, value)| !is_managing(key, value)).cloned().collect();
+    let mut object = object.clone();
+    if let Some(metadata) = object.as_map_mut().and_then(|map| map.get_mut("metadata")?.as_map_mut()) {
+        if labels.is_empty() {
+            metadata.remove("labels");
+        } else {
+            metadata.insert("labels", Value::Map(labels.into_iter().collect()));
+        }
+    }
+    object
+}

@@ -1,0 +1,139 @@
+//! The `compare` command: streams every resource through two sets of policies.
+
+use std::path::PathBuf;
+use std::slice;
+
+use rustc_hash::FxHashSet;
+
+use super::apply::Variables;
+use super::load::{self, Input, internal_error};
+use super::schedule::contain;
+use super::{Console, Threads, cluster_state, exceptions, input};
+use crate::cluster::Snapshot;
+use crate::engine::{Answers, Engine, Settings, User, Values};
+use crate::kube::Resource;
+use crate::plan::Plan;
+use crate::report::compare::{Comparison, Differences};
+use crate::source::{Diagnostic, Severity};
+use crate::value::Str;
+
+pub(crate) struct Options {
+    /// The old, then the new.
+    pub(crate) policies: [PathBuf; 2],
+    pub(crate) resources: Vec<PathBuf>,
+    pub(crate) cluster_state: Vec<PathBuf>,
+    pub(crate) exceptions: exceptions::Sources,
+    pub(crate) variables: Variables,
+    pub(crate) context_file: Option<PathBuf>,
+    pub(crate) user_file: Option<PathBuf>,
+    pub(crate) namespace: Str,
+    pub(crate) audit_warn: bool,
+    pub(crate) threads: Threads,
+}
+
+#[derive(Default)]
+struct Findings {
+    rendered: String,
+    differences: Differences,
+    problems: Vec<Diagnostic>,
+    resources: usize,
+    skipped: usize,
+}
+
+/// Prints the differences, and returns whether there is any. Problems with the input are told to the console.
+pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
+    let mut problems = Vec::new();
+    let settings = settings(options, &mut problems).map_err(|own| problems.extend(own));
+    let plans = options.policies.each_ref().map(|path| plan(path, options, &mut problems));
+    let (state, own) = cluster_state::load(&options.cluster_state, options.threads);
+    problems.extend(own);
+    let mut shown = FxHashSet::default();
+    // Both sides, and every resource, may run into the same problem.
+    let mut tell = |problems: &[Diagnostic], console: &mut Console| {
+        for problem in problems {
+            let spot = problem.place.as_ref().map(|place| (place.line, place.column));
+            if shown.insert((problem.message.clone(), problem.file.clone(), spot)) {
+                console.diagnose(problem);
+            }
+        }
+    };
+    tell(&problems, console);
+    // A side that lacks a policy would show differences that are none.
+    let is_usable = problems.iter().all(|problem| problem.severity != Severity::Error);
+    let Some((settings, mut existing)) = settings.ok().filter(|_| is_usable) else { return false };
+    existing.extend(state);
+
+    let discovered = input::discover(&options.resources);
+    let resources = input::Rereadable::new(discovered.files);
+    tell(&discovered.problems, console);
+    tell(&resources.problems, console);
+    let search = |needle: &str| resources.search(needle);
+    let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
+    let engines = plans.each_ref().map(|plan| Engine::new(plan, &settings, &snapshot));
+    let comparison = Comparison::new(plans.each_ref(), console.out_palette);
+    let (mut differences, mut compared, mut skipped) = (Differences::default(), 0, 0);
+    let deliver = |findings: Findings| {
+        tell(&findings.problems, console);
+        console.out(&findings.rendered);
+        differences += findings.differences;
+        compared += findings.resources;
+        skipped += findings.skipped;
+    };
+    options.threads.in_order(load::inputs(resources.files()), |input| check(input, &engines, &comparison), deliver);
+    if compared == 0 && discovered.problems.is_empty() {
+        console.diagnose(&Diagnostic::notice("no-resource", "the input holds no resource, so nothing was compared"));
+    }
+    if skipped + discovered.ignored > 0 {
+        console.err(&format!("documents that are no manifest: {skipped}, ignored paths: {}\n", discovered.ignored));
+    }
+    console.out(&format!("resources: {compared}, {differences}\n"));
+    differences != Differences::default()
+}
+
+fn check(Input { document, named }: Input, engines: &[Engine<'_>; 2], comparison: &Comparison<'_>) -> Findings {
+    let refused = |problem| Findings { problems: vec![problem], ..Findings::default() };
+    let document = match document {
+        Ok(document) => document,
+        Err(problem) => return refused(problem),
+    };
+    let work = || {
+        let objects = input::objects(&document, named);
+        let mut findings = Findings { problems: objects.problems, skipped: objects.skipped, ..Findings::default() };
+        for resource in &objects.resources {
+            let outcomes = engines.each_ref().map(|engine| engine.evaluate(resource, &engine.client()));
+            findings.differences += comparison.render(resource, &outcomes, &mut findings.rendered);
+            findings.problems.extend(outcomes.into_iter().flat_map(|outcome| outcome.notices));
+            findings.resources += 1;
+        }
+        findings
+    };
+    contain(work).unwrap_or_else(|cause| refused(internal_error(&document, &cause)))
+}
+
+fn plan(path: &PathBuf, options: &Options, problems: &mut Vec<Diagnostic>) -> Plan {
+    let policies = load::policies(slice::from_ref(path), options.threads);
+    let sources = &options.exceptions;
+    let own = policies.exceptions.iter().filter(|_| sources.within_policies);
+    let exceptions = sources.load(own, &options.namespace, options.threads);
+    let plan = Plan::new(policies.compiled, exceptions.compiled);
+    problems.extend(policies.problems.into_iter().chain(exceptions.problems).chain(plan.warnings.iter().cloned()));
+    problems.extend(policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)));
+    plan
+}
+
+/// The settings, and what the context file adds to the cluster.
+fn settings(options: &Options, notices: &mut Vec<Diagnostic>) -> Result<(Settings, Vec<Resource>), Vec<Diagnostic>> {
+    let values = match &options.variables {
+        Variables::File(path) => load::single(path, Values::from_file)?,
+        Variables::Assignments(assignments) => {
+            let (values, own) = Values::from_assignments(assignments);
+            notices.extend(own);
+            values
+        }
+    };
+    let user = options.user_file.as_deref().map(|path| load::single(path, User::from_file)).transpose()?;
+    let context = options.context_file.as_deref().map(|path| load::single(path, Answers::from_file)).transpose()?;
+    let (answers, existing) = context.unwrap_or_default();
+    let (namespace, audit_warn) = (options.namespace.clone(), options.audit_warn);
+    Ok((Settings { values, answers, user, namespace, audit_warn, now: jiff::Timestamp::now() }, existing))
+}
