@@ -27,7 +27,9 @@ pub(super) enum Create {
     #[command(after_long_help = "Examples:\n  kyverno-rs create user-info -u dana -g ops")]
     UserInfo(UserInfo),
     /// Write a PolicyException
-    #[command(after_long_help = "Examples:\n  kyverno-rs create exception legacy --policy-rules require-limits,memory --any kind=Pod,name=old")]
+    #[command(
+        after_long_help = "Examples:\n  kyverno-rs create exception legacy --policy-rules require-limits,memory --any kind=Pod,name=old"
+    )]
     Exception(Exception),
 }
 

@@ -12,12 +12,15 @@ use crate::source::Diagnostic;
 use crate::value::Value;
 
 /// For each command, its arguments that a top-level key of the file stands for.
-const KEYS: [(&str, &str, &str); 9] = [
+const KEYS: [(&str, &str, &str); 12] = [
     ("apply", "policies", "policies"),
     ("apply", "resource", "resources"),
     ("apply", "exception", "exceptions"),
     ("apply", "cluster_state", "clusterState"),
     ("apply", "baseline", "baseline"),
+    ("compare", "resource", "resources"),
+    ("compare", "exception", "exceptions"),
+    ("compare", "cluster_state", "clusterState"),
     ("lint", "paths", "policies"),
     ("lint", "paths", "exceptions"),
     ("lint", "paths", "tests"),

@@ -13,7 +13,7 @@ pub(crate) const FILE_NAME: &str = ".kyverno-rs.yaml";
 const VERSION: i64 = 1;
 /// The keys that take a string or a list of them.
 const LISTS: [&str; 7] = ["policies", "resources", "exceptions", "clusterState", "baseline", "tests", "ignore"];
-const COMMANDS: [&str; 3] = ["apply", "test", "lint"];
+const COMMANDS: [&str; 4] = ["apply", "compare", "test", "lint"];
 
 pub(crate) struct Config {
     pub(crate) path: PathBuf,
