@@ -1,0 +1,38 @@
+# pre-commit appends the staged names to `args`, so `--files` must stay last, also in `args` of your own.
+- id: kyverno-rs
+  name: kyverno-rs check
+  description: Check the staged manifests, or all configured ones when a policy or the configuration is staged
+  entry: kyverno-rs apply
+  args: [--files]
+  language: rust
+  files: (?i)\.(ya?ml|json)$
+  require_serial: true
+
+- id: kyverno-rs-fix
+  name: kyverno-rs fix
+  description: Check as the kyverno-rs hook does, and write the mutations to the files
+  entry: kyverno-rs apply --write
+  args: [--files]
+  language: rust
+  files: (?i)\.(ya?ml|json)$
+  require_serial: true
+
+# These two always run, since a commit that only deletes a policy can break a test, and it has no file to match.
+- id: kyverno-rs-lint
+  name: kyverno-rs lint
+  description: Lint the configured policies, exceptions and tests, or the paths in `args`
+  entry: kyverno-rs lint
+  language: rust
+  pass_filenames: false
+  always_run: true
+  require_serial: true
+
+- id: kyverno-rs-test
+  name: kyverno-rs test
+  description: Run every kyverno-test.yaml in the repository, or with empty `args` the configured tests
+  entry: kyverno-rs test
+  args: [.]
+  language: rust
+  pass_filenames: false
+  always_run: true
+  require_serial: true

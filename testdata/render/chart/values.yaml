@@ -1,0 +1,2 @@
+limits:
+  cpu: 500m
