@@ -86,6 +86,8 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--generate-exceptions', '--generate-exceptions', [CompletionResultType]::ParameterName, 'Print a PolicyException for each failure, in place of the results')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr')
             [CompletionResult]::new('--stdin', '--stdin', [CompletionResultType]::ParameterName, 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr')
+            [CompletionResult]::new('--write', '--write', [CompletionResultType]::ParameterName, 'Apply mutations and annotation changes to the source files, keeping their comments and layout')
+            [CompletionResult]::new('--check', '--check', [CompletionResultType]::ParameterName, 'Print the patch that --write would apply, and change no file. Results go to stderr')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Print the results as a policy report')
             [CompletionResult]::new('--policy-report', '--policy-report', [CompletionResultType]::ParameterName, 'Print the results as a policy report')
             [CompletionResult]::new('-t', '-t', [CompletionResultType]::ParameterName, 'Print the results as a table')

@@ -208,7 +208,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --policy-report --output-format --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --strict --remove-color --config --no-config --no-gitignore --help"
+            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --write --check --policy-report --output-format --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --strict --remove-color --config --no-config --no-gitignore --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

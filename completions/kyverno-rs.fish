@@ -73,6 +73,8 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptio
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-policies -d 'Use the PolicyExceptions that are among the policies'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l generate-exceptions -d 'Print a PolicyException for each failure, in place of the results'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s i -l stdin -d 'Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l write -d 'Apply mutations and annotation changes to the source files, keeping their comments and layout'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l check -d 'Print the patch that --write would apply, and change no file. Results go to stderr'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s p -l policy-report -d 'Print the results as a policy report'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s t -l table -d 'Print the results as a table'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l detailed-results -d 'Add each result\'s message to the table'

@@ -11,7 +11,7 @@ use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Syntax, Tally};
-use crate::run::apply::{BaselineFile, Options, Shard, Variables, Watched, apply};
+use crate::run::apply::{BaselineFile, Fix, Options, Shard, Variables, Watched, apply};
 use crate::run::watch::watch;
 use crate::run::{Console, Threads};
 use crate::source::Diagnostic;
@@ -27,12 +27,16 @@ Examples:
   Write the mutated and generated resources to a file:
     kyverno-rs apply policies/ -r manifests/ -o result.yaml
 
+  Fix the manifests in place:
+    kyverno-rs apply policies/ -r manifests/ --write
+
   Print a policy report:
     kyverno-rs apply policies/ -r manifests/ -p --output-format json
 
 Exit codes:
   0  No rule failed or erred.
   1  A rule failed or erred, an input is unusable, or the usage is wrong.
+     Also when --write changed a file, or --check found one to change.
   N  The value of --warn-exit-code, when it applies.";
 
 #[derive(Args)]
@@ -113,6 +117,14 @@ pub(super) struct Arguments {
     /// Print only YAML for `kubectl apply -f -`: every resource, then the generated ones. Results go to stderr
     #[arg(short = 'i', long, help_heading = "Output")]
     stdin: bool,
+
+    /// Apply mutations and annotation changes to the source files, keeping their comments and layout
+    #[arg(long, conflicts_with = "check", help_heading = "Output")]
+    write: bool,
+
+    /// Print the patch that --write would apply, and change no file. Results go to stderr
+    #[arg(long, conflicts_with = "stdin", help_heading = "Output")]
+    check: bool,
 
     /// Print the results as a policy report
     #[arg(short, long, help_heading = "Output")]
@@ -255,10 +267,18 @@ impl Arguments {
             ("--policy-report", self.policy_report),
             ("--generate-exceptions", self.exceptions.generate_exceptions),
             ("--stats", self.stats),
+            ("--write", self.write),
+            ("--check", self.check),
             ("--files", self.files.is_some()),
             ("--shard", self.shard.is_some()),
         ];
         refusals.extend(self.watch.refusals(paths(), &for_one_run));
+        let is_stream = |path: &&PathBuf| *path == "-" || (path.exists() && !path.is_file() && !path.is_dir());
+        for stream in self.resource.iter().filter(|_| self.write || self.check).filter(is_stream) {
+            let flag = if self.write { "--write" } else { "--check" };
+            let message = format!("`{flag}` needs files, but `{}` is stdin or a pipe", stream.display());
+            refusals.push(usage(message, "print the changed resources with `--stdin`, or save them with `-o`"));
+        }
         for url in paths().filter(|path| is_url(path)) {
             let message = format!("`{}` is a URL, and kyverno-rs never uses the network", url.display());
             let help = "fetch it first with `git clone` or `curl`, and pass the local path or `-` for stdin";
@@ -330,6 +350,7 @@ impl Arguments {
             format,
             pipe_resources: self.stdin,
             output: self.output,
+            fix: self.write.then_some(Fix::Write).or(self.check.then_some(Fix::Check)),
             threads: Threads(self.threads.or_else(|| env::var("RAYON_NUM_THREADS").ok()?.parse().ok())),
         }
     }

@@ -19,6 +19,7 @@ pub(crate) mod test;
 mod text;
 
 pub(crate) use diagnostic::render_diagnostic;
+pub(crate) use diff::render_patch;
 pub(crate) use exceptions::GeneratedExceptions;
 pub(crate) use format::{Assembler, Checked, Format, Renderer, Syntax};
 pub(crate) use palette::Palette;

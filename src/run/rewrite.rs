@@ -12,18 +12,37 @@ use crate::yaml::{Splitter, emit, encode_like};
 ///
 /// The changes come in the file's order. Nothing is written if one of their documents is no longer as it was read.
 pub(super) fn rewrite(path: &Path, changes: &[(&Document, String)]) -> Result<(), Diagnostic> {
-    let bytes = fs::read(path).map_err(|cause| unwritable(path, &cause))?;
-    let mut changes = changes.iter().peekable();
-    let mut text = String::with_capacity(bytes.len());
-    for document in documents(path, &bytes)? {
-        let change = changes.next_if(|(old, _)| old.first_line == document.first_line && old.text == document.text);
-        text.push_str(change.map_or(&document.text, |(_, new)| new));
+    Revision::of(path, changes)?.write(path)
+}
+
+/// The text of a file, before and after the changes of a `rewrite`.
+pub(super) struct Revision {
+    bytes: Vec<u8>,
+    pub(super) old: String,
+    pub(super) new: String,
+}
+
+impl Revision {
+    pub(super) fn of(path: &Path, changes: &[(&Document, String)]) -> Result<Self, Diagnostic> {
+        let bytes = fs::read(path).map_err(|cause| unwritable(path, &cause))?;
+        let mut changes = changes.iter().peekable();
+        let (mut old, mut new) = (String::with_capacity(bytes.len()), String::with_capacity(bytes.len()));
+        for document in documents(path, &bytes)? {
+            let change =
+                changes.next_if(|(read, _)| read.first_line == document.first_line && read.text == document.text);
+            old.push_str(&document.text);
+            new.push_str(change.map_or(&document.text, |(_, text)| text));
+        }
+        if let Some((stale, _)) = changes.next() {
+            let refusal = Diagnostic::error("file-changed", "the file changed after it was read, and is left alone");
+            return Err(refusal.in_file(stale.file.clone()).with_help("run the command again"));
+        }
+        Ok(Self { bytes, old, new })
     }
-    if let Some((stale, _)) = changes.next() {
-        let refusal = Diagnostic::error("file-changed", "the file changed after it was read, and is left alone");
-        return Err(refusal.in_file(stale.file.clone()).with_help("run the command again"));
+
+    pub(super) fn write(self, path: &Path) -> Result<(), Diagnostic> {
+        write_atomically(path, &encode_like(&self.bytes, self.new))
     }
-    write_atomically(path, &encode_like(&bytes, text))
 }
 
 /// Adds YAML documents at the end of a file, which need not exist.

@@ -15,6 +15,7 @@ mod compare;
 mod create;
 mod exceptions;
 mod explain;
+mod fix;
 mod flags;
 mod generate;
 mod input;

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Options;
 use super::baseline::Baseline;
 use super::changes::Evaluated;
+use super::fix::{Changed, Edit};
 use super::memory::Parsed;
 use crate::cluster::Client;
 use crate::engine::{Conditions, Consequence, Engine, Outcome, Record};
@@ -31,6 +32,9 @@ pub(super) struct Findings {
     /// Under `--watch`, in place of `rendered`.
     pub(super) evaluated: Vec<Evaluated>,
     pub(super) manifests: Vec<Manifest>,
+    /// Under `--write` and `--check`: the resources that changed, and what that makes of their document.
+    pub(super) changed: Vec<Changed>,
+    pub(super) edit: Option<Edit>,
     pub(super) problems: Vec<Diagnostic>,
     pub(super) tally: Tally,
     pub(super) resources: usize,
@@ -52,6 +56,7 @@ impl Findings {
         }
         self.evaluated.extend(later.evaluated);
         self.manifests.extend(later.manifests);
+        self.changed.extend(later.changed);
         self.problems.extend(later.problems);
         self.tally += later.tally;
     }
@@ -96,6 +101,7 @@ impl Checker<'_> {
         } else {
             objects.resources.iter().map(check).for_each(|later| findings.append(later));
         }
+        findings.edit = Edit::of(document, &findings.changed);
         findings
     }
 
@@ -193,6 +199,10 @@ impl Checker<'_> {
             self.report(&Checked { resource, outcome, annotation_patch: &[], chain }, &mut findings);
         }
 
+        if is_input && self.options.fix.is_some() && object != resource.value {
+            let (items, before) = (resource.origin.items.clone(), resource.value.clone());
+            findings.changed.push(Changed { items, before, after: object.clone() });
+        }
         if is_input && self.keeps_inputs {
             let role = Role::Input(outcome.identity.name.clone());
             findings.manifests.push(Manifest::new(role, outcome.identity.clone(), &object));

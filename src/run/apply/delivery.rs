@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::check::Findings;
+use super::fix::Edit;
 use super::{Options, skipped_line};
 use crate::report::{Assembler, Tally};
 use crate::run::Console;
@@ -25,6 +26,7 @@ pub(super) struct Delivery<'a> {
     output: Option<Output>,
     output_takes_inputs: bool,
     ledger: Ledger,
+    pub(super) edits: Vec<Edit>,
     /// A notice about a rule comes with every resource that the rule sees, and is shown once.
     shown_notices: FxHashSet<(String, Option<Arc<str>>, Option<usize>)>,
     pub(super) saw_error: bool,
@@ -50,6 +52,7 @@ impl<'a> Delivery<'a> {
             output: None,
             output_takes_inputs: false,
             ledger: Ledger::default(),
+            edits: Vec::new(),
             shown_notices: FxHashSet::default(),
             saw_error: false,
             tally: Tally::default(),
@@ -68,6 +71,7 @@ impl<'a> Delivery<'a> {
         self.tally += findings.tally;
         self.resources += findings.resources;
         self.skipped += findings.skipped;
+        self.edits.extend(findings.edit.take());
         findings.manifests.retain(|manifest| self.ledger.admit(manifest, &mut findings.problems));
         findings.problems.retain(|problem| self.is_news(problem));
 
@@ -84,7 +88,7 @@ impl<'a> Delivery<'a> {
             }
         }
 
-        let (out, err) = if self.options.pipe_resources { (&*piped, &*results) } else { (&*results, "") };
+        let (out, err) = if self.options.results_go_to_stderr() { (&*piped, &*results) } else { (&*results, "") };
         let is_on_screen =
             !findings.problems.is_empty() || !err.is_empty() || (self.stdout_is_terminal && !out.is_empty());
         let mut print = || {
@@ -124,14 +128,14 @@ impl<'a> Delivery<'a> {
             console.diagnose(&Diagnostic::notice("no-resource", "the input holds no resource, so nothing was checked"));
         }
         let ending = self.assembler.finish(tally);
-        if options.pipe_resources {
+        if options.results_go_to_stderr() {
             console.err(&ending)
         } else {
             console.out(&ending)
         }
         console.err(&skipped_line(self.skipped, "manifest"));
         let summary = format!("{tally}\n");
-        if options.pipe_resources || options.format.is_for_machines() {
+        if options.results_go_to_stderr() || options.format.is_for_machines() {
             console.err(&summary)
         } else {
             console.out(&summary)

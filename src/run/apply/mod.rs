@@ -4,6 +4,7 @@ mod baseline;
 mod changes;
 mod check;
 mod delivery;
+mod fix;
 mod memory;
 mod shard;
 mod staged;
@@ -15,6 +16,7 @@ use self::baseline::Baseline;
 pub(crate) use self::baseline::BaselineFile;
 use self::check::Checker;
 use self::delivery::Delivery;
+pub(crate) use self::fix::Fix;
 use self::memory::Memory;
 pub(crate) use self::shard::Shard;
 pub(crate) use self::watched::Watched;
@@ -53,6 +55,7 @@ pub(crate) struct Options {
     /// Stdout gets the resources, and stderr gets the results.
     pub(crate) pipe_resources: bool,
     pub(crate) output: Option<PathBuf>,
+    pub(crate) fix: Option<Fix>,
     pub(crate) statistics: bool,
     pub(crate) explain: Option<Explain>,
     /// What a commit hook hands over. Only these are checked, while lookups see all `resources`.
@@ -71,6 +74,11 @@ pub(crate) enum Variables {
 impl Options {
     fn is_in_shard(&self, resource: &Resource) -> bool {
         self.shard.is_none_or(|shard| shard.has_resource(&Identity::of(&resource.value)))
+    }
+
+    /// Whether stdout is kept for resources or for a patch.
+    fn results_go_to_stderr(&self) -> bool {
+        self.pipe_resources || (self.fix == Some(Fix::Check) && !self.format.is_for_machines())
     }
 
     fn edits_annotations(&self) -> bool {
@@ -125,7 +133,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let output_takes_inputs = options.output_takes_inputs(&plan);
     let pipes = options.pipe_resources && is_ready;
 
-    let palette = if options.pipe_resources { console.err_palette } else { console.out_palette };
+    let palette = if options.results_go_to_stderr() { console.err_palette } else { console.out_palette };
     let renderer = options.format.renderer(palette, settings.now);
     let checker = Checker {
         options,
@@ -151,9 +159,13 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let triggers = checker.existing_triggers(&search).into_iter().filter(|trigger| options.is_in_shard(trigger));
     options.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |findings| delivery.push(findings));
     is_usable &= !delivery.saw_error;
+    let edits = std::mem::take(&mut delivery.edits);
     let tally = delivery.finish(discovered.problems.is_empty() && staged.is_none() && options.shard.is_none());
     if let Some(baseline) = baseline {
         baseline.finish(&plan, is_usable, console);
+    }
+    if let Some(fix) = options.fix {
+        fix.finish(&edits, files, options.results_go_to_stderr(), console);
     }
     if let Some(stopwatch) = stopwatch {
         console.err(&stopwatch.finish().render(plan.rules()));

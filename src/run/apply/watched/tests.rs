@@ -31,6 +31,7 @@ fn watched(root: &Path) -> Watched {
         format: Format::Text,
         pipe_resources: false,
         output: None,
+        fix: None,
         statistics: false,
         files: None,
         shard: None,
