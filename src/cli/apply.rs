@@ -4,13 +4,14 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use clap::{Args, ValueEnum, ValueHint};
+use clap::{Args, ValueHint};
 
 use super::exceptions::ExceptionFlags;
+use super::formats::FormatFlags;
 use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
-use crate::report::{Format, Syntax, Tally};
+use crate::report::{Format, Tally};
 use crate::run::apply::{BaselineFile, Fix, Options, Shard, Variables, Watched, apply};
 use crate::run::watch::watch;
 use crate::run::{Console, Threads};
@@ -130,9 +131,8 @@ pub(super) struct Arguments {
     #[arg(short, long, help_heading = "Output")]
     policy_report: bool,
 
-    /// Syntax of the policy report
-    #[arg(long, value_name = "FORMAT", default_value = "yaml", help_heading = "Output")]
-    output_format: OutputFormat,
+    #[command(flatten)]
+    formats: FormatFlags,
 
     /// Print the results as a table
     #[arg(short, long, help_heading = "Output")]
@@ -192,12 +192,6 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     unavailable: Unavailable,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum OutputFormat {
-    Json,
-    Yaml,
 }
 
 impl Arguments {
@@ -267,6 +261,7 @@ impl Arguments {
             ("--policy-report", self.policy_report),
             ("--generate-exceptions", self.exceptions.generate_exceptions),
             ("--stats", self.stats),
+            ("--report", self.formats.has_files()),
             ("--write", self.write),
             ("--check", self.check),
             ("--files", self.files.is_some()),
@@ -288,13 +283,23 @@ impl Arguments {
         if let (Some((first, _)), Some((second, _))) = (stdin_readers.next(), stdin_readers.next()) {
             refusals.push(usage(format!("stdin can hold either {first} or {second}, not both"), "put one in a file"));
         }
-        if matches!(self.output_format, OutputFormat::Json)
-            && !self.policy_report
-            && !self.exceptions.generate_exceptions
-        {
-            let message = "`--output-format json` without `--policy-report` is not supported yet";
-            refusals.push(Diagnostic::error("unsupported", message).with_help("add `-p` for a JSON policy report"));
-        }
+        refusals.extend(self.formats.conflicts(
+            &[("--policy-report", self.policy_report), ("--generate-exceptions", self.exceptions.generate_exceptions)],
+            &[
+                ("--table", self.table),
+                ("--explain", self.explain.is_some()),
+                ("--watch", self.watch.lifetime().is_some()),
+            ],
+        ));
+        refusals.extend(
+            self.formats.overwrites(
+                paths()
+                    .chain(&self.output)
+                    .chain(&self.write_baseline)
+                    .chain(&self.config)
+                    .chain(self.files.iter().flatten()),
+            ),
+        );
         if let Some(file) = &self.write_baseline {
             let real = fs::canonicalize(file).ok();
             let mut others = paths().filter(|path| Some(*path) != self.baseline.as_ref());
@@ -316,13 +321,12 @@ impl Arguments {
     }
 
     fn into_options(self) -> Options {
-        let syntax = match self.output_format {
-            OutputFormat::Json => Syntax::Json,
-            OutputFormat::Yaml => Syntax::Yaml,
-        };
+        let syntax = self.formats.syntax();
+        let reports = self.formats.reports(self.policy_report || self.exceptions.generate_exceptions);
         let format = match self.exceptions.format(syntax) {
             _ if self.policy_report => Format::PolicyReport(syntax),
             Some(format) => format,
+            None if reports.iter().any(|report| report.file.is_none()) => Format::Replaced,
             None if self.table => Format::Table { detailed: self.detailed_results },
             None => Format::Text,
         };
@@ -348,6 +352,7 @@ impl Arguments {
             annotate: self.annotate,
             remove_annotations: self.remove_annotation,
             format,
+            reports,
             pipe_resources: self.stdin,
             output: self.output,
             fix: self.write.then_some(Fix::Write).or(self.check.then_some(Fix::Check)),

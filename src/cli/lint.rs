@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::formats::FormatFlags;
 use crate::run::{Console, Threads, lint};
 
 #[derive(clap::Args)]
@@ -9,6 +10,9 @@ pub(super) struct Arguments {
     /// Files or folders of policies, exceptions and tests, or - for stdin
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    formats: FormatFlags,
 }
 
 impl Arguments {
@@ -17,7 +21,12 @@ impl Arguments {
             console.diagnose(&super::no_path("policies"));
             return 1;
         }
-        lint::findings(&self.paths, Threads(None)).print(console);
+        let refusals = self.formats.overwrites(self.paths.iter());
+        if !refusals.is_empty() {
+            console.diagnose_all(&refusals);
+            return 1;
+        }
+        lint::findings(&self.paths, Threads(None)).print(&self.formats.reports(false), console);
         0
     }
 }

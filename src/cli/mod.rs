@@ -7,6 +7,7 @@ mod completion;
 mod create;
 mod defaults;
 mod exceptions;
+mod formats;
 #[cfg(test)]
 mod generated;
 mod jp;

@@ -2,7 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::concise::{Concise, Lines};
 use super::exceptions::GeneratedExceptions;
+use super::finding::{Finder, Finding, Repository};
+use super::github::Github;
+use super::json::Json;
+use super::markdown::Markdown;
 use super::policy_report::PolicyReport;
 use super::table::Table;
 use super::text::Text;
@@ -14,9 +19,34 @@ use crate::value::Value;
 #[derive(Clone)]
 pub(crate) enum Format {
     Text,
-    Table { detailed: bool },
+    Table {
+        detailed: bool,
+    },
     PolicyReport(Syntax),
     Exceptions(GeneratedExceptions),
+    /// Nothing, since a `ReportFormat` has taken the stream.
+    Replaced,
+}
+
+/// A format that holds diagnostics beside results, and that `--report` can write.
+#[derive(Clone, Copy)]
+pub(crate) enum ReportFormat {
+    Concise,
+    Json,
+    Github,
+    Markdown,
+}
+
+impl ReportFormat {
+    pub(crate) fn renderer(self, repository: &Repository) -> Box<dyn Renderer> {
+        let finder = Finder::new(repository);
+        match self {
+            Self::Concise => Box::new(Concise(finder)),
+            Self::Json => Box::new(Json(finder)),
+            Self::Github => Box::new(Github(finder)),
+            Self::Markdown => Box::new(Markdown(finder)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,12 +62,13 @@ impl Format {
             Self::Table { detailed } => Box::new(Table { palette, detailed }),
             Self::PolicyReport(syntax) => Box::new(PolicyReport::new(syntax, now)),
             Self::Exceptions(ref exceptions) => Box::new(exceptions.clone()),
+            Self::Replaced => Box::new(Silent),
         }
     }
 
     /// Whether a program reads it, so that nothing else may share its stream.
     pub(crate) fn is_for_machines(&self) -> bool {
-        matches!(self, Self::PolicyReport(_) | Self::Exceptions(_))
+        matches!(self, Self::PolicyReport(_) | Self::Exceptions(_) | Self::Replaced)
     }
 }
 
@@ -62,5 +93,20 @@ pub(crate) trait Renderer: Sync {
 pub(crate) trait Assembler: Send {
     fn push<'a>(&mut self, pieces: &'a str) -> Cow<'a, str>;
 
+    /// Takes a diagnostic, between pieces. Only a `ReportFormat` gets any.
+    fn diagnose(&mut self, _: &Finding<'_>) -> String {
+        String::new()
+    }
+
     fn finish(self: Box<Self>, tally: Tally) -> String;
+}
+
+struct Silent;
+
+impl Renderer for Silent {
+    fn render(&self, _: &Checked<'_>, _: &mut String) {}
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::new(Lines(|_| String::new()))
+    }
 }

@@ -133,7 +133,7 @@ pub(super) fn rule_id(rule: &RuleInfo) -> String {
     [rule.policy.key.as_str(), if rule.name.is_empty() { "" } else { "/" }, &rule.name].concat()
 }
 
-/// Remembers `file:line:column` for the parts of policies, which many resources fail at alike.
+/// Remembers the places of the parts of policies, which many resources fail at alike.
 #[derive(Default)]
 pub(super) struct RulePlaces {
     /// By the policy's address, which the plan keeps alive, since names may be shared.
@@ -142,11 +142,15 @@ pub(super) struct RulePlaces {
 
 struct PolicyPlaces {
     outline: Outline,
-    places: FxHashMap<Path, Arc<str>>,
+    places: FxHashMap<Path, Arc<Place>>,
 }
 
 impl RulePlaces {
-    pub(super) fn of(&self, result: &RuleResult) -> Arc<str> {
+    pub(super) fn of(&self, result: &RuleResult) -> String {
+        self.place(result).to_string()
+    }
+
+    pub(super) fn place(&self, result: &RuleResult) -> Arc<Place> {
         let policy = &result.rule.policy;
         let path = result.detail.as_ref().and_then(|detail| detail.policy_path.as_ref()).unwrap_or(&result.rule.path);
         let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
@@ -156,7 +160,7 @@ impl RulePlaces {
         if let Some(place) = known.places.get(path) {
             return place.clone();
         }
-        let place: Arc<str> = known.outline.locate(path).key.to_string().into();
+        let place = Arc::new(known.outline.locate(path).key);
         known.places.insert(path.clone(), place.clone());
         place
     }

@@ -16,6 +16,8 @@ pub(crate) struct Console {
     pub(crate) out_palette: Palette,
     pub(crate) err_palette: Palette,
     worst: Option<Severity>,
+    /// The diagnostics that no report has taken yet, if there is one to take them.
+    kept: Option<Vec<Diagnostic>>,
 }
 
 impl Console {
@@ -28,6 +30,7 @@ impl Console {
             out_palette: palette(AutoStream::auto(io::stdout()).current_choice()),
             err_palette: palette(AutoStream::auto(io::stderr()).current_choice()),
             worst: None,
+            kept: None,
         }
     }
 
@@ -50,9 +53,20 @@ impl Console {
     /// Prints a diagnostic on stderr. An error makes the exit code 1, and so does any other under `--strict`.
     pub(crate) fn diagnose(&mut self, diagnostic: &Diagnostic) {
         self.count(diagnostic.severity);
+        if let Some(kept) = &mut self.kept {
+            kept.push(diagnostic.clone());
+        }
         let mut text = String::new();
         render_diagnostic(diagnostic, self.err_palette, &mut text);
         self.err(&text);
+    }
+
+    pub(super) fn keep_diagnostics(&mut self) {
+        self.kept = Some(Vec::new());
+    }
+
+    pub(super) fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        self.kept.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Lets a diagnostic that is printed elsewhere bear on the exit code.

@@ -8,10 +8,11 @@ use walkdir::{DirEntry, WalkDir};
 use super::Console;
 use super::input::{self, InputFile, Source};
 use super::load::{inputs, internal_error, not_a_policy};
+use super::reports::{Report, Reports};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
 use crate::lint::{self, Linted, TestFolder};
-use crate::report::render_diagnostic;
+use crate::report::{Tally, render_diagnostic};
 use crate::source::{Diagnostic, Document, Origin, Severity};
 use crate::value::Value;
 use crate::{policy, yaml};
@@ -142,10 +143,16 @@ impl TestFolder for Folder<'_> {
 
 impl Findings {
     /// Prints on stdout. The console gives the exit code.
-    pub(crate) fn print(&self, console: &mut Console) {
+    pub(crate) fn print(&self, wanted: &[Report], console: &mut Console) {
+        let (_, mut reports) = Reports::open(wanted, console);
+        let printed = reports.push(&self.diagnostics, &[]) + &reports.finish(Tally::default(), console);
+        console.out(&printed);
+        let is_replaced = wanted.iter().any(|report| report.file.is_none());
         let mut text = String::new();
         for diagnostic in &self.diagnostics {
-            render_diagnostic(diagnostic, console.out_palette, &mut text);
+            if !is_replaced {
+                render_diagnostic(diagnostic, console.out_palette, &mut text);
+            }
             console.count(diagnostic.severity);
         }
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
@@ -155,6 +162,7 @@ impl Findings {
         if self.skipped > 0 {
             text += &format!("; {} skipped", counted(self.skipped, "other document"));
         }
-        console.out(&(text + "\n"));
+        text.push('\n');
+        if is_replaced { console.err(&text) } else { console.out(&text) }
     }
 }

@@ -14,6 +14,7 @@ pub(crate) mod lint;
 mod load;
 mod manifests;
 mod progress;
+pub(crate) mod reports;
 mod rewrite;
 mod schedule;
 pub(crate) mod status;

@@ -58,7 +58,7 @@ fn a_refusal_says_why_and_checks_nothing() {
         ("need-app.yaml -r good.yaml --registry", "values file"),
         ("need-app.yaml -r good.yaml -b main", "git clone"),
         ("https://example.invalid/p.yaml -r good.yaml", "is a URL"),
-        ("need-app.yaml -r good.yaml --output-format json", "add `-p`"),
+        ("need-app.yaml -r good.yaml -p --output-format github", "cannot be used with `--policy-report`"),
         ("need-app.yaml -r good.yaml -f v.yaml -s a=b", "cannot be used with"),
         ("need-app.yaml -r good.yaml -o ./good.yaml", "would overwrite"),
     ] {

@@ -29,6 +29,8 @@ const LONG_LIST: usize = 64;
 pub(super) struct Findings {
     /// For the renderer's assembler.
     pub(super) rendered: String,
+    /// The same for each report. Empty if nothing was rendered.
+    pub(super) reported: Vec<String>,
     /// Under `--watch`, in place of `rendered`.
     pub(super) evaluated: Vec<Evaluated>,
     pub(super) manifests: Vec<Manifest>,
@@ -54,6 +56,11 @@ impl Findings {
         } else {
             self.rendered.push_str(&later.rendered);
         }
+        if self.reported.is_empty() {
+            self.reported = later.reported;
+        } else {
+            self.reported.iter_mut().zip(&later.reported).for_each(|(pieces, more)| pieces.push_str(more));
+        }
         self.evaluated.extend(later.evaluated);
         self.manifests.extend(later.manifests);
         self.changed.extend(later.changed);
@@ -67,6 +74,7 @@ pub(super) struct Checker<'a> {
     pub(super) plan: &'a Plan,
     pub(super) engine: Engine<'a>,
     pub(super) renderer: &'a dyn Renderer,
+    pub(super) reporters: &'a [Box<dyn Renderer>],
     pub(super) baseline: Option<&'a Baseline<'a>>,
     pub(super) keeps_inputs: bool,
     pub(super) keeps_generated: bool,
@@ -216,6 +224,10 @@ impl Checker<'_> {
     fn report(&self, checked: &Checked<'_>, findings: &mut Findings) {
         findings.problems.extend_from_slice(&checked.outcome.notices);
         findings.tally += checked.outcome.results.iter().map(|result| result.status).collect();
+        findings.reported.resize(self.reporters.len(), String::new());
+        for (reporter, pieces) in self.reporters.iter().zip(&mut findings.reported) {
+            reporter.render(checked, pieces);
+        }
         match self.conditions {
             Some(_) => findings.evaluated.push(Evaluated::of(checked)),
             None => self.renderer.render(checked, &mut findings.rendered),

@@ -13,12 +13,14 @@ use crate::run::Console;
 use crate::run::input::InputFile;
 use crate::run::manifests::{Ledger, Output, Role, Stream};
 use crate::run::progress::Progress;
+use crate::run::reports::Reports;
 use crate::source::{Diagnostic, Severity};
 
 pub(super) struct Delivery<'a> {
     console: &'a mut Console,
     options: &'a Options,
     assembler: Box<dyn Assembler>,
+    reports: &'a mut Reports,
     progress: Progress<'a>,
     stdout_is_terminal: bool,
     /// The resources on stdout.
@@ -40,12 +42,14 @@ impl<'a> Delivery<'a> {
         console: &'a mut Console,
         options: &'a Options,
         assembler: Box<dyn Assembler>,
+        reports: &'a mut Reports,
         files: &'a [InputFile],
     ) -> Self {
         Self {
             console,
             options,
             assembler,
+            reports,
             progress: Progress::new(files),
             stdout_is_terminal: io::stdout().is_terminal(),
             pipe: None,
@@ -75,7 +79,9 @@ impl<'a> Delivery<'a> {
         findings.manifests.retain(|manifest| self.ledger.admit(manifest, &mut findings.problems));
         findings.problems.retain(|problem| self.is_news(problem));
 
-        let results = self.assembler.push(&findings.rendered);
+        // This document's own problems reach the reports with the next one, once the console has had them.
+        let reported = self.reports.push(&self.console.take_diagnostics(), &findings.reported);
+        let results = if reported.is_empty() { self.assembler.push(&findings.rendered) } else { reported.into() };
         let mut piped = String::new();
         for manifest in &findings.manifests {
             if let Some(pipe) = &mut self.pipe {

@@ -21,6 +21,7 @@ use self::memory::Memory;
 pub(crate) use self::shard::Shard;
 pub(crate) use self::watched::Watched;
 use super::manifests::Output;
+use super::reports::{Report, Reports};
 use super::stopwatch::Stopwatch;
 use super::{Console, Threads, cluster_state, exceptions, input, load};
 use crate::cluster::Snapshot;
@@ -28,7 +29,7 @@ use crate::engine::{Answers, Engine, Explain, Settings, User, Values};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::policy::Phase;
-use crate::report::{Format, Tally};
+use crate::report::{Format, Renderer, Tally};
 use crate::source::{Diagnostic, Severity};
 use crate::value::Str;
 
@@ -52,6 +53,7 @@ pub(crate) struct Options {
     pub(crate) annotate: bool,
     pub(crate) remove_annotations: Vec<String>,
     pub(crate) format: Format,
+    pub(crate) reports: Vec<Report>,
     /// Stdout gets the resources, and stderr gets the results.
     pub(crate) pipe_resources: bool,
     pub(crate) output: Option<PathBuf>,
@@ -93,6 +95,23 @@ impl Options {
 
 /// Prints the results and returns their counts. Problems with the input are told to the console.
 pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
+    let (reporters, mut reports) = Reports::open(&options.reports, console);
+    let tally = check_all(options, &reporters, &mut reports, console);
+    let ending = reports.finish(tally, console);
+    if options.pipe_resources {
+        console.err(&ending)
+    } else {
+        console.out(&ending)
+    }
+    tally
+}
+
+fn check_all(
+    options: &Options,
+    reporters: &[Box<dyn Renderer>],
+    reports: &mut Reports,
+    console: &mut Console,
+) -> Tally {
     let baseline = options.baseline.as_ref().map(Baseline::open).transpose();
     let Ok(baseline) = baseline.map_err(|problems| console.diagnose_all(&problems)) else { return Tally::default() };
     let mut discovered = input::discover(&options.resources);
@@ -142,12 +161,13 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
             .explaining(options.explain.as_ref())
             .metered(stopwatch.as_ref().map(|stopwatch| stopwatch as _)),
         renderer: &*renderer,
+        reporters,
         keeps_inputs: pipes || (output.is_some() && output_takes_inputs),
         keeps_generated: pipes || output.is_some(),
         conditions: None,
         baseline: baseline.as_ref(),
     };
-    let mut delivery = Delivery::new(console, options, renderer.assembler(), files);
+    let mut delivery = Delivery::new(console, options, renderer.assembler(), reports, files);
     delivery.send_manifests(pipes, output, output_takes_inputs);
     let inputs = load::inputs(files);
     options.threads.in_order(inputs, |input| checker.check_document(input), |findings| delivery.push(findings));

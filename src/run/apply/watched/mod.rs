@@ -81,6 +81,7 @@ impl Watched {
             conditions: Some(engine.conditions()),
             engine,
             renderer: &*Format::Text.renderer(Palette::new(false), settings.now),
+            reporters: &[],
             keeps_inputs: output.is_some() && takes_inputs,
             keeps_generated: output.is_some(),
         };

@@ -29,6 +29,7 @@ fn watched(root: &Path) -> Watched {
         annotate: false,
         remove_annotations: Vec::new(),
         format: Format::Text,
+        reports: Vec::new(),
         pipe_resources: false,
         output: None,
         fix: None,
