@@ -30,8 +30,11 @@ pub(crate) fn edit(document: &Document, after: &Value) -> Result<String, Diagnos
         } else {
             "\n"
         };
-    let unterminated = !document.text.ends_with('\n');
-    let text = [document.text.as_str(), if unterminated { line_end } else { "" }].concat();
+    // Lines that end in a lone carriage return are edited as if they ended in a line feed.
+    let has_lone_returns = document.text.contains('\r') && !document.text.contains('\n');
+    let text = if has_lone_returns { document.text.replace('\r', "\n") } else { document.text.clone() };
+    let unterminated = !text.ends_with('\n');
+    let text = [text.as_str(), if unterminated { line_end } else { "" }].concat();
     let layout = Layout::of(&text).map_err(|fault| fault.diagnose(document))?;
     let mut wrong = Path::root();
     for cautious in [false, true] {
@@ -40,7 +43,7 @@ pub(crate) fn edit(document: &Document, after: &Value) -> Result<String, Diagnos
         if unterminated && !cautious {
             text.truncate(text.strip_suffix(line_end).unwrap_or(&text).len());
         }
-        let edited = Document::whole(&document.file, text);
+        let edited = Document::whole(&document.file, if has_lone_returns { text.replace('\n', "\r") } else { text });
         match parse(&edited) {
             Ok(value) if value == *after => return Ok(edited.text),
             Ok(value) => wrong = first_difference(&value, after),

@@ -24,6 +24,7 @@ fn only_what_differs_changes() {
         ("a: &x {k: 1}\nb: *x\n", "{a: {k: 1}, b: {k: 2}}", "a: &x {k: 1}\nb:\n  k: 2\n"),
         ("a: &x {k: 1}\nb:\n  <<: *x\n", "{a: {k: 1}, b: {k: 2}}", "a: &x {k: 1}\nb:\n  <<: *x\n  k: 2\n"),
         ("\u{feff}a: !!str 1\n", "{a: 2}", "\u{feff}a: 2\n"),
+        ("a: 1 # c\rb: 2\r", "{a: 3, b: 2, c: [x]}", "a: 3 # c\rb: 2\rc:\r- x\r"),
         ("# empty\n", "{a: 2}", "# empty\na: 2\n"),
     ] {
         assert_eq!(edit(&Document::whole("f", text), &parse_str(after).unwrap()).as_deref(), Ok(expected));
