@@ -71,7 +71,8 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--generated-exception-ttl', '--generated-exception-ttl', [CompletionResultType]::ParameterName, 'How long a cluster keeps a generated exception; 0 is for ever')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder')
-            [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Syntax of the policy report')
+            [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Format of the results. `yaml` is the default text, except as the syntax of a policy report')
+            [CompletionResult]::new('--report', '--report', [CompletionResultType]::ParameterName, 'Also write the results to FILE, in any format but `yaml`. Repeat it for more')
             [CompletionResult]::new('--explain', '--explain', [CompletionResultType]::ParameterName, 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some')
             [CompletionResult]::new('--remove-annotation', '--remove-annotation', [CompletionResultType]::ParameterName, 'Remove a policy''s status annotation, and print the JSON patch. Repeat it, or separate names with commas')
             [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'Skip the violations that this file records, so that only new ones fail')
@@ -362,6 +363,8 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;lint' {
+            [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Format of the results. `yaml` is the default text, except as the syntax of a policy report')
+            [CompletionResult]::new('--report', '--report', [CompletionResultType]::ParameterName, 'Also write the results to FILE, in any format but `yaml`. Repeat it for more')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')

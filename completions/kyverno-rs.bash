@@ -208,7 +208,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --write --check --policy-report --output-format --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --strict --remove-color --config --no-config --no-gitignore --help"
+            opts="-r -f -s -u -n -e -o -i -p -t -h --resources --resource --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --write --check --policy-report --output-format --report --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --strict --remove-color --config --no-config --no-gitignore --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -400,7 +400,11 @@ _kyverno__rs() {
                     return 0
                     ;;
                 --output-format)
-                    COMPREPLY=($(compgen -W "json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "yaml concise json github markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --report)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --explain)
@@ -1632,12 +1636,20 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__lint)
-            opts="-h --strict --remove-color --config --no-config --no-gitignore --help"
+            opts="-h --output-format --report --strict --remove-color --config --no-config --no-gitignore --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --output-format)
+                    COMPREPLY=($(compgen -W "yaml concise json github markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --report)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then

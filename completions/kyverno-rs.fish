@@ -59,8 +59,12 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s e -l exc
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exception-namespace -d 'Honour only the exceptions in this namespace; `*` is any' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l generated-exception-ttl -d 'How long a cluster keeps a generated exception; 0 is for ever' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s o -l output -d 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-format -d 'Syntax of the policy report' -r -f -a "json\t''
-yaml\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-format -d 'Format of the results. `yaml` is the default text, except as the syntax of a policy report' -r -f -a "yaml\t''
+concise\t''
+json\t''
+github\t''
+markdown\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l report -d 'Also write the results to FILE, in any format but `yaml`. Repeat it for more' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l explain -d 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-annotation -d 'Remove a policy\'s status annotation, and print the JSON patch. Repeat it, or separate names with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l baseline -d 'Skip the violations that this file records, so that only new ones fail' -r -F
@@ -225,6 +229,12 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_see
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "parse" -d 'Show the syntax tree of expressions'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l output-format -d 'Format of the results. `yaml` is the default text, except as the syntax of a policy report' -r -f -a "yaml\t''
+concise\t''
+json\t''
+github\t''
+markdown\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l report -d 'Also write the results to FILE, in any format but `yaml`. Repeat it for more' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
