@@ -1,5 +1,6 @@
 //! GitHub Actions workflow commands, which become annotations on the lines of a pull request.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::concise::Lines;
@@ -40,6 +41,18 @@ fn command(finding: &Finding<'_>) -> String {
     };
     let _ = writeln!(line, "title={}::{}", property(&title), data(&finding.sentence()));
     line
+}
+
+/// Breaks up what a runner would obey in text for people: `::name::` at the start of a line, and `##[` anywhere.
+pub(crate) fn without_commands(text: &str) -> Cow<'_, str> {
+    if !text.contains("::") && !text.contains("##[") {
+        return text.into();
+    }
+    let defuse = |line: &str| {
+        let is_command = line.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::"));
+        line.replacen("::", ": :", usize::from(is_command)).replace("##[", "## [")
+    };
+    text.split_inclusive('\n').map(defuse).collect::<String>().into()
 }
 
 fn data(text: &str) -> String {

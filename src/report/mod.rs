@@ -28,6 +28,7 @@ pub(crate) use diff::render_patch;
 pub(crate) use exceptions::GeneratedExceptions;
 pub(crate) use finding::{Finding, Repository};
 pub(crate) use format::{Assembler, Checked, Format, Renderer, ReportFormat, Syntax};
+pub(crate) use github::without_commands;
 pub(crate) use palette::Palette;
 pub(crate) use statistics::Statistics;
 pub(crate) use tally::Tally;

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::report::{Palette, render_diagnostic};
+use crate::report::{Palette, render_diagnostic, without_commands};
 use crate::source::{Diagnostic, Severity};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -58,7 +58,7 @@ impl Console {
         }
         let mut text = String::new();
         render_diagnostic(diagnostic, self.err_palette, &mut text);
-        self.err(&text);
+        self.err(&without_commands(&text));
     }
 
     pub(super) fn keep_diagnostics(&mut self) {

@@ -12,7 +12,7 @@ use super::reports::{Report, Reports};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
 use crate::lint::{self, Linted, TestFolder};
-use crate::report::{Tally, render_diagnostic};
+use crate::report::{Tally, render_diagnostic, without_commands};
 use crate::source::{Diagnostic, Document, Origin, Severity};
 use crate::value::Value;
 use crate::{policy, yaml};
@@ -163,6 +163,6 @@ impl Findings {
             text += &format!("; {} skipped", counted(self.skipped, "other document"));
         }
         text.push('\n');
-        if is_replaced { console.err(&text) } else { console.out(&text) }
+        if is_replaced { console.err(&text) } else { console.out(&without_commands(&text)) }
     }
 }

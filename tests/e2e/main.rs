@@ -17,6 +17,7 @@ mod exceptions;
 mod explain;
 mod fix;
 mod flags;
+mod formats;
 mod generate;
 mod input;
 mod jp;

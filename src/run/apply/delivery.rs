@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::check::Findings;
 use super::fix::Edit;
 use super::{Options, skipped_line};
-use crate::report::{Assembler, Tally};
+use crate::report::{Assembler, Tally, without_commands};
 use crate::run::Console;
 use crate::run::input::InputFile;
 use crate::run::manifests::{Ledger, Output, Role, Stream};
@@ -82,6 +82,8 @@ impl<'a> Delivery<'a> {
         // This document's own problems reach the reports with the next one, once the console has had them.
         let reported = self.reports.push(&self.console.take_diagnostics(), &findings.reported);
         let results = if reported.is_empty() { self.assembler.push(&findings.rendered) } else { reported.into() };
+        let results =
+            if self.options.format.is_for_machines() { (*results).into() } else { without_commands(&results) };
         let mut piped = String::new();
         for manifest in &findings.manifests {
             if let Some(pipe) = &mut self.pipe {
@@ -134,6 +136,7 @@ impl<'a> Delivery<'a> {
             console.diagnose(&Diagnostic::notice("no-resource", "the input holds no resource, so nothing was checked"));
         }
         let ending = self.assembler.finish(tally);
+        let ending = if options.format.is_for_machines() { (*ending).into() } else { without_commands(&ending) };
         if options.results_go_to_stderr() {
             console.err(&ending)
         } else {
