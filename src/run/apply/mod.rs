@@ -98,7 +98,7 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     let (reporters, mut reports) = Reports::open(&options.reports, console);
     let tally = check_all(options, &reporters, &mut reports, console);
     let ending = reports.finish(tally, console);
-    if options.pipe_resources {
+    if options.results_go_to_stderr() {
         console.err(&ending)
     } else {
         console.out(&ending)
