@@ -400,7 +400,7 @@ _kyverno__rs() {
                     return 0
                     ;;
                 --output-format)
-                    COMPREPLY=($(compgen -W "yaml concise json github markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "yaml concise json sarif junit github gitlab markdown" -- "${cur}"))
                     return 0
                     ;;
                 --report)
@@ -1643,7 +1643,7 @@ _kyverno__rs() {
             fi
             case "${prev}" in
                 --output-format)
-                    COMPREPLY=($(compgen -W "yaml concise json github markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "yaml concise json sarif junit github gitlab markdown" -- "${cur}"))
                     return 0
                     ;;
                 --report)

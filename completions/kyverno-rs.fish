@@ -62,7 +62,10 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s o -l out
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-format -d 'Format of the results. `yaml` is the default text, except as the syntax of a policy report' -r -f -a "yaml\t''
 concise\t''
 json\t''
+sarif\t''
+junit\t''
 github\t''
+gitlab\t''
 markdown\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l report -d 'Also write the results to FILE, in any format but `yaml`. Repeat it for more' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l explain -d 'Say why each rule ended as it did on each resource. `=POLICY` or `=POLICY/RULE` picks some' -r
@@ -232,7 +235,10 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_see
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l output-format -d 'Format of the results. `yaml` is the default text, except as the syntax of a policy report' -r -f -a "yaml\t''
 concise\t''
 json\t''
+sarif\t''
+junit\t''
 github\t''
+gitlab\t''
 markdown\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l report -d 'Also write the results to FILE, in any format but `yaml`. Repeat it for more' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F

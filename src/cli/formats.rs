@@ -25,7 +25,10 @@ enum OutputFormat {
     Yaml,
     Concise,
     Json,
+    Sarif,
+    Junit,
     Github,
+    Gitlab,
     Markdown,
 }
 
@@ -35,6 +38,9 @@ impl OutputFormat {
             Self::Yaml => None,
             Self::Concise => Some(ReportFormat::Concise),
             Self::Json => Some(ReportFormat::Json),
+            Self::Sarif => Some(ReportFormat::Sarif),
+            Self::Junit => Some(ReportFormat::Junit),
+            Self::Gitlab => Some(ReportFormat::Gitlab),
             Self::Github => Some(ReportFormat::Github),
             Self::Markdown => Some(ReportFormat::Markdown),
         }

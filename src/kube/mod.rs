@@ -8,6 +8,7 @@ pub(crate) mod go_time;
 pub(crate) mod go_url;
 pub(crate) mod image;
 pub(crate) mod kinds;
+mod list;
 pub(crate) mod names;
 pub(crate) mod quantity;
 pub(crate) mod random_text;
@@ -19,4 +20,5 @@ pub(crate) mod typed;
 pub(crate) mod version_range;
 pub(crate) mod wildcard;
 
+pub(crate) use list::with_item;
 pub(crate) use resource::{Identity, Resource, split_api_version};

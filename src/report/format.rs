@@ -6,9 +6,12 @@ use super::concise::{Concise, Lines};
 use super::exceptions::GeneratedExceptions;
 use super::finding::{Finder, Finding, Repository};
 use super::github::Github;
+use super::gitlab::Gitlab;
 use super::json::Json;
+use super::junit::Junit;
 use super::markdown::Markdown;
 use super::policy_report::PolicyReport;
+use super::sarif::Sarif;
 use super::table::Table;
 use super::text::Text;
 use super::{Palette, Tally};
@@ -33,7 +36,10 @@ pub(crate) enum Format {
 pub(crate) enum ReportFormat {
     Concise,
     Json,
+    Sarif,
+    Junit,
     Github,
+    Gitlab,
     Markdown,
 }
 
@@ -43,6 +49,9 @@ impl ReportFormat {
         match self {
             Self::Concise => Box::new(Concise(finder)),
             Self::Json => Box::new(Json(finder)),
+            Self::Sarif => Box::new(Sarif(finder)),
+            Self::Junit => Box::new(Junit(finder)),
+            Self::Gitlab => Box::new(Gitlab(finder)),
             Self::Github => Box::new(Github(finder)),
             Self::Markdown => Box::new(Markdown(finder)),
         }

@@ -10,6 +10,7 @@ mod cel_libraries;
 mod cel_mutate;
 mod cel_query;
 mod cel_validate;
+mod ci_formats;
 mod cluster_state;
 mod compare;
 mod create;

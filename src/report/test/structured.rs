@@ -2,6 +2,7 @@
 
 use super::text::render_failure;
 use super::{Row, TestRun, View};
+use crate::report::junit::xml;
 use crate::report::palette::{Palette, push_json, push_visible};
 use crate::value::{Value, object};
 use crate::yaml;
@@ -97,21 +98,4 @@ fn junit(tests: &[&TestRun], view: View, out: &mut String) {
         out.push_str(" </testsuite>\n");
     }
     out.push_str("</testsuites>\n");
-}
-
-/// Escapes markup, and replaces the characters that XML cannot hold.
-fn xml(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' => out.push_str("&amp;"),
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            '"' => out.push_str("&quot;"),
-            '\n' | '\t' => out.push(letter),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => out.push(char::REPLACEMENT_CHARACTER),
-            _ => out.push(letter),
-        }
-    }
-    out
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::discover::{beside, cleaned};
 use super::fixture::names;
 use crate::engine::Status;
-use crate::kube::Identity;
+use crate::kube::{Identity, with_item};
 use crate::report::test::{Comparison, FileRun, Reason, Row, TestRun};
 use crate::run::Console;
 use crate::run::rewrite::{append, rewrite};
@@ -288,15 +288,4 @@ fn update_file(file: &Path, stale: &[&Comparison]) -> Result<(), Diagnostic> {
         rewrite(Path::new(name), &changes.collect::<Result<Vec<_>, Diagnostic>>()?)?;
     }
     if added.is_empty() { Ok(()) } else { append(file, &added) }
-}
-
-/// `list` with `object` as the item that `indexes` lead to, through nested `List` objects.
-fn with_item(mut list: Value, indexes: &[usize], object: Value) -> Value {
-    let Some((index, deeper)) = indexes.split_first() else { return object };
-    let mut items = list.field("items").items().to_vec();
-    if let Some(item) = items.get_mut(*index) {
-        *item = with_item(item.clone(), deeper, object);
-    }
-    list.set(&["items"], items.into_iter().collect());
-    list
 }
