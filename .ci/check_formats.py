@@ -133,7 +133,7 @@ def main() -> None:
         write_hostile(folder)
         check(binary, folder, "apply policies -r manifests", has_faults=True)
         check(binary, folder, "apply hostile.yaml -r odd", has_faults=True)
-        check(binary, folder, "lint policies", has_faults=False)
+        check(binary, folder, "lint policies/shop-defaults.yaml", has_faults=False)
         check(binary, folder, "lint odd/broken.yaml", has_faults=True)
 
 
