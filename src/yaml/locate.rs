@@ -6,8 +6,8 @@ use std::vec::Drain;
 
 use granit_parser::Span;
 
-use super::BOM;
 use super::tree::{self, Context, Node};
+use super::{BOM, plain};
 use crate::source::{Document, Origin, Place};
 use crate::value::{Path, Step, Str, Value};
 
@@ -101,7 +101,9 @@ fn outline(document: &Arc<Document>) -> Written {
         let known = recent.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(document));
         let root = match known {
             Some(index) => recent.remove(index).1,
-            None => tree::read(&document.text, Context::File).ok().flatten().unwrap_or_default(),
+            None => plain::read(&document.text)
+                .or_else(|| tree::read(&document.text, Context::File).ok()?)
+                .unwrap_or_default(),
         };
         if recent.len() == REMEMBERED {
             recent.remove(0);
@@ -113,11 +115,11 @@ fn outline(document: &Arc<Document>) -> Written {
 
 /// A byte range of the document, with the 0-based line and column of its start.
 #[derive(Clone, Copy, Default)]
-struct Spot {
-    start: usize,
-    end: usize,
-    line: usize,
-    column: usize,
+pub(super) struct Spot {
+    pub(super) start: usize,
+    pub(super) end: usize,
+    pub(super) line: usize,
+    pub(super) column: usize,
 }
 
 impl From<&Span> for Spot {
@@ -190,4 +192,46 @@ impl Node for Written {
     fn as_entries(&self) -> Option<&[(Key, Self)]> {
         if let Shape::Map(entries) = &self.shape { Some(entries) } else { None }
     }
+}
+
+impl plain::Build for Written {
+    type Key = Key;
+
+    fn key(name: Str, spot: Spot) -> Key {
+        Key { name, spot }
+    }
+
+    fn scalar(_: Value, spot: Spot) -> Self {
+        Self { spot, shape: Shape::Scalar }
+    }
+
+    fn list(items: Drain<'_, Self>, spot: Spot) -> Self {
+        Self { spot, shape: Shape::List(items.collect()) }
+    }
+
+    fn map(entries: Drain<'_, (Key, Self)>, spot: Spot) -> Self {
+        Self { spot, shape: Shape::Map(entries.collect()) }
+    }
+}
+
+/// Whether both readers give the same line and column for every path of `text`.
+#[cfg(test)]
+pub(super) fn readers_agree(text: &str) -> bool {
+    fn paths(node: &Written, at: &Path) -> Vec<Path> {
+        let items = node
+            .as_items()
+            .unwrap_or_default()
+            .iter()
+            .enumerate()
+            .flat_map(|(index, item)| paths(item, &at.child(index)));
+        let entries =
+            node.as_entries().unwrap_or_default().iter().flat_map(|(key, value)| paths(value, &at.child(&key.name)));
+        items.chain(entries).chain([at.clone()]).collect()
+    }
+    let places = |root: Option<Written>| {
+        let outline = Outline { document: Document::whole("", text).into(), root: root.unwrap_or_default() };
+        let located = paths(&outline.root, &Path::root()).into_iter().map(|path| outline.locate(&path));
+        located.flat_map(|found| [found.key, found.value]).map(|place| (place.line, place.column)).collect::<Vec<_>>()
+    };
+    places(plain::read(text)) == places(tree::read(text, Context::File).ok().flatten())
 }

@@ -7,6 +7,7 @@ mod fault;
 mod inside;
 mod locate;
 mod parse;
+mod plain;
 mod repair;
 mod scalar;
 mod split;

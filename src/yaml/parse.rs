@@ -4,14 +4,15 @@ use std::vec::Drain;
 
 use granit_parser::Span;
 
-use super::BOM;
+use super::locate::Spot;
 use super::tree::{self, Context, Node};
+use super::{BOM, plain};
 use crate::source::{Diagnostic, Document};
 use crate::value::{Map, Str, Value};
 
 /// The value of a document. One that is empty, or holds only comments, is null.
 pub(crate) fn parse(document: &Document) -> Result<Value, Diagnostic> {
-    if let Some(value) = json(&document.text) {
+    if let Some(value) = json(&document.text).or_else(|| plain::read(&document.text)) {
         return Ok(value);
     }
     tree::read(&document.text, Context::File).map(Option::unwrap_or_default).map_err(|fault| fault.diagnose(document))
@@ -19,6 +20,9 @@ pub(crate) fn parse(document: &Document) -> Result<Value, Diagnostic> {
 
 /// The value of YAML that is embedded in a string. As upstream, all but the first document is ignored.
 pub(crate) fn parse_str(text: &str) -> Result<Value, String> {
+    if let Some(value) = plain::read(text) {
+        return Ok(value);
+    }
     tree::read(text, Context::Embedded).map(Option::unwrap_or_default).map_err(|fault| fault.describe(text))
 }
 
@@ -57,5 +61,25 @@ impl Node for Value {
 
     fn as_entries(&self) -> Option<&[(Str, Self)]> {
         self.as_map().map(Map::entries)
+    }
+}
+
+impl plain::Build for Value {
+    type Key = Str;
+
+    fn key(name: Str, _: Spot) -> Str {
+        name
+    }
+
+    fn scalar(value: Value, _: Spot) -> Self {
+        value
+    }
+
+    fn list(items: Drain<'_, Self>, _: Spot) -> Self {
+        items.collect()
+    }
+
+    fn map(entries: Drain<'_, (Str, Self)>, _: Spot) -> Self {
+        Map::from_entries(entries).into()
     }
 }

@@ -33,6 +33,8 @@ struct Search {
     ignored: Ignored,
     /// The index in `found.files` of each path, with its links resolved.
     seen: FxHashMap<PathBuf, usize>,
+    /// The real path of each folder that holds a named file. Resolving a path costs a system call for each part.
+    real_folders: FxHashMap<PathBuf, PathBuf>,
 }
 
 impl Search {
@@ -41,6 +43,16 @@ impl Search {
             return self.add(path.into(), InputFile { name: "<stdin>".into(), source: Source::Stdin, named: true });
         }
         let name = path.to_string_lossy();
+        if let Some((folder, file)) = path.parent().zip(path.file_name())
+            && fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_file())
+        {
+            let real = self
+                .real_folders
+                .entry(folder.to_owned())
+                .or_insert_with(|| resolved(&Path::new(".").join(folder)))
+                .join(file);
+            return self.file(path, real, true);
+        }
         match fs::metadata(path) {
             Ok(metadata) if metadata.is_dir() => self.folder(path),
             Ok(metadata) if !metadata.is_file() => {

@@ -3,4 +3,5 @@
 mod emit;
 mod locate;
 mod parse;
+mod plain;
 mod split;
