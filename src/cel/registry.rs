@@ -42,13 +42,3 @@ pub(super) fn named(name: &str) -> &'static [&'static Function] {
     });
     BY_NAME.get(name).map_or(&[], Vec::as_slice)
 }
-
-/// Help that offers the name which `word` is most likely a slip for.
-pub(super) fn suggest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    let word = word.to_lowercase();
-    let allowance = |name: &str| name.len().div_ceil(3);
-    let plausible = known.filter(|name| name.len().abs_diff(word.len()) <= allowance(name));
-    let distances = plausible.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
-    let (_, nearest) = distances.filter(|(distance, name)| *distance <= allowance(name)).min()?;
-    Some(format!("did you mean `{nearest}`?"))
-}

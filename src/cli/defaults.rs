@@ -6,9 +6,9 @@ use std::path::Path;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, ValueHint};
 
-use crate::policy::schema::suggest;
 use crate::run::config::{Config, each};
 use crate::source::Diagnostic;
+use crate::source::spelling::suggest;
 use crate::value::Value;
 
 /// For each command, its arguments that a top-level key of the file stands for.

@@ -8,8 +8,8 @@ use crate::jmespath::{self, CallFault, Expression};
 use crate::kube::typed::Typed;
 use crate::kube::wildcard::has_wildcard;
 use crate::pattern::Anchor;
-use crate::policy::schema::nearest;
 use crate::policy::variables;
+use crate::source::spelling::nearest;
 use crate::yaml;
 
 /// Checks a rule, or the `spec` of a cleanup policy or an exception, which has the same parts.

@@ -3,7 +3,7 @@
 use super::site::{Mark, Notes, any_text};
 use crate::kube::schema::Schema;
 use crate::kube::typed::Typed;
-use crate::policy::schema::nearest;
+use crate::source::spelling::nearest;
 use crate::value::Value;
 
 /// The fields by which an init container can do the same harm as any other. It has no probes, and serves nothing.

@@ -2,9 +2,10 @@
 
 use super::site::{Mark, Notes, Site};
 use crate::kube::Resource;
-use crate::policy::schema::{self, suggest};
+use crate::policy::schema;
 use crate::policy::{self, PolicyInfo, autogen};
 use crate::source::Diagnostic;
+use crate::source::spelling::suggest;
 
 /// The fields that name files, of a test and of the entries of its lists.
 const FILE_FIELDS: [&str; 13] = [

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::load;
-use crate::policy::schema::suggest;
+use crate::source::spelling::suggest;
 use crate::source::{Diagnostic, Origin};
 use crate::value::{self, Value};
 use crate::yaml;

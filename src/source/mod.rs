@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod document;
+pub(crate) mod spelling;
 
 pub(crate) use diagnostic::{Diagnostic, Severity};
 pub(crate) use document::{Document, Origin, Place};

@@ -11,6 +11,7 @@ use crate::cel::operators::Operator;
 use crate::cel::tree::{Fold, Invocation, Kind, Loop, Node};
 use crate::cel::{CompileError, Val, registry};
 use crate::kube::go_regex;
+use crate::source::spelling::did_you_mean;
 
 /// Each loop macro: its name, how many names it binds, and whether a filter may come before its body.
 const LOOPS: [(&str, usize, bool, Fold); 14] = [
@@ -222,7 +223,7 @@ impl<'a> Compiler<'a> {
         let Some(&&Function { name, .. }) = candidates.first() else {
             let (message, help) = if named.is_empty() && !macros().any(|own| own == name) {
                 let known = registry::functions().map(|function| function.name).chain(macros());
-                (format!("unknown function `{name}`"), registry::suggest(name, known))
+                (format!("unknown function `{name}`"), did_you_mean(name, known))
             } else if named.is_empty() || named.iter().any(|function| function.is_method == is_method) {
                 (wrong_count(name, arguments.len() - usize::from(is_method)), None)
             } else if is_method {

@@ -14,6 +14,7 @@ use super::evaluate::Evaluator;
 use super::syntax::Cursor;
 use super::tree::{Element, Field, Kind, Node};
 use super::{Activation, CompileError, Environment, Error, Global, Host, Program, Val, registry};
+use crate::source::spelling::did_you_mean;
 use crate::value::Str;
 
 const VARIABLES: &str = "variables";
@@ -93,7 +94,7 @@ impl<'a> Compiler<'a> {
             let known = globals.iter().map(|global| global.name()).chain([VARIABLES]);
             let help = match variables.iter().any(|variable| variable == name) {
                 true => Some(format!("did you mean `variables.{name}`?")),
-                false => registry::suggest(name, self.locals.iter().copied().chain(known.map(|name| name as &str))),
+                false => did_you_mean(name, self.locals.iter().copied().chain(known.map(|name| name as &str))),
             };
             self.unknown(format!("unknown name `{name}`"), span, help)
         })
@@ -142,7 +143,7 @@ impl<'a> Compiler<'a> {
             Some(kind) => Ok(kind),
             None if is_optional => Ok(Kind::Constant(Val::Optional(None))),
             None => {
-                let help = registry::suggest(name, names.iter().map(Str::as_str));
+                let help = did_you_mean(name, names.iter().map(Str::as_str));
                 self.unknown(format!("unknown variable `{name}`"), span, help)
             }
         }
@@ -188,7 +189,7 @@ impl<'a> Compiler<'a> {
         if TYPES.contains(&name) || name.starts_with("Object.") {
             return Ok(map);
         }
-        self.unknown(format!("unknown type `{name}`"), span, registry::suggest(name, TYPES.into_iter()))
+        self.unknown(format!("unknown type `{name}`"), span, did_you_mean(name, TYPES.into_iter()))
     }
 }
 

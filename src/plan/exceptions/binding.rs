@@ -8,7 +8,7 @@ use super::Exception;
 use super::index::Index;
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::plan::{BoundRule, Rule};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, spelling};
 use crate::value::Path;
 use crate::yaml;
 
@@ -169,8 +169,5 @@ impl<'a> Names<'a> {
 }
 
 fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let allowance = |name: &str| name.len().div_ceil(3);
-    let plausible = known.filter(|name| name.len().abs_diff(word.len()) <= allowance(name));
-    let distances = plausible.map(|name| (strsim::osa_distance(word, name), name));
-    distances.filter(|(distance, name)| *distance <= allowance(name)).min().map(|(_, name)| name)
+    spelling::nearest_by(word, known, |name| strsim::osa_distance(word, name))
 }

@@ -1,6 +1,7 @@
 //! Checks preconditions and deny conditions, which the CRD leaves untyped.
 
-use crate::policy::schema::{Findings, Mark, describe, suggest};
+use crate::policy::schema::{Findings, Mark, describe};
+use crate::source::spelling::suggest;
 use crate::value::Value;
 
 const OPERATORS: [&str; 18] = [

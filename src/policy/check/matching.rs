@@ -3,7 +3,8 @@
 use super::{Policy, fields, has_body};
 use crate::kube::selector::Selector;
 use crate::kube::wildcard;
-use crate::policy::schema::{Findings, Mark, suggest};
+use crate::policy::schema::{Findings, Mark};
+use crate::source::spelling::suggest;
 use crate::value::{Str, Value};
 
 pub(super) const USER_FIELDS: [&str; 3] = ["roles", "clusterRoles", "subjects"];

@@ -2,8 +2,9 @@
 
 use super::variables::fill_in;
 use super::{Policy, fields, validate};
-use crate::policy::schema::{Findings, Mark, describe, suggest};
+use crate::policy::schema::{Findings, Mark, describe};
 use crate::policy::variables;
+use crate::source::spelling::suggest;
 use crate::value::Value;
 use crate::yaml;
 

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::{Policy, context, fields, matching};
 use crate::jmespath::Expression;
-use crate::policy::schema::{Findings, Mark, nearest};
+use crate::policy::schema::{Findings, Mark};
 use crate::policy::variables::{expression, find};
+use crate::source::spelling::nearest;
 use crate::value::Value;
 
 pub(super) const SYNTAX_HELP: &str = "put a key that has `-`, `.` or `/` in double quotes, and text in single quotes";

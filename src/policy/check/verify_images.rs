@@ -1,7 +1,8 @@
 //! Checks the body of a `verifyImages` rule.
 
 use super::{Policy, conditions, fields};
-use crate::policy::schema::{Findings, Mark, suggest};
+use crate::policy::schema::{Findings, Mark};
+use crate::source::spelling::suggest;
 use crate::value::Value;
 
 const ALGORITHMS: [&str; 4] = ["sha224", "sha256", "sha384", "sha512"];

@@ -10,6 +10,7 @@ use table::{Field, Keys, Shape, ShapeId};
 
 use crate::kube::Resource;
 use crate::source::Diagnostic;
+use crate::source::spelling::{nearest, suggest};
 use crate::value::Value;
 
 /// Unknown fields, wrong types, bad values and missing fields. `None` for a kind or version that Kyverno does not read.
@@ -146,21 +147,6 @@ pub(super) fn describe(node: &Value) -> &'static str {
         Value::List(_) => "a list",
         Value::Map(_) => "a map",
     }
-}
-
-/// Help for a word that is none of `known`: the nearest of them, or else all.
-pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
-    match nearest(word, known) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("use one of `{}`", known.join("`, `")),
-    }
-}
-
-/// The known word that `word` is most likely a slip for.
-pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let distances = known.iter().map(|near| (strsim::osa_distance(&word, &near.to_lowercase()), *near));
-    distances.filter(|(distance, near)| *distance <= near.len().div_ceil(3)).min().map(|(_, near)| near)
 }
 
 #[cfg(test)]
