@@ -2,6 +2,7 @@
 
 use crate::jmespath::{Expression, Root};
 use crate::kube::image::Image;
+use crate::kube::pod_spec_keys;
 use crate::value::{Map, Path, Str, Value, object};
 
 /// Reads images from maps that hold one under `value`.
@@ -37,14 +38,7 @@ pub(super) fn find(object: &Value, extractors: &[Value], clock: &dyn Root) -> Re
 }
 
 fn in_containers(object: &Value) -> Result<Vec<Found>, String> {
-    let pod_spec: &[&str] = match object.field("kind").text() {
-        "Pod" => &["spec"],
-        "DaemonSet" | "Deployment" | "Job" | "ReplicaSet" | "ReplicationController" | "StatefulSet" => {
-            &["spec", "template", "spec"]
-        }
-        "CronJob" => &["spec", "jobTemplate", "spec", "template", "spec"],
-        _ => return Ok(Vec::new()),
-    };
+    let Some(pod_spec) = pod_spec_keys(object.field("kind").text()) else { return Ok(Vec::new()) };
     let mut found = Vec::new();
     for group in ["containers", "ephemeralContainers", "initContainers"] {
         let fields = [pod_spec, &[group, "*"]].concat();

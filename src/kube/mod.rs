@@ -10,6 +10,7 @@ pub(crate) mod image;
 pub(crate) mod kinds;
 mod list;
 pub(crate) mod names;
+mod pod_template;
 pub(crate) mod quantity;
 pub(crate) mod random_text;
 mod resource;
@@ -21,4 +22,5 @@ pub(crate) mod version_range;
 pub(crate) mod wildcard;
 
 pub(crate) use list::with_item;
+pub(crate) use pod_template::pod_spec_keys;
 pub(crate) use resource::{Identity, Resource, split_api_version};

@@ -8,6 +8,7 @@ use super::Frame;
 use crate::cel::{Activation, Attestor, Error, Global, Host, Program, Val};
 use crate::engine::outcome::{Change, Detail, Field, Outcome, RuleResult, Status, Verdict};
 use crate::kube::image::Image;
+use crate::kube::pod_spec_keys;
 use crate::patch::{JsonPatch, Leniency};
 use crate::plan::cel::{Expression, ImageReference, ImageValidation, Named, Validation};
 use crate::source::Diagnostic;
@@ -260,14 +261,14 @@ impl Run<'_> {
 }
 
 fn pod_spec(object: &Value) -> Option<Path> {
-    Some(Path::of_keys(match (object.field("apiVersion").text(), object.field("kind").text()) {
-        ("v1", "Pod") => &["spec"],
-        ("apps/v1", "DaemonSet" | "Deployment" | "ReplicaSet" | "StatefulSet") | ("batch/v1", "Job") => {
-            &["spec", "template", "spec"]
-        }
-        ("batch/v1", "CronJob") => &["spec", "jobTemplate", "spec", "template", "spec"],
-        _ => return None,
-    }))
+    let kind = object.field("kind").text();
+    let has_images = matches!(
+        (object.field("apiVersion").text(), kind),
+        ("v1", "Pod")
+            | ("apps/v1", "DaemonSet" | "Deployment" | "ReplicaSet" | "StatefulSet")
+            | ("batch/v1", "CronJob" | "Job")
+    );
+    pod_spec_keys(kind).filter(|_| has_images).map(Path::of_keys)
 }
 
 /// The `image` of each container in one of a Pod's lists, with its place.
