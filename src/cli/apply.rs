@@ -1,20 +1,21 @@
 //! The flags of `apply` as they are typed, their resolution into options, and its exit code.
 
+use std::fs;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
 use super::exceptions::ExceptionFlags;
 use super::formats::FormatFlags;
+use super::resolve;
 use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Tally};
-use crate::run::apply::{BaselineFile, Fix, Options, Shard, Variables, Watched, apply};
+use crate::run::apply::{BaselineFile, Fix, Options, Shard, Watched, apply};
 use crate::run::watch::watch;
-use crate::run::{Console, Threads};
+use crate::run::{Console, is_url, settings};
 use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
@@ -274,7 +275,7 @@ impl Arguments {
             let message = format!("`{flag}` needs files, but `{}` is stdin or a pipe", stream.display());
             refusals.push(usage(message, "print the changed resources with `--stdin`, or save them with `-o`"));
         }
-        for url in paths().filter(|path| is_url(path)) {
+        for url in paths().filter(|path| is_url(&path.to_string_lossy()) && !path.exists()) {
             let message = format!("`{}` is a URL, and kyverno-rs never uses the network", url.display());
             let help = "fetch it first with `git clone` or `curl`, and pass the local path or `-` for stdin";
             refusals.push(Diagnostic::error("offline", message).with_help(help));
@@ -330,7 +331,6 @@ impl Arguments {
             None if self.table => Format::Table { detailed: self.detailed_results },
             None => Format::Text,
         };
-        let assignments = self.set.iter().flat_map(|list| comma_list(list)).collect();
         Options {
             policies: self.policies,
             resources: self.resource,
@@ -343,11 +343,13 @@ impl Arguments {
             config: self.config,
             explain: self.explain.map(Explain),
             exceptions: self.exceptions.into_sources(),
-            variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
-            context_file: self.context_file,
-            user_file: self.userinfo,
-            namespace: if self.namespace.is_empty() { "default".into() } else { self.namespace.into() },
-            audit_warn: self.audit_warn,
+            settings: settings::Sources {
+                variables: resolve::variables(self.values_file, &self.set),
+                context_file: self.context_file,
+                user_file: self.userinfo,
+                namespace: resolve::namespace(self.namespace),
+                audit_warn: self.audit_warn,
+            },
             baseline: self.write_baseline.map(BaselineFile::Write).or(self.baseline.map(BaselineFile::Read)),
             annotate: self.annotate,
             remove_annotations: self.remove_annotation,
@@ -356,40 +358,7 @@ impl Arguments {
             pipe_resources: self.stdin,
             output: self.output,
             fix: self.write.then_some(Fix::Write).or(self.check.then_some(Fix::Check)),
-            threads: Threads(self.threads.or_else(|| env::var("RAYON_NUM_THREADS").ok()?.parse().ok())),
+            threads: resolve::threads(self.threads),
         }
-    }
-}
-
-fn is_url(path: &Path) -> bool {
-    let text = path.to_string_lossy();
-    let has_scheme = text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '\\']));
-    (has_scheme || text.starts_with("git@")) && !path.exists()
-}
-
-/// Splits as upstream does, by the rules of CSV: an item in double quotes may hold commas, and `""` for a quote.
-pub(super) fn comma_list(text: &str) -> Vec<String> {
-    let (mut items, mut item, mut is_quoted) = (Vec::new(), String::new(), false);
-    let mut characters = text.chars().peekable();
-    while let Some(character) = characters.next() {
-        match character {
-            '"' if is_quoted && characters.next_if_eq(&'"').is_some() => item.push('"'),
-            '"' if is_quoted || item.is_empty() => is_quoted = !is_quoted,
-            ',' if !is_quoted => items.push(std::mem::take(&mut item)),
-            _ => item.push(character),
-        }
-    }
-    items.push(item);
-    items.retain(|item| !item.is_empty());
-    items
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_quoted_item_keeps_its_commas() {
-        assert_eq!(comma_list(r#"a=1,"b=2,""3""",c=x"y,"#), ["a=1", r#"b=2,"3""#, r#"c=x"y"#]);
     }
 }

@@ -1,16 +1,14 @@
 //! The flags of `compare`, and its exit code.
 
-use std::env;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::apply::comma_list;
-use crate::run::apply::Variables;
+use super::resolve;
 use crate::run::compare::{Options, compare};
 use crate::run::exceptions::Sources;
-use crate::run::{Console, Threads};
+use crate::run::{Console, settings};
 use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
@@ -87,7 +85,6 @@ impl Arguments {
             console.diagnose(&refusal);
             return 1;
         }
-        let assignments = self.set.iter().flat_map(|list| comma_list(list)).collect();
         let options = Options {
             policies: [self.old, self.new],
             resources: self.resource,
@@ -98,12 +95,14 @@ impl Arguments {
                 within_policies: self.exceptions_within_policies,
                 only_namespace: None,
             },
-            variables: self.values_file.map_or(Variables::Assignments(assignments), Variables::File),
-            context_file: self.context_file,
-            user_file: self.userinfo,
-            namespace: if self.namespace.is_empty() { "default".into() } else { self.namespace.into() },
-            audit_warn: self.audit_warn,
-            threads: Threads(self.threads.or_else(|| env::var("RAYON_NUM_THREADS").ok()?.parse().ok())),
+            settings: settings::Sources {
+                variables: resolve::variables(self.values_file, &self.set),
+                context_file: self.context_file,
+                user_file: self.userinfo,
+                namespace: resolve::namespace(self.namespace),
+                audit_warn: self.audit_warn,
+            },
+            threads: resolve::threads(self.threads),
         };
         u8::from(compare(&options, console))
     }

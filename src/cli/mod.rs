@@ -1,4 +1,4 @@
-//! Flags, exit codes, man pages and completions.
+//! The command line: parses it, adds the configuration's defaults, and runs the command for its exit code.
 
 mod apply;
 mod cel;
@@ -13,6 +13,7 @@ mod generated;
 mod jp;
 mod lint;
 mod logging;
+mod resolve;
 mod status;
 mod test;
 mod unavailable;

@@ -5,17 +5,14 @@ use std::slice;
 
 use rustc_hash::FxHashSet;
 
-use super::apply::Variables;
 use super::load::{self, Input, internal_error};
 use super::schedule::contain;
-use super::{Console, Threads, cluster_state, exceptions, input};
+use super::{Console, Threads, cluster_state, exceptions, input, settings};
 use crate::cluster::Snapshot;
-use crate::engine::{Answers, Engine, Settings, User, Values};
-use crate::kube::Resource;
+use crate::engine::Engine;
 use crate::plan::Plan;
 use crate::report::compare::{Comparison, Differences};
 use crate::source::{Diagnostic, Severity};
-use crate::value::Str;
 
 pub(crate) struct Options {
     /// The old, then the new.
@@ -23,11 +20,7 @@ pub(crate) struct Options {
     pub(crate) resources: Vec<PathBuf>,
     pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) exceptions: exceptions::Sources,
-    pub(crate) variables: Variables,
-    pub(crate) context_file: Option<PathBuf>,
-    pub(crate) user_file: Option<PathBuf>,
-    pub(crate) namespace: Str,
-    pub(crate) audit_warn: bool,
+    pub(crate) settings: settings::Sources,
     pub(crate) threads: Threads,
 }
 
@@ -43,7 +36,7 @@ struct Findings {
 /// Prints the differences, and returns whether there is any. Problems with the input are told to the console.
 pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     let mut problems = Vec::new();
-    let settings = settings(options, &mut problems).map_err(|own| problems.extend(own));
+    let settings::Loaded { settings, mut existing, is_usable } = options.settings.load(&mut problems);
     let plans = options.policies.each_ref().map(|path| plan(path, options, &mut problems));
     let (state, own) = cluster_state::load(&options.cluster_state, options.threads);
     problems.extend(own);
@@ -59,8 +52,9 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     };
     tell(&problems, console);
     // A side that lacks a policy would show differences that are none.
-    let is_usable = problems.iter().all(|problem| problem.severity != Severity::Error);
-    let Some((settings, mut existing)) = settings.ok().filter(|_| is_usable) else { return false };
+    if !is_usable || problems.iter().any(|problem| problem.severity == Severity::Error) {
+        return false;
+    }
     existing.extend(state);
 
     let discovered = input::discover(&options.resources);
@@ -114,26 +108,9 @@ fn plan(path: &PathBuf, options: &Options, problems: &mut Vec<Diagnostic>) -> Pl
     let policies = load::policies(slice::from_ref(path), options.threads);
     let sources = &options.exceptions;
     let own = policies.exceptions.iter().filter(|_| sources.within_policies);
-    let exceptions = sources.load(own, &options.namespace, options.threads);
+    let exceptions = sources.load(own, &options.settings.namespace, options.threads);
     let plan = Plan::new(policies.compiled, exceptions.compiled);
     problems.extend(policies.problems.into_iter().chain(exceptions.problems).chain(plan.warnings.iter().cloned()));
     problems.extend(policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)));
     plan
-}
-
-/// The settings, and what the context file adds to the cluster.
-fn settings(options: &Options, notices: &mut Vec<Diagnostic>) -> Result<(Settings, Vec<Resource>), Vec<Diagnostic>> {
-    let values = match &options.variables {
-        Variables::File(path) => load::single(path, Values::from_file)?,
-        Variables::Assignments(assignments) => {
-            let (values, own) = Values::from_assignments(assignments);
-            notices.extend(own);
-            values
-        }
-    };
-    let user = options.user_file.as_deref().map(|path| load::single(path, User::from_file)).transpose()?;
-    let context = options.context_file.as_deref().map(|path| load::single(path, Answers::from_file)).transpose()?;
-    let (answers, existing) = context.unwrap_or_default();
-    let (namespace, audit_warn) = (options.namespace.clone(), options.audit_warn);
-    Ok((Settings { values, answers, user, namespace, audit_warn, now: jiff::Timestamp::now() }, existing))
 }

@@ -1,4 +1,4 @@
-//! Reads what a run needs before its first resource: policies, values and the user.
+//! Reads documents from the paths that the user gave, and compiles the policies among them.
 
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};

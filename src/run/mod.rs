@@ -17,11 +17,12 @@ mod progress;
 pub(crate) mod reports;
 mod rewrite;
 mod schedule;
+pub(crate) mod settings;
 pub(crate) mod status;
 mod stopwatch;
 pub(crate) mod test;
 pub(crate) mod watch;
 
 pub(crate) use console::Console;
-pub(crate) use input::configure_ignored;
+pub(crate) use input::{configure_ignored, is_url};
 pub(crate) use schedule::{Threads, big_stack_thread};

@@ -76,7 +76,8 @@ impl Memory {
 
     /// They are compiled together, since whether one counts may depend on the flags and the clock.
     pub(super) fn exceptions(&self, options: &Options, found: &[&Resource]) -> Exceptions {
-        let load = || Arc::new(options.exceptions.load(found.iter().copied(), &options.namespace, options.threads));
+        let load =
+            || Arc::new(options.exceptions.load(found.iter().copied(), &options.settings.namespace, options.threads));
         let loaded = match lasting_texts(&options.exceptions.paths, found) {
             Some(texts) => self.exceptions.get(texts, load),
             None => load(),

@@ -23,15 +23,14 @@ pub(crate) use self::watched::Watched;
 use super::manifests::Output;
 use super::reports::{Report, Reports};
 use super::stopwatch::Stopwatch;
-use super::{Console, Threads, cluster_state, exceptions, input, load};
+use super::{Console, Threads, cluster_state, exceptions, input, load, settings};
 use crate::cluster::Snapshot;
-use crate::engine::{Answers, Engine, Explain, Settings, User, Values};
+use crate::engine::{Engine, Explain, Settings};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::policy::Phase;
 use crate::report::{Format, Renderer, Tally};
 use crate::source::{Diagnostic, Severity};
-use crate::value::Str;
 
 /// The flags, checked against each other.
 pub(crate) struct Options {
@@ -43,12 +42,8 @@ pub(crate) struct Options {
     /// Objects that exist but are not checked: the cluster state, mutate targets, parameters and CRDs.
     pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) exceptions: exceptions::Sources,
-    pub(crate) variables: Variables,
-    pub(crate) context_file: Option<PathBuf>,
-    pub(crate) user_file: Option<PathBuf>,
-    pub(crate) namespace: Str,
+    pub(crate) settings: settings::Sources,
     pub(crate) cascade: bool,
-    pub(crate) audit_warn: bool,
     pub(crate) baseline: Option<BaselineFile>,
     pub(crate) annotate: bool,
     pub(crate) remove_annotations: Vec<String>,
@@ -66,11 +61,6 @@ pub(crate) struct Options {
     /// The configuration file in force.
     pub(crate) config: Option<PathBuf>,
     pub(crate) threads: Threads,
-}
-
-pub(crate) enum Variables {
-    File(PathBuf),
-    Assignments(Vec<String>),
 }
 
 impl Options {
@@ -210,26 +200,7 @@ struct Prepared {
 /// The plan is empty if the values, the user or the context are unusable, since verdicts without them would mislead.
 fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Option<&Memory>) -> Prepared {
     let mut problems = Vec::new();
-    let values = match &options.variables {
-        Variables::File(path) => load::single(path, Values::from_file),
-        Variables::Assignments(assignments) => {
-            let (values, notices) = Values::from_assignments(assignments);
-            problems.extend(notices);
-            Ok(values)
-        }
-    };
-    let user = options.user_file.as_deref().map(|path| load::single(path, User::from_file)).transpose();
-    let context = options.context_file.as_deref().map(|path| load::single(path, Answers::from_file)).transpose();
-    let is_usable = values.is_ok() && user.is_ok() && context.is_ok();
-    let (answers, existing) = or_default(context, &mut problems).unwrap_or_default();
-    let settings = Settings {
-        values: or_default(values, &mut problems),
-        answers,
-        user: or_default(user, &mut problems),
-        namespace: options.namespace.clone(),
-        audit_warn: options.audit_warn,
-        now: jiff::Timestamp::now(),
-    };
+    let settings::Loaded { settings, existing, is_usable } = options.settings.load(&mut problems);
 
     let mut policies = load::Policies::default();
     if !options.policies.is_empty() {
@@ -247,7 +218,7 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
     let found = among_policies.chain(&among_resources);
     let exceptions = match memory {
         Some(memory) => memory.exceptions(options, &found.collect::<Vec<_>>()),
-        None => sources.load(found, &options.namespace, options.threads),
+        None => sources.load(found, &options.settings.namespace, options.threads),
     };
     problems.extend(exceptions.problems);
     if !is_usable {
@@ -261,10 +232,6 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
     }
     problems.extend(policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)));
     Prepared { plan, settings, existing, problems, skipped }
-}
-
-fn or_default<T: Default>(loaded: Result<T, Vec<Diagnostic>>, problems: &mut Vec<Diagnostic>) -> T {
-    loaded.map_err(|own| problems.extend(own)).unwrap_or_default()
 }
 
 fn left_out_line(verb: &str, count: usize, noun: &str, reason: &str) -> String {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Options, Variables};
+use super::Options;
 use crate::policy;
 use crate::run::input::{self, InputFile};
 use crate::source::Diagnostic;
@@ -19,9 +19,8 @@ pub(super) struct Staged {
 /// `configured` is all the resources. Each is checked if a file that every verdict depends on is among `names`.
 pub(super) fn pick(names: &[PathBuf], configured: &[InputFile], options: &Options) -> Staged {
     let real = |paths: &[PathBuf]| paths.iter().filter_map(|path| fs::canonicalize(path).ok()).collect::<Vec<_>>();
-    let values = if let Variables::File(path) = &options.variables { Some(path) } else { None };
-    let singles = [values, options.context_file.as_ref(), options.user_file.as_ref(), options.config.as_ref()];
-    let settings = real(&singles.into_iter().flatten().chain(&options.cluster_state).cloned().collect::<Vec<_>>());
+    let singles = options.settings.files().chain(&options.config);
+    let settings = real(&singles.chain(&options.cluster_state).cloned().collect::<Vec<_>>());
     let (resources, policies) =
         (real(&options.resources), real(&[&options.policies[..], &options.exceptions.paths].concat()));
     let (mut wanted, mut skipped, mut checks_all) = (Vec::new(), 0, false);

@@ -151,8 +151,8 @@ fn resolved(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
-fn is_url(name: &str) -> bool {
-    name.starts_with("git@") || name.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'))
+pub(crate) fn is_url(name: &str) -> bool {
+    name.starts_with("git@") || name.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '\\']))
 }
 
 fn is_hidden(path: &Path) -> bool {

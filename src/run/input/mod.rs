@@ -8,7 +8,7 @@ mod rereadable;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use discover::{discover, has_manifest_extension};
+pub(crate) use discover::{discover, has_manifest_extension, is_url};
 pub(crate) use file::{InputFile, Source};
 pub(crate) use ignored::{configure as configure_ignored, is_configured_out};
 pub(crate) use objects::objects;

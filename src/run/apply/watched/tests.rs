@@ -5,7 +5,7 @@ use fastrand::Rng;
 use tempfile::TempDir;
 
 use super::*;
-use crate::run::apply::Variables;
+use crate::run::settings::{Sources, Variables};
 use crate::run::{Threads, exceptions};
 
 fn watched(root: &Path) -> Watched {
@@ -20,12 +20,14 @@ fn watched(root: &Path) -> Watched {
             within_policies: false,
             only_namespace: None,
         },
-        variables: Variables::File(root.join("values.yaml")),
-        context_file: None,
-        user_file: None,
-        namespace: "default".into(),
+        settings: Sources {
+            variables: Variables::File(root.join("values.yaml")),
+            context_file: None,
+            user_file: None,
+            namespace: "default".into(),
+            audit_warn: false,
+        },
         cascade: true,
-        audit_warn: false,
         annotate: false,
         remove_annotations: Vec::new(),
         format: Format::Text,
