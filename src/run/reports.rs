@@ -1,14 +1,14 @@
 //! Streams the formats for CI to stdout and to the files of `--report`, each with every diagnostic of the run.
 
+use std::env;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use tempfile::NamedTempFile;
 
 use super::Console;
 use super::config::is_repository_root;
-use super::rewrite::unwritable;
+use super::rewrite::{draft_of, unwritable};
 use crate::report::{Assembler, Finding, Renderer, ReportFormat, Repository, Tally};
 use crate::source::Diagnostic;
 
@@ -102,23 +102,7 @@ struct Draft {
 
 impl Draft {
     fn create(path: &Path) -> Result<Self, Diagnostic> {
-        Self::try_create(path).map_err(|cause| unwritable(path, &cause))
-    }
-
-    fn try_create(path: &Path) -> io::Result<Self> {
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let existing = fs::metadata(&target).ok();
-        // A rename would replace these too, where a plain write would not.
-        if existing.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-            return Err(io::Error::other("it is read-only, or not a regular file"));
-        }
-        let folder = target.parent().unwrap_or(&target);
-        fs::create_dir_all(folder)?;
-        // Opened plainly, so that a new file gets the usual mode and not that of a private one.
-        let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        if let Some(old) = existing {
-            file.as_file().set_permissions(old.permissions())?;
-        }
+        let (file, target) = draft_of(path).map_err(|cause| unwritable(path, &cause))?;
         Ok(Self { named: path.into(), target, file: BufWriter::new(file), fault: None })
     }
 

@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
@@ -71,6 +73,15 @@ pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnost
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (mut file, target) = draft_of(path)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(target)?;
+    Ok(())
+}
+
+/// An empty file to rename over `path`, and where `path` really is.
+pub(super) fn draft_of(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let existing = fs::metadata(&target).ok();
     // A rename would replace these too, where a plain write would not.
@@ -82,14 +93,11 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = target.parent().unwrap_or(&target);
     fs::create_dir_all(folder)?;
     // Opened plainly, so that a new file gets the usual mode and not that of a private one.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(old) = existing {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(target)?;
-    Ok(())
+    Ok((file, target))
 }
 
 pub(super) fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
@@ -112,7 +120,7 @@ mod tests {
             |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         ];
         for encode in encodings {
-            let file = tempfile::NamedTempFile::new().unwrap();
+            let file = NamedTempFile::new().unwrap();
             fs::write(&file, encode("\u{feff}a:  é\r\n---\nb: 1\n---\n{")).unwrap();
             rewrite(file.path(), &[(&second(), "---\nb: 2\n".into())]).unwrap();
             let expected = encode("\u{feff}a:  é\r\n---\nb: 2\n---\n{");
