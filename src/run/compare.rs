@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::load::{self, Input, internal_error};
 use super::schedule::contain;
-use super::{Console, Threads, cluster_state, exceptions, input, settings};
+use super::{Console, Threads, cluster_state, compile, exceptions, input, settings};
 use crate::cluster::Snapshot;
 use crate::engine::Engine;
 use crate::plan::Plan;
@@ -105,7 +105,7 @@ fn check(Input { document, named }: Input, engines: &[Engine<'_>; 2], comparison
 }
 
 fn plan(path: &PathBuf, options: &Options, problems: &mut Vec<Diagnostic>) -> Plan {
-    let policies = load::policies(slice::from_ref(path), options.threads);
+    let policies = compile::policies(slice::from_ref(path), options.threads);
     let sources = &options.exceptions;
     let own = policies.exceptions.iter().filter(|_| sources.within_policies);
     let exceptions = sources.load(own, &options.settings.namespace, options.threads);

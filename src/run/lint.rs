@@ -6,8 +6,9 @@ use std::sync::Arc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Console;
+use super::compile::not_a_policy;
 use super::input::{self, InputFile, Source};
-use super::load::{inputs, internal_error, not_a_policy};
+use super::load::{inputs, internal_error};
 use super::reports::{Report, Reports};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};

@@ -4,6 +4,7 @@ pub(crate) mod apply;
 pub(crate) mod cel;
 mod cluster_state;
 pub(crate) mod compare;
+mod compile;
 pub(crate) mod config;
 mod console;
 pub(crate) mod create;

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 use super::Options;
 use crate::engine::Record;
 use crate::kube::Resource;
+use crate::run::compile::{self, Policies};
 use crate::run::exceptions::Exceptions;
 use crate::run::input::{self, InputFile};
-use crate::run::load::{self, Input, Policies, internal_error};
+use crate::run::load::{self, Input, internal_error};
 use crate::run::schedule::{Threads, contain};
 use crate::run::watch::Memo;
 use crate::source::{Diagnostic, Document, Origin};
@@ -68,9 +69,9 @@ impl Memory {
     }
 
     pub(super) fn policies(&self, options: &Options) -> Policies {
-        load::policies_by(&options.policies, options.threads, |input| match &input.document {
-            Ok(document) => self.policies.get(placed(document, input.named), || load::policies_of(input)),
-            Err(_) => load::policies_of(input),
+        compile::policies_by(&options.policies, options.threads, |input| match &input.document {
+            Ok(document) => self.policies.get(placed(document, input.named), || compile::policies_of(input)),
+            Err(_) => compile::policies_of(input),
         })
     }
 

@@ -23,7 +23,7 @@ pub(crate) use self::watched::Watched;
 use super::manifests::Output;
 use super::reports::{Report, Reports};
 use super::stopwatch::Stopwatch;
-use super::{Console, Threads, cluster_state, exceptions, input, load, settings};
+use super::{Console, Threads, cluster_state, compile, exceptions, input, load, settings};
 use crate::cluster::Snapshot;
 use crate::engine::{Engine, Explain, Settings};
 use crate::kube::{Identity, Resource};
@@ -202,11 +202,11 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
     let mut problems = Vec::new();
     let settings::Loaded { settings, existing, is_usable } = options.settings.load(&mut problems);
 
-    let mut policies = load::Policies::default();
+    let mut policies = compile::Policies::default();
     if !options.policies.is_empty() {
         policies = match memory {
             Some(memory) => memory.policies(options),
-            None => load::policies(&options.policies, options.threads),
+            None => compile::policies(&options.policies, options.threads),
         };
     }
     problems.extend(policies.problems);

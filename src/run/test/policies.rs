@@ -9,7 +9,7 @@ use super::fixture::ONE_THREAD;
 use crate::kube::Identity;
 use crate::plan::CompiledPolicy;
 use crate::policy;
-use crate::run::load::{self, Policies};
+use crate::run::compile::{self, Policies};
 use crate::run::{cluster_state, exceptions};
 use crate::source::Severity;
 use crate::value::Str;
@@ -38,7 +38,7 @@ impl PolicyCache {
 }
 
 fn read(paths: &[PathBuf]) -> Loaded {
-    let mut policies = load::policies(paths, ONE_THREAD);
+    let mut policies = compile::policies(paths, ONE_THREAD);
     if !policies.exceptions.is_empty() {
         policies.problems.retain(|problem| problem.code != "no-policy");
     }
