@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tempfile::NamedTempFile;
 
+use super::draft::Draft;
 use crate::kube::Identity;
 use crate::source::Diagnostic;
 use crate::value::{Str, Value};
@@ -126,7 +126,7 @@ pub(super) struct Output {
 
 enum Target {
     File {
-        draft: BufWriter<NamedTempFile>,
+        draft: Draft,
         stream: Stream,
     },
     /// With the number of files so far for each stem, in lower case since some file systems ignore case.
@@ -144,16 +144,8 @@ impl Output {
     }
 
     fn create_file(path: &Path) -> io::Result<Self> {
-        // The user named this file, so a link to it is followed.
-        let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
-        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let draft = NamedTempFile::new_in(folder)?;
-        if let Ok(existing) = fs::metadata(&path) {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        let target = Target::File { draft: BufWriter::new(draft), stream: Stream::default() };
-        Ok(Self { path, target, fault: None })
+        let target = Target::File { draft: Draft::of(path)?, stream: Stream::default() };
+        Ok(Self { path: path.to_owned(), target, fault: None })
     }
 
     fn create_folder(path: &Path) -> io::Result<Self> {
@@ -172,17 +164,18 @@ impl Output {
 
     fn write(&mut self, manifest: &Manifest) -> io::Result<()> {
         match &mut self.target {
-            Target::File { draft, stream } => draft.write_all(stream.push(manifest).as_bytes()),
+            Target::File { draft, stream } => {
+                draft.write(stream.push(manifest).as_bytes());
+                Ok(())
+            }
             Target::Folder { uses } => {
                 let stem = file_stem(&manifest.role);
                 let count = uses.entry(stem.to_ascii_lowercase()).or_default();
                 *count += 1;
                 let name = if *count == 1 { format!("{stem}.yaml") } else { format!("{stem}-{count}.yaml") };
-                let mut draft = NamedTempFile::new_in(&self.path)?;
-                draft.write_all(manifest.text.as_bytes())?;
-                // A rename replaces a link of that name instead of following it out of the folder.
-                draft.persist(self.path.join(name))?;
-                Ok(())
+                let mut draft = Draft::replacing(self.path.join(name))?;
+                draft.write(manifest.text.as_bytes());
+                draft.finish()
             }
         }
     }
@@ -190,17 +183,14 @@ impl Output {
     pub(super) fn finish(self) -> Result<(), Diagnostic> {
         let finished = match (self.fault, self.target) {
             (Some(fault), _) => Err(fault),
-            (None, Target::File { draft, stream }) => finish_file(draft, &stream.rest(), &self.path),
+            (None, Target::File { mut draft, stream }) => {
+                draft.write(stream.rest().as_bytes());
+                draft.finish()
+            }
             (None, Target::Folder { .. }) => Ok(()),
         };
         finished.map_err(|cause| unwritable(&self.path, &cause))
     }
-}
-
-fn finish_file(mut draft: BufWriter<NamedTempFile>, rest: &str, path: &Path) -> io::Result<()> {
-    draft.write_all(rest.as_bytes())?;
-    draft.into_inner()?.persist(path)?;
-    Ok(())
 }
 
 /// Upstream's name for the file, less anything that could make it a path, a hidden file or an option.

@@ -8,6 +8,7 @@ mod compile;
 pub(crate) mod config;
 mod console;
 pub(crate) mod create;
+mod draft;
 pub(crate) mod exceptions;
 mod input;
 pub(crate) mod jp;

@@ -1,14 +1,12 @@
 //! Streams the formats for CI to stdout and to the files of `--report`, each with every diagnostic of the run.
 
 use std::env;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::path::PathBuf;
 
 use super::Console;
 use super::config::is_repository_root;
-use super::rewrite::{draft_of, unwritable};
+use super::draft::Draft;
+use super::rewrite::unwritable;
 use crate::report::{Assembler, Finding, Renderer, ReportFormat, Repository, Tally};
 use crate::source::Diagnostic;
 
@@ -27,7 +25,8 @@ pub(super) struct Reports {
 
 struct Sink {
     assembler: Box<dyn Assembler>,
-    draft: Option<Draft>,
+    /// With the path as the user gave it.
+    draft: Option<(PathBuf, Draft)>,
 }
 
 impl Reports {
@@ -42,7 +41,11 @@ impl Reports {
         }
         let (mut renderers, mut sinks) = (Vec::new(), Vec::new());
         for Report { format, file } in wanted {
-            match file.as_deref().map(Draft::create).transpose() {
+            let create = |path: &PathBuf| match Draft::of(path) {
+                Ok(draft) => Ok((path.clone(), draft)),
+                Err(cause) => Err(unwritable(path, &cause)),
+            };
+            match file.as_ref().map(create).transpose() {
                 Ok(draft) => {
                     let renderer = format.renderer(&repository);
                     sinks.push(Sink { assembler: renderer.assembler(), draft });
@@ -74,44 +77,19 @@ impl Reports {
         let mut printed = self.push(&console.take_diagnostics(), &[]);
         for Sink { assembler, mut draft } in self.sinks {
             write(draft.as_mut(), &assembler.finish(tally), &mut printed);
-            if let Some(Err(problem)) = draft.map(Draft::finish) {
-                console.diagnose(&problem);
+            if let Some((path, draft)) = draft
+                && let Err(cause) = draft.finish()
+            {
+                console.diagnose(&unwritable(&path, &cause));
             }
         }
         printed
     }
 }
 
-fn write(draft: Option<&mut Draft>, text: &str, printed: &mut String) {
-    match draft {
-        Some(Draft { file, fault: fault @ None, .. }) => *fault = file.write_all(text.as_bytes()).err(),
-        Some(_) => {}
+fn write(file: Option<&mut (PathBuf, Draft)>, text: &str, printed: &mut String) {
+    match file {
+        Some((_, draft)) => draft.write(text.as_bytes()),
         None => printed.push_str(text),
-    }
-}
-
-/// A file that appears whole or not at all.
-struct Draft {
-    named: PathBuf,
-    /// Behind any symbolic link.
-    target: PathBuf,
-    file: BufWriter<NamedTempFile>,
-    /// The first failure, after which nothing more is written.
-    fault: Option<io::Error>,
-}
-
-impl Draft {
-    fn create(path: &Path) -> Result<Self, Diagnostic> {
-        let (file, target) = draft_of(path).map_err(|cause| unwritable(path, &cause))?;
-        Ok(Self { named: path.into(), target, file: BufWriter::new(file), fault: None })
-    }
-
-    fn finish(self) -> Result<(), Diagnostic> {
-        let persist = || -> io::Result<()> {
-            self.fault.map_or(Ok(()), Err)?;
-            self.file.into_inner()?.persist(self.target)?;
-            Ok(())
-        };
-        persist().map_err(|cause| unwritable(&self.named, &cause))
     }
 }

@@ -1,11 +1,10 @@
 //! Replaces files so that a reader sees the old content or the new, never a part.
 
 use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
-use tempfile::NamedTempFile;
-
+use super::draft::Draft;
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
 use crate::yaml::{Splitter, emit, encode_like};
@@ -73,31 +72,10 @@ pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnost
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (mut file, target) = draft_of(path)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(target)?;
-    Ok(())
-}
-
-/// An empty file to rename over `path`, and where `path` really is.
-pub(super) fn draft_of(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let existing = fs::metadata(&target).ok();
-    // A rename would replace these too, where a plain write would not.
-    match &existing {
-        Some(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
-        Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
-        _ => {}
-    }
-    let folder = target.parent().unwrap_or(&target);
-    fs::create_dir_all(folder)?;
-    // Opened plainly, so that a new file gets the usual mode and not that of a private one.
-    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Some(old) = existing {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    Ok((file, target))
+    let mut draft = Draft::of(path)?;
+    draft.write(bytes);
+    draft.sync()?;
+    draft.finish()
 }
 
 pub(super) fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
@@ -120,7 +98,7 @@ mod tests {
             |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         ];
         for encode in encodings {
-            let file = NamedTempFile::new().unwrap();
+            let file = tempfile::NamedTempFile::new().unwrap();
             fs::write(&file, encode("\u{feff}a:  é\r\n---\nb: 1\n---\n{")).unwrap();
             rewrite(file.path(), &[(&second(), "---\nb: 2\n".into())]).unwrap();
             let expected = encode("\u{feff}a:  é\r\n---\nb: 2\n---\n{");
