@@ -11,6 +11,9 @@ use super::BOM;
 use super::encoding::Decoder;
 use crate::source::{Diagnostic, Document};
 
+/// Room for a `List` of a whole cluster. It is short of a power of two, to spare the buffer one more doubling.
+const MAX_BYTES: usize = 100 << 20;
+
 pub(crate) struct Splitter {
     file: Arc<str>,
     decoder: Decoder,
@@ -41,7 +44,13 @@ impl Splitter {
         self.finished = true;
     }
 
-    /// The next complete document, or `None` until more is pushed. An error concerns that one document.
+    /// Whether to stop pushing: the file has ended, or holds a document that is too large.
+    pub(crate) fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    /// The next complete document, or `None` until more is pushed. An error concerns that one document, unless it is
+    /// too large: its end may never come, so the rest of the file is given up.
     pub(crate) fn next_document(&mut self) -> Option<Result<Document, Diagnostic>> {
         let waiting = self.buffer.get(self.start..).filter(|waiting| !waiting.is_empty())?;
         let end = if self.finished {
@@ -50,9 +59,12 @@ impl Splitter {
             return None;
         } else {
             let end = document_end(waiting);
-            self.wanted = if end.is_some() { 0 } else { waiting.len().saturating_mul(2) };
-            end?
+            self.wanted = if end.is_some() { 0 } else { waiting.len().saturating_mul(2).min(MAX_BYTES + 1) };
+            end.or((waiting.len() > MAX_BYTES).then_some(waiting.len()))?
         };
+        if end > MAX_BYTES {
+            return Some(Err(self.give_up()));
+        }
         let bytes = if end == self.buffer.len() {
             std::mem::take(&mut self.buffer)
         } else {
@@ -68,6 +80,14 @@ impl Splitter {
             }
             Err(error) => Err(self.undecodable(document, &error)),
         })
+    }
+
+    fn give_up(&mut self) -> Diagnostic {
+        (self.buffer, self.start, self.finished) = (Vec::new(), 0, true);
+        let message = format!("the document from line {} on is over the limit of {} MiB", self.line, MAX_BYTES >> 20);
+        Diagnostic::error("document-too-large", message)
+            .in_file(self.file.clone())
+            .with_help("the rest of the file is not read; make each item of a `List` a document, as `jq .items[]` does")
     }
 
     fn undecodable(&self, document: Document, error: &FromUtf8Error) -> Diagnostic {

@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, Document};
 use crate::yaml::Splitter;
 
 /// How much is read at a time. Most manifests fit, and so cost two reads and no `stat`.
-const CHUNK: usize = 64 * 1024;
+pub(super) const CHUNK: usize = 64 * 1024;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
@@ -88,6 +88,9 @@ impl Iterator for Documents {
         loop {
             if let Some(document) = self.splitter.next_document() {
                 return Some(document.map(Arc::new));
+            }
+            if self.splitter.is_finished() {
+                return None;
             }
             if let Err(error) = self.reader.take()?.and_then(|reader| self.read_chunk(reader)) {
                 return Some(Err(unreadable(&self.name, &error)));

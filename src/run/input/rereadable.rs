@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use memchr::memmem::Finder;
 
-use super::file::{InputFile, Source, unreadable};
+use super::file::{CHUNK, InputFile, Source, unreadable};
 use super::objects;
 use crate::kube::Resource;
 use crate::source::Diagnostic;
+use crate::yaml::Splitter;
 
 /// What a pipe holds beyond this goes to an unnamed temporary file.
 const MEMORY_BYTES: u64 = 16 << 20;
@@ -66,12 +67,28 @@ impl Spool {
         let mut tail = None;
         if length == MEMORY_BYTES {
             let mut file = tempfile::tempfile()?;
-            length += io::copy(&mut pipe, &mut file)?;
-            file.flush()?;
+            length += copy_rest(&head, &mut pipe, &mut file)?;
             tail = Some(Mutex::new(file));
         }
         Ok(Self { head, tail, length })
     }
+}
+
+/// Stops within a document that is too large, which the run then refuses, so that it cannot fill the disk.
+fn copy_rest(head: &[u8], pipe: &mut impl Read, file: &mut File) -> io::Result<u64> {
+    let mut splitter = Splitter::new("".into());
+    head.chunks(CHUNK).for_each(|chunk| {
+        splitter.push(chunk);
+        while splitter.next_document().is_some() {}
+    });
+    let mut chunk = Vec::with_capacity(CHUNK);
+    while !splitter.is_finished() && pipe.take(CHUNK as u64).read_to_end(&mut chunk)? > 0 {
+        file.write_all(&chunk)?;
+        splitter.push(&chunk);
+        while splitter.next_document().is_some() {}
+        chunk.clear();
+    }
+    file.stream_position()
 }
 
 /// One of several readers of a spool, each at its own position.
