@@ -5,8 +5,8 @@ use std::cell::Cell;
 use super::{Error, Val};
 use crate::value::{MAX_DEPTH, Value};
 
-/// A unit is one step, one stored item, or ten bytes. This is ten times what Kubernetes allows.
-const LIMIT: usize = 10_000_000;
+/// A unit is one step, one stored item, or ten bytes. This is three times what Kubernetes allows.
+const LIMIT: usize = 3_000_000;
 const BYTES_PER_UNIT: usize = 10;
 /// Maps are scanned, at many keys to the time of a step.
 const KEYS_PER_UNIT: usize = 32;
@@ -20,7 +20,7 @@ impl Budget {
 
     /// For work that can be given up at no loss.
     pub(super) fn small() -> Self {
-        Self(Cell::new(LIMIT / 10))
+        Self(Cell::new(LIMIT / 3))
     }
 
     pub(super) fn charge(&self, units: usize) -> Result<(), Error> {

@@ -7,16 +7,20 @@ use rustc_hash::FxHashSet;
 
 use super::Engine;
 use super::outcome::{Outcome, RuleResult, Target, TargetAction, Verdict};
+use super::targets::room_after;
 use crate::cluster::Client;
 use crate::kube::{Identity, Resource};
 use crate::policy::{PolicyInfo, RuleInfo};
 use crate::source::{Document, Origin};
-use crate::value::{Str, Value};
+use crate::value::{MAX_DEPTH, Str, Value};
 use crate::yaml;
 
 /// The longest chain, and the most objects, that may follow from one trigger.
 const MAX_GENERATIONS: usize = 32;
 const MAX_OBJECTS: usize = 10_000;
+/// The most that those objects may weigh together, with each value at about its size in memory.
+const MAX_BYTES: usize = 32 << 20;
+const NODE_BYTES: usize = 32;
 
 /// The pairs of a policy and an object that have run, each at its version.
 #[derive(Default)]
@@ -89,7 +93,13 @@ pub(crate) struct Consequence {
 impl Engine<'_> {
     /// Evaluates all that follows from `outcome`, which came from `cluster`, each object before those that it leads to.
     pub(crate) fn cascade(&self, trigger: &Resource, outcome: &Outcome, cluster: &Client<'_>) -> Vec<Consequence> {
-        let mut cascade = Cascade { engine: self, cluster, processed: Processed::default(), found: Vec::new() };
+        let mut cascade = Cascade {
+            engine: self,
+            cluster,
+            processed: Processed::default(),
+            found: Vec::new(),
+            room: Some(MAX_BYTES),
+        };
         if generated(outcome).next().is_some() {
             let policies = self
                 .plan
@@ -109,11 +119,15 @@ struct Cascade<'a> {
     cluster: &'a Client<'a>,
     processed: Processed,
     found: Vec<Consequence>,
+    /// What is left of `MAX_BYTES`.
+    room: Option<usize>,
 }
 
 impl Cascade<'_> {
     /// Goes depth first, so that a loop that branches meets the limit along one chain.
     fn follow(&mut self, outcome: &Outcome, chain: &str, generation: usize) -> Result<(), Box<Consequence>> {
+        let charge = |room, (_, target): (_, &Target)| room_after(&target.after, room, NODE_BYTES, MAX_DEPTH);
+        self.room = self.room.and_then(|room| generated(outcome).try_fold(room, charge));
         for (rule, target) in generated(outcome) {
             let policies = self.processed.claim(self.engine.plan.policies(), &target.after);
             if policies.is_empty() {
@@ -143,6 +157,8 @@ impl Cascade<'_> {
     fn exceeded_limit(&self, generation: usize) -> Option<String> {
         if generation > MAX_GENERATIONS {
             Some(format!("{MAX_GENERATIONS} generations"))
+        } else if self.room.is_none() {
+            Some(format!("{} MiB", MAX_BYTES >> 20))
         } else {
             (self.found.len() >= MAX_OBJECTS).then(|| format!("{MAX_OBJECTS} objects"))
         }

@@ -17,6 +17,8 @@ pub(super) const TRIGGER_UID: &str = "generate.kyverno.io/trigger-uid";
 const FIELD_MANAGER: &str = "kyverno-generate";
 /// The API server's limit on a request.
 const MAX_BYTES: usize = 3 << 20;
+/// What a value takes in a request, apart from its text.
+const JSON_NODE_BYTES: usize = 2;
 
 /// What becomes of a target that exists already.
 #[derive(Clone, Copy)]
@@ -210,7 +212,7 @@ fn check_writable(object: &Value) -> Result<(), String> {
     if metadata.get("namespace").is_some_and(|namespace| namespace.as_str().is_none()) {
         return Err("its namespace must be a string".to_owned());
     }
-    if room_after(object, MAX_BYTES, MAX_DEPTH).is_none() {
+    if room_after(object, MAX_BYTES, JSON_NODE_BYTES, MAX_DEPTH).is_none() {
         return Err(format!("it is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20));
     }
     for map in ["labels", "annotations"] {
@@ -223,9 +225,9 @@ fn check_writable(object: &Value) -> Result<(), String> {
 }
 
 /// What is left of `room` bytes. It stops early, since shared nodes can make a value far larger than its memory.
-fn room_after(value: &Value, room: usize, levels: usize) -> Option<usize> {
-    let room = room.checked_sub(value.text().len() + 2)?;
-    let child = |room: usize, child: &Value| room_after(child, room, levels.checked_sub(1)?);
+pub(super) fn room_after(value: &Value, room: usize, node_bytes: usize, levels: usize) -> Option<usize> {
+    let room = room.checked_sub(value.text().len() + node_bytes)?;
+    let child = |room: usize, child: &Value| room_after(child, room, node_bytes, levels.checked_sub(1)?);
     let room = value.items().iter().try_fold(room, child)?;
     value.entries().iter().try_fold(room, |room, (key, value)| child(room.checked_sub(key.len())?, value))
 }

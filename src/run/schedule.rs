@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::Peekable;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
 
 /// Address space only: a page costs memory once it is used.
@@ -13,6 +13,14 @@ const STACK_BYTES: usize = 64 << 20;
 const BATCH_ITEMS: usize = 4;
 /// How many batches each thread may be ahead of the slowest one. It bounds memory.
 const WINDOW_PER_THREAD: usize = 32;
+
+/// Under `ulimit -v`, threads may take a quarter of the address space, or they would leave none for the data.
+/// Each takes its stack, and as much again for the C library's heap.
+static AFFORDABLE_THREADS: LazyLock<usize> = LazyLock::new(|| {
+    let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+    let cap = limits.lines().find_map(|line| line.strip_prefix("Max address space")?.split_whitespace().next());
+    cap.and_then(|bytes| bytes.parse().ok()).unwrap_or(usize::MAX) / 4 / (2 * STACK_BYTES)
+});
 
 /// A thread whose stack holds the deepest recursion that the input limits allow.
 pub(crate) fn big_stack_thread() -> thread::Builder {
@@ -131,7 +139,7 @@ impl<I: Iterator> Source<I> {
         }
         // Counting cores reads several files, which a small run is spared.
         let limit = self.limit.get_or_insert_with(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
-        let wanted = self.running < limit.get();
+        let wanted = self.running < limit.get().min(*AFFORDABLE_THREADS);
         self.running += usize::from(wanted);
         wanted
     }

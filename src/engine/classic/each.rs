@@ -6,7 +6,7 @@ use crate::plan::classic::Each;
 use crate::value::{List, Value};
 
 /// Nested loops multiply, so each rule gets a budget of elements per resource.
-const MAX_ELEMENTS: usize = 1_000_000;
+const MAX_ELEMENTS: usize = 500_000;
 
 /// The elements of the list. Anything but a list is its own only element.
 pub(super) fn elements<Body>(each: &Each<Body>, scope: Scope<'_>) -> Result<List, String> {
