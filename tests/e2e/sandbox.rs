@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
@@ -43,12 +43,15 @@ impl Sandbox {
     }
 
     pub(crate) fn run_with_stdin(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
-        let output = assert_cmd::Command::from_std(self.command(args)).write_stdin(stdin.as_ref()).output().unwrap();
-        Run {
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-            code: output.status.code().expect("the binary was killed by a signal"),
-        }
+        Run::of(assert_cmd::Command::from_std(self.command(args)).write_stdin(stdin.as_ref()).output().unwrap())
+    }
+
+    /// Runs a shell script, in which `$0` is the binary.
+    #[cfg(unix)]
+    pub(crate) fn shell(&self, script: &str) -> Run {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_kyverno-rs")]).current_dir(&self.folder).env("NO_COLOR", "1");
+        Run::of(shell.output().unwrap())
     }
 
     /// Runs `apply ARGS -p --output-format json`, for `Run::rows`.
@@ -76,6 +79,14 @@ pub(crate) struct Row {
 }
 
 impl Run {
+    fn of(output: Output) -> Self {
+        Self {
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+            code: output.status.code().expect("the binary was killed by a signal"),
+        }
+    }
+
     /// The results of the JSON policy report on stdout, in order.
     pub(crate) fn rows(&self) -> Vec<Row> {
         let report: serde_json::Value =

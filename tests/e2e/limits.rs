@@ -1,0 +1,92 @@
+//! Past each limit, the refusal names the file and the limit, in 512 MB of address space.
+#![cfg(target_os = "linux")]
+
+use crate::sandbox::{Sandbox, pod, policy};
+
+const CAP: &str = "ulimit -v 524288";
+
+/// Applies a rule to a Pod whose `list` has 1,000 items and which ends in `rest`.
+fn assert_refused(rule: &str, rest: &str, file: &str, limit: &str) {
+    let sandbox = Sandbox::new();
+    let list: Vec<_> = (0..1000).collect();
+    sandbox.write("policy.yaml", policy("p", "r", "Pod", rule));
+    sandbox.write("pod.yaml", format!("{}list: {list:?}\n{rest}", pod("a", "")));
+    let run = sandbox.shell(&format!("{CAP}; $0 apply policy.yaml -r pod.yaml --cascade"));
+    let said = run.stdout + &run.stderr;
+    assert!(run.code == 1 && said.contains(file) && said.contains(limit), "{limit}: {} {said:.2000}", run.code);
+}
+
+#[test]
+fn a_document_without_end_is_refused_from_a_file_and_from_a_pipe() {
+    let sandbox = Sandbox::with_examples();
+    std::fs::File::create(sandbox.path("huge.yaml")).unwrap().set_len(1 << 30).unwrap();
+    for (input, name) in [("huge.yaml", "huge.yaml"), ("- </dev/zero", "<stdin>")] {
+        let run = sandbox.shell(&format!("{CAP}; $0 apply need-app.yaml -r good.yaml -r {input}"));
+        assert!(run.stderr.contains("over the limit of 100 MiB") && run.stderr.contains(name), "{run:#?}");
+        assert!(run.code == 1 && run.stdout.contains("pass: 1,"), "{run:#?}");
+    }
+}
+
+#[test]
+fn nesting_and_aliases_are_bounded() {
+    let doubled =
+        |levels: usize| (1..levels).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect::<String>();
+    for (rest, limit) in [
+        (format!("deep: {}", "[".repeat(100_000)), "200 levels"),
+        (format!("deep:\n{}a", "- ".repeat(100_000)), "200 levels"),
+        (format!("a0: &a0 x\n{}", doubled(60)), "2000000 values"),
+        (format!("a0: &a0 {}\n{}", "x".repeat(100_000), doubled(14)), "2000000 values"),
+    ] {
+        assert_refused("validate: {deny: {}}", &rest, "pod.yaml", limit);
+    }
+}
+
+#[test]
+fn expressions_are_bounded_in_depth_and_cost() {
+    let jmespath = |query: &str| {
+        format!(
+            "validate: {{deny: {{conditions: {{all: [{{key: '{{{{ {query} }}}}', operator: Equals, value: 1}}]}}}}}}"
+        )
+    };
+    let cel = |expression: &str| format!("validate: {{cel: {{expressions: [{{expression: '{expression}'}}]}}}}");
+    let bracketed = |inner: &str| format!("{}{inner}{}", "(".repeat(5000), ")".repeat(5000));
+    for (rule, file, limit) in [
+        (jmespath(&bracketed("request")), "policy.yaml", "200 levels"),
+        (jmespath(&format!("to_string(request.object{})", " | [@, @]".repeat(60))), "pod.yaml", "128 MiB"),
+        (cel(&bracketed("true")), "policy.yaml", "250 deep"),
+        (cel(&format!("true{}", " ".repeat(100_000))), "policy.yaml", "100000 characters"),
+        (cel("object.list.map(a, object.list.map(b, {a: [b]})).size() > 0"), "pod.yaml", "cost limit"),
+    ] {
+        assert_refused(&rule, "", file, limit);
+    }
+}
+
+#[test]
+fn loops_and_patches_are_bounded() {
+    let nested = "validate: {foreach: [{list: request.object.list, foreach: [{list: request.object.list, \
+                  elementScope: false, pattern: {kind: Pod}}]}]}";
+    assert_refused(nested, "", "pod.yaml", "500000 elements");
+    let copies: Vec<_> = (0..40).map(|n| format!("{{op: copy, from: /spec, path: /spec/k{n}}}")).collect();
+    assert_refused(&format!("mutate: {{patchesJson6902: '[{}]'}}", copies.join(", ")), "", "pod.yaml", "16 MiB");
+}
+
+#[test]
+fn a_cascade_is_bounded_in_length_and_weight() {
+    let target = "apiVersion: v1, kind: Pod, namespace: default";
+    let chain = format!("generate: {{{target}, name: '{{{{request.object.metadata.name}}}}x', data: {{spec: {{}}}}}}");
+    assert_refused(&chain, "", "default/Pod/a", "32 generations");
+    let tree = format!(
+        "generate: {{foreach: [{{list: 'request.object.list[:8]', {target}, \
+         name: '{{{{request.object.metadata.name}}}}{{{{element}}}}', \
+         data: {{list: '{{{{request.object.list}}}}', text: '{{{{request.object.text}}}}'}}}}]}}"
+    );
+    assert_refused(&tree, &format!("text: {}", "x".repeat(200_000)), "default/Pod/a", "32 MiB");
+}
+
+#[test]
+fn many_threads_leave_address_space_for_the_data() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("pods.yaml", (0..2000).map(|n| pod(&format!("p{n}"), "app: a")).collect::<String>());
+    let run = sandbox.shell(&format!("{CAP}; $0 apply need-app.yaml -r pods.yaml --threads 64"));
+    assert!(run.code == 0 && run.stdout.contains("pass: 2000,"), "{run:#?}");
+}
