@@ -67,11 +67,28 @@ impl Fault {
     }
 
     pub(super) fn diagnose(self, document: &Document) -> Diagnostic {
-        let fault = conflict(&document.text).or_else(|| self.template(&document.text)).unwrap_or(self);
+        let text = &document.text;
+        let fault = conflict(text).or_else(|| self.pasted(text)).or_else(|| self.template(text)).unwrap_or(self);
         // A fault at the very end is shown on the last line that holds something.
         let last = document.text.trim_end().len();
         let place = document.place(fault.span.start.min(last)..fault.span.end.min(last));
         Diagnostic { help: fault.help.map(String::from), ..Diagnostic::error("invalid-yaml", fault.cause).at(place) }
+    }
+
+    /// What comes along with text from a web page or a chat, on the failing line or the one before.
+    fn pasted(&self, text: &str) -> Option<Self> {
+        let reached = lines(text).take_while(|(start, _)| *start <= self.span.start);
+        let (before, failing) = reached.fold((None, None), |(_, last), line| (last, Some(line)));
+        if let Some((start, _)) = failing.filter(|(_, line)| line.starts_with("```")) {
+            let help = Some("remove the lines of backticks");
+            return Some(Self { cause: "this is a Markdown fence".into(), help, span: start..start + 3, lapse: None });
+        }
+        let at = before.into_iter().chain(failing).find_map(|(start, line)| {
+            let (key, value) = line.split_once(':')?;
+            (value.starts_with('\u{a0}') && !key.contains(['#', '"', '\''])).then_some(start + key.len() + 1)
+        })?;
+        let cause = "a no-break space (U+00A0) follows this `:`".into();
+        Some(Self { cause, help: Some("replace it with a plain space"), span: at..at + 2, lapse: None })
     }
 
     /// A `{{` is the likely cause if it is on the failing line, or opens an earlier one as `{{- if }}` does.

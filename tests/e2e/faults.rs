@@ -106,3 +106,17 @@ fn odd_links_and_names_get_a_message() {
         assert!(run.code == code && run.stderr.contains(message), "{line}: {run:#?}");
     }
 }
+
+#[test]
+fn text_that_was_pasted_from_a_page_names_the_cause() {
+    let sandbox = Sandbox::with_examples();
+    let clean = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n";
+    for (text, cause, place) in [
+        (format!("```yaml\n{clean}```\n"), "Markdown fence", "pod.yaml:1:1"),
+        (clean.replace(": v1", ":\u{a0}v1"), "no-break space", "pod.yaml:1:12"),
+        (clean.replace(": Pod", ":\u{a0}Pod"), "no-break space", "pod.yaml:2:6"),
+    ] {
+        let run = sandbox.write("pod.yaml", text).apply("need-app.yaml -r pod.yaml");
+        assert!(run.code == 1 && run.stderr.contains(cause) && run.stderr.contains(place), "{run:#?}");
+    }
+}
