@@ -6,6 +6,8 @@ mod cel;
 mod cli;
 mod cluster;
 mod engine;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod jmespath;
 mod kube;
 mod lint;
@@ -20,4 +22,6 @@ mod source;
 mod value;
 mod yaml;
 
+// Leaving the command line out makes a build for fuzzing much quicker.
+#[cfg(not(fuzzing))]
 pub use cli::main;

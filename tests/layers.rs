@@ -18,7 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["engine"],
     &["report"],
     &["run"],
-    &["cli"],
+    &["cli", "fuzzing"],
 ];
 
 /// The modules that may touch files, the clock, the environment or the terminal.

@@ -28,3 +28,10 @@ const BOM: &str = "\u{feff}";
 
 /// The cause given for a document that fails to parse because it is a Go template.
 pub(crate) const UNRENDERED: &str = "this is a template that has not been rendered";
+
+/// What the fast reader and the general one make of a document, if the fast one takes it.
+#[cfg(fuzzing)]
+pub(crate) fn by_both_readers(text: &str) -> Option<[Option<crate::value::Value>; 2]> {
+    let fast = plain::read(text)?;
+    Some([Some(fast), tree::read(text, tree::Context::File).ok().map(Option::unwrap_or_default)])
+}

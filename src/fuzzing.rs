@@ -1,0 +1,196 @@
+//! The targets that `fuzz/` drives. Each takes any bytes, and panics only on a fault of ours.
+//!
+//! A target that needs two texts takes them from either side of a `---` line.
+
+use std::hint::black_box;
+use std::sync::{Arc, LazyLock};
+
+use jiff::Timestamp;
+
+use crate::cel::{self, Activation, Environment, Global, Host, Program, Val};
+use crate::jmespath::{Clock, Expression};
+use crate::kube::image::Image;
+use crate::kube::quantity::{self, Quantity};
+use crate::kube::selector::Selector;
+use crate::kube::typed::Typed;
+use crate::kube::{duration, go_regex, random_text, wildcard};
+use crate::patch::{self, JsonPatch, Leniency};
+use crate::pattern::Pattern;
+use crate::plan::classic::Template;
+use crate::policy::kind_selector::KindSelector;
+use crate::policy::{references, variables};
+use crate::source::{Diagnostic, Document, Origin};
+use crate::value::{Path, Value};
+use crate::yaml::{self, Splitter};
+
+/// Each target with its name.
+pub const TARGETS: [(&str, fn(&[u8])); 9] = [
+    ("jmespath", |bytes| on_texts(bytes, jmespath)),
+    ("variables", |bytes| on_texts(bytes, templates)),
+    ("patterns", |bytes| on_texts(bytes, patterns)),
+    ("quantities", |bytes| on_texts(bytes, quantities)),
+    ("selectors", |bytes| on_texts(bytes, selectors)),
+    ("images", |bytes| on_texts(bytes, images)),
+    ("regex", |bytes| on_texts(bytes, regex)),
+    ("documents", documents),
+    ("cel", |bytes| on_texts(bytes, cel)),
+];
+
+const CLOCK: Clock = Clock(Timestamp::UNIX_EPOCH);
+
+static POD: LazyLock<Value> = LazyLock::new(|| {
+    let text = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "wéb", "labels": {"app": "web", "a/b": ""}},
+      "spec": {"none": null, "priority": -9223372036854775808, "ratio": 1e308, "containers": [
+        {"name": "a", "image": "a:1", "ports": [{"containerPort": 80}], "resources": {"limits": {"memory": "1Gi"}}},
+        {"name": "b", "image": "r.io/b", "args": ["x", "y"], "securityContext": {"privileged": true}}]}}"#;
+    Value::from_json(text).unwrap_or_default()
+});
+
+fn on_texts(bytes: &[u8], target: fn(&str, &str)) {
+    let text = String::from_utf8_lossy(bytes);
+    let (first, second) = text.split_once("\n---\n").unwrap_or((&text, ""));
+    target(first, second);
+}
+
+/// Keeps work whose result nothing checks from being optimised away.
+fn keep<T>(result: T) {
+    black_box(result);
+}
+
+fn value_or_pod(text: &str) -> Value {
+    yaml::parse_str(text).ok().filter(|value| *value != Value::Null).unwrap_or_else(|| POD.clone())
+}
+
+fn jmespath(text: &str, input: &str) {
+    match Expression::parse(text) {
+        Ok(expression) => {
+            keep((expression.outline(), expression.root_paths(), expression.inspect(&Typed::unknown())));
+            let result = expression.search(&value_or_pod(input), &CLOCK);
+            keep(result.map(|value| value.to_json()).map_err(|error| error.to_string()));
+        }
+        Err(error) => keep(error.to_string()),
+    }
+}
+
+fn templates(text: &str, input: &str) {
+    for span in variables::find(text) {
+        let variable = text.get(span);
+        assert!(variable.is_some(), "a variable's span is not in its text");
+        keep(variable.map(variables::expression));
+    }
+    let input = value_or_pod(input);
+    keep(references::resolve(text, &Path::of_keys(&["metadata", "name"]), &input));
+    let template = Template::compile(&yaml::parse_str(text).unwrap_or_else(|_| text.into()));
+    for expression in template.queries().iter().flat_map(|query| &query.expression) {
+        keep(expression.search(&input, &CLOCK));
+    }
+}
+
+fn patterns(text: &str, resource: &str) {
+    let Ok(written) = yaml::parse_str(text) else { return };
+    let (pattern, resource) = (Pattern::compile(&written), value_or_pod(resource));
+    assert_eq!(pattern.matches(&resource), pattern.check(&resource).is_ok());
+    keep(patch::unmet_anchors(&written, &resource));
+    keep(patch::strategic_merge(&resource, &written).map(|merged| patch::diff(&resource, &merged)));
+    if let Ok(patch) = JsonPatch::from_value(&written) {
+        keep([Leniency::Kyverno, Leniency::Strict].map(|mode| patch.apply(&resource, mode)));
+    }
+}
+
+fn quantities(left: &str, right: &str) {
+    if let Some(nanos) = duration::parse(left) {
+        assert_eq!(duration::parse(&duration::format(nanos)), Some(nanos));
+    }
+    keep(crate::pattern::matches_scalar(&right.into(), &left.into()));
+    let Some(amount) = Quantity::parse(left) else { return keep(quantity::parse_error(left)) };
+    keep((amount.to_string(), amount.nanos(), amount.as_f64(), amount.as_i64(), quantity::stored_scale(left)));
+    if let Some(other) = Quantity::parse(right) {
+        assert_eq!(amount.cmp(&other), other.cmp(&amount).reverse());
+        keep([amount.checked_add(other), amount.checked_sub(other)].map(|sum| sum.map(|sum| sum.to_string())));
+    }
+}
+
+fn selectors(text: &str, labels: &str) {
+    keep((KindSelector::parse(text), wildcard::matches(text, labels), crate::cluster::FieldSelector::parse(text)));
+    let (written, labels) = (yaml::parse_str(text).unwrap_or_default(), value_or_pod(labels));
+    let parsed = [Selector::parse(text), Selector::from_value(&written), Selector::from_value_with_wildcards(&written)];
+    keep(parsed.map(|selector| selector.map(|selector| selector.matches(&labels))));
+}
+
+fn images(text: &str, _: &str) {
+    keep(Image::parse(text).map(|image| (image.reference(), image.reference_with_tag())));
+}
+
+fn regex(pattern: &str, text: &str) {
+    keep(random_text::matching(pattern));
+    let Ok(regex) = go_regex::compile(pattern) else { return };
+    assert_eq!(regex.is_match(text), !regex.find_all(text).is_empty());
+    keep((regex.replace_all(text, text), regex.replace_all_literal(text, "é")));
+}
+
+fn split(bytes: &[u8], chunk: usize) -> Vec<Result<Document, Diagnostic>> {
+    let mut splitter = Splitter::new("fuzz.yaml".into());
+    let mut documents = Vec::new();
+    for piece in bytes.chunks(chunk) {
+        splitter.push(piece);
+        documents.extend(std::iter::from_fn(|| splitter.next_document()));
+    }
+    splitter.finish();
+    documents.extend(std::iter::from_fn(|| splitter.next_document()));
+    documents
+}
+
+fn documents(bytes: &[u8]) {
+    let [whole, pieces] = [usize::MAX, 3].map(|chunk| split(bytes, chunk));
+    let texts = |documents: &[Result<Document, Diagnostic>]| -> Vec<String> {
+        documents.iter().flatten().map(|document| document.text.clone()).collect()
+    };
+    assert_eq!(texts(&whole), texts(&pieces), "the size of a read changes the documents");
+    for document in whole.into_iter().flatten() {
+        if let Some([fast, general]) = yaml::by_both_readers(&document.text) {
+            assert_eq!(fast, general, "the two readers disagree");
+        }
+        let Ok(value) = yaml::parse(&document) else { continue };
+        let mut emitted = String::new();
+        yaml::emit(&value, &mut emitted);
+        assert_eq!(yaml::parse_str(&emitted), Ok(value), "emitted as {emitted:?}");
+        keep(yaml::locate(&Origin::of(Arc::new(document)), &Path::of_keys(&["metadata", "name"])));
+    }
+}
+
+/// One object behind every global, in an empty cluster.
+struct Subject(Value);
+
+impl Activation for Subject {
+    fn global(&self, _: Global) -> Val {
+        Val::from(&self.0)
+    }
+
+    fn variable(&self, _: usize) -> Result<Val, cel::Error> {
+        Ok(Val::from(&self.0))
+    }
+
+    fn variable_program(&self, _: usize) -> Option<&Program> {
+        None
+    }
+
+    fn host(&self) -> &dyn Host {
+        self
+    }
+}
+
+impl Host for Subject {
+    fn now(&self) -> Timestamp {
+        CLOCK.0
+    }
+}
+
+fn cel(text: &str, object: &str) {
+    let environment = Environment { globals: &[Global::Object], variables: &["pod".into()], is_strict: false };
+    let Ok(program) = Program::compile(text, &environment) else { return };
+    let subject = Subject(value_or_pod(object));
+    let result = program.evaluate(&subject);
+    keep((program.describe(&result), program.blame(&subject, &subject.0), program.causes(&subject)));
+    keep(program.inspect(&Typed::unknown(), &[Typed::unknown()]));
+    keep(result.and_then(|value| value.to_value()).map(|value| value.to_json()));
+}
