@@ -49,7 +49,33 @@ fn generate(tree: &Hir, text: &mut String, steps: &mut usize) -> Option<()> {
 }
 
 fn pick(class: &ClassUnicode) -> Option<char> {
-    let mut letters = class.iter().flat_map(|range| range.start()..=range.end());
-    let count = class.iter().map(|range| (range.start()..=range.end()).size_hint().0).sum();
-    letters.nth(fastrand::choice(0..count)?)
+    // The surrogates are a gap in a range, so each range is taken as its parts on either side of them.
+    let parts = || {
+        class.iter().flat_map(|range| {
+            let (first, end) = (u32::from(range.start()), u32::from(range.end()) + 1);
+            [first..end.min(0xd800), first.max(0xe000)..end]
+        })
+    };
+    let mut place = fastrand::choice(0..parts().map(|part| part.len()).sum::<usize>())?;
+    for mut part in parts() {
+        match place.checked_sub(part.len()) {
+            Some(later) => place = later,
+            None => return char::from_u32(part.nth(place)?),
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn picks_from_wide_classes_without_walking_them() {
+        let text: String = (0..50).map(|_| matching("[^a]{1000}").unwrap()).collect();
+        assert_eq!(text.chars().filter(|letter| *letter != 'a').count(), 50_000);
+        let around_surrogates = matching(r"[a\x{d7ff}-\x{e000}]{1000}").unwrap();
+        let letters: std::collections::BTreeSet<char> = around_surrogates.chars().collect();
+        assert_eq!(letters, ['a', '\u{d7ff}', '\u{e000}'].into());
+    }
 }
