@@ -22,15 +22,24 @@ pub(crate) fn resolve(text: &str, at: &Path, document: &Value) -> Result<String,
 
 /// A reference runs from `$(` to the last `)` before a space.
 fn next_reference(text: &str) -> Option<Range<usize>> {
-    text.match_indices("$(").find_map(|(start, _)| {
+    // The end of a word that has no `)`, which is not searched again for each `$(` in it.
+    let mut searched = 0;
+    text.match_indices("$(").find_map(|(start, opening)| {
         let (before, after) = text.split_at(start);
-        let length = body_length(after, |word| word.rfind(')')).filter(|_| !before.ends_with('\\'))?;
+        let body = start + opening.len();
+        if body < searched || before.ends_with('\\') {
+            return None;
+        }
+        let length = body_length(after, |word| {
+            searched = body + word.len();
+            word.rfind(')')
+        })?;
         Some(start..start + length)
     })
 }
 
 /// The length of `$(...)` at the start of `text`. Its first character may be anything but a line break.
-fn body_length(text: &str, find_end: impl Fn(&str) -> Option<usize>) -> Option<usize> {
+fn body_length(text: &str, find_end: impl FnOnce(&str) -> Option<usize>) -> Option<usize> {
     let mut letters = text.strip_prefix("$(")?.chars();
     letters.next().filter(|first| *first != '\n')?;
     let rest = letters.as_str();
@@ -102,10 +111,17 @@ mod tests {
             ("at most $(/limits/memory) here", Ok("at most 1Gi here")),
             ("$(>/limits/cpu)", Ok(">2")),
             (r"\$(HOME) and a\b", Ok(r"$(HOME) and a\b")),
+            ("$(a$(b c $(/limits/memory)", Ok("$(a$(b c 1Gi")),
             ("$(date +%s)", Ok("$(date +%s)")),
             ("$(HOME)", Err("got nil resolved variable $(HOME) at path /requests/memory: <nil>")),
         ] {
             assert_eq!(resolve(text, &at, &document).as_deref().map_err(String::as_str), expected);
         }
+    }
+
+    #[test]
+    fn unclosed_references_are_searched_once() {
+        let text = "$(".repeat(500_000);
+        assert_eq!(resolve(&text, &Path::root(), &Value::Null), Ok(text));
     }
 }

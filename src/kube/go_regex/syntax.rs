@@ -26,8 +26,15 @@ pub(super) struct Parsed {
 }
 
 pub(super) fn parse(pattern: &str) -> Result<Parsed, Error<'_>> {
-    let mut parser =
-        Parser { pattern, rest: pattern, flags: Flags::default(), groups: 0, ranges: 0, names: Vec::new() };
+    let mut parser = Parser {
+        pattern,
+        rest: pattern,
+        flags: Flags::default(),
+        groups: 0,
+        ranges: 0,
+        may_hold_posix: true,
+        names: Vec::new(),
+    };
     let Node { tree, size, .. } = parser.alternation(0)?;
     if !parser.rest.is_empty() {
         return Err(("unexpected )", pattern));
@@ -81,6 +88,8 @@ struct Parser<'a> {
     groups: u32,
     /// How many ranges the Unicode classes so far hold: each takes a few bytes to write and kilobytes to keep.
     ranges: usize,
+    /// False once a search for `:]` has failed, so that each later `[:` does not repeat it.
+    may_hold_posix: bool,
     names: Vec<(Str, usize)>,
 }
 
@@ -295,7 +304,9 @@ impl<'a> Parser<'a> {
 
     fn posix_class(&mut self) -> Result<Option<ClassUnicode>, Error<'a>> {
         let start = self.rest;
-        let Some((name, rest)) = start.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) else {
+        let Some(inside) = start.strip_prefix("[:").filter(|_| self.may_hold_posix) else { return Ok(None) };
+        let Some((name, rest)) = inside.split_once(":]") else {
+            self.may_hold_posix = false;
             return Ok(None);
         };
         self.rest = rest;

@@ -64,6 +64,7 @@ fn limits_depth_and_size() {
     assert!(compile(&nested(10_000)).unwrap_err().contains("nests too deeply"));
     assert!(compile(&format!("a{}", "(?i)*".repeat(10_000))).unwrap_err().contains("nests too deeply"));
     assert!(compile(&"a{1000}".repeat(1000)).unwrap_err().contains("too large"));
+    assert!(compile(&"[[:".repeat(200_000)).unwrap_err().contains("missing closing ]"));
 }
 
 #[test]
