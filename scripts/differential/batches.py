@@ -6,7 +6,7 @@ from random import Random
 
 import yaml
 from compare import Loader
-from documents import Json, perturb, pod, widget
+from documents import Json, fractional, perturb, pod, widget
 from rules import FAMILIES
 
 Batch = tuple[list[Json], list[Json]]
@@ -30,6 +30,8 @@ def generated(rng: Random, family: str) -> Batch:
             resources += [pod(rng, name) if kind == "Pod" else widget(rng, name, 8) for name in names]
         rules.append({"name": f"rule{index}", "match": {"any": [{"resources": selector}]}, **rule})
     resources = resources or [widget(rng, f"r{index}", 10) for index in range(8 if family == "cel" else 30)]
+    if family == "cel":
+        resources = fractional(resources)
     # One invalid rule costs its whole policy, and each policy costs time on every resource.
     size = 20 if "mutate" in rules[0] else 6
     return [policy(f"p{start}", rules[start : start + size]) for start in range(0, len(rules), size)], resources

@@ -41,7 +41,7 @@ def main() -> int:
                 print(json.dumps({"family": family, "seed": seed, **asdict(smallest)}), flush=True)
             counts["disagreements"] = len(findings)
             print(family, seed, json.dumps(+counts), file=sys.stderr)
-            agreed = agreed and not findings and counts["verdicts"] > 0
+            agreed = agreed and not findings and counts["verdicts"] > 0 and not counts["policies that end kyverno-rs"]
     return 0 if agreed else 1
 
 

@@ -44,7 +44,7 @@ def observe(command: list[str], folder: Path, output: str) -> Outcome | None:
     done = subprocess.run([*command, *arguments], cwd=folder, capture_output=True, text=True, check=False)
     start = done.stdout.find('{"kind"')
     if start < 0:
-        print(f"no report from {command[-1]}: {done.stderr[:900]}", file=sys.stderr)
+        print(f"no report from {command[-1]}: {done.stderr[:300]!r}", file=sys.stderr)
         return None
     outcome = Outcome()
     for result in json.JSONDecoder().raw_decode(done.stdout, start)[0].get("results") or []:
@@ -62,6 +62,17 @@ def stable(message: str) -> str:
     return " ".join(re.sub(r"at path /\S*|violates PodSecurity.*", "", message, flags=re.DOTALL).split())
 
 
+def is_documented(finding: Finding) -> bool:
+    """Whether docs/compatibility.md lists the difference."""
+    rule = finding.policy["spec"]["rules"][0]
+    if "foreach" in rule.get("validate", {}):
+        # 1.17 reports an element's error, also one in its preconditions, only for the last element.
+        dropped = finding.kind in ("error for pass", "error for none")
+        return dropped or "validation failure: failed to evaluate preconditions" in str(finding.reference)
+    # Both failed to evaluate a CEL expression, and word the cause differently.
+    return finding.kind == "message" and all("resulted in error" in text for text in (finding.ours, finding.reference))
+
+
 def compare(binaries: tuple[list[str], list[str]], policies: list[Json], resources: list[Json], counts: Counter[str]) -> list[Finding]:
     """Policies and resources need distinct names, and at most one policy may mutate a resource."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -72,8 +83,11 @@ def compare(binaries: tuple[list[str], list[str]], policies: list[Json], resourc
         (folder / "resources.yaml").write_text("\n---\n".join(map(json.dumps, resources)))
         ours, theirs = observe(binaries[0], folder, "ours"), observe(binaries[1], folder, "reference")
     if ours is None or theirs is None:
-        counts["batches without a report"] += 1
-        return []
+        if len(policies) == 1:
+            counts["policies that end the reference" if ours else "policies that end kyverno-rs"] += 1
+            return []
+        halves = policies[: len(policies) // 2], policies[len(policies) // 2 :]
+        return [finding for half in halves for finding in compare(binaries, half, resources, counts)]
     named = {item["metadata"]["name"]: item for item in policies + resources}
     ran = [{key[0] for key in outcome.results} for outcome in (ours, theirs)]
     counts["policies with results from us alone"] += len(ran[0] - ran[1])
@@ -98,5 +112,9 @@ def compare(binaries: tuple[list[str], list[str]], policies: list[Json], resourc
         else:
             continue
         alone = policy | {"spec": policy["spec"] | {"rules": rules}}
-        findings.append(Finding(found[0], alone, named[subject], found[1], found[2]))
+        finding = Finding(found[0], alone, named[subject], found[1], found[2])
+        if is_documented(finding):
+            counts["documented differences"] += 1
+        else:
+            findings.append(finding)
     return findings

@@ -91,6 +91,15 @@ def widget(rng: Random, name: str, damage: int) -> Json:
     return {"apiVersion": "example.com/v1", "kind": "Widget", "metadata": metadata, "spec": body}
 
 
+def fractional(value: Json) -> Json:
+    """Without whole numbers, which the reference hands to a classic rule as floats, and a cluster as integers."""
+    if isinstance(value, dict):
+        return {key: fractional(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [fractional(item) for item in value]
+    return value + 0.5 if type(value) is int else value
+
+
 def pod(rng: Random, name: str) -> Json:
     """The same fields in a Pod, whose lists merge by key."""
     containers = [{"name": item["name"], "image": item["image"]} for item in spec(rng)["containers"]]

@@ -15,7 +15,8 @@ def grammar(**templates: str) -> Grammar:
 
 FIELDS = grammar(s="text; size; conf.sub.b", n="count", b="flag", l="tags; nums", m="conf; conf.sub", o="containers")
 
-# Nothing here walks a map unsorted: the reference's order is random.
+# Nothing here walks a map unsorted: the reference's order is random. `merge` and `items` are wrapped
+# in the ways that keep it from crashing.
 JMESPATH = grammar(
     s="""to_upper(<s>); to_lower(<s>); trim(<s>, <s>); trim_prefix(<s>, <s>); replace(<s>, <s>, <s>, <n>);
     replace_all(<s>, <s>, <s>); truncate(<s>, <n>); join(<s>, <l>); to_string(<x>); type(<x>); base64_encode(<s>);
@@ -29,9 +30,10 @@ JMESPATH = grammar(
     semver_compare(<s>, '>=1.0.0'); label_match(<m>, <m>); to_boolean(<s>)""",
     l="""split(<s>, <s>); sort(<l>); reverse(<l>); to_array(<x>); sort(keys(<m>)); <o>[].name; <o>[*].opts.on; <l>[];
     <l>[1:]; <l>[::-1]; [<x>, <x>]; map(&image, <o>); <l>[?@ == <x>]; <o>[].[name, port][]; (<o>[].port | [:2])""",
-    m="""merge(<m>, <m>); {k: <x>}; object_from_lists(<l>, <l>); max_by(<o>, &port); min_by(<o>, &name); <o>[-1];
+    m="""merge({a: <x>, k: <x>}, {a: <x>}); {k: <x>}; object_from_lists(<l>, <l>); max_by(<o>, &port); min_by(<o>, &name); <o>[-1];
     parse_json(to_string(<x>)); parse_yaml(<s>); lookup(<m>, 'sub'); lookup(<l>, <n>)""",
-    o="""<o>[?port > `0`]; <o>[?name == 'a']; <o>[?opts.on]; <o>[?!image]; sort_by(<o>, &name); items(<x>, 'name', 'port')""",
+    o="""<o>[?port > `0`]; <o>[?name == 'a']; <o>[?opts.on]; <o>[?!image]; sort_by(<o>, &name);
+    parse_json(to_string(items(<x>, 'name', 'port')))""",
 )
 
 CEL = grammar(

@@ -12,9 +12,10 @@ SPEC = "request.object.spec"
 
 
 def scalar_pattern(rng: Random, value: Json) -> Json:
-    bound, other = rng.choices(NUMERALS + NUMBERS, k=2)
+    # The reference sees the number 0 as a float, which is no duration, so only strings meet durations.
+    bound, other = rng.choices((NUMERALS if isinstance(value, str) else NUMERALS[:10]) + NUMBERS, k=2)
     comparison = f"{rng.choice(['>', '<', '>=', '<=', '!', '> '])}{bound}"
-    wildcard = rng.choice(["*", "?*", "a*", "*:*", "!*b", "?", "!a", "a | b", "!a & !b", None])
+    wildcard = rng.choice(["*", "?*", "a*", "*:*", "!*b", "!a", "a | b", "!a & !b", None])
     span = f"{bound}{rng.choice(['-', '!-'])}{other}"
     either = f"{comparison} {rng.choice('|&')} {other}"
     return rng.choice([value, value, value, wildcard, wildcard, comparison, span, either, rng.choice(SCALARS)])
@@ -50,7 +51,10 @@ def condition(rng: Random, fields: list[str]) -> Json:
 
     value = rng.choice([anything(rng), anything(rng), rng.sample(SCALARS, 3), variable(), "1-3"])
     key, operator = variable(), rng.choice(OPERATORS.split())
-    if rng.random() < 0.15:
+    if operator == "NotEquals":
+        # 1.17 is false for a quantity and a string that is none, so the value is a quantity or no string.
+        value = rng.choice([*NUMERALS[:10], *NUMBERS, "", True, None, [], ["a"], {"b": "a"}])
+    elif rng.random() < 0.15:
         key, value = value, key
     return {"key": key, "operator": operator, "value": value}
 
@@ -97,11 +101,19 @@ def cel(rng: Random) -> Json:
     return {"validate": {"cel": {"expressions": [check]}}}
 
 
+def single_items(patch: Json) -> Json:
+    """Cuts the lists of an anchored patch to one map, since two anchored items can crash the reference."""
+    if "(" in str(patch):
+        for path in reversed([path for path in paths(patch) if path[-1] == 1 and isinstance(at(patch, path), dict)]):
+            del at(patch, path[:-1])[1]
+    return patch
+
+
 def merge(rng: Random) -> Json:
     def leaf(rng: Random, value: Json) -> Json:
         return rng.choice([value] * 6 + ["?*", "*", None, anything(rng), "{{ " + SPEC + ".count }}"])
 
-    return {"mutate": {"patchStrategicMerge": {"spec": outline(rng, spec(rng), "((++<", leaf)}}}
+    return {"mutate": {"patchStrategicMerge": {"spec": single_items(outline(rng, spec(rng), "((++<", leaf))}}}
 
 
 def pod_merge(rng: Random) -> Json:
@@ -110,11 +122,11 @@ def pod_merge(rng: Random) -> Json:
 
     body = pod(rng, "")["spec"]
     if rng.random() < 0.3:
-        item = outline(rng, body["containers"][0], "(++", leaf)
+        item = single_items(outline(rng, body["containers"][0], "(++", leaf))
         item = {key: value for key, value in item.items() if "name" not in key}
         patch = {"spec": {"containers": [{rng.choice(["name", "(name)"]): "{{ element.name }}", **item}]}}
         return {"mutate": {"foreach": [{"list": f"{SPEC}.containers", "patchStrategicMerge": patch}]}}
-    patch = outline(rng, body, "((++<", leaf)
+    patch = single_items(outline(rng, body, "((++<", leaf))
     for path in list(paths(patch)):
         item = at(patch, path)
         if isinstance(path[-1], int) and not any("name" in key for key in item):
