@@ -4,10 +4,13 @@ import copy
 from pathlib import Path
 from random import Random
 
-import yaml
 from compare import Loader
 from documents import Json, fractional, perturb, pod, widget
 from rules import FAMILIES
+
+import yaml
+
+LIBRARY_FAMILIES = {"library_validate": "validate", "library_mutate": "mutate"}
 
 Batch = tuple[list[Json], list[Json]]
 
@@ -44,24 +47,38 @@ def read(path: Path) -> list[Json]:
         return []
 
 
-def self_contained(document: Json) -> bool:
-    """A classic validating policy that needs no cluster, registry, clock or randomness."""
-    needs = ("apiCall", "configMap", "imageRegistry", "globalReference", "time_", "random(", "'manifests'", "paramKind")
+def self_contained(document: Json, section: str) -> bool:
+    """A classic policy whose rules all have `section`, and need no cluster, registry, clock or randomness."""
+    needs = (
+        "apiCall",
+        "configMap",
+        "imageRegistry",
+        "globalReference",
+        "time_",
+        "random(",
+        "'manifests'",
+        "paramKind",
+        "targets",
+    )
     rules = document["spec"].get("rules") or [{}]
-    return all("validate" in rule for rule in rules) and not any(word in str(document) for word in needs)
+    return all(section in rule for rule in rules) and not any(word in str(document) for word in needs)
 
 
-def from_library(rng: Random, library: Path) -> Batch:
+def from_library(rng: Random, library: Path, section: str) -> Batch:
     """Some policies of a checkout of kyverno/policies, on damaged copies of the manifests that test them."""
     policies: list[Json] = []
     resources: list[Json] = []
     folders = sorted(path.parent for path in library.rglob(".kyverno-test"))
     for folder in rng.sample(folders, len(folders)):
-        found = [item for path in sorted(folder.glob("*.yaml")) for item in read(path) if item.get("kind") == "ClusterPolicy"]
-        samples = [item for path in sorted(folder.glob(".kyverno-test/*.yaml")) for item in read(path) if "metadata" in item]
-        if not (found and samples and self_contained(found[0])):
+        found = [
+            item for path in sorted(folder.glob("*.yaml")) for item in read(path) if item.get("kind") == "ClusterPolicy"
+        ]
+        samples = [
+            item for path in sorted(folder.glob(".kyverno-test/*.yaml")) for item in read(path) if "metadata" in item
+        ]
+        if not (found and samples and self_contained(found[0], section)):
             continue
-        found[0]["metadata"]["name"] = f"p{len(policies)}"
+        found[0]["metadata"]["name"] = f"p{len(policies):02}"
         policies.append(found[0])
         for sample in map(copy.deepcopy, rng.choices(samples, k=6)):
             sample["metadata"] |= {"name": f"r{len(resources)}", "namespace": "test"}

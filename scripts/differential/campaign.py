@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
-from batches import from_library, generated
+from batches import LIBRARY_FAMILIES, from_library, generated
 from compare import compare
 from rules import FAMILIES
 from shrink import shrink
@@ -20,21 +20,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="kyverno-rs")
     parser.add_argument("reference", type=shlex.split, help="the command that starts the Kyverno CLI")
-    parser.add_argument("--library", type=Path, help="a checkout of kyverno/policies; adds the family `library`")
-    parser.add_argument("--family", nargs="+", choices=[*FAMILIES, "library"], help="default: all")
+    parser.add_argument("--library", type=Path, help="a checkout of kyverno/policies; adds the library families")
+    parser.add_argument("--family", nargs="+", choices=[*FAMILIES, *LIBRARY_FAMILIES], help="default: all")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--batches", type=int, default=1, help="seeds for each family")
     parser.add_argument("--shrink", type=int, default=0, metavar="N", help="reduce N findings of each batch further")
     args = parser.parse_args()
-    if "library" in (args.family or []) and not args.library:
-        parser.error("the family `library` needs --library")
+    if LIBRARY_FAMILIES.keys() & set(args.family or []) and not args.library:
+        parser.error("the library families need --library")
     binaries = ([str(args.binary.resolve())], args.reference)
     agreed = True
     for seed in range(args.seed, args.seed + args.batches):
-        for family in args.family or [*FAMILIES, *(["library"] if args.library else [])]:
+        for family in args.family or [*FAMILIES, *(LIBRARY_FAMILIES if args.library else [])]:
             rng = Random(f"{family} {seed}")
             counts: Counter[str] = Counter()
-            batch = from_library(rng, args.library) if family == "library" else generated(rng, family)
+            section = LIBRARY_FAMILIES.get(family)
+            batch = from_library(rng, args.library, section) if section else generated(rng, family)
             findings = compare(binaries, *batch, counts)
             for index, finding in enumerate(findings):
                 smallest = shrink(binaries, finding) if index < args.shrink else finding

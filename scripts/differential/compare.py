@@ -9,8 +9,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import yaml
 from documents import Json
+
+import yaml
+
+CEL_ERROR = re.compile("resulted in error|program instantiation failed")
 
 
 class Loader(yaml.CSafeLoader):
@@ -69,17 +72,21 @@ def is_documented(finding: Finding) -> bool:
         # 1.17 reports an element's error, also one in its preconditions, only for the last element.
         dropped = finding.kind in ("error for pass", "error for none")
         return dropped or "validation failure: failed to evaluate preconditions" in str(finding.reference)
+    if finding.kind == "message" and re.sub(r"-0\b(?!\.)", "0", finding.reference) == finding.ours:
+        return True
     # Both failed to evaluate a CEL expression, and word the cause differently.
-    return finding.kind == "message" and all("resulted in error" in text for text in (finding.ours, finding.reference))
+    return finding.kind == "message" and all(CEL_ERROR.search(text) for text in (finding.ours, finding.reference))
 
 
-def compare(binaries: tuple[list[str], list[str]], policies: list[Json], resources: list[Json], counts: Counter[str]) -> list[Finding]:
-    """Policies and resources need distinct names, and at most one policy may mutate a resource."""
+def compare(
+    binaries: tuple[list[str], list[str]], policies: list[Json], resources: list[Json], counts: Counter[str]
+) -> list[Finding]:
+    """Policies and resources need distinct names. Mutations chain, in the order of `policies`."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "policies").mkdir()
         for index, policy in enumerate(policies):
-            (folder / "policies" / f"{index}.yaml").write_text(json.dumps(policy))
+            (folder / "policies" / f"{index:03}.yaml").write_text(json.dumps(policy))
         (folder / "resources.yaml").write_text("\n---\n".join(map(json.dumps, resources)))
         ours, theirs = observe(binaries[0], folder, "ours"), observe(binaries[1], folder, "reference")
     if ours is None or theirs is None:

@@ -11,6 +11,7 @@ Path = tuple[str | int, ...]
 WORDS = ["a", "b", "ab", "A", "", "app:1", "ghcr.io/x/app:latest", "a b", "é", "true", "null", "a*", "a,b"]
 NUMERALS = ["0", "1", "2", "1.5", "-1", "010", "1e3", "100m", "1Gi", "1024Mi", "1h", "60m", "30s", "1.2.3"]
 NUMBERS = [0, 1, 2, -1, 3, 80, 1000, 3600, 1.5, 0.1, -2.5]
+REQUIRED = {"name", "image", "mountPath", "containerPort", "containers", "spec", "template", "jobTemplate"}
 SCALARS: list[Json] = [*WORDS, *NUMERALS, *NUMBERS, True, False]
 
 
@@ -43,7 +44,12 @@ def without(value: Json, path: Path) -> Json:
 def spec(rng: Random) -> Json:
     """A well-formed body. Policies are derived from such bodies, so that they often apply."""
     items = [
-        {"name": name, "image": rng.choice(WORDS[:7]), "port": rng.choice(NUMBERS[:4]), "opts": {"on": rng.random() < 0.5}}
+        {
+            "name": name,
+            "image": rng.choice(WORDS[:7]),
+            "port": rng.choice(NUMBERS[:4]),
+            "opts": {"on": rng.random() < 0.5},
+        }
         for name in rng.sample(["a", "b", "ab"], rng.randint(1, 3))
     ]
     return {
@@ -59,10 +65,11 @@ def spec(rng: Random) -> Json:
 
 
 def perturb(rng: Random, body: Json, times: int, typed: bool = False) -> Json:
-    """Drop, null, empty, retype or reorder fields. A `typed` body keeps the type of each."""
+    """Drop, null, empty, retype or reorder fields. A `typed` body keeps each field's type, and what is required."""
     body = copy.deepcopy(body)
     for _ in range(times):
-        if not (places := list(paths(body))):
+        places = [path for path in paths(body) if not (typed and (path[-1] in REQUIRED or isinstance(path[-1], int)))]
+        if not places:
             break
         path = rng.choice(places)
         parent, key, old = at(body, path[:-1]), path[-1], at(body, path)
@@ -97,7 +104,7 @@ def fractional(value: Json) -> Json:
         return {key: fractional(item) for key, item in value.items()}
     if isinstance(value, list):
         return [fractional(item) for item in value]
-    return value + 0.5 if type(value) is int else value
+    return value + 0.5 if type(value) in (int, float) and value == int(value) else value
 
 
 def pod(rng: Random, name: str) -> Json:

@@ -15,24 +15,25 @@ def grammar(**templates: str) -> Grammar:
 
 FIELDS = grammar(s="text; size; conf.sub.b", n="count", b="flag", l="tags; nums", m="conf; conf.sub", o="containers")
 
-# Nothing here walks a map unsorted: the reference's order is random. `merge` and `items` are wrapped
-# in the ways that keep it from crashing.
+# Nothing here walks a map unsorted: the reference's order is random. `merge`, `label_match` and `items` are called
+# in the ways that keep it from crashing, and `sort_by` gets a copy, since it sorts the request in place.
 JMESPATH = grammar(
     s="""to_upper(<s>); to_lower(<s>); trim(<s>, <s>); trim_prefix(<s>, <s>); replace(<s>, <s>, <s>, <n>);
     replace_all(<s>, <s>, <s>); truncate(<s>, <n>); join(<s>, <l>); to_string(<x>); type(<x>); base64_encode(<s>);
     regex_replace_all('([a-z])', <s>, '$1-'); regex_replace_all_literal('[0-9]*', <s>, <s>); path_canonicalize(<s>);
     add(<s>, <s>); subtract(<s>, <s>); multiply(<s>, <n>); divide(<s>, <x>); modulo(<s>, <s>); reverse(<s>);
-    sha256(<s>); (<x> || <s>); not_null(<x>, <s>); <l>[0]; <l>[-1]; max(<l>); min(<l>); <o>[0].name""",
+    sha256(<s>); to_string(compare(<s>, <s>));
+    (<x> || <s>); not_null(<x>, <s>); <l>[0]; <l>[-1]; max(<l>); min(<l>); <o>[0].name""",
     n="""length(<x>); abs(<n>); ceil(<n>); floor(<n>); add(<n>, <n>); subtract(<n>, <n>); multiply(<n>, <n>); sum(<l>);
-    divide(<n>, <n>); modulo(<n>, <n>); round(<n>, <n>); to_number(<x>); avg(<l>); compare(<s>, <s>)""",
+    divide(<n>, <n>); modulo(<n>, <n>); round(<n>, <n>); to_number(<x>); avg(<l>)""",
     b="""(<x> == <x>); (<x> != <x>); (<n> > <n>); (<x> <= <x>); (!<x>); (<x> && <x>); contains(<l>, <x>); contains(<s>, <x>);
     starts_with(<s>, <s>); ends_with(<s>, <s>); equal_fold(<s>, <s>); pattern_match(<s>, <x>); regex_match('^[a1]', <x>);
-    semver_compare(<s>, '>=1.0.0'); label_match(<m>, <m>); to_boolean(<s>)""",
+    semver_compare(<s>, '>=1.0.0'); label_match({a: <s>}, <m>); to_boolean(<s>)""",
     l="""split(<s>, <s>); sort(<l>); reverse(<l>); to_array(<x>); sort(keys(<m>)); <o>[].name; <o>[*].opts.on; <l>[];
     <l>[1:]; <l>[::-1]; [<x>, <x>]; map(&image, <o>); <l>[?@ == <x>]; <o>[].[name, port][]; (<o>[].port | [:2])""",
     m="""merge({a: <x>, k: <x>}, {a: <x>}); {k: <x>}; object_from_lists(<l>, <l>); max_by(<o>, &port); min_by(<o>, &name); <o>[-1];
     parse_json(to_string(<x>)); parse_yaml(<s>); lookup(<m>, 'sub'); lookup(<l>, <n>)""",
-    o="""<o>[?port > `0`]; <o>[?name == 'a']; <o>[?opts.on]; <o>[?!image]; sort_by(<o>, &name);
+    o="""<o>[?port > `0`]; <o>[?name == 'a']; <o>[?opts.on]; <o>[?!image]; sort_by(<o>[*], &name);
     parse_json(to_string(items(<x>, 'name', 'port')))""",
 )
 

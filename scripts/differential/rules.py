@@ -50,7 +50,8 @@ def condition(rng: Random, fields: list[str]) -> Json:
         return "{{ " + rng.choice(fields) + rng.choice(["", "", " || ''"]) + " }}"
 
     value = rng.choice([anything(rng), anything(rng), rng.sample(SCALARS, 3), variable(), "1-3"])
-    key, operator = variable(), rng.choice(OPERATORS.split())
+    key: Json = variable()
+    operator = rng.choice(OPERATORS.split())
     if operator == "NotEquals":
         # 1.17 is false for a quantity and a string that is none, so the value is a quantity or no string.
         value = rng.choice([*NUMERALS[:10], *NUMBERS, "", True, None, [], ["a"], {"b": "a"}])
