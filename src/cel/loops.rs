@@ -22,7 +22,12 @@ impl Loop {
     pub(super) fn rounds<'v>(&self, range: &'v Val) -> Result<impl Iterator<Item = Round> + use<'v>, Error> {
         let (list, map, binds_two) = (range.as_list(), range.as_map(), self.binds_two);
         if list.is_none() && map.is_none() {
-            return Err(Error::failed(format_args!("got '{}', expected iterable type", go_type(range))));
+            let found = go_type(range);
+            return Err(Error::failed(if binds_two {
+                format!("unsupported comprehension range type: {found}")
+            } else {
+                format!("got '{found}', expected iterable type")
+            }));
         }
         let items = list.into_iter().flat_map(|list| list.iter()).zip(0..);
         let entries = map.into_iter().flat_map(|map| map.iter());

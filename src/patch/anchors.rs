@@ -145,7 +145,12 @@ fn is_met(condition: &mut Value, value: &Value) -> bool {
 
 /// Upstream quirk: the copy is tied to its target by `name`, whatever the list's merge key.
 fn named_copy(template: &Value, target: &Value) -> Option<Value> {
-    let name = target.get("name").filter(|name| !name.is_null())?;
+    let is_empty = |name: &Value| match name {
+        Value::Map(map) => map.is_empty(),
+        Value::List(items) => items.is_empty(),
+        _ => name.is_null(),
+    };
+    let name = target.get("name").filter(|name| !is_empty(name))?;
     let mut copy = prune(template)?;
     copy.as_map_mut()?.insert("name", name.clone());
     Some(copy)

@@ -10,6 +10,9 @@ use crate::value::{Str, Value};
 /// An item's value for each merge key, empty where it has none.
 type Identity = Vec<Str>;
 
+/// Stands for `""` in an identity. No real key holds a NUL.
+const BLANK_KEY: &str = "\0";
+
 pub(super) fn merge_list(
     current: Option<&[Value]>,
     overlay: &[Value],
@@ -49,6 +52,14 @@ impl KeyedList {
         // A new list is merged into itself, which removes its nulls, directives and repeats.
         let mut items = current.map_or_else(|| overlay.iter().copied().cloned().collect(), <[Value]>::to_vec);
         self.drop_unused_keys(&items, overlay);
+        // Upstream quirk: of a new list with items that have no key, only the last of those is left.
+        let is_keyless =
+            |item: &&&Value| item.as_map().is_some() && self.keys.iter().all(|key| item.get(key).is_none());
+        if current.is_none()
+            && let Some(keyless) = overlay.iter().rfind(is_keyless)
+        {
+            return Ok(vec![(*keyless).clone()]);
+        }
         let mut front = Vec::new();
         for identity in self.identities(overlay, &items) {
             if identity.iter().all(|part| part.is_empty()) {
@@ -121,12 +132,20 @@ impl KeyedList {
     }
 
     fn identity(&self, item: &Value) -> Identity {
-        self.keys.iter().map(|key| part(item, key)).collect()
+        self.keys.iter().map(|key| self.key_text(item, key)).collect()
+    }
+
+    /// A sole key that is written as `""` identifies its item, unlike one that is absent.
+    fn key_text(&self, item: &Value, key: &str) -> Str {
+        if self.keys.len() == 1 && item.get(key).and_then(Value::as_str) == Some("") {
+            return Str::new_static(BLANK_KEY);
+        }
+        part(item, key)
     }
 
     /// Whether the item has every value that the identity gives.
     fn agrees(&self, item: &Value, identity: &[Str]) -> bool {
-        self.keys.iter().zip(identity).all(|(key, wanted)| wanted.is_empty() || part(item, key) == *wanted)
+        self.keys.iter().zip(identity).all(|(key, wanted)| wanted.is_empty() || self.key_text(item, key) == *wanted)
     }
 
     fn has_every_key(&self, item: &Value) -> bool {

@@ -74,3 +74,27 @@
   resources: *pod
   results: [r pod pass]
   output: [{metadata: {labels: {had: n2}}, spec: {containers: [{name: app}]}}]
+
+- name: a new list keeps only its last item without a merge key
+  rules:
+    - name: r
+      match: *pods
+      mutate: {patchStrategicMerge: {spec: {hostAliases: [{hostnames: [a]}, {ip: 10.0.0.1}, {hostnames: [b]}]}}}
+  resources: *pod
+  results: [r pod pass]
+  output: [{spec: {hostAliases: [{ip: null, hostnames: [b]}]}}]
+
+- name: an anchored item passes over an item whose name is empty
+  rules:
+    - name: r
+      match: {any: [{resources: {kinds: [Widget]}}]}
+      mutate: {patchStrategicMerge: {spec: {parts: [{(size): big, heavy: true}]}}}
+  resources: {apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: {parts: [{name: [], size: big}]}}
+  results: [r w skip]
+
+- name: an empty merge key names one item, and removes none
+  rules:
+    - {name: r, match: *pods, mutate: {patchStrategicMerge: {spec: {containers: [{name: "", tty: true}]}}}}
+  resources: *pod
+  results: [r pod pass]
+  output: [{spec: {containers: [{name: "", tty: true}, {name: app}, {name: proxy}]}}]

@@ -102,3 +102,30 @@
     - {name: errs, match: *pods, validate: {foreach: [{list: *list, pattern: {image: "{{ element.image }}"}}]}}
   resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: a}, {name: b, image: c}]}}
   results: [fails pod fail, errs pod error]
+
+- name: a context entry that is not a finite number is an error
+  rules:
+    - name: r
+      match: *pods
+      context: [{name: load, variable: {jmesPath: "{mean: [avg(`[]`)]}"}}]
+      validate: {deny: {conditions: {all: [{key: "{{ load.mean[0] }}", operator: GreaterThan, value: 1}]}}}
+  resources: *pod
+  results: [r pod error]
+
+- name: a CEL error names the variable that it came from, and the range that is no list
+  rules:
+    - name: variable
+      match: *pods
+      validate: {cel: {variables: [{name: v, expression: object.spec.nothing}], expressions: [{expression: variables.v}]}}
+    - {name: range, match: *pods, validate: {cel: {expressions: [{expression: "object.kind.all(i, c, true)"}]}}}
+  resources: *pod
+  results:
+    - "variable pod fail: expression 'variables.v' resulted in error: composited variable \"v\" fails to evaluate: no such key: nothing"
+    - "range pod fail: expression 'object.kind.all(i, c, true)' resulted in error: unsupported comprehension range type: types.String"
+
+- name: a number in a string counts as seconds against a duration, but only as the key
+  rules:
+    - {name: key, match: *pods, validate: {deny: {conditions: {all: [{key: "90", operator: GreaterThan, value: 30s}]}}}}
+    - {name: value, match: *pods, validate: {deny: {conditions: {all: [{key: 30s, operator: LessThan, value: "90"}]}}}}
+  resources: *pod
+  results: [key pod fail, value pod pass]

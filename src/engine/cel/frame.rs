@@ -121,7 +121,16 @@ impl Activation for Frame<'_> {
 
     fn variable(&self, index: usize) -> Result<Val, Error> {
         let (variable, value) = self.variables.get(index).zip(self.values.get(index)).ok_or(Error::NoOverload)?;
-        value.get_or_init(|| self.evaluate(&variable.expression)).clone()
+        value.get_or_init(|| self.evaluate(&variable.expression)).clone().map_err(|error| {
+            // Kubernetes' evaluator, which classic rules share, names the variable. Kyverno's own does not.
+            let names_it = Kind::of(&self.rule.policy.kind).is_none_or(|kind| kind.is_admission());
+            match error {
+                Error::NoOverload | Error::NoSuchKey(_) | Error::Failed(_) if names_it => {
+                    Error::failed(format_args!("composited variable \"{}\" fails to evaluate: {error}", variable.name))
+                }
+                _ => error,
+            }
+        })
     }
 
     fn variable_program(&self, index: usize) -> Option<&Program> {

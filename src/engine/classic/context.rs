@@ -43,7 +43,24 @@ fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Re
     if value.is_null() {
         return Err(format!("failed to add context entry for variable {} since it evaluated to nil", entry.name));
     }
+    // Upstream stores an entry as JSON. Only a function, such as `avg` of nothing, makes a number that JSON lacks.
+    if query.is_some_and(|query| query.text.contains('('))
+        && let Some(number) = non_finite(&value)
+    {
+        return Err(format!(
+            "failed to add context entry for variable {}: json: unsupported value: {number}",
+            entry.name
+        ));
+    }
     Ok(value)
+}
+
+fn non_finite(value: &Value) -> Option<f64> {
+    match value {
+        Value::Float(number) => Some(*number).filter(|number| !number.is_finite()),
+        Value::List(items) => items.iter().find_map(non_finite),
+        _ => value.entries().iter().find_map(|(_, item)| non_finite(item)),
+    }
 }
 
 /// Evaluates `query` on `input` rather than on the variables.

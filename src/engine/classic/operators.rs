@@ -56,6 +56,8 @@ fn compare(key: &Value, value: &Value) -> Option<Ordering> {
     let number = |operand: &Value| operand.as_f64().or_else(|| operand.as_str()?.parse().ok());
     compare_durations(key, value)
         .or_else(|| Some(Quantity::parse(key.as_str()?)?.cmp(&Quantity::parse(value.as_str()?)?)))
+        // Upstream quirk: a key such as `"30"` counts as seconds against a duration, and such a value does not.
+        .or_else(|| compare_durations(&Value::Float(key.as_str()?.parse().ok()?), value))
         .or_else(|| number(key)?.partial_cmp(&number(value)?))
         .or_else(|| Some(parse_version(key.as_str()?)?.cmp_precedence(&parse_version(value.as_str()?)?)))
 }

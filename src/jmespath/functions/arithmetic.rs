@@ -97,10 +97,23 @@ fn round(arguments: &Arguments<'_>) -> Returned {
         None => Err(arguments.error("Non-integer argument(s) passed for round off")),
         Some(..0) => Err(arguments.error("the number of decimals is out of bounds")),
         Some(decimals) => {
-            let shift = 10_f64.powf(decimals as f64);
+            let shift = power_of_ten(decimals);
             Ok(number((arguments.number(0) * shift).round() / shift))
         }
     }
+}
+
+/// By squaring, as Go does: past 1e22, `powf` differs from that in the last digit.
+fn power_of_ten(mut exponent: i64) -> f64 {
+    let (mut power, mut square) = (1.0, 10.0);
+    while exponent > 0 {
+        if exponent % 2 == 1 {
+            power *= square;
+        }
+        square *= square;
+        exponent /= 2;
+    }
+    power
 }
 
 fn add(left: Operand<'_>, right: Operand<'_>) -> Computed {

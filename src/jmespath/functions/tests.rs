@@ -80,6 +80,7 @@ fn arithmetic() {
         [divide('700m', '100m'), divide('1h', '1s')] => [7,3600]
         divide('1', `0`) => error: JMESPath function 'divide': Zero divisor passed
         [modulo(`-7`, `2`), modulo('5Ki', '3Ki'), round(`-2.5`, `0`)] => [-1,"2Ki",-3]
+        [round(`3600`, `80`), round(`0.1`, `80`)] => [3600,0.1]
         multiply('2000000h', `2`) => error: JMESPath function 'multiply': the result is out of range
         "#,
     );
