@@ -21,7 +21,7 @@ use crate::policy::kind_selector::KindSelector;
 use crate::policy::{references, variables};
 use crate::source::{Diagnostic, Document, Origin};
 use crate::value::{Path, Value};
-use crate::yaml::{self, Splitter};
+use crate::yaml;
 
 /// Each target with its name.
 pub const TARGETS: [(&str, fn(&[u8])); 9] = [
@@ -128,20 +128,8 @@ fn regex(pattern: &str, text: &str) {
     keep((regex.replace_all(text, text), regex.replace_all_literal(text, "é")));
 }
 
-fn split(bytes: &[u8], chunk: usize) -> Vec<Result<Document, Diagnostic>> {
-    let mut splitter = Splitter::new("fuzz.yaml".into());
-    let mut documents = Vec::new();
-    for piece in bytes.chunks(chunk) {
-        splitter.push(piece);
-        documents.extend(std::iter::from_fn(|| splitter.next_document()));
-    }
-    splitter.finish();
-    documents.extend(std::iter::from_fn(|| splitter.next_document()));
-    documents
-}
-
 fn documents(bytes: &[u8]) {
-    let [whole, pieces] = [usize::MAX, 3].map(|chunk| split(bytes, chunk));
+    let [whole, pieces] = [usize::MAX, 3].map(|chunk| yaml::split_in_chunks(bytes, chunk));
     let texts = |documents: &[Result<Document, Diagnostic>]| -> Vec<String> {
         documents.iter().flatten().map(|document| document.text.clone()).collect()
     };

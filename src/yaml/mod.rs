@@ -22,6 +22,8 @@ pub(crate) use inside::locate_in_text;
 pub(crate) use locate::{Outline, helm_source, locate};
 pub(crate) use parse::{parse, parse_str};
 pub(crate) use split::Splitter;
+#[cfg(fuzzing)]
+pub(crate) use split::split_in_chunks;
 
 /// The byte order mark. It may open any document, since `cat` leaves one in the middle of a stream.
 const BOM: &str = "\u{feff}";

@@ -192,3 +192,17 @@ fn after_string(mut rest: &[u8]) -> Option<&[u8]> {
         }
     }
 }
+
+/// The documents of `bytes`, when they arrive `chunk` at a time.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn split_in_chunks(bytes: &[u8], chunk: usize) -> Vec<Result<Document, Diagnostic>> {
+    let mut splitter = Splitter::new("a.yaml".into());
+    let mut documents = Vec::new();
+    for piece in bytes.chunks(chunk) {
+        splitter.push(piece);
+        documents.extend(std::iter::from_fn(|| splitter.next_document()));
+    }
+    splitter.finish();
+    documents.extend(std::iter::from_fn(|| splitter.next_document()));
+    documents
+}

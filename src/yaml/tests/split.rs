@@ -1,17 +1,5 @@
-use crate::source::{Diagnostic, Document};
+use crate::yaml::split::split_in_chunks as split;
 use crate::yaml::{Splitter, parse};
-
-fn split(bytes: &[u8], chunk: usize) -> Vec<Result<Document, Diagnostic>> {
-    let mut splitter = Splitter::new("a.yaml".into());
-    let mut documents = Vec::new();
-    for piece in bytes.chunks(chunk) {
-        splitter.push(piece);
-        documents.extend(std::iter::from_fn(|| splitter.next_document()));
-    }
-    splitter.finish();
-    documents.extend(std::iter::from_fn(|| splitter.next_document()));
-    documents
-}
 
 fn encodings(text: &str) -> [Vec<u8>; 3] {
     let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
