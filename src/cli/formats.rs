@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use crate::report::{ReportFormat, Syntax};
@@ -20,60 +21,55 @@ pub(super) struct FormatFlags {
     report: Vec<Report>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum OutputFormat {
-    Yaml,
-    Concise,
-    Json,
-    Sarif,
-    Junit,
-    Github,
-    Gitlab,
-    Markdown,
+/// The default text has no `report`.
+#[derive(Clone, Copy)]
+struct OutputFormat {
+    name: &'static str,
+    report: Option<ReportFormat>,
 }
 
-impl OutputFormat {
-    fn report_format(self) -> Option<ReportFormat> {
-        match self {
-            Self::Yaml => None,
-            Self::Concise => Some(ReportFormat::Concise),
-            Self::Json => Some(ReportFormat::Json),
-            Self::Sarif => Some(ReportFormat::Sarif),
-            Self::Junit => Some(ReportFormat::Junit),
-            Self::Gitlab => Some(ReportFormat::Gitlab),
-            Self::Github => Some(ReportFormat::Github),
-            Self::Markdown => Some(ReportFormat::Markdown),
-        }
+impl ValueEnum for OutputFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[
+            Self { name: "yaml", report: None },
+            Self { name: "concise", report: Some(ReportFormat::Concise) },
+            Self { name: "json", report: Some(ReportFormat::Json) },
+            Self { name: "sarif", report: Some(ReportFormat::Sarif) },
+            Self { name: "junit", report: Some(ReportFormat::Junit) },
+            Self { name: "github", report: Some(ReportFormat::Github) },
+            Self { name: "gitlab", report: Some(ReportFormat::Gitlab) },
+            Self { name: "markdown", report: Some(ReportFormat::Markdown) },
+        ]
     }
 
-    fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name))
     }
 }
 
 impl FormatFlags {
     /// The syntax of a policy report or of generated exceptions.
     pub(super) fn syntax(&self) -> Syntax {
-        if self.output_format == OutputFormat::Json { Syntax::Json } else { Syntax::Yaml }
+        if matches!(self.output_format.report, Some(ReportFormat::Json)) { Syntax::Json } else { Syntax::Yaml }
     }
 
     /// `is_syntax` says that `--output-format` is spent on a policy report or on generated exceptions.
     pub(super) fn reports(&self, is_syntax: bool) -> Vec<Report> {
-        let printed = self.output_format.report_format().filter(|_| !is_syntax);
+        let printed = self.output_format.report.filter(|_| !is_syntax);
         printed.map(|format| Report { format, file: None }).into_iter().chain(self.report.iter().cloned()).collect()
     }
 
     /// Of the flags that are set, `documents` take only `json` or `yaml`, and `texts` only the default.
     pub(super) fn conflicts(&self, documents: &[(&str, bool)], texts: &[(&str, bool)]) -> Option<Diagnostic> {
         let is_set = |flag: &&(&str, bool)| flag.1;
-        let (flag, help) = match (self.output_format, documents.iter().find(is_set)) {
-            (OutputFormat::Yaml, _) | (OutputFormat::Json, Some(_)) => return None,
+        let (flag, help) = match (self.output_format.report, documents.iter().find(is_set)) {
+            (None, _) | (Some(ReportFormat::Json), Some(_)) => return None,
             (_, Some((flag, _))) => {
                 (flag, "choose `json` or `yaml`, and write other formats with `--report FORMAT=FILE`")
             }
             (_, None) => (&texts.iter().find(is_set)?.0, "drop one of them"),
         };
-        let message = format!("`--output-format {}` cannot be used with `{flag}`", self.output_format.name());
+        let message = format!("`--output-format {}` cannot be used with `{flag}`", self.output_format.name);
         Some(Diagnostic::error("usage", message).with_help(help))
     }
 
@@ -108,9 +104,9 @@ fn report(text: &str) -> Result<Report, String> {
     if file == "-" {
         return Err("expected a file; `--output-format` prints to stdout".into());
     }
-    let format = OutputFormat::from_str(name, false).ok().and_then(OutputFormat::report_format).ok_or_else(|| {
-        let known = OutputFormat::value_variants().iter().filter(|format| format.report_format().is_some());
-        format!("expected one of the formats {}", known.map(|format| format.name()).collect::<Vec<_>>().join(", "))
+    let format = OutputFormat::from_str(name, false).ok().and_then(|format| format.report).ok_or_else(|| {
+        let known = OutputFormat::value_variants().iter().filter(|format| format.report.is_some());
+        format!("expected one of the formats {}", known.map(|format| format.name).collect::<Vec<_>>().join(", "))
     })?;
     Ok(Report { format, file: Some(file.into()) })
 }
