@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::pattern::Anchor;
 use crate::value::{Path, Step, Str, Value};
 
+/// What references may add to one string. The text that they bring is not searched for further ones.
+const MAX_GROWTH: usize = 1 << 20;
+
 /// Replaces the references in `text`, which stands at `at` in `document`, and unescapes `\$(`.
 pub(crate) fn resolve(text: &str, at: &Path, document: &Value) -> Result<String, String> {
     let mut resolved = String::new();
@@ -14,6 +17,10 @@ pub(crate) fn resolve(text: &str, at: &Path, document: &Value) -> Result<String,
         let (before, reference) = head.split_at(span.start);
         resolved.push_str(before);
         resolved.push_str(&lookup(reference, at, document)?);
+        if resolved.len() > text.len() - tail.len() + MAX_GROWTH {
+            let (limit, place) = (MAX_GROWTH >> 20, at.pointer());
+            return Err(format!("references add more than the limit of {limit} MiB at path {place}"));
+        }
         rest = tail;
     }
     resolved.push_str(rest);
@@ -117,6 +124,18 @@ mod tests {
         ] {
             assert_eq!(resolve(text, &at, &document).as_deref().map_err(String::as_str), expected);
         }
+    }
+
+    #[test]
+    fn references_add_a_bounded_amount_and_are_not_followed_further() {
+        let document = crate::value::object! { "big" => "x".repeat(MAX_GROWTH / 4), "own" => "$(/own) $(/own)" };
+        let resolved = |text: &str| resolve(text, &Path::of_keys(&["a"]), &document);
+        assert_eq!(resolved("$(/own)").unwrap(), "$(/own) $(/own)");
+        assert_eq!(resolved(&"$(/big) ".repeat(4)).unwrap().len(), MAX_GROWTH + 4);
+        assert_eq!(
+            resolved(&"$(/big) ".repeat(5)).unwrap_err(),
+            "references add more than the limit of 1 MiB at path /a"
+        );
     }
 
     #[test]
