@@ -1,6 +1,6 @@
 //! One trigger's view of the cluster: the snapshot under its own writes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::metadata::{with_name_label, with_server_metadata_of};
@@ -11,6 +11,9 @@ use crate::kube::selector::Selector;
 use crate::kube::{Identity, kinds, split_api_version};
 use crate::value::{Str, Value};
 
+/// The objects of a longer listing stay parsed, since the next trigger is likely to ask for all of them again.
+const SHORT_LISTING: usize = 100;
+
 /// Returns objects in their stored form. Versions are ignored, so an object comes back in the one it was written in.
 pub(crate) struct Client<'a> {
     snapshot: &'a Snapshot<'a>,
@@ -18,6 +21,8 @@ pub(crate) struct Client<'a> {
     writes: RefCell<BTreeMap<Key, Option<Value>>>,
     /// `None` unless they are asked for.
     reads: RefCell<Option<Vec<Read>>>,
+    /// How many objects, and how many bytes, the trigger's rules have asked to generate.
+    pub(crate) generated: Cell<(usize, usize)>,
 }
 
 #[derive(Default)]
@@ -33,7 +38,7 @@ pub(crate) struct ListQuery<'q> {
 
 impl<'a> Client<'a> {
     pub(crate) fn new(snapshot: &'a Snapshot<'a>) -> Self {
-        Self { snapshot, writes: RefCell::default(), reads: RefCell::default() }
+        Self { snapshot, writes: RefCell::default(), reads: RefCell::default(), generated: Cell::default() }
     }
 
     /// What `work` asks of the snapshot through this client.
@@ -69,7 +74,7 @@ impl<'a> Client<'a> {
     pub(crate) fn list(&self, query: &ListQuery<'_>) -> Vec<Value> {
         self.note(|| Question::Kind(query.kind.into()));
         let (shelf, writes) = (self.snapshot.shelf(query.kind), self.writes.borrow());
-        let mut found: Vec<(&Key, &Value)> = Vec::new();
+        let mut found: Vec<(&Key, Value)> = Vec::new();
         for group in self.groups(query.api_version, query.kind) {
             let namespace = if self.snapshot.is_namespaced(&group, query.kind) { query.namespace } else { "" };
             let first = Key { kind: query.kind.into(), group, namespace: namespace.into(), name: Str::default() };
@@ -79,16 +84,18 @@ impl<'a> Client<'a> {
                     && (namespace.is_empty() || key.namespace == namespace)
             };
             let shared = shelf.objects.range(&first..).take_while(|(key, _)| is_within(key));
-            found.extend(shared.filter(|(key, _)| !writes.contains_key(key)));
+            let keep = shared.clone().nth(SHORT_LISTING).is_some();
+            let unwritten = shared.filter(|(key, _)| !writes.contains_key(key));
+            found.extend(unwritten.map(|(key, slot)| (key, self.snapshot.open(slot, keep))));
             let own = writes.range(&first..).take_while(|(key, _)| is_within(key));
-            found.extend(own.filter_map(|(key, object)| Some((key, object.as_ref()?))));
+            found.extend(own.filter_map(|(key, object)| Some((key, object.clone()?))));
         }
         found.retain(|(_, object)| {
             query.labels.is_none_or(|labels| labels.matches(object.field("metadata").field("labels")))
                 && query.fields.is_none_or(|fields| fields.matches(object))
         });
         found.sort_by_key(|(key, _)| (&key.namespace, &key.name));
-        found.into_iter().map(|(_, object)| object.clone()).collect()
+        found.into_iter().map(|(_, object)| object).collect()
     }
 
     /// The kind behind a plural: built in, defined, or guessed from the objects at hand.
@@ -167,7 +174,7 @@ impl<'a> Client<'a> {
     fn at(&self, key: &Key) -> Option<Value> {
         self.note(|| Question::Object(key.clone()));
         let written = self.writes.borrow().get(key).cloned();
-        written.unwrap_or_else(|| self.snapshot.shelf(&key.kind).objects.get(key).cloned())
+        written.unwrap_or_else(|| self.snapshot.object(key))
     }
 
     fn admit(&self, object: &Value) -> Result<(Value, Key), Error> {

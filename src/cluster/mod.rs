@@ -4,6 +4,7 @@ mod client;
 mod configuration;
 mod discovery;
 mod error;
+mod existing;
 mod field_selector;
 mod layout;
 mod merge;
@@ -17,6 +18,7 @@ mod tests;
 
 pub(crate) use client::{Client, ListQuery};
 pub(crate) use error::Error;
+pub(crate) use existing::Existing;
 pub(crate) use field_selector::FieldSelector;
 pub(crate) use merge::merge_by_field;
 pub(crate) use metadata::without_server_metadata;

@@ -1,10 +1,12 @@
 //! What the cluster holds before any write: the existing objects, and the checked resources.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::existing::{Existing, Recent};
 use super::metadata::{remove_metadata, with_name_label};
 use super::reads::{Digest, Question, Read};
 use crate::kube::{self, Identity, Resource, kinds, split_api_version};
@@ -15,10 +17,13 @@ const DEFINITION_KIND: &str = "CustomResourceDefinition";
 
 /// Shared by all threads. The checked resources stream past, so those of a kind are read again on its first lookup.
 pub(crate) struct Snapshot<'a> {
-    existing: Vec<Resource>,
+    existing: Vec<Existing>,
     inputs: &'a (dyn Fn(&str) -> Vec<Resource> + Sync),
     default_namespace: Str,
-    stored_existing: OnceLock<FxHashMap<Key, Value>>,
+    /// Positions in `existing`.
+    by_key: OnceLock<FxHashMap<Key, usize>>,
+    by_label: Memo<FxHashMap<Str, Vec<usize>>>,
+    recent: Recent,
     definitions: OnceLock<Definitions>,
     shelves: Memo<Shelf>,
     kinds_by_group: Memo<BTreeSet<Str>>,
@@ -37,8 +42,14 @@ pub(super) struct Key {
 #[derive(Default)]
 pub(super) struct Shelf {
     pub(super) groups: BTreeSet<Str>,
-    pub(super) objects: BTreeMap<Key, Value>,
+    pub(super) objects: BTreeMap<Key, Slot>,
     version: OnceLock<Option<u64>>,
+}
+
+pub(super) enum Slot {
+    Parsed(Value),
+    /// An existing object that is kept as text: its position, and its value once it has been kept.
+    Unparsed(usize, OnceLock<Value>),
 }
 
 /// What a CustomResourceDefinition says of its kind.
@@ -56,25 +67,19 @@ impl<'a> Snapshot<'a> {
     /// Of `existing` objects with one identity, the last wins. `inputs(needle)` returns the checked resources from the
     /// documents whose text contains `needle`; it is called only for a lookup, and at most once for each needle.
     pub(crate) fn new(
-        mut existing: Vec<Resource>,
+        mut existing: Vec<Existing>,
         inputs: &'a (dyn Fn(&str) -> Vec<Resource> + Sync),
         default_namespace: Str,
     ) -> Self {
-        let definitions = definitions_among(existing.iter().map(|resource| &resource.value));
-        let mut seen = FxHashSet::default();
-        existing.reverse();
-        existing.retain(|resource| {
-            let mut key = Key::from(&Identity::of(&resource.value));
-            let namespaced = scope(&key.group, &key.kind, || &definitions).unwrap_or(true);
-            key.namespace = settled(&key.namespace, namespaced, &default_namespace);
-            seen.insert(key)
-        });
-        existing.reverse();
+        let mut is_last = last_of_each_identity(&existing, &default_namespace).into_iter();
+        existing.retain(|_| is_last.next() == Some(true));
         Self {
             existing,
             inputs,
             default_namespace,
-            stored_existing: OnceLock::new(),
+            by_key: OnceLock::new(),
+            by_label: Memo::default(),
+            recent: Recent::default(),
             definitions: OnceLock::new(),
             shelves: Memo::default(),
             kinds_by_group: Memo::default(),
@@ -82,17 +87,65 @@ impl<'a> Snapshot<'a> {
     }
 
     /// The existing objects as written, in the given order, without duplicates.
-    pub(crate) fn existing(&self) -> &[Resource] {
+    pub(crate) fn existing(&self) -> &[Existing] {
         &self.existing
     }
 
     /// The stored form of an existing object, whatever the checked resources hold: a request's `oldObject`.
     pub(crate) fn existing_object(&self, id: &Identity) -> Option<Value> {
-        let stored = self.stored_existing.get_or_init(|| {
-            let stored = self.existing.iter().map(|resource| self.as_stored(&resource.value));
-            stored.map(|(object, identity)| (Key::from(&identity), object)).collect()
+        self.position(id).map(|position| self.stored_at(position))
+    }
+
+    /// Where an object is among the `existing` ones.
+    pub(crate) fn position(&self, id: &Identity) -> Option<usize> {
+        let by_key = self.by_key.get_or_init(|| {
+            self.existing.iter().map(|object| self.key(object.identity.group(), &object.identity)).zip(0..).collect()
         });
-        stored.get(&self.key(id.group(), id)).cloned()
+        by_key.get(&self.key(id.group(), id)).copied()
+    }
+
+    /// The existing objects, as written, whose label `key` is `text`. None has the empty text.
+    pub(crate) fn existing_with_label(&self, key: &str, text: &str) -> Vec<Value> {
+        if text.is_empty() {
+            return Vec::new();
+        }
+        let by_text = self.by_label.get(key, || {
+            let mut by_text = FxHashMap::<Str, Vec<usize>>::default();
+            for (position, object) in self.existing.iter().enumerate() {
+                if let Some(text) = object.value().field("metadata").field("labels").field(key).as_str() {
+                    by_text.entry(text.into()).or_default().push(position);
+                }
+            }
+            by_text
+        });
+        let positions = by_text.get(text).into_iter().flatten();
+        positions.filter_map(|position| self.existing.get(*position)).map(Existing::value).collect()
+    }
+
+    fn stored_at(&self, position: usize) -> Value {
+        let stored = |object: &Existing| {
+            self.recent.get(position, object.unparsed_bytes(), || self.as_stored(&object.value()).0)
+        };
+        self.existing.get(position).map(stored).unwrap_or_default()
+    }
+
+    /// The object as a lookup finds it. With `keep`, it stays parsed for the rest of the run.
+    pub(super) fn open(&self, slot: &Slot, keep: bool) -> Value {
+        match slot {
+            Slot::Parsed(object) => object.clone(),
+            Slot::Unparsed(position, kept) => {
+                let parse = || with_name_label(self.stored_at(*position));
+                if keep { kept.get_or_init(parse).clone() } else { kept.get().cloned().unwrap_or_else(parse) }
+            }
+        }
+    }
+
+    pub(super) fn object(&self, key: &Key) -> Option<Value> {
+        self.shelf(&key.kind).objects.get(key).map(|slot| self.open(slot, false))
+    }
+
+    fn objects<'s>(&'s self, shelf: &'s Shelf) -> impl Iterator<Item = Value> {
+        shelf.objects.values().map(|slot| self.open(slot, false))
     }
 
     /// A kind that nothing declares counts as namespaced.
@@ -124,10 +177,10 @@ impl<'a> Snapshot<'a> {
     /// Stays the same, from one snapshot to another, as long as `read` gets the same answer.
     pub(crate) fn version(&self, read: &Read) -> Option<u64> {
         match &read.0 {
-            Question::Object(key) => Digest::of(self.shelf(&key.kind).objects.get(key)).version(),
+            Question::Object(key) => Digest::of(&self.object(key)).version(),
             Question::Kind(kind) => {
                 let shelf = self.shelf(kind);
-                *shelf.version.get_or_init(|| Digest::of(shelf.objects.values()).version())
+                *shelf.version.get_or_init(|| Digest::of(&self.objects(&shelf).collect::<Vec<_>>()).version())
             }
             Question::Group(group) => {
                 let mut digest = Digest::default();
@@ -160,27 +213,36 @@ impl<'a> Snapshot<'a> {
             let mut shelf = Shelf::default();
             // Every document contains the empty needle, and no object has that kind.
             let inputs = if kind.is_empty() { Vec::new() } else { (self.inputs)(kind) };
-            let written = self.existing.iter().chain(&inputs).map(|resource| &resource.value);
-            for written in written.filter(|written| written.field("kind").text() == kind) {
-                let (object, identity) = self.as_stored(written);
+            let parsed = |written: &Value| Slot::Parsed(with_name_label(self.as_stored(written).0));
+            let mut put = |identity: &Identity, slot| {
                 shelf.groups.insert(identity.group().into());
-                shelf.objects.insert(Key::from(&identity), with_name_label(object));
+                shelf.objects.insert(self.key(identity.group(), identity), slot);
+            };
+            for (position, object) in self.existing.iter().enumerate().filter(|(_, it)| it.identity.kind == kind) {
+                let is_text = object.unparsed_bytes() > 0;
+                put(
+                    &object.identity,
+                    if is_text { Slot::Unparsed(position, OnceLock::new()) } else { parsed(&object.value()) },
+                );
+            }
+            for input in inputs.iter().filter(|input| input.value.field("kind").text() == kind) {
+                put(&Identity::of(&input.value), parsed(&input.value));
             }
             shelf
         })
     }
 
     pub(super) fn definitions(&self) -> &Definitions {
-        self.definitions.get_or_init(|| definitions_among(self.shelf(DEFINITION_KIND).objects.values()))
+        self.definitions.get_or_init(|| definitions_among(self.objects(&self.shelf(DEFINITION_KIND))))
     }
 
     /// The kinds of the objects in a named group.
     pub(super) fn kinds_at_hand(&self, group: &str) -> Arc<BTreeSet<Str>> {
         self.kinds_by_group.get(group, || {
             let inputs = (self.inputs)(&format!("{group}/"));
-            let objects = self.existing.iter().chain(&inputs).map(|resource| &resource.value);
-            let in_group = objects.filter(|object| split_api_version(object.field("apiVersion").text()).0 == group);
-            in_group.map(|object| object.field("kind").text().into()).collect()
+            let existing = self.existing.iter().map(|object| object.identity.clone());
+            let all = existing.chain(inputs.iter().map(|input| Identity::of(&input.value)));
+            all.filter(|identity| identity.group() == group).map(|identity| identity.kind).collect()
         })
     }
 }
@@ -189,6 +251,23 @@ impl From<&Identity> for Key {
     fn from(id: &Identity) -> Self {
         Self { kind: id.kind.clone(), group: id.group().into(), namespace: id.namespace.clone(), name: id.name.clone() }
     }
+}
+
+/// For each object, whether no later one has its identity.
+fn last_of_each_identity(existing: &[Existing], default_namespace: &Str) -> Vec<bool> {
+    let definitions = LazyCell::new(|| {
+        definitions_among(existing.iter().filter(|it| it.identity.kind == DEFINITION_KIND).map(Existing::value))
+    });
+    let mut seen = FxHashSet::with_capacity_and_hasher(existing.len(), Default::default());
+    let is_new = |object: &Existing| {
+        let mut key = Key::from(&object.identity);
+        let namespaced = scope(&key.group, &key.kind, || &definitions).unwrap_or(true);
+        key.namespace = settled(&key.namespace, namespaced, default_namespace);
+        seen.insert(key)
+    };
+    let mut is_last: Vec<bool> = existing.iter().rev().map(is_new).collect();
+    is_last.reverse();
+    is_last
 }
 
 fn scope<'d>(group: &str, kind: &str, definitions: impl FnOnce() -> &'d Definitions) -> Option<bool> {
@@ -208,12 +287,12 @@ fn settled(namespace: &Str, namespaced: bool, default_namespace: &Str) -> Str {
     }
 }
 
-fn definitions_among<'v>(objects: impl Iterator<Item = &'v Value>) -> Definitions {
-    let is_definition = |object: &&Value| {
+fn definitions_among(objects: impl Iterator<Item = Value>) -> Definitions {
+    let is_definition = |object: &Value| {
         object.field("kind").text() == DEFINITION_KIND
             && split_api_version(object.field("apiVersion").text()).0 == DEFINITION_GROUP
     };
-    let read = |object: &Value| {
+    let read = |object: Value| {
         let spec = object.field("spec");
         let (kind, plural) = (spec.field("names").field("kind").text(), spec.field("names").field("plural").as_str());
         let served = spec.field("versions").items().iter().filter(|it| it.field("served").as_bool() != Some(false));

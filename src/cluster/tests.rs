@@ -64,7 +64,7 @@ fn with_cluster(test: impl FnOnce(&Client<'_>)) -> Vec<String> {
         needles.lock().unwrap().push(needle.to_owned());
         checked.iter().filter(|resource| resource.value.to_json().contains(needle)).cloned().collect()
     };
-    test(&Client::new(&Snapshot::new(existing, &inputs, "default".into())));
+    test(&Client::new(&Snapshot::new(existing.into_iter().map(Existing::from).collect(), &inputs, "default".into())));
     needles.into_inner().unwrap()
 }
 
@@ -76,7 +76,7 @@ fn an_input_wins_a_lookup_and_the_existing_object_is_the_old_one() {
         assert_eq!(source(client.get(&id).unwrap()), "input".into());
         assert_eq!(source(client.snapshot().existing_object(&id).unwrap()), "cluster".into());
         assert!(client.get(&identity("v1 ConfigMap shop/b")).is_ok());
-        let existing: Vec<_> = client.snapshot().existing().iter().map(|resource| resource.value.clone()).collect();
+        let existing: Vec<_> = client.snapshot().existing().iter().map(Existing::value).collect();
         assert_eq!(names(&existing), "c a b shop web");
     });
     assert_eq!(needles, ["ConfigMap"]);
@@ -208,7 +208,7 @@ fn apply_drops_only_what_its_manager_alone_owned() {
           spec: {ports: [{port: 1}, {port: 2, name: two, targetPort: 9}]}}",
     )]);
     existing[0].value.set(&["metadata", "managedFields"], managed);
-    let snapshot = Snapshot::new(existing, &|_| Vec::new(), "default".into());
+    let snapshot = Snapshot::new(existing.into_iter().map(Existing::from).collect(), &|_| Vec::new(), "default".into());
     let applied = Client::new(&snapshot).apply(&service("{spec: {ports: [{port: 3}]}}"), "me").unwrap();
     let expected = "{metadata: {labels: {shared: x, unowned: x}, finalizers: [b]},
                      spec: {ports: [{port: 2, targetPort: 9}, {port: 3}]}}";

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Engine;
 use super::outcome::{Outcome, RuleResult, Target, TargetAction, Verdict};
-use super::targets::room_after;
+use super::targets::{NODE_BYTES, room_after};
 use crate::cluster::Client;
 use crate::kube::{Identity, Resource};
 use crate::policy::{PolicyInfo, RuleInfo};
@@ -20,7 +20,6 @@ const MAX_GENERATIONS: usize = 32;
 const MAX_OBJECTS: usize = 10_000;
 /// The most that those objects may weigh together, with each value at about its size in memory.
 const MAX_BYTES: usize = 32 << 20;
-const NODE_BYTES: usize = 32;
 
 /// The pairs of a policy and an object that have run, each at its version.
 #[derive(Default)]

@@ -19,6 +19,11 @@ const FIELD_MANAGER: &str = "kyverno-generate";
 const MAX_BYTES: usize = 3 << 20;
 /// What a value takes in a request, apart from its text.
 const JSON_NODE_BYTES: usize = 2;
+/// About what a value takes in memory, apart from its text.
+pub(super) const NODE_BYTES: usize = 32;
+/// What all rules together may generate for one trigger. It is twice a cascade's limit, whose error says more.
+const MAX_TOTAL_OBJECTS: usize = 20_000;
+const MAX_TOTAL_BYTES: usize = 64 << 20;
 
 /// What becomes of a target that exists already.
 #[derive(Clone, Copy)]
@@ -33,9 +38,15 @@ pub(super) struct Upkeep {
 pub(super) struct Work {
     pub(super) targets: Vec<Target>,
     pub(super) faults: Vec<String>,
+    pub(super) is_over_limit: bool,
 }
 
 impl Work {
+    /// As `charge`. A rule that goes over the limit shows none of its targets.
+    pub(super) fn charge(&mut self, object: &Value, cluster: &Client<'_>) -> Result<(), String> {
+        charge(object, cluster).inspect_err(|_| *self = Self { is_over_limit: true, ..Self::default() })
+    }
+
     pub(super) fn record(&mut self, target: Result<Target, String>) {
         match target {
             Ok(target) => self.targets.push(target),
@@ -51,6 +62,18 @@ impl Work {
     }
 }
 
+/// Counts an object that a rule asks for against the limits of its trigger.
+pub(super) fn charge(object: &Value, cluster: &Client<'_>) -> Result<(), String> {
+    let (objects, bytes) = cluster.generated.get();
+    let over = |limit| format!("the objects generated for this trigger are over the limit of {limit}");
+    if objects >= MAX_TOTAL_OBJECTS {
+        return Err(over(format!("{MAX_TOTAL_OBJECTS} objects")));
+    }
+    let room = room_after(object, MAX_TOTAL_BYTES - bytes, NODE_BYTES, usize::MAX);
+    cluster.generated.set((objects + 1, MAX_TOTAL_BYTES - room.unwrap_or(0)));
+    room.map(drop).ok_or_else(|| over(format!("{} MiB", MAX_TOTAL_BYTES >> 20)))
+}
+
 /// Deletes the synchronized targets of a trigger that goes away.
 pub(super) struct Withdrawal<'a> {
     pub(super) policy: &'a PolicyInfo,
@@ -62,10 +85,9 @@ pub(super) struct Withdrawal<'a> {
 impl Withdrawal<'_> {
     /// Deletes the objects whose labels tie them to the trigger's uid.
     pub(super) fn of_labelled(&self) -> Work {
-        let state = self.request.trigger.cluster.snapshot().existing().iter().map(|resource| &resource.value);
-        let has_uid = |object: &&Value| !self.uid().is_empty() && label(object, TRIGGER_UID) == self.uid();
-        let own = state.filter(has_uid).filter(|object| self.manages(object) && label(object, RULE_NAME) == self.rule);
-        Work { targets: own.map(|object| self.delete(object)).collect(), faults: Vec::new() }
+        let labelled = self.request.trigger.cluster.snapshot().existing_with_label(TRIGGER_UID, self.uid());
+        let own = labelled.iter().filter(|object| self.manages(object) && label(object, RULE_NAME) == self.rule);
+        Work { targets: own.map(|object| self.delete(object)).collect(), ..Work::default() }
     }
 
     /// Deletes the object that has the identity of `named`. Without a cluster state it is taken to exist.

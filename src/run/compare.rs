@@ -36,9 +36,9 @@ struct Findings {
 /// Prints the differences, and returns whether there is any. Problems with the input are told to the console.
 pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     let mut problems = Vec::new();
-    let settings::Loaded { settings, mut existing, is_usable } = options.settings.load(&mut problems);
+    let settings::Loaded { settings, existing, is_usable } = options.settings.load(&mut problems);
     let plans = options.policies.each_ref().map(|path| plan(path, options, &mut problems));
-    let (state, own) = cluster_state::load(&options.cluster_state, options.threads);
+    let (existing, own) = cluster_state::index(existing, &options.cluster_state, options.threads);
     problems.extend(own);
     let mut shown = FxHashSet::default();
     // Both sides, and every resource, may run into the same problem.
@@ -55,7 +55,6 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     if !is_usable || problems.iter().any(|problem| problem.severity == Severity::Error) {
         return false;
     }
-    existing.extend(state);
 
     let discovered = input::discover(&options.resources);
     let resources = input::Rereadable::new(discovered.files);

@@ -44,7 +44,8 @@ struct Entry {
 
 /// Prints the JSON patch on stdout and the report on stderr, and returns the exit code. An error prints no patch.
 pub(crate) fn run(options: &Options, console: &mut Console) -> Result<u8, Vec<Diagnostic>> {
-    let snapshot = Snapshot::new(deployments(&options.resources)?, &|_| Vec::new(), "default".into());
+    let existing = deployments(&options.resources)?.into_iter().map(Into::into).collect();
+    let snapshot = Snapshot::new(existing, &|_| Vec::new(), "default".into());
     keep_record(&Client::new(&snapshot), options, console).map_err(|problem| vec![problem])
 }
 
@@ -132,7 +133,7 @@ fn state(active: bool) -> &'static str {
 
 fn at_counter(problem: Diagnostic, snapshot: &Snapshot<'_>, id: &Identity) -> Diagnostic {
     let path = value::Path::of_keys(&["metadata", "annotations", COUNTER]);
-    match snapshot.existing().iter().find(|resource| snapshot.as_stored(&resource.value).1 == *id) {
+    match snapshot.position(id).and_then(|position| snapshot.existing().get(position)) {
         Some(resource) => problem.at(yaml::locate(&resource.origin, &path).value),
         None => problem,
     }

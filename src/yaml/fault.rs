@@ -8,6 +8,8 @@ use super::repair::Lapse;
 use crate::source::{Diagnostic, Document};
 use crate::value::MAX_DEPTH;
 
+const SPLIT: &str = "split it into several documents";
+
 #[derive(Debug)]
 pub(super) struct Fault {
     cause: String,
@@ -31,6 +33,11 @@ impl Fault {
 
     pub(super) fn too_deep() -> String {
         format!("values are nested more than {MAX_DEPTH} levels deep")
+    }
+
+    pub(super) fn too_many_values(limit: usize) -> Self {
+        let cause = format!("over the limit of {limit} values");
+        Self { cause, help: Some(SPLIT), span: 0..0, lapse: None }
     }
 
     pub(super) fn control_character(text: &str, at: usize) -> Self {
@@ -67,6 +74,11 @@ impl Fault {
     }
 
     pub(super) fn diagnose(self, document: &Document) -> Diagnostic {
+        // No line is to blame, and the first may be all of the document.
+        if self.help == Some(SPLIT) {
+            let message = format!("the document from line {} on is {}", document.first_line, self.cause);
+            return Diagnostic::error("document-too-large", message).in_file(document.file.clone()).with_help(SPLIT);
+        }
         let text = &document.text;
         let fault = conflict(text).or_else(|| self.pasted(text)).or_else(|| self.template(text)).unwrap_or(self);
         // A fault at the very end is shown on the last line that holds something.

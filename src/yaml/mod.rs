@@ -1,10 +1,12 @@
 //! Splits, reads, locates and writes YAML and JSON as Kubernetes does.
 
+mod count;
 mod edit;
 mod emit;
 mod encoding;
 mod fault;
 mod inside;
+mod items;
 mod locate;
 mod parse;
 mod plain;
@@ -19,6 +21,7 @@ pub(crate) use edit::edit;
 pub(crate) use emit::emit;
 pub(crate) use encoding::encode_like;
 pub(crate) use inside::locate_in_text;
+pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate};
 pub(crate) use parse::{parse, parse_str};
 pub(crate) use split::Splitter;

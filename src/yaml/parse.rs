@@ -4,22 +4,29 @@ use std::vec::Drain;
 
 use granit_parser::Span;
 
+use super::fault::Fault;
 use super::locate::Spot;
 use super::tree::{self, Context, Node};
-use super::{BOM, plain};
+use super::{BOM, count, plain};
 use crate::source::{Diagnostic, Document};
 use crate::value::{Map, Str, Value};
 
 /// The value of a document. One that is empty, or holds only comments, is null.
 pub(crate) fn parse(document: &Document) -> Result<Value, Diagnostic> {
-    if let Some(value) = json(&document.text).or_else(|| plain::read(&document.text)) {
+    from_text(&document.text).map_err(|fault| fault.diagnose(document))
+}
+
+pub(super) fn from_text(text: &str) -> Result<Value, Fault> {
+    count::check(text)?;
+    if let Some(value) = json(text).or_else(|| plain::read(text)) {
         return Ok(value);
     }
-    tree::read(&document.text, Context::File).map(Option::unwrap_or_default).map_err(|fault| fault.diagnose(document))
+    tree::read(text, Context::File).map(Option::unwrap_or_default)
 }
 
 /// The value of YAML that is embedded in a string. As upstream, all but the first document is ignored.
 pub(crate) fn parse_str(text: &str) -> Result<Value, String> {
+    count::check(text).map_err(|fault| fault.describe(text))?;
     if let Some(value) = plain::read(text) {
         return Ok(value);
     }
@@ -27,7 +34,7 @@ pub(crate) fn parse_str(text: &str) -> Result<Value, String> {
 }
 
 /// A JSON parser is several times faster. What it refuses may still be YAML, whose errors also say more.
-fn json(text: &str) -> Option<Value> {
+pub(super) fn json(text: &str) -> Option<Value> {
     let text = text.trim_start_matches(BOM).trim_ascii_start();
     if text.starts_with('{') { Value::from_json(text).ok() } else { None }
 }

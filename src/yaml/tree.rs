@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
 use super::repair::{DASH_STAND_IN, repair};
-use super::{BOM, scalar};
+use super::{BOM, count, scalar};
 use crate::value::{MAX_DEPTH, Str, Value};
 
 /// How many nodes the aliases of one document may stand for. kubectl gives up a little sooner.
@@ -94,6 +94,8 @@ struct Reader<'text, N: Node> {
     /// The size of all that was read, with aliases expanded.
     weight: usize,
     alias_weight: usize,
+    /// The nodes that were read, with an alias as one.
+    nodes: usize,
     /// The deepest level reached inside the node that is being read.
     deepest: usize,
 }
@@ -112,6 +114,7 @@ impl<'text, N: Node> Reader<'text, N> {
             anchors: FxHashMap::default(),
             weight: 0,
             alias_weight: 0,
+            nodes: 0,
             deepest: 0,
         }
     }
@@ -141,6 +144,10 @@ impl<'text, N: Node> Reader<'text, N> {
     /// Reads the node that `event` starts, inside `depth` collections.
     fn node(&mut self, event: Event<'text>, span: &Span, depth: usize) -> Result<N, Fault> {
         let (weight, outer_deepest) = (self.weight, std::mem::replace(&mut self.deepest, depth));
+        if self.nodes > count::limit(self.original) {
+            return Err(Fault::too_many_values(count::limit(self.original)));
+        }
+        self.nodes += 1;
         self.weight += 1;
         let mut key = None;
         let (node, anchor) = match event {

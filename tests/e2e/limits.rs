@@ -42,6 +42,41 @@ fn nesting_and_aliases_are_bounded() {
 }
 
 #[test]
+fn the_values_of_a_document_are_bounded() {
+    assert_refused(
+        "validate: {deny: {}}",
+        &format!("many: [{}1]", "1,".repeat(2_000_000)),
+        "pod.yaml",
+        "2000000 values",
+    );
+}
+
+#[test]
+fn references_are_bounded() {
+    let rule = format!("validate: {{pattern: {{=(a): {}, kind: '{}'}}}}", "x".repeat(300_000), "$(./../a) ".repeat(4));
+    assert_refused(&rule, "", "policy.yaml", "1 MiB");
+}
+
+#[test]
+fn what_one_trigger_generates_is_bounded() {
+    let each = "{list: request.object.list, apiVersion: v1, kind: ConfigMap, namespace: default, \
+                name: 'c{{element}}', data: {data: {a: '{{request.object.text}}'}}}";
+    let rule = |loops: usize| format!("generate: {{foreach: [{}]}}", vec![each; loops].join(", "));
+    assert_refused(&rule(21), "text: a", "pod.yaml", "20000 objects");
+    assert_refused(&rule(1), &format!("text: {}", "x".repeat(100_000)), "pod.yaml", "64 MiB");
+
+    let sandbox = Sandbox::new();
+    let expression = r#"object.list.all(n, generator.Apply("a", [{"items": object.list}]))"#;
+    let pods = "{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}";
+    let head = "apiVersion: policies.kyverno.io/v1, kind: GeneratingPolicy, metadata: {name: p}";
+    let spec = format!("{{matchConstraints: {{resourceRules: [{pods}]}}, generate: [{{expression: '{expression}'}}]}}");
+    sandbox.write("policy.yaml", format!("{{{head}, spec: {spec}}}"));
+    sandbox.write("pod.yaml", format!("{}list: {:?}", pod("a", ""), [1; 150]));
+    let run = sandbox.run(&["apply", "policy.yaml", "-r", "pod.yaml"]);
+    assert!(run.code == 1 && run.stdout.contains("limit of 20000 objects"), "{run:#?}");
+}
+
+#[test]
 fn expressions_are_bounded_in_depth_and_cost() {
     let jmespath = |query: &str| {
         format!(

@@ -63,11 +63,22 @@ pub(super) fn withdraw(rule: &Rule, request: &Request<'_>, allowances: &Value) -
 /// The objects that the policy asks for, each in its namespace.
 fn wanted(generation: &Generation, frame: &Frame<'_>) -> Result<Vec<Value>, Verdict> {
     let failure = |cause: &str| Verdict::error(format!("failed to evaluate policy: {cause}"));
+    let mut asked = Vec::new();
+    let mut collect = || {
+        for (namespace, object) in frame.generated.take() {
+            for item in object.field("items").as_list().unwrap_or(std::slice::from_ref(&object)) {
+                targets::charge(item, frame.request.trigger.cluster).map_err(|cause| failure(&cause))?;
+                asked.push((namespace.clone(), item.clone()));
+            }
+        }
+        Ok::<_, Verdict>(())
+    };
     for entry in &generation.entries {
         match entry {
             GenerateEntry::Expression(expression) => {
                 let done = frame.evaluate(expression);
                 done.map_err(|error| failure(&error.to_string()).with(frame.blame(expression)))?;
+                collect()?;
             }
             GenerateEntry::Template(documents) => {
                 for (number, document) in (1..).zip(documents) {
@@ -76,17 +87,14 @@ fn wanted(generation: &Generation, frame: &Frame<'_>) -> Result<Vec<Value>, Verd
                     })?;
                     let namespace = object.field("metadata").field("namespace").text().to_owned();
                     frame.generated.borrow_mut().push((namespace, object));
+                    collect()?;
                 }
             }
         }
     }
-    let mut wanted = Vec::new();
-    for (namespace, object) in frame.generated.take() {
-        for item in object.field("items").as_list().unwrap_or(std::slice::from_ref(&object)) {
-            wanted.push(place(item, &namespace, frame).map_err(|cause| failure(&cause))?);
-        }
-    }
-    Ok(wanted)
+    // A match condition may have called the generator, in a policy without entries.
+    collect()?;
+    asked.iter().map(|(namespace, object)| place(object, namespace, frame).map_err(|cause| failure(&cause))).collect()
 }
 
 fn place(object: &Value, namespace: &str, frame: &Frame<'_>) -> Result<Value, String> {

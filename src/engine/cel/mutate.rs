@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::exceptions::{Waiver, waiver};
 use super::{Frame, gravest, mutate_existing, parameters, selection, validate};
 use crate::cel::Error;
+use crate::cluster::Existing;
 use crate::engine::outcome::{Change, Outcome, Status, Verdict};
 use crate::engine::request::{Request, Trigger};
 use crate::kube::{Identity, stored};
@@ -120,8 +121,8 @@ fn as_list(mut found: Vec<Value>, trigger: &Trigger<'_>) -> Value {
     let snapshot = trigger.cluster.snapshot();
     found.sort_by_cached_key(|params| {
         let identity = Identity::of(params);
-        let mut given = snapshot.existing().iter().map(|resource| &resource.value);
-        given.position(|given| given.field("kind").text() == identity.kind && snapshot.as_stored(given).1 == identity)
+        let is_same_version = |given: &Existing| given.identity.api_version == identity.api_version;
+        snapshot.position(&identity).filter(|position| snapshot.existing().get(*position).is_some_and(is_same_version))
     });
     object! { "items" => found }
 }

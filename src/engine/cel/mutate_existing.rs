@@ -69,7 +69,7 @@ fn listed(constraints: &Constraints, cluster: &Client<'_>) -> Vec<Value> {
     for rule in &constraints.rules {
         if rule.groups.iter().chain(&rule.resources).any(|name| name == "*") {
             let existing = cluster.snapshot().existing().iter();
-            found.extend(existing.filter_map(|resource| cluster.get(&Identity::of(&resource.value)).ok()));
+            found.extend(existing.filter_map(|object| cluster.get(&object.identity).ok()));
             continue;
         }
         for group in &rule.groups {

@@ -36,6 +36,8 @@ pub(super) fn generate(
                 .push(Diagnostic::notice("no-source", message).with_help("supply the sources with `--cluster-state`"));
         }
         for wanted in wanted {
+            let (Wanted::Object(object) | Wanted::OwnSource(object)) = &wanted;
+            work.charge(object, cluster)?;
             work.record(match wanted {
                 Wanted::Object(object) => targets::reconcile(&labelled(object, rule, scope.request), upkeep, cluster),
                 Wanted::OwnSource(source) => Ok(targets::untouched(TargetAction::Skip, &source)),
@@ -60,13 +62,16 @@ pub(super) fn withdraw(rule: &RuleInfo, generation: &Generation, scope: Scope<'_
     let withdrawal = Withdrawal { policy: &rule.policy, rule: &rule.name, request: scope.request };
     let mut work = withdrawal.of_labelled();
     each_blueprint(generation, scope, &mut work, |blueprint, scope, work| {
-        work.targets.extend(named(blueprint, scope)?.iter().filter_map(|named| withdrawal.of_named(named)));
+        for named in named(blueprint, scope)? {
+            work.charge(&named, scope.request.trigger.cluster)?;
+            work.targets.extend(withdrawal.of_named(&named));
+        }
         Ok(())
     });
     work.verdict("")
 }
 
-/// Calls `run` for the block, or for each element of its loops. One that fails stops no other.
+/// Calls `run` for the block, or for each element of its loops. One that fails stops no other, short of a limit.
 fn each_blueprint(
     generation: &Generation,
     scope: Scope<'_>,
@@ -94,6 +99,9 @@ fn each_blueprint(
                 if decide(&each.preconditions, scope)?.holds { run(&each.body, scope, work) } else { Ok(()) }
             });
             work.faults.extend(done.err());
+            if work.is_over_limit {
+                return;
+            }
         }
     }
 }

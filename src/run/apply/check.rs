@@ -10,7 +10,7 @@ use super::baseline::Baseline;
 use super::changes::Evaluated;
 use super::fix::{Changed, Edit};
 use super::memory::Parsed;
-use crate::cluster::Client;
+use crate::cluster::{Client, Existing};
 use crate::engine::{Conditions, Consequence, Engine, Outcome, Record};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
@@ -124,33 +124,27 @@ impl Checker<'_> {
     }
 
     /// The objects of the cluster state that may be triggers. `inputs` finds the checked resources, which have been.
-    pub(super) fn existing_triggers(&self, inputs: &dyn Fn(&str) -> Vec<Resource>) -> Vec<&Resource> {
+    pub(super) fn existing_triggers(&self, inputs: &dyn Fn(&str) -> Vec<Resource>) -> Vec<&Existing> {
         let snapshot = self.engine.client().snapshot();
-        let unversioned = |resource: &Resource| {
-            let identity = snapshot.as_stored(&resource.value).1;
-            Identity { api_version: identity.group().into(), ..identity }
-        };
-        let mut checked: FxHashMap<&str, Option<FxHashSet<Identity>>> = FxHashMap::default();
+        let position = |input: &Resource| snapshot.position(&Identity::of(&input.value));
+        let mut checked: FxHashMap<&str, Option<FxHashSet<usize>>> = FxHashMap::default();
         let mut triggers = Vec::new();
-        for resource in snapshot.existing() {
-            let kind = resource.value.field("kind").text();
-            let find = || self.engine.covers_existing(kind).then(|| inputs(kind).iter().map(unversioned).collect());
-            if checked
-                .entry(kind)
-                .or_insert_with(find)
-                .as_ref()
-                .is_some_and(|seen| !seen.contains(&unversioned(resource)))
-            {
-                triggers.push(resource);
+        for object in snapshot.existing() {
+            let kind = object.identity.kind.as_str();
+            let find = || self.engine.covers_existing(kind).then(|| inputs(kind).iter().filter_map(position).collect());
+            let is_unchecked =
+                |seen: &FxHashSet<_>| snapshot.position(&object.identity).is_some_and(|own| !seen.contains(&own));
+            if checked.entry(kind).or_insert_with(find).as_ref().is_some_and(is_unchecked) {
+                triggers.push(object);
             }
         }
         triggers
     }
 
     /// Runs the rules that take an object of the cluster state as a trigger. The object itself is not passed on.
-    pub(super) fn check_existing(&self, resource: &Resource) -> Findings {
-        contained(&resource.origin.document, || {
-            let cluster = self.engine.client();
+    pub(super) fn check_existing(&self, object: &Existing) -> Findings {
+        contained(&object.origin.document, || {
+            let (resource, cluster) = (&object.resource(), self.engine.client());
             let outcome = self.engine.evaluate_existing(resource, &cluster);
             Findings { resources: 1, ..self.follow_up(resource, outcome, &cluster, false) }
         })

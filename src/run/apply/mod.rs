@@ -111,7 +111,7 @@ fn check_all(
     }
     let resources = input::Rereadable::new(discovered.files);
     let search = |needle: &str| resources.search(needle);
-    let Prepared { plan, settings, mut existing, problems, skipped } = prepare(options, &search, None);
+    let Prepared { plan, settings, existing, problems, skipped } = prepare(options, &search, None);
     console.diagnose_all(&problems);
     console.err(&skipped_line(skipped, "policy"));
     let mut is_usable = ![&problems, &discovered.problems, &resources.problems].into_iter().flatten().any(is_error);
@@ -131,8 +131,7 @@ fn check_all(
         ));
     }
     let files = staged.as_ref().map_or(resources.files(), |staged| &staged.files);
-    let (state, problems) = cluster_state::load(&options.cluster_state, options.threads);
-    existing.extend(state);
+    let (existing, problems) = cluster_state::index(existing, &options.cluster_state, options.threads);
     is_usable &= !problems.iter().any(is_error);
     console.diagnose_all(&problems);
     let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
@@ -166,7 +165,10 @@ fn check_all(
         |path| checker.check_payload(path),
         |findings| delivery.push(findings),
     );
-    let triggers = checker.existing_triggers(&search).into_iter().filter(|trigger| options.is_in_shard(trigger));
+    let triggers = checker
+        .existing_triggers(&search)
+        .into_iter()
+        .filter(|trigger| options.shard.is_none_or(|shard| shard.has_resource(&trigger.identity)));
     options.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |findings| delivery.push(findings));
     is_usable &= !delivery.saw_error;
     let edits = std::mem::take(&mut delivery.edits);

@@ -11,5 +11,5 @@ mod tests;
 pub(crate) use discover::{discover, has_manifest_extension, is_url};
 pub(crate) use file::{InputFile, Source};
 pub(crate) use ignored::{configure as configure_ignored, is_configured_out};
-pub(crate) use objects::objects;
+pub(crate) use objects::{objects, objects_of_item};
 pub(crate) use rereadable::Rereadable;

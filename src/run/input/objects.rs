@@ -31,6 +31,13 @@ pub(crate) fn objects(document: &Arc<Document>, named: bool) -> Objects {
     found
 }
 
+/// Reads one item of a `v1` `List`.
+pub(crate) fn objects_of_item(item: Value, origin: Origin) -> Objects {
+    let mut found = Objects::default();
+    found.add(item, origin);
+    found
+}
+
 impl Objects {
     fn add(&mut self, value: Value, origin: Origin) {
         if let Err(problem) = self.try_add(value, origin) {

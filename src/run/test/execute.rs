@@ -59,7 +59,11 @@ fn run_document(
         !document.field("clusterResources").items().is_empty() || fixture.plan.rules().any(|rule| has_targets(rule));
     let visible = if has_cluster { fixture.resources.clone() } else { Vec::new() };
     let search = |_: &str| visible.clone();
-    let snapshot = Snapshot::new(fixture.existing.clone(), &search, fixture.settings.namespace.clone());
+    let snapshot = Snapshot::new(
+        fixture.existing.iter().cloned().map(Into::into).collect(),
+        &search,
+        fixture.settings.namespace.clone(),
+    );
     drop_repeats(&mut fixture.resources, &snapshot, &mut run.problems);
 
     let mut evaluations = Vec::new();

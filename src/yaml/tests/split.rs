@@ -20,7 +20,7 @@ fn cuts_at_the_same_places_in_any_encoding_and_chunk_size() {
         let whole = texts.concat();
         for (bytes, chunk) in encodings(&whole).iter().flat_map(|bytes| [1, 2, 3, 7, 4096].map(|chunk| (bytes, chunk)))
         {
-            let documents: Vec<Document> = split(bytes, chunk).into_iter().map(Result::unwrap).collect();
+            let documents: Vec<_> = split(bytes, chunk).into_iter().map(Result::unwrap).collect();
             assert_eq!(documents.iter().map(|document| &document.text).collect::<Vec<_>>(), *texts);
             let mut offset = 0;
             for document in documents {
