@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::ast::{Call, Comparator, Node};
-use super::{Error, Root};
+use super::{Error, Root, go_values};
 use crate::value::{List, MAX_DEPTH, Map, Str, Value};
 
 /// About how many bytes one evaluation may build. Values share nodes, so `[@,@] | [@,@] | ...` is cheap to build
@@ -29,14 +29,26 @@ pub(super) struct Evaluator<'r> {
     budget: Cell<usize>,
     /// Set with an error that no operator may swallow.
     aborted: Cell<bool>,
+    /// Set by a function that gives one of the stand-ins of `go_values`.
+    pub(super) has_go_values: Cell<bool>,
 }
 
 impl<'r> Evaluator<'r> {
     pub(super) fn new(root: &'r dyn Root) -> Self {
-        Self { root, budget: Cell::new(BUDGET), aborted: Cell::new(false) }
+        Self { root, budget: Cell::new(BUDGET), aborted: Cell::new(false), has_go_values: Cell::new(false) }
     }
 
-    pub(super) fn evaluate<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Evaluated<'a> {
+    /// The value of a whole expression.
+    pub(super) fn run(&self, node: &Node, current: Current<'_>) -> Result<Value, Error> {
+        Ok(self.settled(self.evaluate(node, current)?).into_owned())
+    }
+
+    /// The value without stand-ins.
+    pub(super) fn settled<'a>(&self, value: Cow<'a, Value>) -> Cow<'a, Value> {
+        if self.has_go_values.get() { Cow::Owned(go_values::settled(&value)) } else { value }
+    }
+
+    fn evaluate<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Evaluated<'a> {
         match node {
             Node::Current | Node::Identity => Ok(match current {
                 Current::Variables => Cow::Owned(self.root.whole()),
@@ -112,13 +124,10 @@ impl<'r> Evaluator<'r> {
     }
 
     fn compare(&self, how: Comparator, left: &Node, right: &Node, current: Current<'_>) -> Result<Value, Error> {
-        // Upstream quirk: `compare()` gives a Go integer, which has no order and equals no other kind of number.
-        let is_integer = [left, right].map(|node| matches!(node, Node::Call(call) if call.name == "compare"));
         let (left, right) = (self.or_null(left, current)?, self.or_null(right, current)?);
-        let equal = || is_integer[0] == is_integer[1] && left == right;
-        Ok(match (how, left.as_f64().zip(right.as_f64()).filter(|_| is_integer == [false; 2])) {
-            (Comparator::Equal, _) => equal().into(),
-            (Comparator::NotEqual, _) => (!equal()).into(),
+        Ok(match (how, go_values::as_number(&left).zip(go_values::as_number(&right))) {
+            (Comparator::Equal, _) => (left == right).into(),
+            (Comparator::NotEqual, _) => (left != right).into(),
             (_, None) => Value::Null,
             (Comparator::Less, Some((left, right))) => (left < right).into(),
             (Comparator::LessOrEqual, Some((left, right))) => (left <= right).into(),

@@ -7,6 +7,7 @@ mod error;
 mod evaluator;
 mod functions;
 mod go_text;
+mod go_values;
 mod inspect;
 mod lexer;
 mod outline;
@@ -58,11 +59,11 @@ impl Expression {
 
     /// Evaluates with the engine's variables as the root object.
     pub(crate) fn evaluate(&self, root: &dyn Root) -> Result<Value, Error> {
-        Ok(Evaluator::new(root).evaluate(&self.0, Current::Variables)?.into_owned())
+        Evaluator::new(root).run(&self.0, Current::Variables)
     }
 
     /// Evaluates on a plain value; `root` supplies only the clock.
     pub(crate) fn search(&self, input: &Value, root: &dyn Root) -> Result<Value, Error> {
-        Ok(Evaluator::new(root).evaluate(&self.0, Current::Value(input))?.into_owned())
+        Evaluator::new(root).run(&self.0, Current::Value(input))
     }
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use crate::jmespath::Error;
 use crate::jmespath::ast::{Call, Node};
 use crate::jmespath::evaluator::{BUDGET, Current, Evaluator};
+use crate::jmespath::{Error, go_values};
 use crate::value::{Str, Value};
 
 static NULL: Value = Value::Null;
@@ -23,6 +23,12 @@ impl Arguments<'_> {
 
     pub(super) fn text(&self, place: usize) -> &str {
         self.value(place).text()
+    }
+
+    /// A string, with the raw bytes that it may hold.
+    pub(super) fn bytes(&self, place: usize) -> Cow<'_, [u8]> {
+        let text = self.text(place);
+        if self.evaluator.has_go_values.get() { go_values::to_bytes(text).into() } else { text.as_bytes().into() }
     }
 
     pub(super) fn number(&self, place: usize) -> f64 {
@@ -65,6 +71,6 @@ pub(super) fn scalar_text(value: &Value) -> Option<Str> {
         Value::String(text) => Some(text.clone()),
         Value::Bool(flag) => Some(flag.to_string().into()),
         // Upstream quirk: a number is printed with the precision of a 32-bit float.
-        _ => value.as_f64().map(|number| (number as f32).to_string().into()),
+        _ => go_values::as_number(value).map(|number| (number as f32).to_string().into()),
     }
 }

@@ -1,7 +1,7 @@
 //! Kyverno's arithmetic, on numbers, quantities and durations.
 
 use super::{ANY, ARRAY, Arguments, Function, NUMBER, Returned, Type, number};
-use crate::jmespath::go_text;
+use crate::jmespath::{go_text, go_values};
 use crate::kube::duration;
 use crate::kube::quantity::{Format, Quantity};
 use crate::value::Value;
@@ -67,7 +67,7 @@ impl<'a> Operand<'a> {
             Some(text) => {
                 Quantity::parse(text).map(|amount| Amount(amount, text)).or_else(|| duration::parse(text).map(Duration))
             }
-            None => value.as_f64().map(Scalar),
+            None => go_values::as_number(value).map(Scalar),
         };
         operand.ok_or("invalid operand")
     }

@@ -5,8 +5,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use sha2::Digest;
 
 use super::{Arguments, Function, Returned, STRING, Type};
-use crate::jmespath::Error;
-use crate::kube::{certificate, digest};
+use crate::jmespath::{Error, go_values};
+use crate::kube::certificate;
 use crate::value::Value;
 use crate::yaml;
 
@@ -38,13 +38,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn base64_encode(arguments: &Arguments<'_>) -> Returned {
-    Ok(BASE64.encode(arguments.text(0)).into())
+    Ok(BASE64.encode(arguments.bytes(0)).into())
 }
 
 fn base64_decode(arguments: &Arguments<'_>) -> Returned {
     let text = arguments.text(0).replace(['\r', '\n'], "");
     match BASE64.decode(&text) {
-        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).as_ref().into()),
+        Ok(bytes) => Ok(String::from_utf8(bytes).map_or_else(
+            |raw| {
+                arguments.evaluator.has_go_values.set(true);
+                go_values::from_bytes(raw.as_bytes()).into()
+            },
+            Value::from,
+        )),
         Err(_) => {
             let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
             let place = text.bytes().position(|byte| !is_letter(&byte)).unwrap_or(text.len() - text.len() % 4);
@@ -54,7 +60,7 @@ fn base64_decode(arguments: &Arguments<'_>) -> Returned {
 }
 
 fn hash<D: Digest>(arguments: &Arguments<'_>) -> Returned {
-    Ok(digest::hexadecimal::<D>(arguments.text(0)).into())
+    Ok(D::digest(arguments.bytes(0)).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
 }
 
 fn parse_json(arguments: &Arguments<'_>) -> Returned {

@@ -18,7 +18,7 @@ use std::borrow::Cow;
 
 use super::ast::{Call, Node};
 use super::evaluator::Evaluator;
-use super::{Error, go_text};
+use super::{Error, go_text, go_values};
 use crate::value::Value;
 use arguments::Arguments;
 pub(crate) use standard::to_json;
@@ -120,7 +120,7 @@ impl Function {
         for ((value, node), types) in values.iter().zip(&call.arguments).zip(parameters) {
             if !types.iter().any(|kind| kind.admits(value, node)) {
                 let expected = types.iter().map(|kind| go_text::quoted(kind.name())).collect::<Vec<_>>().join(", ");
-                let value = go_text::plain(value);
+                let value = go_text::plain(&go_values::settled(value));
                 return Err(Error::Failed(format!(
                     "Invalid type for: {value}, expected: []jmespath.JpType{{{expected}}}"
                 )));
@@ -149,19 +149,22 @@ impl Type {
         match (self, value) {
             (Self::Any, _) => true,
             _ if matches!(node, Node::Reference(_)) => self == Self::Reference,
-            (Self::Number, Value::Int(_) | Value::Float(_))
-            | (Self::String, Value::String(_))
-            | (Self::Array, Value::List(_))
-            | (Self::Object, Value::Map(_)) => true,
-            (Self::Numbers, Value::List(items)) => items.iter().all(|item| item.as_f64().is_some()),
+            (Self::Number, _) => go_values::as_number(value).is_some(),
+            (Self::String, Value::String(_)) | (Self::Array, Value::List(_)) | (Self::Object, Value::Map(_)) => true,
+            (Self::Numbers, Value::List(items)) => items.iter().all(|item| go_values::as_number(item).is_some()),
             (Self::Strings, Value::List(items)) => items.iter().all(|item| item.as_str().is_some()),
             _ => false,
         }
     }
 }
 
-/// A computed number. A whole one becomes an integer, which is how a manifest would hold it.
+/// A computed number. A whole one becomes an integer, which is how a manifest would hold it. Only a float has a negative zero.
 fn number(result: f64) -> Value {
     const EXACT_LIMIT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
-    if result.fract() == 0.0 && result.abs() <= EXACT_LIMIT { Value::Int(result as i64) } else { Value::Float(result) }
+    let is_whole = result.fract() == 0.0 && result.abs() <= EXACT_LIMIT;
+    if is_whole && (result != 0.0 || result.is_sign_positive()) {
+        Value::Int(result as i64)
+    } else {
+        Value::Float(result)
+    }
 }

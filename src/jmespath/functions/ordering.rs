@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{ARRAY, Arguments, Function, Parameter, Returned, Type};
-use crate::jmespath::Error;
+use crate::jmespath::{Error, go_values};
 use crate::value::Value;
 
 const COMPARABLE: &[Parameter] = &[&[Type::Numbers, Type::Strings]];
@@ -60,8 +60,10 @@ fn with_keys<'a>(arguments: &'a Arguments<'_>, mismatch: fn(&str) -> String) -> 
     for item in items {
         let key = arguments.apply(1, item)?;
         match keyed.first().map(|(first, _)| first.type_name()) {
-            Some(kind) if kind != key.type_name() => return Err(Error::Failed(mismatch(kind))),
-            None if key.as_f64().is_none() && key.as_str().is_none() => {
+            Some(kind) if kind != key.type_name() || go_values::is_integer(&key) => {
+                return Err(Error::Failed(mismatch(kind)));
+            }
+            None if go_values::as_number(&key).is_none() && key.as_str().is_none() => {
                 return Err(Error::failed("invalid type, must be number of string"));
             }
             _ => keyed.push((key, item)),

@@ -1,7 +1,9 @@
 //! The functions of the JMESPath specification, but for those that order things, and `sum`, which Kyverno replaces.
 
+use std::borrow::Cow;
+
 use super::{ANY, ARRAY, Arguments, Function, NUMBER, OBJECT, Returned, STRING, Type, number};
-use crate::jmespath::{Error, go_text};
+use crate::jmespath::{Error, go_text, go_values};
 use crate::value::{JsonStyle, Map, Value};
 
 const SEQUENCE: &[Type] = &[Type::Array, Type::String];
@@ -24,13 +26,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("to_array", &[ANY], Type::Array, to_array, "wraps anything but an array in one"),
     Function::new("to_number", &[ANY], Type::Number, to_number, "reads a number, or gives null"),
     Function::new("to_string", &[ANY], Type::String, to_string, "writes anything but a string as JSON"),
-    Function::new("type", &[ANY], Type::String, |it| Ok(it.value(0).type_name().into()), "names the JSON type"),
+    Function::new("type", &[ANY], Type::String, |it| Ok(json_argument(it)?.type_name().into()), "names the JSON type"),
     Function::new("values", &[OBJECT], Type::Array, values, "lists the values, in the object's order"),
 ];
 
 fn average(arguments: &Arguments<'_>) -> Returned {
     let items = arguments.items(0);
-    Ok(number(items.iter().filter_map(Value::as_f64).sum::<f64>() / items.len() as f64))
+    Ok(number(items.iter().filter_map(Value::as_f64).fold(0.0, |sum, item| sum + item) / items.len() as f64))
 }
 
 fn contains(arguments: &Arguments<'_>) -> Returned {
@@ -96,8 +98,12 @@ fn to_array(arguments: &Arguments<'_>) -> Returned {
     })
 }
 
+fn json_argument<'a>(arguments: &'a Arguments<'_>) -> Result<&'a Value, Error> {
+    Some(arguments.value(0)).filter(|value| !go_values::is_integer(value)).ok_or_else(|| Error::failed("unknown type"))
+}
+
 fn to_number(arguments: &Arguments<'_>) -> Returned {
-    Ok(match arguments.value(0) {
+    Ok(match json_argument(arguments)? {
         value @ (Value::Int(_) | Value::Float(_)) => value.clone(),
         Value::String(text) => parse_float(text).map(number).unwrap_or_default(),
         _ => Value::Null,
@@ -116,7 +122,7 @@ fn parse_float(text: &str) -> Option<f64> {
 fn to_string(arguments: &Arguments<'_>) -> Returned {
     match arguments.value(0) {
         text @ Value::String(_) => Ok(text.clone()),
-        other => to_json(other).map(Value::from),
+        other => to_json(&arguments.evaluator.settled(Cow::Borrowed(other))).map(Value::from),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Kyverno's functions on plain text.
 
 use super::{Arguments, Function, NUMBER, Returned, STRING, Type};
+use crate::jmespath::go_values;
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -8,7 +9,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         "compare",
         &[STRING, STRING],
         Type::Number,
-        |it| Ok(Value::Int(it.text(0).cmp(it.text(1)) as i64)),
+        compare,
         "gives -1, 0 or 1 as the first string sorts before, with or after the second",
     ),
     Function::new("equal_fold", &[STRING, STRING], Type::Bool, equal_fold, "tests for equality, ignoring case"),
@@ -86,6 +87,12 @@ fn upper(letter: char) -> char {
 
 fn lower(letter: char) -> char {
     letter.to_lowercase().next().unwrap_or(letter)
+}
+
+fn compare(arguments: &Arguments<'_>) -> Returned {
+    let order = arguments.bytes(0).cmp(&arguments.bytes(1));
+    arguments.evaluator.has_go_values.set(true);
+    Ok(go_values::integer(order))
 }
 
 fn equal_fold(arguments: &Arguments<'_>) -> Returned {

@@ -21,6 +21,22 @@ fn standard() {
 }
 
 #[test]
+fn values_that_json_lacks() {
+    check(
+        r#"
+        compare('a', 'b') | abs(@) => error: Invalid type for: -1, expected: []jmespath.JpType{"number"}
+        add(compare('a', 'b'), `1`) => error: JMESPath function 'add': invalid operand
+        to_number(compare('a', 'b')) => error: unknown type
+        max_by(['a', 'b'], &compare(@, 'b')) => error: invalid type, must be number of string
+        compare('a', 'b') | [@ == `-1`, contains([`-1`], @), to_string([@]), {n: @}] => [false,false,"[-1]",{"n":-1}]
+        base64_decode('/+KCYQ==') | [base64_encode(join('', [@, 'a'])), length(@), @] => ["/+KCYWE=",4,"���a"]
+        [base64_decode('/w==') == base64_decode('/g=='), md5(base64_decode('/w=='))] => [false,"00594fd4f42ba43fc1ca0427a0576295"]
+        [multiply(`-1`, `0`), to_string(ceil(`-0.5`)), avg([`-0.0`]), divide(`0`, `-2`) == `0`] => [-0,"-0",0,true]
+        "#,
+    );
+}
+
+#[test]
 fn strings_and_collections() {
     check(
         r#"
