@@ -158,7 +158,11 @@ impl Evaluator<'_> {
             return Ok(Val::Optional(None));
         }
         let is_optional = is_optional || matches!(*container, Val::Optional(_));
-        let found = self.index(&container, &*self.borrowed(key, scope)?, is_optional)?;
+        let key = self.borrowed(key, scope)?;
+        if !key.is_plain_key() && !matches!(*key, Val::Double(_)) {
+            return Err(Error::failed(format_args!("invalid qualifier type: {}", key.type_name())));
+        }
+        let found = self.index(&container, &key, is_optional)?;
         Ok(if is_optional { Val::optional(found) } else { found.unwrap_or_default() })
     }
 
@@ -177,9 +181,6 @@ impl Evaluator<'_> {
         let mut map: EcoVec<(Val, Val)> = EcoVec::with_capacity(entries.len());
         for (key, element) in entries {
             let key = self.stored(self.value(key, scope)?)?;
-            if !matches!(key, Val::String(_) | Val::Int(_) | Val::Uint(_) | Val::Bool(_)) {
-                return Err(Error::failed(format_args!("unsupported key type: {}", key.type_name())));
-            }
             self.budget.charge_lookup(map.len())?;
             // Upstream quirk: the last of a repeated key wins, where the specification has an error.
             map.retain(|(known, _)| *known != key || known.type_name() != key.type_name());

@@ -16,6 +16,8 @@ pub(super) struct Function {
     /// The least and the most arguments, a receiver included.
     pub(super) arity: (usize, usize),
     pub(super) body: Body,
+    /// The body outside a policy, where the specification differs from Kyverno.
+    pub(super) specified: Option<Body>,
     /// Whether a call with constant arguments may be worked out at compile time.
     pub(super) is_pure: bool,
     /// The argument that is a regular expression, which is compiled once if it is constant.
@@ -23,7 +25,15 @@ pub(super) struct Function {
 }
 
 pub(super) const fn global(name: &'static str, arity: usize, body: Body) -> Function {
-    Function { name, is_method: false, arity: (arity, arity), body, is_pure: true, regex_argument: None }
+    Function {
+        name,
+        is_method: false,
+        arity: (arity, arity),
+        body,
+        specified: None,
+        is_pure: true,
+        regex_argument: None,
+    }
 }
 
 pub(super) const fn method(name: &'static str, arity: usize, body: Body) -> Function {
@@ -33,6 +43,10 @@ pub(super) const fn method(name: &'static str, arity: usize, body: Body) -> Func
 impl Function {
     pub(super) const fn up_to(self, most: usize) -> Self {
         Self { arity: (self.arity.0, most), ..self }
+    }
+
+    pub(super) const fn specified_as(self, body: Body) -> Self {
+        Self { specified: Some(body), ..self }
     }
 
     /// Marks a function that asks the host, or whose result varies.

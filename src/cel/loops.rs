@@ -8,6 +8,7 @@ use super::evaluate::{Binding, Evaluator, Origin, Scope, decide};
 use super::operators::order;
 use super::standard::to_text;
 use super::tree::{Fold, Loop};
+use super::val::MapView;
 use super::{Error, Val};
 
 /// One round of a loop.
@@ -97,7 +98,7 @@ impl Evaluator<'_> {
             }
             for (key, value) in value.as_map().ok_or(Error::NoOverload)?.iter() {
                 self.budget.charge_lookup(map.len())?;
-                if map.iter().any(|(known, _)| *known == key) {
+                if MapView::Built(&map).get(&key).is_some() {
                     return Err(Error::failed(format_args!("insert failed: key {} already exists", to_text(&key)?)));
                 }
                 map.push((self.stored(key)?, value));

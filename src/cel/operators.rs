@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::cost::Budget;
-use super::standard::{checked_duration, checked_timestamp, to_text, unix_nanos};
+use super::standard::{checked_duration, checked_timestamp, go_time, to_text, unix_nanos};
 use super::{Error, Val};
 use crate::value::Str;
 
@@ -63,7 +63,9 @@ impl Operator {
                 checked_duration(self.on_integers(left.as_nanos(), right.as_nanos())?)
             }
             (Self::Add | Self::Subtract, time, Duration(span)) | (Self::Add, Duration(span), time) => {
-                checked_timestamp(self.on_integers(unix_nanos(time).ok_or(Error::NoOverload)?, span.as_nanos())?)
+                let mut time = go_time(time).ok_or(Error::NoOverload)?;
+                time.unix_nanos = self.on_integers(time.unix_nanos, span.as_nanos())?;
+                checked_timestamp(time)
             }
             (Self::Subtract, ..) => {
                 let (left, right) = unix_nanos(left).zip(unix_nanos(right)).ok_or(Error::NoOverload)?;

@@ -49,7 +49,8 @@ pub(crate) struct Environment<'a> {
     pub(crate) globals: &'a [Global],
     /// Each `variables.NAME` is resolved to its index here.
     pub(crate) variables: &'a [Str],
-    /// Whether unknown names and functions are compile errors. Otherwise they are errors only if evaluated.
+    /// Set for a policy, where unknown names and functions are compile errors. Otherwise the specification holds: they
+    /// are errors only if evaluated, and where it rules on map keys and on `format`, Kyverno's habits give way.
     pub(crate) is_strict: bool,
 }
 

@@ -112,6 +112,22 @@ fn expressions_have_their_values_and_errors() {
         ("[string(1500000.0), string(0.5), int('-3'), b'a']", r#"["1.5e+06","0.5",-3,"YQ=="]"#),
         ("timestamp('2024-02-28T23:00:00Z') + duration('90m')", r#""2024-02-29T00:30:00Z""#),
         ("timestamp(0).getHours('-02:30')", "21"),
+        ("timestamp('2024-01-02T03:04:05.50-03:30') - duration('1h')", r#""2024-01-02T02:04:05.5-03:30""#),
+        (
+            "cel.bind(t, timestamp('2024-01-02T03:04:05+02:00'), [t.getHours(), time.toCron(t), time.truncate(t, duration('1h'))])",
+            r#"[1,"4 3 2 1 2","2024-01-02T03:00:00+02:00"]"#,
+        ),
+        ("object.spec[?object.spec.none]", "invalid qualifier type: null_type"),
+        ("[{1.5: 1}[1.5], {1: 2}[1.0], 1 in {1.0: 3}, size({object.spec.none: 4})]", "[1,2,false,1]"),
+        (
+            "'%d'.format([1.5])",
+            "error during formatting: decimal clause can only be used on integers, was given double",
+        ),
+        ("'%f'.format([1])", "error during formatting: fixed-point clause can only be used on doubles, was given int"),
+        (
+            "'%e %.2e %e %f'.format([1500.0, -0.00012, 'NaN', -1.0 / 0.0])",
+            r#""1.500000×10⁰³ -1.200000×10⁻⁰⁴    NaN -∞""#,
+        ),
         ("object.kind.matches('^P\\\\w+$') && object.kind.matches(object.kind)", "true"),
     ] {
         assert_eq!(fixture.run(text), expected, "{text}");

@@ -74,7 +74,14 @@ impl<'a> MapView<'a> {
     pub(crate) fn get(self, key: &Val) -> Option<Val> {
         match self {
             Self::Json(map) => map.get(key.as_str()?).map(Val::from),
-            Self::Built(entries) => entries.iter().find(|(own, _)| own == key).map(|(_, value)| value.clone()),
+            Self::Built(entries) => {
+                // Upstream quirk: a double finds an integer key, but not the reverse, and a list or a map finds nothing.
+                let can_match = |own: &Val| match own {
+                    Val::Double(_) => matches!(key, Val::Double(_)),
+                    _ => own.as_list().is_none() && own.as_map().is_none(),
+                };
+                entries.iter().find(|(own, _)| can_match(own) && own == key).map(|(_, value)| value.clone())
+            }
         }
     }
 
@@ -106,6 +113,11 @@ impl Val {
             Self::Map(entries) => Some(MapView::Built(entries)),
             _ => None,
         }
+    }
+
+    /// Whether the specification allows this as the key of a map.
+    pub(super) fn is_plain_key(&self) -> bool {
+        matches!(self, Self::String(_) | Self::Int(_) | Self::Uint(_) | Self::Bool(_))
     }
 
     pub(crate) fn optional(value: Option<Val>) -> Self {

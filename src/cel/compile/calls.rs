@@ -238,7 +238,9 @@ impl<'a> Compiler<'a> {
             _ => None,
         });
         let is_pure = candidates.iter().all(|function| function.is_pure);
-        let candidates = candidates.iter().map(|function| function.body).collect();
+        let body =
+            |function: &&Function| function.specified.filter(|_| !self.environment.is_strict).unwrap_or(function.body);
+        let candidates = candidates.iter().map(body).collect();
         Ok(Kind::Call(Box::new(Invocation { name, candidates, arguments, regex, is_pure })))
     }
 }

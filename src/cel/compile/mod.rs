@@ -171,9 +171,15 @@ impl<'a> Compiler<'a> {
             };
             Ok((key, Element { value: self.node(value)?, is_optional }))
         });
-        let entries = entries.collect::<Compiled<_>>()?;
+        let entries: Vec<_> = entries.collect::<Compiled<_>>()?;
         self.cursor.take();
-        Ok(Kind::Map(entries))
+        // Upstream quirk: in a policy, a key can be of any type.
+        let refused = entries.iter().find_map(|(key, _)| match &key.kind {
+            Kind::Constant(key) if !self.environment.is_strict && !key.is_plain_key() => Some(key.type_name()),
+            _ => None,
+        });
+        Ok(refused
+            .map_or(Kind::Map(entries), |name| Kind::Fail(Error::failed(format_args!("unsupported key type: {name}")))))
     }
 
     /// `Object{}`, `Object.spec{}` and `JSONPatch{}` are plain maps.

@@ -1,21 +1,28 @@
 //! `format`, the printf of the strings extension.
 //!
-//! Kyverno pins version 2 of the extension, which predates the specification. Lists, maps and the digit groups of `%f`
-//! are written as in that version, since they show in messages. For the rest, the specification holds.
+//! Kyverno pins version 2 of the extension, which predates the specification. A policy gets that version. Outside
+//! one, `%d`, `%f` and `%e` take any number, and write exponents and infinities, as the specification has it.
 
 use super::strings::short_escape;
 use crate::cel::function::{Call, Function, method};
-use crate::cel::standard::to_text;
+use crate::cel::standard::{to_text, unix_nanos};
 use crate::cel::{Error, Val};
 use crate::value::{MAX_DEPTH, format_float};
 
-pub(super) const FUNCTIONS: &[Function] = &[method("format", 2, format)];
+pub(super) const FUNCTIONS: &[Function] = &[method("format", 2, |args, call| format(args, call, Dialect::Kyverno))
+    .specified_as(|args, call| format(args, call, Dialect::Specification))];
 
 const DEFAULT_PRECISION: usize = 6;
 /// Beyond this, every digit of a double is zero.
 const MAX_PRECISION: usize = 1_100;
 
-fn format(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Kyverno,
+    Specification,
+}
+
+fn format(args: &[Val], call: &Call<'_>, dialect: Dialect) -> Result<Val, Error> {
     let [Val::String(template), values] = args else { return Err(Error::NoOverload) };
     let mut values = values.as_list().ok_or(Error::NoOverload)?.iter();
     let count = values.len();
@@ -32,7 +39,7 @@ fn format(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
         if after.is_empty() {
             return Err(Error::failed("unexpected end of string"));
         }
-        let (clause, after) = Clause::parse(after)
+        let (clause, after) = Clause::parse(after, dialect)
             .map_err(|cause| Error::failed(format_args!("could not parse formatting clause: {cause}")))?;
         let text = clause.apply(&value, call)?;
         call.charge(1 + text.len() / 10)?;
@@ -45,11 +52,12 @@ fn format(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 struct Clause {
     verb: char,
     precision: usize,
+    dialect: Dialect,
 }
 
 impl Clause {
     /// Splits the clause off the text that follows a `%`.
-    fn parse(text: &str) -> Result<(Self, &str), String> {
+    fn parse(text: &str, dialect: Dialect) -> Result<(Self, &str), String> {
         let (precision, rest) = match text.strip_prefix('.') {
             Some(text) => {
                 let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
@@ -60,7 +68,7 @@ impl Clause {
         };
         let mut letters = rest.chars();
         match letters.next() {
-            Some(verb) if "sdfebxXo".contains(verb) => Ok((Self { verb, precision }, letters.as_str())),
+            Some(verb) if "sdfebxXo".contains(verb) => Ok((Self { verb, precision, dialect }, letters.as_str())),
             Some(verb) => Err(format!("unrecognized formatting clause \"{verb}\"")),
             None => Err("error while parsing precision: could not find end of precision specifier".into()),
         }
@@ -70,11 +78,12 @@ impl Clause {
         let text = match (self.verb, value) {
             ('s', _) if value.as_list().is_some() || value.as_map().is_some() => Some(literal(value, call, 0)?),
             ('s', _) => scalar_text(value),
+            ('d', Val::Double(_)) | ('f' | 'e', Val::Int(_) | Val::Uint(_)) if self.dialect == Dialect::Kyverno => None,
             (_, Val::Int(number)) => self.integer((*number).into()),
             (_, Val::Uint(number)) => self.integer((*number).into()),
             ('d' | 'f' | 'e', Val::Double(number)) => Some(self.double(*number)),
             ('f' | 'e', Val::String(name)) if ["NaN", "Infinity", "-Infinity"].contains(&name.as_str()) => {
-                Some(name.to_string())
+                name.parse().ok().map(|number| self.double(number))
             }
             ('b', Val::Bool(flag)) => self.integer((*flag).into()),
             ('x' | 'X', Val::String(text)) => Some(self.hex(text.as_bytes())),
@@ -117,12 +126,26 @@ impl Clause {
     fn double(&self, number: f64) -> String {
         let precision = self.precision;
         match self.verb {
+            _ if self.dialect == Dialect::Kyverno => self.localized(number),
             _ if number.is_nan() => "NaN".into(),
             _ if number.is_infinite() => if number < 0.0 { "-Infinity" } else { "Infinity" }.into(),
             'f' => group_thousands(format!("{number:.precision$}")),
             'e' => widen_exponent(&format!("{number:.precision$e}")),
             _ => format_float(number),
         }
+    }
+
+    /// Upstream quirk: a double is typeset, as in `1.500000×10⁰³` and `∞`, and `%e` takes its precision for a width.
+    fn localized(&self, number: f64) -> String {
+        let (size, precision) = (number.abs(), self.precision);
+        let digits = match self.verb {
+            _ if size.is_nan() => "NaN".into(),
+            _ if size.is_infinite() => "∞".into(),
+            'f' => group_thousands(format!("{size:.precision$}")),
+            _ => raise_exponent(&widen_exponent(&format!("{size:.DEFAULT_PRECISION$e}"))),
+        };
+        let width = if self.verb == 'e' { precision } else { 0 };
+        format!("{:>width$}", [if number < 0.0 { "-" } else { "" }, &digits].concat())
     }
 
     fn hex(&self, bytes: &[u8]) -> String {
@@ -148,11 +171,17 @@ fn widen_exponent(number: &str) -> String {
     format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default())
 }
 
+fn raise_exponent(number: &str) -> String {
+    let (digits, exponent) = number.split_once('e').unwrap_or((number, ""));
+    let raised = exponent.chars().filter_map(|letter| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".chars().nth("0123456789-".find(letter)?));
+    format!("{digits}×10{}", raised.collect::<String>())
+}
+
 pub(super) fn scalar_text(value: &Val) -> Option<String> {
     match value {
         Val::Null => Some("null".into()),
         Val::Type(name) => Some(name.to_string()),
-        Val::Opaque(_) => None,
+        Val::Opaque(_) if unix_nanos(value).is_none() => None,
         _ => to_text(value).ok().map(|text| text.to_string()),
     }
 }
@@ -166,6 +195,10 @@ fn literal(value: &Val, call: &Call<'_>, depth: usize) -> Result<String, Error> 
     let text = if let Some(list) = value.as_list() {
         format!("[{}]", list.iter().map(inner).collect::<Result<Vec<_>, _>>()?.join(", "))
     } else if let Some(map) = value.as_map() {
+        if let Some((key, _)) = map.iter().find(|(key, _)| !key.is_plain_key()) {
+            let cause = "error during formatting: no formatting function for map key of type";
+            return Err(Error::failed(format_args!("{cause} {}", key.type_name())));
+        }
         let entries = map.iter().map(|(key, value)| Ok([inner(key)?, inner(value)?]));
         let mut entries = entries.collect::<Result<Vec<_>, Error>>()?;
         entries.sort();
@@ -178,7 +211,7 @@ fn literal(value: &Val, call: &Call<'_>, depth: usize) -> Result<String, Error> 
             Val::Double(number) if number.is_finite() => format!("{number:.DEFAULT_PRECISION$}"),
             Val::String(_) | Val::Double(_) => go_quote(&text),
             Val::Bytes(_) => format!("b{}", go_quote(&text)),
-            Val::Timestamp(_) => format!("timestamp(\"{text}\")"),
+            _ if unix_nanos(value).is_some() => format!("timestamp(\"{text}\")"),
             Val::Duration(_) => format!("duration(\"{text}\")"),
             _ => text,
         }

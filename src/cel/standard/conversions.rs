@@ -87,7 +87,7 @@ pub(in crate::cel) fn to_text(value: &Val) -> Result<Str, Error> {
             str::from_utf8(bytes).map_err(|_| Error::failed("invalid UTF-8 in bytes, cannot convert to string"))?.into()
         }
         Val::Duration(span) => format!("{}s", span.as_secs_f64()).into(),
-        _ => time::format(time::unix_nanos(value).ok_or(Error::NoOverload)?).into(),
+        _ => time::format(time::go_time(value).ok_or(Error::NoOverload)?)?.into(),
     })
 }
 

@@ -5,7 +5,7 @@ mod optionals;
 mod time;
 
 pub(super) use conversions::to_text;
-pub(super) use time::{checked_duration, checked_timestamp, unix_nanos};
+pub(super) use time::{checked_duration, checked_timestamp, go_time, unix_nanos};
 
 use super::function::{Call, Function, global, method};
 use super::{Error, Val};

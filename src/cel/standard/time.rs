@@ -40,36 +40,42 @@ pub(super) const FUNCTIONS: &[Function] = &[
     method("getMilliseconds", 1, |arguments, _| whole(arguments, SignedDuration::from_millis(1))),
 ];
 
-/// An instant on the last two days of the year 9999, which `Timestamp` cannot hold but which often stands for "never".
+/// What `Timestamp` cannot hold: an instant that was written with an offset, which it keeps when printed, or one on the
+/// last two days of the year 9999, which often stands for "never".
 #[derive(Debug)]
-struct LateTimestamp(i128);
+struct GoTimestamp(Time);
 
-impl Opaque for LateTimestamp {
+impl Opaque for GoTimestamp {
     fn type_name(&self) -> &'static str {
         "google.protobuf.Timestamp"
     }
 
     fn equals(&self, other: &Val) -> bool {
-        unix_nanos(other) == Some(self.0)
+        unix_nanos(other) == Some(self.0.unix_nanos)
     }
 
     fn to_value(&self) -> Value {
-        format(self.0).into()
+        format(self.0).map(Value::from).unwrap_or_default()
+    }
+}
+
+pub(in crate::cel) fn go_time(value: &Val) -> Option<Time> {
+    match value {
+        Val::Timestamp(time) => Some(Time::utc(time.as_nanosecond())),
+        _ => value.downcast::<GoTimestamp>().map(|time| time.0),
     }
 }
 
 pub(in crate::cel) fn unix_nanos(value: &Val) -> Option<i128> {
-    match value {
-        Val::Timestamp(time) => Some(time.as_nanosecond()),
-        _ => value.downcast::<LateTimestamp>().map(|late| late.0),
-    }
+    go_time(value).map(|time| time.unix_nanos)
 }
 
-pub(in crate::cel) fn checked_timestamp(unix_nanos: i128) -> Result<Val, Error> {
-    if !(FIRST_SECOND.into()..=LAST_SECOND.into()).contains(&unix_nanos.div_euclid(NANOS_PER_SECOND)) {
+pub(in crate::cel) fn checked_timestamp(time: Time) -> Result<Val, Error> {
+    if !(FIRST_SECOND.into()..=LAST_SECOND.into()).contains(&time.unix_nanos.div_euclid(NANOS_PER_SECOND)) {
         return Err(timestamp_overflow());
     }
-    Ok(instant(unix_nanos).map_or_else(|| Val::opaque(LateTimestamp(unix_nanos)), Val::Timestamp))
+    let is_utc = time.civil() == Time::utc(time.unix_nanos).civil();
+    Ok(instant(time.unix_nanos).filter(|_| is_utc).map_or_else(|| Val::opaque(GoTimestamp(time)), Val::Timestamp))
 }
 
 fn timestamp_overflow() -> Error {
@@ -86,9 +92,12 @@ fn clock(unix_nanos: i128, zone: &TimeZone) -> Option<DateTime> {
     whole_seconds.with().subsec_nanosecond(unix_nanos.rem_euclid(NANOS_PER_SECOND) as i32).build().ok()
 }
 
-/// RFC 3339 in UTC, with as many decimals as it takes.
-pub(super) fn format(unix_nanos: i128) -> String {
-    format!("{}Z", clock(unix_nanos, &TimeZone::UTC).unwrap_or(DateTime::MAX))
+/// RFC 3339, with as many decimals as it takes.
+pub(super) fn format(time: Time) -> Result<String, Error> {
+    let whole = time.to_rfc3339().ok_or_else(timestamp_overflow)?;
+    let (clock, zone) = whole.split_at(whole.len() - if whole.ends_with('Z') { "Z".len() } else { "+00:00".len() });
+    let decimals = format!(".{:09}", time.unix_nanos.rem_euclid(NANOS_PER_SECOND));
+    Ok([clock, decimals.trim_end_matches('0').trim_end_matches('.'), zone].concat())
 }
 
 /// As in Go, a duration is 64 bits of nanoseconds.
@@ -98,10 +107,10 @@ pub(in crate::cel) fn checked_duration(nanos: i128) -> Result<Val, Error> {
 
 fn to_timestamp(value: &Val) -> Result<Val, Error> {
     match value {
-        Val::Int(seconds) => checked_timestamp(i128::from(*seconds) * NANOS_PER_SECOND),
-        Val::String(text) => checked_timestamp(
-            Time::parse(RFC3339, text).map_err(|_| unreadable("google.protobuf.Timestamp"))?.unix_nanos,
-        ),
+        Val::Int(seconds) => checked_timestamp(Time::from_unix_seconds(*seconds)),
+        Val::String(text) => {
+            checked_timestamp(Time::parse(RFC3339, text).map_err(|_| unreadable("google.protobuf.Timestamp"))?)
+        }
         _ => unix_nanos(value).map(|_| value.clone()).ok_or(Error::NoOverload),
     }
 }
