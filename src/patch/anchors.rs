@@ -46,7 +46,7 @@ struct Resolver {
 impl Resolver {
     fn node(&mut self, overlay: &mut Value, resource: Option<&Value>) -> Result<(), Stop> {
         if !has_anchor(overlay, is_for_mutation) {
-            return Ok(());
+            return check_lists(overlay, resource);
         }
         match overlay {
             Value::Map(map) => self.map(map, resource),
@@ -87,9 +87,7 @@ impl Resolver {
 
     /// Appends a plain, named copy of each anchored item for each resource item that meets its conditions.
     fn list(&mut self, overlay: &mut List, resource: Option<&Value>) -> Result<(), Stop> {
-        if let Some(other) = resource.filter(|value| !matches!(value, Value::List(_) | Value::Null)) {
-            return Err(Stop::Invalid(wrong_kind("SequenceNode", other)));
-        }
+        expect_list(resource)?;
         let targets: Vec<Option<&Value>> = resource.map_or(vec![None], |list| list.items().iter().map(Some).collect());
         // Upstream quirk: one template serves every target, so the first target settles its `+()` keys for all.
         for mut template in overlay.clone().into_iter().filter(|item| has_anchor(item, is_for_mutation)) {
@@ -116,6 +114,24 @@ impl Resolver {
         let exhausted = || Stop::Invalid("anchors match too many list items".to_owned());
         self.work_left = self.work_left.checked_sub(work).ok_or_else(exhausted)?;
         Ok(())
+    }
+}
+
+/// A list of maps needs a list to meet, even if it is then pruned, or a later condition is unmet.
+fn check_lists(overlay: &Value, resource: Option<&Value>) -> Result<(), Stop> {
+    match (overlay, resource) {
+        (Value::Map(map), Some(resource)) => {
+            map.entries().iter().try_for_each(|(key, child)| check_lists(child, resource.get(key)))
+        }
+        (Value::List(items), _) if matches!(items.first(), Some(Value::Map(_))) => expect_list(resource),
+        _ => Ok(()),
+    }
+}
+
+fn expect_list(resource: Option<&Value>) -> Result<(), Stop> {
+    match resource {
+        None | Some(Value::List(_) | Value::Null) => Ok(()),
+        Some(other) => Err(Stop::Invalid(wrong_kind("SequenceNode", other))),
     }
 }
 
@@ -152,7 +168,9 @@ fn named_copy(template: &Value, target: &Value) -> Option<Value> {
     };
     let name = target.get("name").filter(|name| !is_empty(name))?;
     let mut copy = prune(template)?;
-    copy.as_map_mut()?.insert("name", name.clone());
+    // Upstream quirk: a number or boolean inherits the quotes of a `name` in the template.
+    let quoted = copy.field("name").as_str().and_then(|_| scalar_text(name));
+    copy.as_map_mut()?.insert("name", quoted.map_or_else(|| name.clone(), Value::String));
     Some(copy)
 }
 

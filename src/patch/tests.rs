@@ -50,6 +50,8 @@ fn anchors_decide_what_is_merged() {
             ("{l: [{a: 1}]}", "{l: [{<(a): 2}], b: 1}", "{l: [{a: 1}]}"),
             ("{}", "{l: [{<(a): 2}], b: 1}", "{}"),
             ("{}", "{l: [{(a): 2}], b: 1}", "{b: 1}"),
+            ("{l: [{name: 1, a: 2}]}", "{l: [{(a): 2, name: x}]}", "{l: [{name: '1'}]}"),
+            ("{l: [{name: 1, a: 2}]}", "{l: [{(a): 2, b: x}]}", "{l: [{b: x, name: 1}]}"),
         ],
     );
 }
@@ -112,6 +114,8 @@ fn an_overlay_that_does_not_fit_is_an_error() {
     for (overlay, expected) in [
         ("{spec: {a: [1]}}", "wrong node kind: expected MappingNode but got SequenceNode"),
         ("{spec: {a: [{(b): 1}]}}", "failed to preProcess rule: wrong node kind"),
+        ("{spec: {a: [{}]}}", "failed to preProcess rule: wrong node kind"),
+        ("{spec: {a: [{b: 1}], z: {(b): 1}}}", "failed to preProcess rule: wrong node kind"),
         ("{spec: {$patch: squash}}", "unknown patch strategy 'squash'"),
         ("{$patch: delete}", "filter cannot create or delete objects"),
         ("text", "failed to preProcess rule"),
