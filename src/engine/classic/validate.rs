@@ -173,7 +173,6 @@ impl Validator<'_> {
     ) -> Option<Verdict> {
         let mut has_applied = false;
         let mut broken_list = None;
-        let mut first_error = None;
         for each in loops {
             let elements = each::elements(each, scope).unwrap_or_else(|cause| {
                 broken_list = Some(cause).filter(|cause| !cause.contains("Unknown key")).or(broken_list.take());
@@ -204,18 +203,12 @@ impl Validator<'_> {
                         let message = failure.message.clone();
                         failure.message = format!("validation failure: {message}").into();
                         failure.detail_mut().headline.get_or_insert(message);
-                        if failure.status != Status::Error {
-                            return Some(failure);
-                        }
-                        // An element that cannot be evaluated hides no violation of a later one.
-                        first_error.get_or_insert(failure);
+                        return Some(failure);
                     }
                 }
             }
         }
-        if first_error.is_some() {
-            first_error
-        } else if has_applied {
+        if has_applied {
             Some(Verdict::pass("rule passed"))
         } else {
             broken_list.map(|cause| Verdict::error(format!("failed to evaluate list: {cause}")))
