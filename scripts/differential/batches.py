@@ -1,24 +1,26 @@
 """Batches of policies and resources, shaped so that one start of the reference gives many verdicts."""
 
 import copy
+import re
 from pathlib import Path
 from random import Random
 
-from compare import Loader
+from compare import Batch, Loader
 from documents import Json, fractional, perturb, pod, widget
-from rules import FAMILIES
+from rules import FAMILIES, policy
 
 import yaml
 
-LIBRARY_FAMILIES = {"library_validate": "validate", "library_mutate": "mutate"}
-
-Batch = tuple[list[Json], list[Json]]
-
-
-def policy(name: str, rules: list[Json]) -> Json:
-    metadata = {"name": name, "annotations": {"pod-policies.kyverno.io/autogen-controllers": "none"}}
-    body = {"background": False, "rules": rules}
-    return {"apiVersion": "kyverno.io/v1", "kind": "ClusterPolicy", "metadata": metadata, "spec": body}
+LIBRARY_FAMILIES = {
+    "library_validate": ("ClusterPolicy", "validate"),
+    "library_mutate": ("ClusterPolicy", "mutate"),
+    "library_validating_policy": ("ValidatingPolicy", "validations"),
+    "library_mutating_policy": ("MutatingPolicy", "mutations"),
+}
+NEEDS_MORE = re.compile(
+    r"apiCall|configMap'|imageRegistry|globalReference|time_|random\(|'manifests'|paramKind|targets|targetMatch"
+    r"|resource\.(Get|List|Post)|http\.(Get|Post|Client)|GetMetadata|globalContext|time\.now|authorizer"
+)
 
 
 def generated(rng: Random, family: str) -> Batch:
@@ -37,7 +39,7 @@ def generated(rng: Random, family: str) -> Batch:
         resources = fractional(resources)
     # One invalid rule costs its whole policy, and each policy costs time on every resource.
     size = 20 if "mutate" in rules[0] else 6
-    return [policy(f"p{start}", rules[start : start + size]) for start in range(0, len(rules), size)], resources
+    return Batch([policy(f"p{start}", rules[start : start + size]) for start in range(0, len(rules), size)], resources)
 
 
 def read(path: Path) -> list[Json]:
@@ -48,41 +50,36 @@ def read(path: Path) -> list[Json]:
 
 
 def self_contained(document: Json, section: str) -> bool:
-    """A classic policy whose rules all have `section`, and need no cluster, registry, clock or randomness."""
-    needs = (
-        "apiCall",
-        "configMap",
-        "imageRegistry",
-        "globalReference",
-        "time_",
-        "random(",
-        "'manifests'",
-        "paramKind",
-        "targets",
-    )
-    rules = document["spec"].get("rules") or [{}]
-    return all(section in rule for rule in rules) and not any(word in str(document) for word in needs)
+    """A policy whose rules all have `section`, and need no cluster, registry, clock or randomness."""
+    rules = document["spec"].get("rules") or [document["spec"]]
+    return all(section in rule for rule in rules) and not NEEDS_MORE.search(str(document))
 
 
-def from_library(rng: Random, library: Path, section: str) -> Batch:
+def from_library(rng: Random, library: Path, kind: str, section: str) -> Batch:
     """Some policies of a checkout of kyverno/policies, on damaged copies of the manifests that test them."""
-    policies: list[Json] = []
-    resources: list[Json] = []
+    batch = Batch([], [])
+    is_classic = kind == "ClusterPolicy"
     folders = sorted(path.parent for path in library.rglob(".kyverno-test"))
     for folder in rng.sample(folders, len(folders)):
-        found = [
-            item for path in sorted(folder.glob("*.yaml")) for item in read(path) if item.get("kind") == "ClusterPolicy"
-        ]
-        samples = [
-            item for path in sorted(folder.glob(".kyverno-test/*.yaml")) for item in read(path) if "metadata" in item
-        ]
-        if not (found and samples and self_contained(found[0], section)):
+        found = [item for path in sorted(folder.glob("*.yaml")) for item in read(path) if item.get("kind") == kind]
+        if not (found and self_contained(found[0], section)):
             continue
-        found[0]["metadata"]["name"] = f"p{len(policies):02}"
-        policies.append(found[0])
+        samples = [
+            item
+            for path in sorted(folder.glob(".kyverno-test/*.yaml"))
+            for item in read(path)
+            # Under a CEL policy, one custom resource ends the reference's run.
+            if "metadata" in item and (is_classic or item.get("apiVersion") in ("v1", "apps/v1", "batch/v1"))
+        ]
+        if not samples:
+            continue
+        found[0]["metadata"]["name"] = f"p{len(batch.policies):02}"
+        found[0]["metadata"].pop("namespace", None)
+        batch.policies.append(found[0])
         for sample in map(copy.deepcopy, rng.choices(samples, k=6)):
-            sample["metadata"] |= {"name": f"r{len(resources)}", "namespace": "test"}
-            resources.append(sample | {"spec": perturb(rng, sample["spec"], rng.randint(1, 4), typed=True)})
-        if len(policies) == 15:
+            sample["metadata"] |= {"name": f"r{len(batch.resources)}", "namespace": "test"}
+            batch.resources.append(sample | {"spec": perturb(rng, sample["spec"], rng.randint(1, 4), typed=True)})
+        # The reference compiles each CEL policy anew for each resource.
+        if len(batch.policies) == (15 if is_classic else 6):
             break
-    return policies, resources
+    return batch

@@ -12,8 +12,12 @@ from random import Random
 
 from batches import LIBRARY_FAMILIES, from_library, generated
 from compare import compare
+from generation import generate
 from rules import FAMILIES
+from selection import exception, match
 from shrink import shrink
+
+WHOLE_BATCHES = {make.__name__: make for make in (match, exception, generate)}
 
 
 def main() -> int:
@@ -21,7 +25,7 @@ def main() -> int:
     parser.add_argument("binary", type=Path, help="kyverno-rs")
     parser.add_argument("reference", type=shlex.split, help="the command that starts the Kyverno CLI")
     parser.add_argument("--library", type=Path, help="a checkout of kyverno/policies; adds the library families")
-    parser.add_argument("--family", nargs="+", choices=[*FAMILIES, *LIBRARY_FAMILIES], help="default: all")
+    parser.add_argument("--family", nargs="+", choices=[*FAMILIES, *WHOLE_BATCHES, *LIBRARY_FAMILIES], help="default: all")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--batches", type=int, default=1, help="seeds for each family")
     parser.add_argument("--shrink", type=int, default=0, metavar="N", help="reduce N findings of each batch further")
@@ -31,14 +35,17 @@ def main() -> int:
     binaries = ([str(args.binary.resolve())], args.reference)
     agreed = True
     for seed in range(args.seed, args.seed + args.batches):
-        for family in args.family or [*FAMILIES, *(LIBRARY_FAMILIES if args.library else [])]:
+        for family in args.family or [*FAMILIES, *WHOLE_BATCHES, *(LIBRARY_FAMILIES if args.library else [])]:
             rng = Random(f"{family} {seed}")
             counts: Counter[str] = Counter()
-            section = LIBRARY_FAMILIES.get(family)
-            batch = from_library(rng, args.library, section) if section else generated(rng, family)
-            findings = compare(binaries, *batch, counts)
+            if family in LIBRARY_FAMILIES:
+                batch = from_library(rng, args.library, *LIBRARY_FAMILIES[family])
+            else:
+                batch = WHOLE_BATCHES[family](rng) if family in WHOLE_BATCHES else generated(rng, family)
+            findings = compare(binaries, batch, counts)
             for index, finding in enumerate(findings):
-                smallest = shrink(binaries, finding) if index < args.shrink else finding
+                is_reduced = index < args.shrink and family not in WHOLE_BATCHES
+                smallest = shrink(binaries, finding) if is_reduced else finding
                 print(json.dumps({"family": family, "seed": seed, **asdict(smallest)}), flush=True)
             counts["disagreements"] = len(findings)
             print(family, seed, json.dumps(+counts), file=sys.stderr)

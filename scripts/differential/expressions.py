@@ -22,10 +22,10 @@ JMESPATH = grammar(
     replace_all(<s>, <s>, <s>); truncate(<s>, <n>); join(<s>, <l>); to_string(<x>); type(<x>); base64_encode(<s>);
     regex_replace_all('([a-z])', <s>, '$1-'); regex_replace_all_literal('[0-9]*', <s>, <s>); path_canonicalize(<s>);
     add(<s>, <s>); subtract(<s>, <s>); multiply(<s>, <n>); divide(<s>, <x>); modulo(<s>, <s>); reverse(<s>);
-    sha256(<s>); to_string(compare(<s>, <s>));
+    sha256(<s>); to_string(compare(<s>, <s>)); base64_encode(base64_decode(<s>));
     (<x> || <s>); not_null(<x>, <s>); <l>[0]; <l>[-1]; max(<l>); min(<l>); <o>[0].name""",
     n="""length(<x>); abs(<n>); ceil(<n>); floor(<n>); add(<n>, <n>); subtract(<n>, <n>); multiply(<n>, <n>); sum(<l>);
-    divide(<n>, <n>); modulo(<n>, <n>); round(<n>, <n>); to_number(<x>); avg(<l>)""",
+    divide(<n>, <n>); modulo(<n>, <n>); round(<n>, <n>); to_number(<x>); avg(<l>); compare(<s>, <s>)""",
     b="""(<x> == <x>); (<x> != <x>); (<n> > <n>); (<x> <= <x>); (!<x>); (<x> && <x>); contains(<l>, <x>); contains(<s>, <x>);
     starts_with(<s>, <s>); ends_with(<s>, <s>); equal_fold(<s>, <s>); pattern_match(<s>, <x>); regex_match('^[a1]', <x>);
     semver_compare(<s>, '>=1.0.0'); label_match({a: <s>}, <m>); to_boolean(<s>)""",
@@ -40,7 +40,8 @@ JMESPATH = grammar(
 CEL = grammar(
     s="""<s>.lowerAscii(); <s>.upperAscii(); <s>.trim(); <s>.replace(<s>, <s>); <s>.substring(<n>); <s>.charAt(<n>);
     (<s> + <s>); string(<x>); <l>.join(<s>); (<b> ? <s> : <s>); <s>.find('[a-z]+'); strings.quote(<s>); <l>[<n>];
-    '%s'.format([<x>]); <m>.?a.orValue(<s>); string(duration(<s>)); <o>[0].name; <l>.max(); <l>.min()""",
+    '%s'.format([<x>]); <m>.?a.orValue(<s>); string(duration(<s>)); <o>[0].name; <l>.max(); <l>.min();
+    '%d'.format([<n>]); '%f'.format([<n>]); '%e'.format([<n>]); string(timestamp('2024-01-02T03:04:05+02:00') + duration(<s>))""",
     n="""size(<s>); size(<l>); size(<m>); (<n> + <n>); (<n> - <n>); (<n> * <n>); (<n> / <n>); (<n> % <n>); int(<x>);
     double(<x>); <s>.indexOf(<s>); <s>.lastIndexOf(<s>); <l>.indexOf(<x>); <l>.sum(); quantity(<s>).asInteger();
     quantity(<s>).compareTo(quantity(<s>)); quantity(<s>).add(quantity(<s>)).asApproximateFloat()""",

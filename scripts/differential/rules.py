@@ -11,6 +11,13 @@ DurationGreaterThan DurationLessThanOrEquals"""
 SPEC = "request.object.spec"
 
 
+def policy(name: str, rules: list[Json], autogen: bool = False) -> Json:
+    annotations = {} if autogen else {"pod-policies.kyverno.io/autogen-controllers": "none"}
+    metadata = {"name": name, "annotations": annotations}
+    body = {"background": False, "rules": rules}
+    return {"apiVersion": "kyverno.io/v1", "kind": "ClusterPolicy", "metadata": metadata, "spec": body}
+
+
 def scalar_pattern(rng: Random, value: Json) -> Json:
     # The reference sees the number 0 as a float, which is no duration, so only strings meet durations.
     bound, other = rng.choices((NUMERALS if isinstance(value, str) else NUMERALS[:10]) + NUMBERS, k=2)

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from compare import Finding, compare
+from compare import Batch, Finding, compare
 from documents import Json, paths, without
 
 CANDIDATES = 40
@@ -13,7 +13,11 @@ def renamed(pair: Json, index: int) -> Json:
     """A copy whose policy matches its own resource alone, so that many pairs share a run."""
     policy, resource = json.loads(json.dumps(pair))
     policy["metadata"]["name"], resource["metadata"]["name"] = f"p{index}", f"r{index}"
-    for rule in policy["spec"]["rules"]:
+    if "rules" not in policy["spec"]:
+        own = {"name": "pair", "expression": f"object.metadata.name == 'r{index}'"}
+        conditions = [each for each in policy["spec"].get("matchConditions") or [] if each["name"] != "pair"]
+        policy["spec"]["matchConditions"] = [own, *conditions]
+    for rule in policy["spec"].get("rules", []):
         rule["exclude"] = {"any": [{"resources": {"selector": {"matchExpressions": [other_than(index)]}}}]}
     resource["metadata"]["labels"] = (resource["metadata"].get("labels") or {}) | {"pair": str(index)}
     return [policy, resource]
@@ -36,7 +40,7 @@ def shrink(binaries: tuple[list[str], list[str]], finding: Finding) -> Finding:
         smaller = sorted((without(pair, path) for path in droppable), key=lambda each: len(str(each)))
         for start in range(0, len(smaller), CANDIDATES):
             pairs = [renamed(each, index) for index, each in enumerate(smaller[start : start + CANDIDATES])]
-            found = compare(binaries, [each[0] for each in pairs], [each[1] for each in pairs], Counter())
+            found = compare(binaries, Batch([each[0] for each in pairs], [each[1] for each in pairs]), Counter())
             if same := [each for each in found if each.kind == finding.kind]:
                 finding = min(same, key=lambda each: len(str((each.policy, each.resource))))
                 break
