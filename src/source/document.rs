@@ -4,6 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// A line may be all of a large document, which must not be held twice.
+const LONGEST_COPIED_LINE: usize = 1 << 20;
+
 /// One document of a file. It owns its text, so a stream of any size can be dropped piece by piece.
 #[derive(Debug)]
 pub(crate) struct Document {
@@ -32,7 +35,11 @@ impl Document {
             line: self.first_line + memchr::memchr_iter(b'\n', before.as_bytes()).count(),
             column: lead.chars().count() + 1,
             width: marked.trim_end().chars().count().max(1),
-            line_text: [lead, rest].concat(),
+            line_text: if lead.len() + rest.len() > LONGEST_COPIED_LINE {
+                String::new()
+            } else {
+                [lead, rest].concat()
+            },
         }
     }
 }

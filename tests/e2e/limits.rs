@@ -55,6 +55,9 @@ fn the_values_of_a_document_are_bounded() {
 fn references_are_bounded() {
     let rule = format!("validate: {{pattern: {{=(a): {}, kind: '{}'}}}}", "x".repeat(300_000), "$(./../a) ".repeat(4));
     assert_refused(&rule, "", "policy.yaml", "1 MiB");
+    let many = vec!["$(./../../a)"; 300].join(", ");
+    let rule = format!("validate: {{pattern: {{=(a): {}, b: [{many}]}}}}", "x".repeat(300_000));
+    assert_refused(&rule, "", "policy.yaml", "64 MiB");
 }
 
 #[test]

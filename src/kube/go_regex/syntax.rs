@@ -9,6 +9,7 @@ use crate::value::Str;
 const MAX_REPEAT: u32 = 1000;
 /// Go allows 1000 levels, but the engine compiles by recursion.
 const MAX_NESTING: usize = 32;
+const TOO_DEEP: &str = "expression nests too deeply (the limit is 32 levels)";
 const MAX_SIZE: usize = 1_000_000;
 
 pub(super) const TOO_LARGE: &str = "expression too large";
@@ -176,7 +177,7 @@ impl<'a> Parser<'a> {
     /// Reads a group, or nothing for `(?flags)`, which lasts to the end of the group around it.
     fn group(&mut self, depth: usize) -> Result<Option<Node>, Error<'a>> {
         if depth > MAX_NESTING {
-            return Err(("expression nests too deeply", self.pattern));
+            return Err((TOO_DEEP, self.pattern));
         }
         let (start, outer_flags) = (self.rest, self.flags);
         let mut captures = true;
@@ -402,7 +403,7 @@ fn repeat(node: Option<Node>, (min, max): (u32, Option<u32>), greedy: bool) -> R
         return Err("invalid repeat count");
     }
     if node.height >= MAX_NESTING {
-        return Err("expression nests too deeply");
+        return Err(TOO_DEEP);
     }
     Ok(Node {
         tree: Hir::repetition(Repetition { min, max, greedy, sub: Box::new(node.tree) }),

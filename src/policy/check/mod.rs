@@ -90,12 +90,12 @@ fn check_meaning(root: &Value, findings: &mut Findings) {
     };
     spec::check(root, &policy, findings);
     variables::check(root, &policy, findings);
+    references::check(spec, findings);
     for rule in spec.field("rules").items() {
         check_rule_type(rule, findings);
         matching::check(rule, &policy, findings);
         context::check(rule, findings);
         conditions::check(rule.field("preconditions"), findings);
-        references::check(rule, findings);
         if has_body(rule, "validate") {
             validate::check(rule.field("validate"), findings);
         }

@@ -4,14 +4,33 @@ use crate::pattern::Anchor;
 use crate::policy::schema::{Findings, Mark};
 use crate::value::Value;
 
-pub(super) fn check(rule: &Value, findings: &mut Findings) {
-    if has_reference(rule) {
-        walk(rule, rule, &mut Vec::new(), findings);
+/// A bound on the text that the references of one policy can bring.
+const MAX_GROWTH: usize = 64 << 20;
+
+pub(super) fn check(spec: &Value, findings: &mut Findings) {
+    let rules = spec.field("rules");
+    if !has_reference(rules) {
+        return;
     }
+    let (count, longest) = count_and_longest(rules);
+    if count.saturating_mul(longest) > MAX_GROWTH {
+        let message = format!("references could add more than the limit of {} MiB", MAX_GROWTH >> 20);
+        let help = format!("there are {count}, and the longest string has {longest} bytes; split the policy");
+        return findings.refuse(Mark::Key(rules), "too-long", message, help);
+    }
+    rules.items().iter().for_each(|rule| walk(rule, rule, &mut Vec::new(), findings));
+}
+
+/// How many references `node` has, and the length of its longest string.
+fn count_and_longest(node: &Value) -> (usize, usize) {
+    let of_text = |text: &str| (references(text).count(), text.len());
+    let entries = node.entries().iter().flat_map(|(key, child)| [of_text(key), count_and_longest(child)]);
+    let parts = entries.chain(node.items().iter().map(count_and_longest));
+    parts.fold(of_text(node.text()), |all, part| (all.0 + part.0, all.1.max(part.1)))
 }
 
 fn has_reference(node: &Value) -> bool {
-    node.text().contains("$(")
+    node.as_str().is_some_and(|text| memchr::memchr(b'$', text.as_bytes()).is_some() && text.contains("$("))
         || node.items().iter().any(has_reference)
         || node.entries().iter().any(|(_, child)| has_reference(child))
 }
