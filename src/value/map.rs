@@ -1,5 +1,7 @@
 //! A shared map that keeps key order. Manifests have few keys per map, so a scan beats hashing.
 
+use std::vec::Drain;
+
 use ecow::EcoVec;
 use rustc_hash::FxHashMap;
 
@@ -35,6 +37,17 @@ impl Map {
             }
         }
         map
+    }
+
+    /// As `from_entries`, but quicker, since the keys can be compared before any is moved.
+    pub(crate) fn from_drain(entries: Drain<'_, (Str, Value)>) -> Self {
+        let mut rest = entries.as_slice();
+        let mut is_simple = rest.len() <= SCAN_LIMIT;
+        while let (true, [(key, _), later @ ..]) = (is_simple, rest) {
+            is_simple = later.iter().all(|(other, _)| other.len() != key.len() || other != key);
+            rest = later;
+        }
+        if is_simple { Self(entries.collect()) } else { Self::from_entries(entries) }
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -12,6 +12,7 @@ mod parse;
 mod plain;
 mod repair;
 mod scalar;
+mod scan;
 mod split;
 #[cfg(test)]
 mod tests;

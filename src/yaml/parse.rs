@@ -55,7 +55,7 @@ impl Node for Value {
     }
 
     fn map(entries: Drain<'_, (Str, Self)>, _: &Span) -> Self {
-        Map::from_entries(entries).into()
+        Map::from_drain(entries).into()
     }
 
     fn alias(&self, _: &Span) -> Self {
@@ -87,6 +87,6 @@ impl plain::Build for Value {
     }
 
     fn map(entries: Drain<'_, (Str, Self)>, _: Spot) -> Self {
-        Map::from_entries(entries).into()
+        Map::from_drain(entries).into()
     }
 }

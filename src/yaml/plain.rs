@@ -8,7 +8,7 @@ use std::vec::Drain;
 use memchr::{memchr, memchr2};
 
 use super::locate::Spot;
-use super::scalar;
+use super::{scalar, scan};
 use crate::value::{Str, Value};
 
 const MAX_DEPTH: usize = 64;
@@ -75,7 +75,7 @@ impl<'a, N: Build> Reader<'a, N> {
     }
 
     fn skip_spaces(&mut self) {
-        self.at += self.rest().iter().take_while(|byte| **byte == b' ').count();
+        self.at += scan::leading_spaces(self.rest());
     }
 
     fn next_line(&mut self) {
@@ -313,8 +313,12 @@ impl<'a, N: Build> Reader<'a, N> {
 fn plain_length(text: &[u8], is_in_flow: bool) -> Option<usize> {
     let mut rest = text;
     loop {
+        if !is_in_flow {
+            rest = rest.get(scan::before_any(rest, *b"\n:#")..)?;
+        }
         rest = match rest {
-            [] | [b'\n', ..] | [b':'] | [b':', b' ' | b'\n', ..] | [b' ', b'#', ..] => break,
+            [] | [b'\n', ..] | [b':'] | [b':', b' ' | b'\n', ..] => break,
+            [b'#', ..] if text.get(..text.len() - rest.len())?.ends_with(b" ") => break,
             [b',' | b']' | b'}', ..] if is_in_flow => break,
             // Parsers disagree on these.
             [b'[' | b'{' | b'?', ..] | [b':', b',' | b'[' | b']' | b'{' | b'}', ..] if is_in_flow => return None,

@@ -7,12 +7,20 @@ use base64::Engine;
 use crate::value::{Str, Value};
 
 /// What unquoted text stands for, or `None` if it is a string. Dates and `1:30` are strings to kubectl.
+#[inline]
 pub(super) fn resolve(text: &str) -> Option<Value> {
+    match text.as_bytes() {
+        [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => number(text),
+        [_, _, _, _, _, _, ..] => None,
+        _ => keyword(text),
+    }
+}
+
+fn keyword(text: &str) -> Option<Value> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(true.into()),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some(false.into()),
-        _ if text.starts_with(|first| matches!(first, '0'..='9' | '+' | '-' | '.')) => number(text),
         _ => None,
     }
 }
@@ -68,6 +76,7 @@ pub(super) fn tagged(name: &str, text: &str) -> Result<Value, String> {
 }
 
 /// The string that a scalar becomes when it is a key, since JSON has no other keys.
+#[inline]
 pub(super) fn key(value: Value) -> Option<Str> {
     match value {
         Value::String(text) => Some(text),
