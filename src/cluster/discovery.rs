@@ -19,7 +19,7 @@ fn served<'s>(snapshot: &'s Snapshot<'_>) -> Vec<Served<'s>> {
     let mut all = Vec::new();
     for info in kinds::all().filter(|info| info.group != "extensions") {
         let kinds::KindInfo { group, kind, plural, namespaced, .. } = *info;
-        let current = info.versions.iter().enumerate().filter(|(rank, version)| *rank == 0 || is_stable(version));
+        let current = info.versions().enumerate().filter(|(rank, version)| *rank == 0 || is_stable(version));
         all.extend(current.map(|(_, version)| Served { group, version, kind, plural, namespaced }));
     }
     for ((group, kind), definition) in snapshot.definitions() {

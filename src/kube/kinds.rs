@@ -13,16 +13,20 @@ pub(crate) struct KindInfo {
     pub(crate) kind: &'static str,
     pub(crate) plural: &'static str,
     pub(crate) namespaced: bool,
-    /// The preferred version first. Versions that Kubernetes has removed are included.
-    pub(crate) versions: Vec<&'static str>,
+    versions: &'static str,
 }
 
 impl KindInfo {
     fn read(line: &'static str) -> Option<Self> {
-        let mut columns = line.split(' ');
+        let mut columns = line.split_ascii_whitespace();
         let (kind, group) = columns.next()?.split_once('@')?;
         let (plural, scope, versions) = (columns.next()?, columns.next()?, columns.next()?);
-        Some(Self { group, kind, plural, namespaced: scope == "namespaced", versions: versions.split(',').collect() })
+        Some(Self { group, kind, plural, namespaced: scope == "namespaced", versions })
+    }
+
+    /// The preferred version first. Versions that Kubernetes has removed are included.
+    pub(crate) fn versions(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.versions.split(',')
     }
 }
 
@@ -77,7 +81,7 @@ mod tests {
             ("kyverno.io", "ClusterPolicy", ("clusterpolicies", false, "v1")),
         ] {
             let info = builtin(group, kind).unwrap();
-            assert_eq!((info.plural, info.namespaced, info.versions[0]), expected);
+            assert_eq!((info.plural, info.namespaced, info.versions().next().unwrap()), expected);
         }
         assert_eq!(builtin("serving.knative.dev", "Service"), None);
     }

@@ -201,7 +201,7 @@ mod tests {
     fn every_version_of_a_kubernetes_kind_has_a_schema() {
         for info in crate::kube::kinds::all() {
             let is_custom = info.group.ends_with("kyverno.io") || info.group == "wgpolicyk8s.io";
-            for version in &info.versions {
+            for version in info.versions() {
                 let api_version = format!("{}/{version}", info.group);
                 let schema = Schema::of(api_version.trim_start_matches('/'), info.kind);
                 assert_eq!(schema.is_none(), is_custom, "{api_version} {}", info.kind);

@@ -92,7 +92,7 @@ fn plural(rule: &Value, site: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
     let is_closed = groups.iter().all(|group| is_builtin(group));
     let help = match (namesakes().min_by_key(|info| info.group == "extensions"), near_miss(name, |info| info.plural)) {
         (Some(info), _) => is_closed.then(|| {
-            let version = info.versions.first().unwrap_or(&"*");
+            let version = info.versions().next().unwrap_or("*");
             format!("`{name}` needs `apiGroups: [\"{}\"]` and `apiVersions: [{version}]`", info.group)
         }),
         (None, Some(info)) if is_closed || groups.contains(&"*") => Some(format!("did you mean `{}`?", info.plural)),
@@ -110,7 +110,7 @@ fn plural(rule: &Value, site: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
 fn served(kinds: impl Iterator<Item = &'static KindInfo>, versions: &[&str]) -> Option<Typed> {
     let mut types = Vec::new();
     for info in kinds {
-        for version in info.versions.iter().filter(|known| versions.iter().any(|wanted| matches(wanted, known))) {
+        for version in info.versions().filter(|known| versions.iter().any(|wanted| matches(wanted, known))) {
             let schema = Schema::of(format!("{}/{version}", info.group).trim_start_matches('/'), info.kind);
             types.push(schema.map_or_else(Typed::unknown, Typed::of));
         }
@@ -124,7 +124,7 @@ fn is_builtin(group: &str) -> bool {
 }
 
 fn full_name(info: &KindInfo) -> String {
-    let name = format!("{}/{}/{}", info.group, info.versions.first().unwrap_or(&"*"), info.kind);
+    let name = format!("{}/{}/{}", info.group, info.versions().next().unwrap_or("*"), info.kind);
     name.trim_start_matches('/').to_owned()
 }
 

@@ -37,6 +37,14 @@ enum Scope {
     Other,
 }
 
+/// The order in which the fields of a map are checked.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Guard,
+    Anchored,
+    Plain,
+}
+
 impl Node {
     pub(super) fn compile(pattern: &Value) -> Self {
         Self::compile_in(pattern, Scope::Other)
@@ -51,20 +59,20 @@ impl Node {
     }
 
     fn compile_map(map: &Map, scope: Scope) -> Self {
-        let (mut guards, mut fields): (Vec<_>, Vec<_>) = map
-            .entries()
-            .iter()
-            // Upstream quirk: a label or annotation pattern that is no string is never checked.
-            .filter(|(_, value)| scope != Scope::Labels || value.as_str().is_some())
-            .map(|(key, value)| Field::compile(key, value, scope))
-            .partition(|field| field.anchor.is_some_and(|anchor| anchor != Anchor::Global));
-        guards.sort_unstable_by(|left, right| left.key.cmp(&right.key));
-        fields.sort_unstable_by(|left, right| left.key.cmp(&right.key));
+        let mut fields = Vec::with_capacity(map.len());
+        // Upstream quirk: a label or annotation pattern that is no string is never checked.
+        let checked = map.entries().iter().filter(|(_, value)| scope != Scope::Labels || value.as_str().is_some());
+        fields.extend(checked.map(|(key, value)| Field::compile(key, value, scope)));
         // Upstream quirk: fields with anchors in them go first, in reverse. The order picks the reported path.
-        let mut ordered: Vec<_> = fields.extract_if(.., |field| field.has_anchors()).collect();
-        ordered.reverse();
-        ordered.append(&mut fields);
-        Self::Map { guards, fields: ordered }
+        fields.sort_unstable_by(|left, right| match (left.rank(), right.rank()) {
+            (Rank::Anchored, Rank::Anchored) => right.key.cmp(&left.key),
+            (left_rank, right_rank) => (left_rank, &left.key).cmp(&(right_rank, &right.key)),
+        });
+        let guards = fields.partition_point(|field| field.rank() == Rank::Guard);
+        if guards == fields.len() {
+            return Self::Map { guards: fields, fields: Vec::new() };
+        }
+        Self::Map { guards: fields.drain(..guards).collect(), fields }
     }
 
     fn has_anchors(&self) -> bool {
@@ -90,6 +98,14 @@ impl Field {
         };
         let is_wildcard = scope == Scope::Labels && wildcard::has_wildcard(&name);
         Self { key: key.clone(), name, anchor, is_wildcard, node: Node::compile_in(value, inner) }
+    }
+
+    fn rank(&self) -> Rank {
+        match self.anchor {
+            Some(anchor) if anchor != Anchor::Global => Rank::Guard,
+            _ if self.has_anchors() => Rank::Anchored,
+            _ => Rank::Plain,
+        }
     }
 
     fn has_anchors(&self) -> bool {

@@ -22,14 +22,13 @@ pub(crate) fn is_range(text: &str) -> bool {
 pub(super) struct Scalar {
     pub(super) written: Value,
     /// For a string: the alternatives (`|`), each a list of terms that must all hold (`&`).
-    alternatives: Vec<Vec<Term>>,
+    alternatives: Box<[Box<[Term]>]>,
 }
 
 impl Scalar {
     pub(super) fn compile(pattern: &Value) -> Self {
-        let terms =
-            |alternative: &str| alternative.split('&').map(|term| Term::parse(term.trim_matches(' '))).collect();
-        let alternatives = pattern.as_str().map(|text| text.split('|').map(terms).collect()).unwrap_or_default();
+        let terms = |alternative: &str| parts(alternative, '&', |term| Term::parse(term.trim_matches(' ')));
+        let alternatives = pattern.as_str().map(|text| parts(text, '|', terms)).unwrap_or_default();
         Self { written: pattern.clone(), alternatives }
     }
 
@@ -48,6 +47,11 @@ impl Scalar {
             (pattern, _) => pattern == value,
         }
     }
+}
+
+/// Most leaves have one part, and then cost one exact allocation.
+fn parts<T>(text: &str, separator: char, parse: impl Fn(&str) -> T) -> Box<[T]> {
+    if text.contains(separator) { text.split(separator).map(parse).collect() } else { Box::new([parse(text)]) }
 }
 
 #[derive(Debug)]

@@ -55,22 +55,20 @@ pub(crate) fn expand(policy: &PolicyInfo) -> Vec<ExpandedRule> {
     let wanted = annotation.map(Value::text);
     let mut copies = Vec::new();
     if supports_autogen(rules) {
+        let wants = |kind: &str| wanted.is_none_or(|list| list.split(',').any(|name| name == kind));
+        let controllers = CONTROLLERS.iter().filter(|(kind, _)| wants(kind)).flat_map(|(_, selectors)| *selectors);
+        let cron_jobs = wants("CronJob").then_some(&"batch/*/CronJob");
+        let selector = |text: &&'static str| Value::from(Str::new_static(text));
+        let targets: [(PodTemplate, Value); 2] = [
+            (PodTemplate::Controller, controllers.map(selector).collect()),
+            (PodTemplate::CronJob, cron_jobs.into_iter().map(selector).collect()),
+        ];
         for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| is_for_pods(rule)) {
-            let wants = |kind: &str| wanted.is_none_or(|list| list.split(',').any(|name| name == kind));
-            let controllers = CONTROLLERS
-                .iter()
-                .filter(|(kind, _)| wants(kind))
-                .flat_map(|(_, selectors)| selectors.iter().map(|selector| Value::from(*selector)));
-            let cron_jobs = wants("CronJob").then(|| Value::from("batch/*/CronJob"));
-            let targets: [(PodTemplate, Value); 2] = [
-                (PodTemplate::Controller, controllers.collect()),
-                (PodTemplate::CronJob, cron_jobs.into_iter().collect()),
-            ];
-            for (template, kinds) in targets.into_iter().filter(|(_, kinds)| !kinds.items().is_empty()) {
+            for (template, kinds) in targets.iter().filter(|(_, kinds)| !kinds.items().is_empty()) {
                 copies.push(ExpandedRule {
                     position,
-                    template: Some(template),
-                    rule: retarget(rule, template, &kinds),
+                    template: Some(*template),
+                    rule: retarget(rule, *template, kinds),
                 });
             }
         }
@@ -97,7 +95,7 @@ fn kinds(description: &Value) -> &[Value] {
 }
 
 fn names_pods(description: &Value) -> bool {
-    kinds(description).iter().any(|kind| kind.text().contains("Pod") && KindSelector::parse(kind.text()).kind == "Pod")
+    kinds(description).iter().any(|kind| kind.text() == "Pod" || KindSelector::parse(kind.text()).kind == "Pod")
 }
 
 fn has_json_patch(mutation: &Value) -> bool {
@@ -195,30 +193,55 @@ fn shift_mutation(mutation: &Value, template: PodTemplate) -> Value {
 
 /// Turns `root.spec` and `root.metadata` into the template's, or gives `None` if `text` has neither.
 fn shift_paths(text: &str, roots: &[&str], template: PodTemplate) -> Option<Str> {
-    if !roots.iter().any(|root| text.contains(root)) {
-        return None;
+    let dots = memchr::memchr_iter(b'.', text.as_bytes());
+    let mut cuts = dots
+        .filter(|dot| {
+            let (before, after) = text.split_at(*dot);
+            (after.starts_with(".spec") || after.starts_with(".metadata"))
+                && roots.iter().any(|root| before.ends_with(root))
+        })
+        .peekable();
+    cuts.peek()?;
+    let (mut shifted, mut done) = (String::with_capacity(2 * text.len()), 0);
+    for cut in cuts {
+        shifted.push_str(text.get(done..cut)?);
+        shifted.extend(template.keys().iter().flat_map(|key| [".", key]));
+        done = cut;
     }
-    let inner = template.keys().join(".");
-    let mut shifted = text.to_owned();
-    for part in ["spec", "metadata"] {
-        for root in roots {
-            shifted = shifted.replace(&format!("{root}.{part}"), &format!("{root}.{inner}.{part}"));
-        }
-    }
+    shifted.push_str(text.get(done..)?);
     Some(shifted.into())
 }
 
 /// Rewrites the strings and keys for which `rewrite` gives new text.
 pub(crate) fn map_strings(value: &Value, rewrite: &mut dyn FnMut(&str) -> Option<Str>) -> Value {
+    rewritten(value, rewrite).unwrap_or_else(|| value.clone())
+}
+
+/// `None` if nothing changes, so that such a part stays shared.
+fn rewritten(value: &Value, rewrite: &mut dyn FnMut(&str) -> Option<Str>) -> Option<Value> {
     match value {
-        Value::String(text) => rewrite(text).map_or_else(|| value.clone(), Value::String),
-        Value::List(items) => items.iter().map(|item| map_strings(item, rewrite)).collect(),
+        Value::String(text) => rewrite(text).map(Value::String),
+        Value::List(items) => changed(items, |item| rewritten(item, rewrite)).map(Value::from),
         Value::Map(map) => {
-            let entries = map.entries().iter();
-            let rewritten =
-                entries.map(|(key, child)| (rewrite(key).unwrap_or_else(|| key.clone()), map_strings(child, rewrite)));
-            rewritten.collect::<Map>().into()
+            let entries = changed(map.entries(), |(key, child)| match (rewrite(key), rewritten(child, rewrite)) {
+                (None, None) => None,
+                (new_key, new_child) => {
+                    Some((new_key.unwrap_or_else(|| key.clone()), new_child.unwrap_or_else(|| child.clone())))
+                }
+            });
+            entries.map(|entries| Map::from_entries(entries).into())
         }
-        _ => value.clone(),
+        _ => None,
     }
+}
+
+/// A copy of `items` with the replacements that `change` gives, if it gives any.
+fn changed<T: Clone>(items: &[T], mut change: impl FnMut(&T) -> Option<T>) -> Option<Vec<T>> {
+    let mut copy: Option<Vec<T>> = None;
+    for (index, item) in items.iter().enumerate() {
+        if let Some(new) = change(item) {
+            *copy.get_or_insert_with(|| items.to_vec()).get_mut(index)? = new;
+        }
+    }
+    copy
 }

@@ -14,10 +14,15 @@ pub(crate) struct KindSelector {
 impl KindSelector {
     /// Text with more than four parts gives a selector that is all empty and matches nothing.
     pub(crate) fn parse(text: &str) -> Self {
-        let mut parts: Vec<&str> = text.split('/').collect();
-        let last = parts.pop().unwrap_or_default();
-        parts.extend(last.split('.'));
-        let [group, version, kind, subresource] = match *parts.as_slice() {
+        let last_slash = text.bytes().rposition(|byte| byte == b'/');
+        let cuts =
+            text.bytes().enumerate().filter(|(at, byte)| *byte == b'/' || (*byte == b'.' && Some(*at) > last_slash));
+        let (mut parts, mut count, mut start) = ([""; 5], 0, 0);
+        for (part, end) in parts.iter_mut().zip(cuts.map(|(at, _)| at).chain([text.len()])) {
+            *part = text.get(start..end).unwrap_or_default();
+            (count, start) = (count + 1, end + 1);
+        }
+        let [group, version, kind, subresource] = match *parts.split_at(count).0 {
             [kind] => ["*", "*", kind, ""],
             ["*", subresource] if !subresource.contains(char::is_uppercase) => ["*", "*", "*", subresource],
             [version, kind] if is_version(version) => ["*", version, kind, ""],
@@ -56,6 +61,7 @@ mod tests {
             ("v1/Pod/status", "* v1 Pod status"),
             ("networking.k8s.io/v1/Ingress", "networking.k8s.io v1 Ingress "),
             ("apps/*/Deployment/scale", "apps * Deployment scale"),
+            ("a/b/c/d.e/f.g", "   "),
         ] {
             let KindSelector { group, version, kind, subresource } = KindSelector::parse(text);
             assert_eq!(format!("{group} {version} {kind} {subresource}"), expected);

@@ -112,7 +112,7 @@ impl Template {
             template
         };
         let template = match value {
-            _ if !holds_text(value, &|text| text.contains("{{") || text.contains("$(")) => {
+            _ if !holds_text(value, &may_hold_placeholder) => {
                 return Self::Constant(value.clone());
             }
             Value::List(items) => {
@@ -172,6 +172,11 @@ impl Template {
             Self::Map(entries) => entries.iter().flat_map(|(key, item)| [key, item]).flat_map(Self::queries).collect(),
         }
     }
+}
+
+/// Whether `text` has `{{` or `$(`. Most texts are too short for a substring search to pay.
+fn may_hold_placeholder(text: &str) -> bool {
+    text.as_bytes().array_windows().any(|pair| pair == b"{{" || pair == b"$(")
 }
 
 /// Whether any string or key in `value` passes `test`.
