@@ -1,13 +1,14 @@
 //! Expands the paths that the user gave into files, in a fixed order and each once.
 
-use std::fs;
+use std::ffi::OsString;
+use std::fs::{self, FileType};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
-use walkdir::{DirEntry, WalkDir};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{InputFile, Source, unreadable};
-use super::ignored::Ignored;
+use super::ignored::{Ignored, InForce};
 use crate::source::Diagnostic;
 
 #[derive(Debug, Default)]
@@ -32,9 +33,19 @@ struct Search {
     found: Discovered,
     ignored: Ignored,
     /// The index in `found.files` of each path, with its links resolved.
-    seen: FxHashMap<PathBuf, usize>,
-    /// The real path of each folder that holds a named file. Resolving a path costs a system call for each part.
-    real_folders: FxHashMap<PathBuf, PathBuf>,
+    seen: FxHashMap<OsString, usize>,
+    /// The real path of each folder above a named file. Resolving a path costs a system call for each part.
+    real_folders: FxHashMap<OsString, PathBuf>,
+}
+
+/// The state of the walk below one argument.
+#[derive(Default)]
+struct Walk {
+    /// The real path of each open folder, so that only links cost a system call to resolve.
+    open: Vec<PathBuf>,
+    /// Links may lead to one folder by more ways than could ever be walked.
+    followed: FxHashSet<PathBuf>,
+    any_file: bool,
 }
 
 impl Search {
@@ -46,11 +57,7 @@ impl Search {
         if let Some((folder, file)) = path.parent().zip(path.file_name())
             && fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_file())
         {
-            let real = self
-                .real_folders
-                .entry(folder.to_owned())
-                .or_insert_with(|| resolved(&Path::new(".").join(folder)))
-                .join(file);
+            let real = self.real_folder(folder).join(file);
             return self.file(path, real, true);
         }
         match fs::metadata(path) {
@@ -68,48 +75,26 @@ impl Search {
         }
     }
 
+    fn real_folder(&mut self, folder: &Path) -> PathBuf {
+        if let Some(known) = self.real_folders.get(folder.as_os_str()) {
+            return known.clone();
+        }
+        let real = match folder.parent().zip(folder.file_name()) {
+            // Where letter case does not count, only the system knows the real spelling.
+            Some((outer, name)) if cfg!(target_os = "linux") && !folder.is_symlink() => {
+                self.real_folder(outer).join(name)
+            }
+            _ => resolved(&Path::new(".").join(folder)),
+        };
+        self.real_folders.insert(folder.into(), real.clone());
+        real
+    }
+
     fn folder(&mut self, root: &Path) {
         let problems = self.found.problems.len();
-        let mut any_file = false;
-        // The real path of each open folder, so that only links cost a system call to resolve.
-        let mut folders: Vec<PathBuf> = Vec::new();
-        let mut walk = WalkDir::new(root)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|entry| !is_dot_folder(entry));
-        while let Some(entry) = walk.next() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) => {
-                    self.found.problems.extend(walk_problem(root, &error));
-                    continue;
-                }
-            };
-            folders.truncate(entry.depth());
-            let real = match folders.last() {
-                Some(parent) if !entry.path_is_symlink() => parent.join(entry.file_name()),
-                _ => resolved(entry.path()),
-            };
-            let is_folder = entry.file_type().is_dir();
-            let is_wanted = is_folder || has_manifest_extension(entry.path());
-            if is_wanted
-                && folders
-                    .last()
-                    .is_some_and(|parent| self.ignored.contains(&parent.join(entry.file_name()), is_folder))
-            {
-                self.found.ignored += 1;
-                if is_folder {
-                    walk.skip_current_dir();
-                }
-            } else if is_folder {
-                folders.push(real);
-            } else if is_wanted {
-                any_file = true;
-                self.folder_entry(&entry, real);
-            }
-        }
-        if !any_file && self.found.problems.len() == problems {
+        let mut walk = Walk::default();
+        self.descend(root, resolved(root), None, &mut walk);
+        if !walk.any_file && self.found.problems.len() == problems {
             let name = root.to_string_lossy();
             let message = format!("the folder `{name}` holds no `.yaml`, `.yml` or `.json` file");
             let help = "a file with another extension, in a dot-folder, or that `.gitignore` or `ignore` covers, is read only when it is named";
@@ -117,9 +102,51 @@ impl Search {
         }
     }
 
-    fn folder_entry(&mut self, entry: &DirEntry, real: PathBuf) {
-        let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-        if entry.file_type().is_file() {
+    /// `outer` is what governs the folder above, if that is known. A path's length limit bounds the recursion.
+    fn descend(&mut self, path: &Path, real: PathBuf, outer: Option<&InForce>, walk: &mut Walk) {
+        let entries = match listing(path) {
+            Ok(entries) => entries,
+            Err(error) => return self.found.problems.push(unreadable(&path.to_string_lossy(), &error)),
+        };
+        let has_git_files = entries.iter().any(|(name, _)| name == ".git" || name == ".gitignore");
+        let in_force = outer.filter(|_| !has_git_files).cloned().unwrap_or_else(|| self.ignored.in_force(&real));
+        walk.open.push(real.clone());
+        for (name, kind) in entries {
+            self.entry(&path.join(&name), real.join(&name), kind, &in_force, walk);
+        }
+        walk.open.pop();
+    }
+
+    /// `place` is the entry's name in the real path of its folder.
+    fn entry(&mut self, path: &Path, place: PathBuf, own_kind: FileType, in_force: &InForce, walk: &mut Walk) {
+        let (kind, target) = match own_kind.is_symlink().then(|| followed(path, &walk.open)) {
+            None => (own_kind, None),
+            Some(Ok((kind, target))) => (kind, Some(target)),
+            // Editors leave dangling links such as `.#pod.yaml` as lock files.
+            Some(Err(_)) if is_hidden(path) => return,
+            Some(Err(problem)) => return self.found.problems.push(problem),
+        };
+        if if kind.is_dir() { is_hidden(path) } else { !has_manifest_extension(path) } {
+            return;
+        }
+        match target {
+            _ if in_force.leaves_out(&place, kind.is_dir()) => self.found.ignored += 1,
+            None if kind.is_dir() => self.descend(path, place, Some(in_force), walk),
+            Some(target) if kind.is_dir() => {
+                if walk.followed.insert(target.clone()) {
+                    self.descend(path, target, None, walk);
+                }
+            }
+            _ => {
+                walk.any_file = true;
+                self.file_in_folder(path, target.unwrap_or(place), kind);
+            }
+        }
+    }
+
+    fn file_in_folder(&mut self, path: &Path, real: PathBuf, kind: FileType) {
+        let path = path.strip_prefix(".").unwrap_or(path);
+        if kind.is_file() {
             return self.file(path, real, false);
         }
         // Opening a pipe that nobody writes to would never return.
@@ -138,7 +165,7 @@ impl Search {
     }
 
     fn add(&mut self, real: PathBuf, file: InputFile) {
-        let index = *self.seen.entry(real).or_insert(self.found.files.len());
+        let index = *self.seen.entry(real.into()).or_insert(self.found.files.len());
         match self.found.files.get_mut(index) {
             Some(known) => known.named |= file.named,
             None => self.found.files.push(file),
@@ -159,31 +186,34 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-fn is_dot_folder(entry: &DirEntry) -> bool {
-    entry.depth() > 0 && entry.file_type().is_dir() && is_hidden(entry.path())
-}
-
 pub(crate) fn has_manifest_extension(path: &Path) -> bool {
     path.extension().is_some_and(|found| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
-/// The diagnostic for an entry that could not be visited, unless it would not have been read anyway.
-fn walk_problem(root: &Path, error: &walkdir::Error) -> Option<Diagnostic> {
-    let path = error.path().unwrap_or(root);
-    let name = path.to_string_lossy();
-    // Editors leave dangling links such as `.#pod.yaml` as lock files.
-    if path != root && is_hidden(path) {
-        return None;
-    }
-    let Some(cause) = error.io_error() else {
+/// The entries of a folder, by name.
+fn listing(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    let entries =
+        fs::read_dir(folder)?.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))));
+    let mut entries = entries.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+    Ok(entries)
+}
+
+/// The kind and real path of what a link below the `open` folders points at.
+fn followed(link: &Path, open: &[PathBuf]) -> Result<(FileType, PathBuf), Diagnostic> {
+    let name = link.to_string_lossy();
+    let metadata = fs::metadata(link).map_err(|cause| {
+        if cause.kind() != io::ErrorKind::NotFound {
+            return unreadable(&name, &cause);
+        }
+        let report = if has_manifest_extension(link) { Diagnostic::error } else { Diagnostic::notice };
+        report("missing-path", format!("`{name}` links to something that does not exist")).in_file(name.as_ref())
+    })?;
+    let target = resolved(link);
+    if open.iter().any(|folder| folder.starts_with(&target)) {
         // All that is behind the link is read through the folder that it points at.
         let message = format!("`{name}` links to a folder that contains it, and is not followed");
-        return Some(Diagnostic::notice("link-loop", message).in_file(name));
-    };
-    if cause.kind() != std::io::ErrorKind::NotFound || !path.is_symlink() {
-        return Some(unreadable(&name, cause));
+        return Err(Diagnostic::notice("link-loop", message).in_file(name));
     }
-    let message = format!("`{name}` links to something that does not exist");
-    let report = if has_manifest_extension(path) { Diagnostic::error } else { Diagnostic::notice };
-    Some(report("missing-path", message).in_file(name))
+    Ok((metadata.file_type(), target))
 }

@@ -1,7 +1,8 @@
 //! What folder walks leave out: the patterns of `.gitignore` files, and the configuration's `ignore`.
 
+use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -34,45 +35,46 @@ pub(crate) fn configure<'a>(
 
 /// Whether the configuration leaves out the file at the real path `file`, or a folder above it.
 pub(crate) fn is_configured_out(file: &Path) -> bool {
-    let globs =
-        CONFIGURED.get().map(|rules| &rules.globs).filter(|globs| !globs.is_empty() && file.starts_with(globs.path()));
-    globs.is_some_and(|globs| globs.matched_path_or_any_parents(file, false).is_ignore())
+    configured_for(file).is_some_and(|globs| globs.matched_path_or_any_parents(file, false).is_ignore())
 }
 
 /// Reads each folder's `.gitignore` once.
 #[derive(Default)]
-pub(super) struct Ignored(FxHashMap<PathBuf, Vec<Arc<Gitignore>>>);
+pub(super) struct Ignored(FxHashMap<OsString, InForce>);
+
+/// The files that govern the entries of one folder, outermost first, from the root of its repository down.
+#[derive(Clone, Default)]
+pub(super) struct InForce(Vec<Arc<Gitignore>>);
 
 impl Ignored {
-    /// `real` has its links resolved. Only the entry itself is judged, so an ignored folder is read if the user names it.
-    pub(super) fn contains(&mut self, real: &Path, is_folder: bool) -> bool {
-        let rules = CONFIGURED.get();
-        if rules.is_some_and(|rules| {
-            real.starts_with(rules.globs.path()) && rules.globs.matched(real, is_folder).is_ignore()
-        }) {
-            return true;
+    /// `folder` has its links resolved.
+    pub(super) fn in_force(&mut self, folder: &Path) -> InForce {
+        if CONFIGURED.get().is_some_and(|rules| !rules.obeys_gitignore) {
+            return InForce::default();
         }
-        let folder = real.parent().filter(|_| rules.is_none_or(|rules| rules.obeys_gitignore));
-        let files = folder.map_or(&[][..], |folder| self.in_force(folder));
+        if let Some(known) = self.0.get(folder.as_os_str()) {
+            return known.clone();
+        }
+        let outer = folder.parent().filter(|_| !is_repository_root(folder));
+        let mut files = outer.map(|outer| self.in_force(outer)).unwrap_or_default();
+        let own = folder.join(".gitignore");
+        if own.is_file() {
+            files.0.push(Gitignore::new(own).0.into());
+        }
+        self.0.insert(folder.into(), files.clone());
         files
-            .iter()
-            .rev()
-            .map(|file| file.matched(real, is_folder))
-            .find(|found| !found.is_none())
-            .is_some_and(|found| found.is_ignore())
     }
+}
 
-    /// The files that govern the entries of `folder`, outermost first, from the root of its repository down.
-    fn in_force(&mut self, folder: &Path) -> &[Arc<Gitignore>] {
-        if !self.0.contains_key(folder) {
-            let outer = folder.parent().filter(|_| !is_repository_root(folder));
-            let mut files = outer.map_or_else(Vec::new, |outer| self.in_force(outer).to_vec());
-            let own = folder.join(".gitignore");
-            if own.is_file() {
-                files.push(Gitignore::new(own).0.into());
-            }
-            self.0.insert(folder.to_owned(), files);
-        }
-        self.0.get(folder).map_or(&[], Vec::as_slice)
+impl InForce {
+    /// Only the entry itself is judged, so an ignored folder is read if the user names it.
+    pub(super) fn leaves_out(&self, entry: &Path, is_folder: bool) -> bool {
+        let mut matches = self.0.iter().rev().map(|file| file.matched(entry, is_folder));
+        configured_for(entry).is_some_and(|globs| globs.matched(entry, is_folder).is_ignore())
+            || matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
     }
+}
+
+fn configured_for(real: &Path) -> Option<&'static Gitignore> {
+    CONFIGURED.get().map(|rules| &rules.globs).filter(|globs| !globs.is_empty() && real.starts_with(globs.path()))
 }

@@ -63,6 +63,21 @@ fn links_are_followed_once_and_broken_ones_are_reported() {
     assert_eq!(codes(&found), ["missing-path", "link-loop"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_is_read_once_however_many_links_lead_to_it() {
+    let root = folder_with(&["d30/a.yaml"]);
+    for level in 0..30 {
+        let folder = root.path().join(format!("d{level}"));
+        fs::create_dir(&folder).unwrap();
+        for link in ["l", "r"] {
+            std::os::unix::fs::symlink(format!("../d{}", level + 1), folder.join(link)).unwrap();
+        }
+    }
+    let found = search(root.path(), &["d0", "d29/r/a.yaml", "d28/l/../d30/a.yaml"]);
+    assert_eq!((found.files.len(), codes(&found).len()), (1, 0));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_file_whose_name_is_not_utf8_is_still_read() {
