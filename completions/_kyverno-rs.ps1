@@ -44,6 +44,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;apply' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resources', '--resources', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
@@ -79,7 +80,10 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Record every violation in this file. It takes the place of --baseline')
             [CompletionResult]::new('--warn-exit-code', '--warn-exit-code', [CompletionResultType]::ParameterName, 'Exit code for a run that has warnings, but no failure or error')
             [CompletionResult]::new('--cache-rebuild', '--cache-rebuild', [CompletionResultType]::ParameterName, 'How often --watch drops the results that it keeps, and runs afresh')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
             [CompletionResult]::new('--cascade', '--cascade', [CompletionResultType]::ParameterName, 'Feed generated resources back in, to be mutated and validated, and to generate in turn')
             [CompletionResult]::new('--exceptions-within-resources', '--exceptions-within-resources', [CompletionResultType]::ParameterName, 'Use the PolicyExceptions that are among the resources')
             [CompletionResult]::new('--exceptions-with-resources', '--exceptions-with-resources', [CompletionResultType]::ParameterName, 'Use the PolicyExceptions that are among the resources')
@@ -100,10 +104,6 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--warn-no-pass', '--warn-no-pass', [CompletionResultType]::ParameterName, 'Use --warn-exit-code also when no rule passed')
             [CompletionResult]::new('--continue-on-fail', '--continue-on-fail', [CompletionResultType]::ParameterName, 'Accepted for compatibility: the run always goes on to the next resource')
             [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Run again whenever an input changes, and show what is different')
-            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
-            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
-            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
-            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -121,9 +121,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;cel;query' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Bind this JSON or YAML document to `object`; `-` is stdin')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'Bind this JSON or YAML document to `object`; `-` is stdin')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -144,6 +144,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;compare' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resources', '--resources', [CompletionResultType]::ParameterName, 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas')
@@ -160,13 +161,12 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'PolicyException files or folders, for both sides')
             [CompletionResult]::new('--exception', '--exception', [CompletionResultType]::ParameterName, 'PolicyException files or folders, for both sides')
             [CompletionResult]::new('--exceptions', '--exceptions', [CompletionResultType]::ParameterName, 'PolicyException files or folders, for both sides')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
-            [CompletionResult]::new('--exceptions-within-policies', '--exceptions-within-policies', [CompletionResultType]::ParameterName, 'Let each side use the PolicyExceptions that are among its policies')
-            [CompletionResult]::new('--audit-warn', '--audit-warn', [CompletionResultType]::ParameterName, 'Count a failure of an Audit rule as a warning, so that a move to Enforce shows')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
             [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('--exceptions-within-policies', '--exceptions-within-policies', [CompletionResultType]::ParameterName, 'Let each side use the PolicyExceptions that are among its policies')
+            [CompletionResult]::new('--audit-warn', '--audit-warn', [CompletionResultType]::ParameterName, 'Count a failure of an Audit rule as a warning, so that a move to Enforce shows')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -187,6 +187,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;create;test' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The test''s name [default: the first policy''s when recording, else test-name]')
             [CompletionResult]::new('--name', '--name', [CompletionResultType]::ParameterName, 'The test''s name [default: the first policy''s when recording, else test-name]')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'A policy file to list, without running it')
@@ -200,17 +201,17 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--skip', '--skip', [CompletionResultType]::ParameterName, 'A result that should be skipped, as for --pass')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
-            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace a recorded test that exists')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
             [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace a recorded test that exists')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'kyverno-rs;create;values' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'A namespace''s labels: NAMESPACE,KEY=VALUE,...')
             [CompletionResult]::new('--ns-selector', '--ns-selector', [CompletionResultType]::ParameterName, 'A namespace''s labels: NAMESPACE,KEY=VALUE,...')
             [CompletionResult]::new('-g', '-g', [CompletionResultType]::ParameterName, 'A value for all policies')
@@ -219,7 +220,6 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'A resource''s values: POLICY,RESOURCE,KEY=VALUE,...')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -229,6 +229,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;create;user-info' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-u', '-u', [CompletionResultType]::ParameterName, 'The user''s name')
             [CompletionResult]::new('--username', '--username', [CompletionResultType]::ParameterName, 'The user''s name')
             [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'A Role that the user has')
@@ -239,7 +240,6 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'A group that the user is in')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -249,6 +249,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;create;exception' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The exception''s namespace')
             [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Whether background scans honour it')
             [CompletionResult]::new('--background', '--background', [CompletionResultType]::ParameterName, 'Whether background scans honour it')
@@ -257,7 +258,6 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'A filter that must match, as for --any')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write to this file')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write to this file')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -304,19 +304,19 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;jp;query' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
             [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Read the document from this file, not from stdin')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'Read the document from this file, not from stdin')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
-            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Print each result on one line')
-            [CompletionResult]::new('--compact', '--compact', [CompletionResultType]::ParameterName, 'Print each result on one line')
-            [CompletionResult]::new('-u', '-u', [CompletionResultType]::ParameterName, 'Print a string result without quotes')
-            [CompletionResult]::new('--unquoted', '--unquoted', [CompletionResultType]::ParameterName, 'Print a string result without quotes')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
             [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Print each result on one line')
+            [CompletionResult]::new('--compact', '--compact', [CompletionResultType]::ParameterName, 'Print each result on one line')
+            [CompletionResult]::new('-u', '-u', [CompletionResultType]::ParameterName, 'Print a string result without quotes')
+            [CompletionResult]::new('--unquoted', '--unquoted', [CompletionResultType]::ParameterName, 'Print a string result without quotes')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -332,9 +332,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;jp;parse' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
             [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'Read an expression from this file (repeatable)')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -363,9 +363,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;lint' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Format of the results. `yaml` is the default text, except as the syntax of a policy report')
             [CompletionResult]::new('--report', '--report', [CompletionResultType]::ParameterName, 'Also write the results to FILE, in any format but `yaml`. Repeat it for more')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -375,13 +375,13 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;status' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Files or folders that hold Kyverno''s Deployment; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Files or folders that hold Kyverno''s Deployment; `-` is stdin. Repeat it, or separate paths with commas')
             [CompletionResult]::new('--deployment', '--deployment', [CompletionResultType]::ParameterName, 'Kyverno''s Deployment, if neither kyverno/kyverno nor kyverno/kyverno-admission-controller')
             [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'Record this status, instead of reporting the recorded one and probing the webhook')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write the updated Deployment and any Event to a file (if PATH ends in .yaml or .yml) or a folder')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write the updated Deployment and any Event to a file (if PATH ends in .yaml or .yml) or a folder')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -391,6 +391,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;test' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The name of the test files')
             [CompletionResult]::new('--file-name', '--file-name', [CompletionResultType]::ParameterName, 'The name of the test files')
             [CompletionResult]::new('-t', '-t', [CompletionResultType]::ParameterName, 'Run only some results, as in `policy=a,rule=b,resource=c*`')
@@ -399,17 +400,16 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--output-format', '--output-format', [CompletionResultType]::ParameterName, 'Print the rows as one document')
             [CompletionResult]::new('--cache-rebuild', '--cache-rebuild', [CompletionResultType]::ParameterName, 'How often --watch drops the results that it keeps, and runs afresh')
             [CompletionResult]::new('--fail-under', '--fail-under', [CompletionResultType]::ParameterName, 'Exit 1 if coverage is under this; implies --coverage')
-            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
             [CompletionResult]::new('--fail-only', '--fail-only', [CompletionResultType]::ParameterName, 'Show only the rows that failed')
             [CompletionResult]::new('--detailed-results', '--detailed-results', [CompletionResultType]::ParameterName, 'Show the message of each row')
             [CompletionResult]::new('--require-tests', '--require-tests', [CompletionResultType]::ParameterName, 'Exit 1 if there is no test to run')
             [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Run again whenever an input changes, and show what is different')
             [CompletionResult]::new('--update', '--update', [CompletionResultType]::ParameterName, 'Rewrite the results and expected files that differ, keeping comments')
             [CompletionResult]::new('--coverage', '--coverage', [CompletionResultType]::ParameterName, 'List the rules and CEL validations that no test makes both pass and fail')
-            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
-            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
-            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
-            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

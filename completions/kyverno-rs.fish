@@ -42,6 +42,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "test" -d 'Run
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "completion" -d 'Print a shell\'s completion script'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "version" -d 'Print the version, and the Kyverno version that it follows'
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l files -d 'Check only these files, as a commit hook names them. A policy among them checks all resources' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l shard -d 'Check only share I of N of the resources. Lookups still see them all' -r
@@ -74,7 +75,10 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l baseline
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l write-baseline -d 'Record every violation in this file. It takes the place of --baseline' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-exit-code -d 'Exit code for a run that has warnings, but no failure or error' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cascade -d 'Feed generated resources back in, to be mutated and validated, and to generate in turn'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-resources -l exceptions-with-resources -d 'Use the PolicyExceptions that are among the resources'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-policies -d 'Use the PolicyExceptions that are among the policies'
@@ -91,10 +95,6 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l audit-wa
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-no-pass -d 'Use --warn-exit-code also when no rule passed'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l continue-on-fail -d 'Accepted for compatibility: the run always goes on to the next resource'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l watch -d 'Run again whenever an input changes, and show what is different'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l strict -d 'Exit 1 on any notice or warning about the input'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-config -d 'Read no configuration'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -l strict -d 'Exit 1 on any notice or warning about the input'
@@ -104,8 +104,8 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fis
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s i -l input -d 'Bind this JSON or YAML document to `object`; `-` is stdin' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s i -l input -d 'Bind this JSON or YAML document to `object`; `-` is stdin' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l no-config -d 'Read no configuration'
@@ -113,6 +113,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_se
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l cluster-state -d 'Objects that exist in the cluster but are not checked' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l context-file -d 'File with answers for what needs a network: image data, HTTP responses and global context' -r -F
@@ -121,13 +122,12 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s s -l s
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s n -l namespace -d 'Namespace in which to evaluate resources that name none' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s e -l exception -l exceptions -d 'PolicyException files or folders, for both sides' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l exceptions-within-policies -d 'Let each side use the PolicyExceptions that are among its policies'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l audit-warn -d 'Count a failure of an Audit rule as a warning, so that a move to Enforce shows'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l exceptions-within-policies -d 'Let each side use the PolicyExceptions that are among its policies'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l audit-warn -d 'Count a failure of an Audit rule as a warning, so that a move to Enforce shows'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -l strict -d 'Exit 1 on any notice or warning about the input'
@@ -140,6 +140,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "user-info" -d 'Write a user info file'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "exception" -d 'Write a PolicyException'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and not __fish_seen_subcommand_from test values user-info exception help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s n -l name -d 'The test\'s name [default: the first policy\'s when recording, else test-name]' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s p -l policy -d 'A policy file to list, without running it' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s r -l resource -d 'A resource file' -r
@@ -148,35 +149,35 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l fail -d 'A result that should fail, as for --pass' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l skip -d 'A result that should be skipped, as for --pass' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s o -l output -d 'Write to this file' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l force -d 'Replace a recorded test that exists'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -l force -d 'Replace a recorded test that exists'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s n -l ns-selector -d 'A namespace\'s labels: NAMESPACE,KEY=VALUE,...' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s g -l global -d 'A value for all policies' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l rule -d 'A rule\'s values: POLICY,RULE,KEY=VALUE,...' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l resource -d 'A resource\'s values: POLICY,RESOURCE,KEY=VALUE,...' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s o -l output -d 'Write to this file' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from values" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s u -l username -d 'The user\'s name' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s r -l role -d 'A Role that the user has' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s c -l cluster-role -d 'A ClusterRole that the user has' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s g -l group -d 'A group that the user is in' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s o -l output -d 'Write to this file' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from user-info" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l namespace -d 'The exception\'s namespace' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s b -l background -d 'Whether background scans honour it' -r -f -a "true\t''
 false\t''"
@@ -184,7 +185,6 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l any -d 'A filter of which one must match: kind=,name=,namespace=,operation=' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l all -d 'A filter that must match, as for --any' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -s o -l output -d 'Write to this file' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand create; and __fish_seen_subcommand_from exception" -l no-config -d 'Read no configuration'
@@ -205,15 +205,15 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -f -a "parse" -d 'Show the syntax tree of expressions'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and not __fish_seen_subcommand_from query function parse help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s q -l query -d 'Read an expression from this file (repeatable)' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s i -l input -d 'Read the document from this file, not from stdin' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s c -l compact -d 'Print each result on one line'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s u -l unquoted -d 'Print a string result without quotes'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s c -l compact -d 'Print each result on one line'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s u -l unquoted -d 'Print a string result without quotes'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l strict -d 'Exit 1 on any notice or warning about the input'
@@ -221,8 +221,8 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_see
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from function" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -s f -l file -d 'Read an expression from this file (repeatable)' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -s f -l file -d 'Read an expression from this file (repeatable)' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from parse" -l no-config -d 'Read no configuration'
@@ -232,6 +232,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_see
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "function" -d 'Describe the functions that Kyverno adds to JMESPath'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "parse" -d 'Show the syntax tree of expressions'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l output-format -d 'Format of the results. `yaml` is the default text, except as the syntax of a policy report' -r -f -a "yaml\t''
 concise\t''
 json\t''
@@ -241,23 +242,23 @@ github\t''
 gitlab\t''
 markdown\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l report -d 'Also write the results to FILE, in any format but `yaml`. Repeat it for more' -r
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s r -l resource -d 'Files or folders that hold Kyverno\'s Deployment; `-` is stdin. Repeat it, or separate paths with commas' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l deployment -d 'Kyverno\'s Deployment, if neither kyverno/kyverno nor kyverno/kyverno-admission-controller' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l set -d 'Record this status, instead of reporting the recorded one and probing the webhook' -r -f -a "active\t''
 inactive\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s o -l output -d 'Write the updated Deployment and any Event to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s f -l file-name -d 'The name of the test files' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s t -l test-case-selector -d 'Run only some results, as in `policy=a,rule=b,resource=c*`' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s o -l output-format -d 'Print the rows as one document' -r -f -a "json\t''
@@ -266,17 +267,16 @@ markdown\t''
 junit\t''"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l cache-rebuild -d 'How often --watch drops the results that it keeps, and runs afresh' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-under -d 'Exit 1 if coverage is under this; implies --coverage' -r
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l fail-only -d 'Show only the rows that failed'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l detailed-results -d 'Show the message of each row'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l require-tests -d 'Exit 1 if there is no test to run'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l watch -d 'Run again whenever an input changes, and show what is different'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l update -d 'Rewrite the results and expected files that differ, keeping comments'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l coverage -d 'List the rules and CEL validations that no test makes both pass and fail'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l strict -d 'Exit 1 on any notice or warning about the input'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l no-config -d 'Read no configuration'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand test" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand completion" -l strict -d 'Exit 1 on any notice or warning about the input'

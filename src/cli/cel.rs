@@ -7,6 +7,7 @@ use clap::Subcommand;
 use crate::run::{Console, cel};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Cel {
     /// Evaluate an expression and print its value as JSON
     #[command(after_help = "Example:\n  kyverno-rs cel query -i pod.yaml 'object.spec.containers.map(c, c.image)'")]

@@ -1,6 +1,6 @@
 //! `completion SHELL`.
 
-use clap::{Command, CommandFactory};
+use clap::{Arg, ArgAction, Command, CommandFactory};
 use clap_complete::Shell;
 
 use super::Cli;
@@ -16,15 +16,20 @@ Examples:
 
 pub(super) fn script(shell: Shell) -> String {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut without_hidden_flags(&Cli::command()), NAME, &mut script);
+    let mut root = Cli::command();
+    root.build();
+    clap_complete::generate(shell, &mut without_hidden_flags(&root), NAME, &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }
 
-/// The completion generators would offer hidden flags too.
+/// The completion generators would offer hidden flags too. They add the help and the version again.
 fn without_hidden_flags(command: &Command) -> Command {
+    let is_offered = |argument: &&Arg| {
+        !argument.is_hide_set() && !matches!(argument.get_action(), ArgAction::Help | ArgAction::Version)
+    };
     Command::new(command.get_name().to_owned())
         .about(command.get_about().cloned().unwrap_or_default())
         .version(command.get_version().map(|_| env!("CARGO_PKG_VERSION")))
-        .args(command.get_arguments().filter(|argument| !argument.is_hide_set()).cloned())
-        .subcommands(command.get_subcommands().map(without_hidden_flags))
+        .args(command.get_arguments().filter(is_offered).cloned())
+        .subcommands(command.get_subcommands().filter(|child| child.get_name() != "help").map(without_hidden_flags))
 }

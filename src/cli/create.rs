@@ -16,6 +16,7 @@ Examples:
   kyverno-rs create test -p policy.yaml -r pod.yaml --pass require-team,team,web,default,Pod";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Create {
     /// Write a test, from today's results or from flags
     #[command(after_long_help = TEST_EXAMPLES)]

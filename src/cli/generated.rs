@@ -53,5 +53,7 @@ fn every_command_has_an_example() {
         assert!(command.has_subcommands() || help.is_some_and(|text| text.contains(NAME)), "{}", command.get_name());
         command.get_subcommands().for_each(check);
     }
-    check(&Cli::command());
+    let mut root = Cli::command().disable_help_subcommand(true);
+    root.build();
+    check(&root);
 }

@@ -7,6 +7,7 @@ use clap::Subcommand;
 use crate::run::{Console, jp};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Jp {
     /// Evaluate expressions on a JSON or YAML document
     #[command(after_help = "Example:\n  kyverno-rs jp query -i pod.yaml 'spec.containers[].image'")]

@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
 use crate::run::config::{Config, FILE_NAME, each};
 use crate::run::{self, Console};
@@ -38,6 +38,15 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
 
+    #[command(flatten)]
+    globals: Globals,
+
+    #[command(flatten)]
+    logging: logging::Ignored,
+}
+
+#[derive(Args)]
+struct Globals {
     /// Exit 1 on any notice or warning about the input
     #[arg(long, global = true, display_order = 900)]
     strict: bool,
@@ -57,12 +66,10 @@ struct Cli {
     /// Also read what .gitignore leaves out of folders
     #[arg(long, global = true, display_order = 900)]
     no_gitignore: bool,
-
-    #[command(flatten)]
-    logging: logging::Ignored,
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Apply policies to manifests
     ///
@@ -137,16 +144,11 @@ impl Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    // Evaluation recurses over its input, within limits that the main thread's stack may not hold.
-    let code = match run::big_stack_thread().spawn(run_command_line) {
-        Ok(thread) => thread.join().unwrap_or(1),
-        Err(cause) => {
-            let mut console = Console::new(false);
-            console.diagnose(&Diagnostic::error("no-thread", format!("cannot start a thread: {cause}")));
-            console.finish(1, false)
-        }
-    };
-    ExitCode::from(code)
+    ExitCode::from(run::on_big_stack(run_command_line).unwrap_or_else(|cause| {
+        let mut console = Console::new(false);
+        console.diagnose(&Diagnostic::error("no-thread", format!("cannot start a thread: {cause}")));
+        console.finish(1, false)
+    }))
 }
 
 fn run_command_line() -> u8 {
@@ -159,21 +161,20 @@ fn run_command_line() -> u8 {
             return u8::from(refusal.use_stderr());
         }
     };
-    let mut console = Console::new(cli.remove_color);
+    let mut console = Console::new(cli.globals.remove_color);
     console.diagnose_all(&problems);
     let code = if problems.is_empty() { cli.command.run(&mut console) } else { 1 };
-    console.finish(code, cli.strict)
+    console.finish(code, cli.globals.strict)
 }
 
 /// The command line with the configuration's defaults, and what is wrong with that file.
 fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::Error> {
-    let mut root = Cli::command();
-    let matches = parse(&mut root, words.clone())?;
+    let matches = parse(&words)?;
     let mut cli = Cli::from_arg_matches(&matches)?;
     let Some((name, given)) = matches.subcommand() else { return Ok((cli, Vec::new())) };
-    let reads_config = !cli.no_config && matches!(name, "apply" | "test" | "lint" | "compare");
+    let reads_config = !cli.globals.no_config && matches!(name, "apply" | "test" | "lint" | "compare");
     let config = match reads_config
-        .then(|| cli.config.clone().or_else(Config::find))
+        .then(|| cli.globals.config.clone().or_else(Config::find))
         .flatten()
         .map(|path| Config::load(&path))
         .transpose()
@@ -182,6 +183,7 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::
         Err(problems) => return Ok((cli, problems)),
     };
     if let Some(config) = &config {
+        let mut root = Cli::command();
         root.build();
         match defaults::words(config, &root, name, given, &words) {
             Ok(more) => {
@@ -190,14 +192,15 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::
             }
             Err(problems) => return Ok((cli, problems)),
         }
-        cli = Cli::from_arg_matches(&parse(&mut root, words)?)?;
+        cli = Cli::from_arg_matches(&parse(&words)?)?;
         if let Command::Apply(arguments) = &mut cli.command {
             arguments.config = Some(config.path.clone());
         }
     }
     let globs = config.iter().flat_map(|config| each(config.get("ignore"))).map(Value::text);
     let fault =
-        run::configure_ignored(config.as_ref().map_or(Path::new(""), Config::folder), globs, !cli.no_gitignore).err();
+        run::configure_ignored(config.as_ref().map_or(Path::new(""), Config::folder), globs, !cli.globals.no_gitignore)
+            .err();
     let problem =
         config.zip(fault).map(|(config, cause)| config.problem(&["ignore"], &cause, "write it as in a `.gitignore`"));
     Ok((cli, problem.into_iter().collect()))
@@ -208,8 +211,18 @@ fn no_path(key: &str) -> Diagnostic {
         .with_help(format!("name a file or folder, or list `{key}` in `{FILE_NAME}`"))
 }
 
+/// Defining every command takes a tenth of a small run, so the one that is named is tried alone first.
+fn parse(words: &[OsString]) -> Result<ArgMatches, clap::Error> {
+    let commands = Command::augment_subcommands(clap::Command::new(""));
+    let named = words.get(1).and_then(|name| commands.find_subcommand(name));
+    let root = Globals::augment_args(clap::Command::new("kyverno-rs").args_override_self(true));
+    let quick = named.and_then(|named| root.subcommand(named.clone()).try_get_matches_from(words).ok());
+    quick.map_or_else(|| parse_in_full(words.to_vec()), Ok)
+}
+
 /// Upstream's switches take a value, as in `--audit-warn=false`. Each that clap trips over is respelt without it.
-fn parse(root: &mut clap::Command, mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
+fn parse_in_full(mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
+    let mut root = Cli::command();
     loop {
         let refusal = match root.try_get_matches_from_mut(&words) {
             Err(refusal) if refusal.kind() == ErrorKind::TooManyValues => refusal,

@@ -1,6 +1,5 @@
 //! Compiles the policies under some paths, and tells a misspelt one from the other documents that lie there.
 
-use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use super::load::{Input, inputs, internal_error, place_of};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
 use crate::plan::CompiledPolicy;
-use crate::policy;
+use crate::policy::{self, PolicyInfo};
 use crate::source::{Diagnostic, Document, Severity};
 
 const POLICY_GROUPS: [&str; 2] = ["kyverno.io", "policies.kyverno.io"];
@@ -50,7 +49,7 @@ pub(super) fn policies_by(paths: &[PathBuf], threads: Threads, compile: impl Fn(
         let problem = Diagnostic::error("no-policy", format!("no policy found in {}", names.join(", ")));
         all.problems.push(problem.with_help("folders are searched for `.yaml`, `.yml` and `.json` files"));
     }
-    all.problems.extend(shared_names(&all.compiled));
+    all.problems.extend(shared_names(&all.compiled, threads));
     all
 }
 
@@ -108,18 +107,20 @@ fn is_meant_as_policy(identity: &Identity) -> bool {
         || near(kind, &["ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"])
 }
 
-fn shared_names(policies: &[CompiledPolicy]) -> Vec<Diagnostic> {
-    let name_place = |origin| place_of(origin, &["metadata", "name"]);
-    let (mut first_origins, mut notices) = (FxHashMap::default(), Vec::new());
-    for info in policies.iter().map(|policy| &policy.info) {
-        match first_origins.entry((&info.kind, &info.key)) {
-            Entry::Vacant(entry) => drop(entry.insert(&info.origin)),
-            Entry::Occupied(first) => notices.push(
-                Diagnostic::notice("shared-name", format!("another {} is named `{}`; both run", info.kind, info.key))
-                    .at(name_place(&info.origin))
-                    .with_help(format!("a cluster keeps only one: rename this or {}", name_place(first.get()))),
-            ),
-        }
-    }
+fn shared_names(policies: &[CompiledPolicy], threads: Threads) -> Vec<Diagnostic> {
+    let mut firsts = FxHashMap::default();
+    let repeats = policies.iter().map(|policy| &policy.info).filter_map(|info| {
+        let first = *firsts.entry((&info.kind, &info.key)).or_insert(info);
+        (!Arc::ptr_eq(first, info)).then_some((first, info))
+    });
+    let mut notices = Vec::new();
+    threads.in_order(repeats, |(first, info)| shared_name(first, info), |notice| notices.push(notice));
     notices
+}
+
+fn shared_name(first: &PolicyInfo, repeat: &PolicyInfo) -> Diagnostic {
+    let name_place = |info: &PolicyInfo| place_of(&info.origin, &["metadata", "name"]);
+    Diagnostic::notice("shared-name", format!("another {} is named `{}`; both run", repeat.kind, repeat.key))
+        .at(name_place(repeat))
+        .with_help(format!("a cluster keeps only one: rename this or {}", name_place(first)))
 }

@@ -27,4 +27,4 @@ pub(crate) mod watch;
 
 pub(crate) use console::Console;
 pub(crate) use input::{configure_ignored, is_url};
-pub(crate) use schedule::{Threads, big_stack_thread};
+pub(crate) use schedule::{Threads, on_big_stack};

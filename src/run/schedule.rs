@@ -1,18 +1,30 @@
 //! Spreads work over threads, and hands the results back in order.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::iter::Peekable;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
+use std::time::{Duration, Instant};
 
 /// Address space only: a page costs memory once it is used.
 const STACK_BYTES: usize = 64 << 20;
-/// Enough items to make the locks cheap, and few enough to share out a small run.
+/// Enough items to make the locks cheap.
 const BATCH_ITEMS: usize = 4;
+/// The first items go one at a time, so that a short list of slow ones is shared out evenly.
+const SINGLE_ITEMS: usize = 64;
 /// How many batches each thread may be ahead of the slowest one. It bounds memory.
 const WINDOW_PER_THREAD: usize = 32;
+/// A stream may be about to end, and a second thread slows a small run. So it waits for this many items, or this long.
+const WORTH_A_THREAD: (usize, Duration) = (32, Duration::from_millis(5));
+
+/// When the first pool began.
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+/// Counting them reads several files, which a small run is spared.
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
 
 /// Under `ulimit -v`, threads may take a quarter of the address space, or they would leave none for the data.
 /// Each takes its stack, and as much again for the C library's heap.
@@ -22,8 +34,20 @@ static AFFORDABLE_THREADS: LazyLock<usize> = LazyLock::new(|| {
     cap.and_then(|bytes| bytes.parse().ok()).unwrap_or(usize::MAX) / 4 / (2 * STACK_BYTES)
 });
 
-/// A thread whose stack holds the deepest recursion that the input limits allow.
-pub(crate) fn big_stack_thread() -> thread::Builder {
+/// Runs `work` with a stack that holds the deepest recursion that the input limits allow. The main thread's may not.
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub(crate) fn on_big_stack(work: fn() -> u8) -> io::Result<u8> {
+    // Switching stacks is quicker than starting a thread.
+    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES)?;
+    Ok(contain(|| corosensei::on_stack(stack, work)).unwrap_or(1))
+}
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+pub(crate) fn on_big_stack(work: fn() -> u8) -> io::Result<u8> {
+    Ok(big_stack_thread().spawn(work)?.join().unwrap_or(1))
+}
+
+fn big_stack_thread() -> thread::Builder {
     thread::Builder::new().stack_size(STACK_BYTES)
 }
 
@@ -42,8 +66,15 @@ impl Threads {
         work: impl Fn(T) -> R + Sync,
         deliver: impl FnMut(R) + Send,
     ) {
+        let is_listed = matches!(items.size_hint(), (least, Some(most)) if least == most);
         let pool = Pool {
-            source: Mutex::new(Source { items: items.fuse().peekable(), taken: 0, running: 1, limit: self.0 }),
+            source: Mutex::new(Source {
+                items: items.fuse().peekable(),
+                taken: 0,
+                running: 1,
+                limit: self.0,
+                is_listed,
+            }),
             sink: Mutex::new(Sink { deliver, waiting: BTreeMap::new(), delivered: 0, abandoned: false }),
             advanced: Condvar::new(),
             work,
@@ -72,6 +103,8 @@ struct Source<I: Iterator> {
     taken: usize,
     running: usize,
     limit: Option<NonZeroUsize>,
+    /// Whether the number of items is known.
+    is_listed: bool,
 }
 
 struct Sink<D, R> {
@@ -101,7 +134,8 @@ where
     /// Returns whether there may be more to do.
     fn serve_batch<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) -> bool {
         let mut source = lock(&self.source);
-        let batch: Vec<_> = source.items.by_ref().take(BATCH_ITEMS).collect();
+        let size = if source.taken < SINGLE_ITEMS { 1 } else { BATCH_ITEMS };
+        let batch: Vec<_> = source.items.by_ref().take(size).collect();
         if batch.is_empty() {
             return false;
         }
@@ -134,12 +168,12 @@ where
 
 impl<I: Iterator> Source<I> {
     fn wants_worker(&mut self) -> bool {
-        if self.limit.is_some_and(|limit| self.running >= limit.get()) || self.items.peek().is_none() {
-            return false;
-        }
-        // Counting cores reads several files, which a small run is spared.
-        let limit = self.limit.get_or_insert_with(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
-        let wanted = self.running < limit.get().min(*AFFORDABLE_THREADS);
+        let is_worthwhile = STARTED.elapsed() >= WORTH_A_THREAD.1 || self.taken >= WORTH_A_THREAD.0 || self.is_listed;
+        let limit = || self.limit.map_or_else(|| *CORES, NonZeroUsize::get);
+        let wanted = is_worthwhile
+            && self.running < limit()
+            && self.running < *AFFORDABLE_THREADS
+            && self.items.peek().is_some();
         self.running += usize::from(wanted);
         wanted
     }
@@ -152,7 +186,6 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[cfg(test)]
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
-    use std::time::Duration;
 
     use super::*;
 

@@ -182,6 +182,8 @@ fn check_all(
     if let Some(stopwatch) = stopwatch {
         console.err(&stopwatch.finish().render(plan.rules()));
     }
+    // The process ends next, and freeing every rule would only delay that.
+    std::mem::forget(plan);
     tally
 }
 

@@ -78,7 +78,11 @@ fn run_document(
     }
     run.problems.extend(evaluations.iter().flat_map(|evaluation| &evaluation.outcome.notices).cloned());
 
-    let judge = Judge { path, fixture: &fixture, snapshot: &snapshot, evaluations: &evaluations, selector };
+    let mut details =
+        evaluations.iter().flat_map(|evaluation| &evaluation.outcome.results).flat_map(|result| &result.detail);
+    let has_targets = details.any(|detail| !detail.targets.is_empty());
+    let judge =
+        Judge { path, fixture: &fixture, snapshot: &snapshot, evaluations: &evaluations, selector, has_targets };
     let rows = entries.iter().flat_map(|(index, entry)| judge.rows(*index, entry)).collect();
     let rules = fixture.plan.rules().cloned().collect();
     run.tests.push(TestRun { path: path.to_owned(), origin, document, rules, evaluations, rows });

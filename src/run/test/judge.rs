@@ -25,6 +25,8 @@ pub(super) struct Judge<'a> {
     pub(super) snapshot: &'a Snapshot<'a>,
     pub(super) evaluations: &'a [Evaluation],
     pub(super) selector: &'a Selector,
+    /// Whether any result has a target, which an entry may name in place of its trigger.
+    pub(super) has_targets: bool,
 }
 
 /// How an entry names objects.
@@ -49,6 +51,7 @@ impl Pick<'_> {
         let is_in = |namespace: &str| object.namespace.is_empty() || object.namespace == namespace;
         match self {
             Self::Name(name) if object.api_version.is_empty() => cleaned(name.as_ref()) == Path::new(&object.name),
+            Self::Name(name) if !name.ends_with(object.name.as_str()) => false,
             Self::Name(name) => match name.split_once('/') {
                 Some((namespace, name)) => object.name == name && is_in(namespace),
                 None => object.name == *name,
@@ -143,6 +146,9 @@ impl Judge<'_> {
         for evaluation in evaluations() {
             let outcome = &evaluation.outcome;
             let is_picked = pick.takes(&outcome.identity);
+            if !is_picked && !self.has_targets {
+                continue;
+            }
             let first = rows.len();
             for result in outcome.results.iter().filter(|result| is_meant(result)) {
                 let targets = targets_of(result);

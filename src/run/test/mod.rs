@@ -50,6 +50,8 @@ pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
     if tally.total() == 0 && (options.require_tests || !is_explained) {
         console.diagnose(&nothing_ran(&files, options));
     }
+    // The process ends next, and freeing every result would only delay that.
+    std::mem::forget((runs, policies));
     tally
 }
 

@@ -1,0 +1,3 @@
+resources:
+  - pods/containers.yaml
+  - pods/environment.yaml
