@@ -120,8 +120,6 @@ def known_cause(finding: Finding, rule: Json, ours: Outcome, theirs: Outcome) ->
         is_alike = finding.kind == "document" and as_stored(finding.ours) == as_stored(finding.reference)
         if is_alike or "got 'types.Null', expected iterable" in messages:
             return "null for an empty list"
-        if "failed to convert original object" in messages:
-            return "an object outside its schema"
     if "generate" in rule and finding.kind == "error for pass" and "JMESPath query failed" in finding.ours:
         return "a target that cannot be made"
     if "mutate" in rule and finding.resource["kind"] != "Widget":

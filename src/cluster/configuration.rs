@@ -16,7 +16,11 @@ impl Client<'_> {
         let layout = Layout::of(live, &definition);
         let mut review = Review::default();
         review.value(configuration, layout, true);
-        let unfit = "failed to convert patch object to typed object";
+        let mut unfit = "failed to convert patch object to typed object";
+        if review.faults.is_empty() {
+            unfit = "failed to convert original object to typed object";
+            review.undeclared(live, layout);
+        }
         match (review.faults.as_slice(), review.unknown_list) {
             ([fault], _) => Err(format!("{unfit}: {fault}")),
             (faults @ [_, ..], _) => Err(format!("{unfit}: errors:\n  {}", faults.join("\n  "))),
@@ -87,6 +91,24 @@ impl Review {
         for (index, item) in value.items().iter().enumerate() {
             self.path.push_str(&format!("[{index}]"));
             self.value(item, layout.item(), is_guarded);
+            self.path.truncate(end);
+        }
+    }
+
+    /// Finds the fields of the object itself that its schema lacks, such as those that a JSON patch has misplaced.
+    fn undeclared(&mut self, value: &Value, layout: Layout<'_>) {
+        let end = self.path.len();
+        for (key, child) in value.entries() {
+            self.path.extend([".", key]);
+            match layout.field(key) {
+                Some(field) => self.undeclared(child, field),
+                None => self.fault(format_args!("field not declared in schema")),
+            }
+            self.path.truncate(end);
+        }
+        for (index, item) in value.items().iter().enumerate() {
+            self.path.extend(["[", itoa::Buffer::new().format(index), "]"]);
+            self.undeclared(item, layout.item());
             self.path.truncate(end);
         }
     }

@@ -24,7 +24,7 @@ pub(crate) use encoding::encode_like;
 pub(crate) use inside::locate_in_text;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate};
-pub(crate) use parse::{parse, parse_str};
+pub(crate) use parse::{parse, parse_str, parse_template};
 pub(crate) use split::Splitter;
 #[cfg(fuzzing)]
 pub(crate) use split::split_in_chunks;

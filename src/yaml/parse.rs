@@ -24,6 +24,13 @@ pub(super) fn from_text(text: &str) -> Result<Value, Fault> {
     tree::read(text, Context::File).map(Option::unwrap_or_default)
 }
 
+/// The value of one document of a GeneratingPolicy's template.
+pub(crate) fn parse_template(document: &Document) -> Result<Value, Diagnostic> {
+    tree::read(&document.text, Context::Template)
+        .map(Option::unwrap_or_default)
+        .map_err(|fault| fault.diagnose(document))
+}
+
 /// The value of YAML that is embedded in a string. As upstream, all but the first document is ignored.
 pub(crate) fn parse_str(text: &str) -> Result<Value, String> {
     count::check(text).map_err(|fault| fault.describe(text))?;

@@ -44,6 +44,8 @@ pub(super) enum Context {
     File,
     /// A string in a policy. Only its first document counts.
     Embedded,
+    /// One document of a GeneratingPolicy's template, in which `yes`, `no`, `on` and `off` are strings.
+    Template,
 }
 
 /// Reads the document in `text`, or `None` if there is none.
@@ -98,6 +100,7 @@ struct Reader<'text, N: Node> {
     nodes: usize,
     /// The deepest level reached inside the node that is being read.
     deepest: usize,
+    context: Context,
 }
 
 impl<'text, N: Node> Reader<'text, N> {
@@ -116,6 +119,7 @@ impl<'text, N: Node> Reader<'text, N> {
             alias_weight: 0,
             nodes: 0,
             deepest: 0,
+            context,
         }
     }
 
@@ -180,7 +184,11 @@ impl<'text, N: Node> Reader<'text, N> {
         let text = if text == DASH_STAND_IN && span.slice(self.original) == Some("-") { "-" } else { text };
         match tag {
             None if matches!(style, ScalarStyle::Plain { .. }) => {
-                Ok(scalar::resolve(text).unwrap_or_else(|| text.into()))
+                let is_word = |value: &Value| {
+                    self.context == Context::Template
+                        && value.as_bool().is_some_and(|flag| !text.eq_ignore_ascii_case(&flag.to_string()))
+                };
+                Ok(scalar::resolve(text).filter(|value| !is_word(value)).unwrap_or_else(|| text.into()))
             }
             None => Ok(text.into()),
             Some(tag) => {

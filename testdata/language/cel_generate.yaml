@@ -129,7 +129,7 @@
             metadata:
               name: (( object.metadata.name ))-(( size(")") + 1 ))
               namespace: (( object.metadata.name ))
-              annotations: {shell: '$\((1 + 1))'}
+              annotations: {shell: '$\((1 + 1))', on: yes}
             data: (( variables.map.data ))
             ---
             (( variables.map ))
@@ -137,7 +137,7 @@
   results: [p a pass]
   output:
   - {kind: Namespace}
-  - {metadata: {name: a-2, namespace: a, annotations: {shell: $((1 + 1))}}, data: {k: new}}
+  - {metadata: {name: a-2, namespace: a, annotations: {shell: $((1 + 1)), 'on': 'yes'}}, data: {k: new}}
   - {metadata: {name: c}}
 
 - name: an error generates nothing

@@ -13,6 +13,20 @@
     - 'a pass: success'
   output: [{spec: {containers: [{name: one}, {name: two, image: j, tty: true}, {name: new}]}}]
 
+- name: an apply configuration needs an object that fits the schema
+  policies:
+    - apiVersion: policies.kyverno.io/v1
+      kind: MutatingPolicy
+      metadata: {name: p}
+      spec:
+        matchConstraints: *pods
+        mutations:
+          - {patchType: JSONPatch, jsonPatch: {expression: "[JSONPatch{op: 'add', path: '/spec/typo', value: 1}]"}}
+          - {patchType: ApplyConfiguration, applyConfiguration: {expression: "Object{spec: Object.spec{hostname: 'h'}}"}}
+  resources: [*pod]
+  results:
+    - 'a error: failed to evaluate policy: error applying patch: failed to convert original object to typed object: .spec.typo: field not declared in schema'
+
 - name: an apply configuration must fit the schema
   policies:
     - apiVersion: policies.kyverno.io/v1

@@ -80,7 +80,7 @@ impl Template<'_, '_> {
         splitter.finish();
         let mut documents = Vec::new();
         while let Some(document) = splitter.next_document() {
-            let value = document.and_then(|document| yaml::parse(&document)).map_err(|problem| {
+            let value = document.and_then(|document| yaml::parse_template(&document)).map_err(|problem| {
                 let line = problem.place.map(|place| format!(" at its line {}", place.line)).unwrap_or_default();
                 format!("the template is not valid YAML{line}: {}", problem.message)
             })?;

@@ -127,7 +127,8 @@ fn suits_any_kind(key: &str) -> bool {
 
 /// The part of `exclude` that leaves nothing of `match`, as Kyverno judges it.
 fn total_exclusion<'a>(matched: &Value, excluded: &'a Value) -> Option<&'a Value> {
-    if fields::is_blank(excluded) || fields::is_set(matched.field("all")) || fields::is_set(excluded.field("all")) {
+    let is_empty = fields::is_blank(excluded) && excluded.field("any").items().is_empty();
+    if is_empty || fields::is_set(matched.field("all")) || fields::is_set(excluded.field("all")) {
         return None;
     }
     let (any_matched, any_excluded) = (matched.field("any").items(), excluded.field("any").items());
