@@ -138,7 +138,16 @@ fn documents(bytes: &[u8]) {
         if let Some([fast, general]) = yaml::by_both_readers(&document.text) {
             assert_eq!(fast, general, "the two readers disagree");
         }
-        let Ok(value) = yaml::parse(&document) else { continue };
+        let alone = |items: Vec<_>| items.iter().map(|item| yaml::parse_item(&document, item)).collect();
+        let (items, parsed): (Option<Value>, _) = (yaml::list_items(&document).and_then(alone), yaml::parse(&document));
+        if let Some(items) = items {
+            assert_eq!(
+                Some(&items),
+                parsed.as_ref().ok().map(|list| list.field("items")),
+                "items differ when read alone"
+            );
+        }
+        let Ok(value) = parsed else { continue };
         let mut emitted = String::new();
         yaml::emit(&value, &mut emitted);
         assert_eq!(yaml::parse_str(&emitted), Ok(value), "emitted as {emitted:?}");

@@ -23,7 +23,7 @@ pub(super) fn check(text: &str) -> Result<(), Fault> {
 
 /// The items and entries in `text`, up to one more than `limit`. It is exact for what the fast readers take. A plain
 /// scalar that runs over lines can mislead it, so the general reader keeps a count of its own.
-fn values(text: &[u8], limit: usize) -> usize {
+pub(super) fn values(text: &[u8], limit: usize) -> usize {
     let (mut rest, mut count, mut brackets) = (text, 0, 0_usize);
     // Offsets of the line and of the last scalar, and the column of the last key or dash.
     let (mut line, mut scalar, mut parent) = (0, 0, 0);

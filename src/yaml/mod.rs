@@ -38,6 +38,7 @@ pub(crate) const UNRENDERED: &str = "this is a template that has not been render
 /// What the fast reader and the general one make of a document, if the fast one takes it.
 #[cfg(fuzzing)]
 pub(crate) fn by_both_readers(text: &str) -> Option<[Option<crate::value::Value>; 2]> {
+    std::hint::black_box(count::values(text.as_bytes(), usize::MAX));
     let fast = plain::read(text)?;
     Some([Some(fast), tree::read(text, tree::Context::File).ok().map(Option::unwrap_or_default)])
 }
