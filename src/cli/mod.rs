@@ -169,33 +169,17 @@ fn run_command_line() -> u8 {
 
 /// The command line with the configuration's defaults, and what is wrong with that file.
 fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::Error> {
-    let matches = parse(&words)?;
-    let mut cli = Cli::from_arg_matches(&matches)?;
-    let Some((name, given)) = matches.subcommand() else { return Ok((cli, Vec::new())) };
-    let reads_config = !cli.globals.no_config && matches!(name, "apply" | "test" | "lint" | "compare");
-    let config = match reads_config
-        .then(|| cli.globals.config.clone().or_else(Config::find))
-        .flatten()
-        .map(|path| Config::load(&path))
-        .transpose()
-    {
+    let mut matches = parse(&words)?;
+    let config = match add_defaults(&mut words, &matches) {
         Ok(config) => config,
-        Err(problems) => return Ok((cli, problems)),
+        Err(problems) => return Ok((Cli::from_arg_matches_mut(&mut matches)?, problems)),
     };
-    if let Some(config) = &config {
-        let mut root = Cli::command();
-        root.build();
-        match defaults::words(config, &root, name, given, &words) {
-            Ok(more) => {
-                let after_name = words.iter().position(|word| word == name).map_or(words.len(), |place| place + 1);
-                words.splice(after_name..after_name, more);
-            }
-            Err(problems) => return Ok((cli, problems)),
-        }
-        cli = Cli::from_arg_matches(&parse(&words)?)?;
-        if let Command::Apply(arguments) = &mut cli.command {
-            arguments.config = Some(config.path.clone());
-        }
+    if config.is_some() {
+        matches = parse(&words)?;
+    }
+    let mut cli = Cli::from_arg_matches_mut(&mut matches)?;
+    if let Command::Apply(arguments) = &mut cli.command {
+        arguments.config = config.as_ref().map(|config| config.path.clone());
     }
     let globs = config.iter().flat_map(|config| each(config.get("ignore"))).map(Value::text);
     let fault =
@@ -204,6 +188,20 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::
     let problem =
         config.zip(fault).map(|(config, cause)| config.problem(&["ignore"], &cause, "write it as in a `.gitignore`"));
     Ok((cli, problem.into_iter().collect()))
+}
+
+/// Adds to `words` what the configuration says and they do not, if the command reads one.
+fn add_defaults(words: &mut Vec<OsString>, matches: &ArgMatches) -> Result<Option<Config>, Vec<Diagnostic>> {
+    let Some((name @ ("apply" | "test" | "lint" | "compare"), given)) = matches.subcommand() else { return Ok(None) };
+    let find = || matches.get_one::<PathBuf>("config").cloned().or_else(Config::find);
+    let Some(path) = (!matches.get_flag("no_config")).then(find).flatten() else { return Ok(None) };
+    let config = Config::load(&path)?;
+    let mut root = Cli::command();
+    root.build();
+    let more = defaults::words(&config, &root, name, given, words)?;
+    let after_name = words.iter().position(|word| word == name).map_or(words.len(), |place| place + 1);
+    words.splice(after_name..after_name, more);
+    Ok(Some(config))
 }
 
 fn no_path(key: &str) -> Diagnostic {

@@ -1,5 +1,7 @@
 //! Autogen: a rule for Pods also applies to the controllers that hold a Pod template.
 
+use std::sync::LazyLock;
+
 use super::PolicyInfo;
 use super::kind_selector::KindSelector;
 use crate::value::{Map, Str, Value};
@@ -14,6 +16,14 @@ const CONTROLLERS: [(&str, &[&str]); 6] = [
     ("ReplicationController", &["v1/ReplicationController"]),
 ];
 const MAX_RULE_NAME: usize = 63;
+
+/// The `kinds` of a copy for controllers, unless the policy names fewer.
+pub(crate) static ALL_CONTROLLERS: LazyLock<Value> = LazyLock::new(|| controller_kinds(|_| true));
+
+fn controller_kinds(wants: impl Fn(&str) -> bool) -> Value {
+    let selectors = CONTROLLERS.iter().filter(|(kind, _)| wants(kind)).flat_map(|(_, selectors)| *selectors);
+    selectors.map(|selector| Value::from(Str::new_static(selector))).collect()
+}
 
 /// Where a controller keeps its Pod template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +66,9 @@ pub(crate) fn expand(policy: &PolicyInfo) -> Vec<ExpandedRule> {
     let mut copies = Vec::new();
     if supports_autogen(rules) {
         let wants = |kind: &str| wanted.is_none_or(|list| list.split(',').any(|name| name == kind));
-        let controllers = CONTROLLERS.iter().filter(|(kind, _)| wants(kind)).flat_map(|(_, selectors)| *selectors);
-        let cron_jobs = wants("CronJob").then_some(&"batch/*/CronJob");
-        let selector = |text: &&'static str| Value::from(Str::new_static(text));
-        let targets: [(PodTemplate, Value); 2] = [
-            (PodTemplate::Controller, controllers.map(selector).collect()),
-            (PodTemplate::CronJob, cron_jobs.into_iter().map(selector).collect()),
-        ];
+        let controllers = if wanted.is_none() { ALL_CONTROLLERS.clone() } else { controller_kinds(wants) };
+        let cron_jobs = wants("CronJob").then(|| Value::from("batch/*/CronJob")).into_iter().collect();
+        let targets = [(PodTemplate::Controller, controllers), (PodTemplate::CronJob, cron_jobs)];
         for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| is_for_pods(rule)) {
             for (template, kinds) in targets.iter().filter(|(_, kinds)| !kinds.items().is_empty()) {
                 copies.push(ExpandedRule {
@@ -193,6 +199,9 @@ fn shift_mutation(mutation: &Value, template: PodTemplate) -> Value {
 
 /// Turns `root.spec` and `root.metadata` into the template's, or gives `None` if `text` has neither.
 fn shift_paths(text: &str, roots: &[&str], template: PodTemplate) -> Option<Str> {
+    if text.len() < "object.spec".len() {
+        return None;
+    }
     let dots = memchr::memchr_iter(b'.', text.as_bytes());
     let mut cuts = dots
         .filter(|dot| {

@@ -37,9 +37,9 @@ static AFFORDABLE_THREADS: LazyLock<usize> = LazyLock::new(|| {
 /// Runs `work` with a stack that holds the deepest recursion that the input limits allow. The main thread's may not.
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub(crate) fn on_big_stack(work: fn() -> u8) -> io::Result<u8> {
-    // Switching stacks is quicker than starting a thread.
-    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES)?;
-    Ok(contain(|| corosensei::on_stack(stack, work)).unwrap_or(1))
+    // Switching stacks is quicker than starting a thread, and the end of the process frees this one.
+    let mut stack = std::mem::ManuallyDrop::new(corosensei::stack::DefaultStack::new(STACK_BYTES)?);
+    Ok(contain(|| corosensei::on_stack(&mut *stack, work)).unwrap_or(1))
 }
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]

@@ -42,7 +42,7 @@ pub(crate) struct Rule {
     pub(crate) ends_policy: bool,
     source: ExpandedRule,
     /// Compiled when a resource first matches, since most runs never need most autogen copies.
-    body: OnceLock<Body>,
+    body: OnceLock<Box<Body>>,
 }
 
 #[derive(Debug)]
@@ -94,9 +94,9 @@ impl Rule {
     }
 
     pub(crate) fn body(&self) -> &Body {
-        self.body.get_or_init(|| match self.source.template {
-            Some(template) => Body::compile(&autogen::shift(&self.source.rule, template), &self.info),
-            None => Body::compile(&self.source.rule, &self.info),
+        self.body.get_or_init(|| {
+            let shifted = self.source.template.map(|template| autogen::shift(&self.source.rule, template));
+            Box::new(Body::compile(shifted.as_ref().unwrap_or(&self.source.rule), &self.info))
         })
     }
 

@@ -1,7 +1,10 @@
 //! A rule's `match` and `exclude`, compiled.
 
+use std::sync::{Arc, OnceLock};
+
 use crate::kube::selector::Selector;
 use crate::kube::wildcard::has_wildcard;
+use crate::policy::autogen::ALL_CONTROLLERS;
 use crate::policy::kind_selector::KindSelector;
 use crate::value::{Str, Value};
 
@@ -9,7 +12,7 @@ use crate::value::{Str, Value};
 #[derive(Debug)]
 pub(crate) struct Filter {
     pub(crate) operations: Vec<Str>,
-    pub(crate) kinds: Vec<KindSelector>,
+    pub(crate) kinds: Arc<[KindSelector]>,
     pub(crate) name: Option<Str>,
     pub(crate) names: Vec<Str>,
     pub(crate) namespaces: Vec<Str>,
@@ -35,7 +38,7 @@ impl Filter {
         };
         Self {
             operations: strings(resources.field("operations")),
-            kinds: resources.field("kinds").items().iter().map(|kind| KindSelector::parse(kind.text())).collect(),
+            kinds: kind_selectors(resources.field("kinds")),
             name: Some(resources.field("name").text()).filter(|name| !name.is_empty()).map(Str::new),
             names: strings(resources.field("names")),
             namespaces: strings(resources.field("namespaces")),
@@ -59,6 +62,13 @@ impl Filter {
         let names = self.kinds.iter().map(|selector| (!has_wildcard(&selector.kind)).then(|| selector.kind.clone()));
         names.collect::<Option<Vec<Str>>>().filter(|names| !names.is_empty())
     }
+}
+
+/// Nearly every rule has an autogen copy with the one list of all controllers, which they share.
+fn kind_selectors(kinds: &Value) -> Arc<[KindSelector]> {
+    static OF_CONTROLLERS: OnceLock<Arc<[KindSelector]>> = OnceLock::new();
+    let parse = || kinds.items().iter().map(|kind| KindSelector::parse(kind.text())).collect();
+    if *kinds == *ALL_CONTROLLERS { OF_CONTROLLERS.get_or_init(parse).clone() } else { parse() }
 }
 
 pub(crate) fn strings(list: &Value) -> Vec<Str> {
