@@ -1,6 +1,6 @@
 #!/bin/sh
 # A rustc wrapper that adds coverage to our crate alone, so that the search follows our branches.
-[ "$CARGO_PKG_NAME" = kyverno-rs ] || exec "$@"
+[ "$CARGO_CRATE_NAME" = kyverno_rs ] || exec "$@"
 exec "$@" --cfg fuzzing --cap-lints allow -Cpasses=sancov-module \
   -Cllvm-args=-sanitizer-coverage-level=3 \
   -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
