@@ -96,12 +96,12 @@
   resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {volumes: null}}
   results: [r pod pass]
 
-- name: an element that cannot be evaluated ends the rule with an error
+- name: an element that cannot be evaluated is an error, unless a later one fails
   rules:
-    - {name: would-fail, match: *pods, validate: {foreach: [{list: &list request.object.spec.containers, pattern: {name: "{{ element.image }}"}}]}}
-    - {name: would-pass, match: *pods, validate: {foreach: [{list: *list, pattern: {image: "{{ element.image }}"}}]}}
+    - {name: fails, match: *pods, validate: {foreach: [{list: &list request.object.spec.containers, pattern: {name: "{{ element.image }}"}}]}}
+    - {name: errs, match: *pods, validate: {foreach: [{list: *list, pattern: {image: "{{ element.image }}"}}]}}
   resources: {apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: a}, {name: b, image: c}]}}
-  results: [would-fail pod error, would-pass pod error]
+  results: [fails pod fail, errs pod error]
 
 - name: a context entry that is not a finite number is an error
   rules:

@@ -173,6 +173,7 @@ impl Validator<'_> {
     ) -> Option<Verdict> {
         let mut has_applied = false;
         let mut broken_list = None;
+        let mut first_error = None;
         for each in loops {
             let elements = each::elements(each, scope).unwrap_or_else(|cause| {
                 broken_list = Some(cause).filter(|cause| !cause.contains("Unknown key")).or(broken_list.take());
@@ -203,12 +204,18 @@ impl Validator<'_> {
                         let message = failure.message.clone();
                         failure.message = format!("validation failure: {message}").into();
                         failure.detail_mut().headline.get_or_insert(message);
-                        return Some(failure);
+                        if failure.status != Status::Error {
+                            return Some(failure);
+                        }
+                        // An element that cannot be evaluated hides no violation of a later one.
+                        first_error.get_or_insert(failure);
                     }
                 }
             }
         }
-        if has_applied {
+        if first_error.is_some() {
+            first_error
+        } else if has_applied {
             Some(Verdict::pass("rule passed"))
         } else {
             broken_list.map(|cause| Verdict::error(format!("failed to evaluate list: {cause}")))
