@@ -109,7 +109,7 @@ def known_cause(finding: Finding, rule: Json, ours: Outcome, theirs: Outcome) ->
     subject = finding.resource["metadata"]["name"]
     if "foreach" in rule.get("validate", {}):
         # 1.17 reports an element's error, also one in its preconditions, only for the last element.
-        dropped = finding.kind.startswith("error for")
+        dropped = finding.kind.startswith("error for") and finding.kind != "error for fail"
         if dropped or "validation failure: failed to evaluate preconditions" in str(finding.reference):
             return "1.17 drops an error in a foreach"
     if finding.kind == "message" and all(CEL_ERROR.search(text) for text in (finding.ours, finding.reference)):

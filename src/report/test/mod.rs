@@ -40,8 +40,6 @@ pub(crate) struct TestRun {
 /// One resource or payload, put through all policies of a test.
 pub(crate) struct Evaluation {
     pub(crate) resource: Resource,
-    /// The `operation` of the entries that asked for it, or empty.
-    pub(crate) operation: Str,
     pub(crate) outcome: Outcome,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fixture::{Fixture, Loader};
 use super::judge::{Judge, wanted_status};
@@ -17,7 +17,7 @@ use crate::report::test::{Evaluation, FileRun, TestRun};
 use crate::run::schedule::contain;
 use crate::run::{input, load};
 use crate::source::{Diagnostic, Document, Origin};
-use crate::value::{self, Str, Value};
+use crate::value::{self, Value};
 use crate::yaml;
 
 const OPERATIONS: [&str; 4] = ["", "CREATE", "UPDATE", "DELETE"];
@@ -66,14 +66,16 @@ fn run_document(
     );
     drop_repeats(&mut fixture.resources, &snapshot, &mut run.problems);
 
-    let mut evaluations = Vec::new();
+    let (mut evaluations, mut spans) = (Vec::new(), FxHashMap::default());
     // The run without an operation comes first, since the others overwrite that of the values.
     for operation in OPERATIONS {
         if entries.iter().any(|(_, entry)| entry.field("operation").text() == operation) {
             if !operation.is_empty() {
                 fixture.settings.values.set_operation(operation);
             }
-            evaluations.extend(evaluate(&fixture, &snapshot, operation.into()));
+            let start = evaluations.len();
+            evaluations.extend(evaluate(&fixture, &snapshot));
+            spans.insert(operation, start..evaluations.len());
         }
     }
     run.problems.extend(evaluations.iter().flat_map(|evaluation| &evaluation.outcome.notices).cloned());
@@ -81,9 +83,12 @@ fn run_document(
     let mut details =
         evaluations.iter().flat_map(|evaluation| &evaluation.outcome.results).flat_map(|result| &result.detail);
     let has_targets = details.any(|detail| !detail.targets.is_empty());
-    let judge =
-        Judge { path, fixture: &fixture, snapshot: &snapshot, evaluations: &evaluations, selector, has_targets };
-    let rows = entries.iter().flat_map(|(index, entry)| judge.rows(*index, entry)).collect();
+    let rows = entries.iter().flat_map(|(index, entry)| {
+        let span = spans.get(entry.field("operation").text()).cloned().unwrap_or_default();
+        let evaluations = evaluations.get(span).unwrap_or_default();
+        Judge { path, fixture: &fixture, snapshot: &snapshot, evaluations, selector, has_targets }.rows(*index, entry)
+    });
+    let rows = rows.collect();
     let rules = fixture.plan.rules().cloned().collect();
     run.tests.push(TestRun { path: path.to_owned(), origin, document, rules, evaluations, rows });
     Ok(())
@@ -132,7 +137,7 @@ fn drop_repeats(resources: &mut Vec<Resource>, snapshot: &Snapshot<'_>, problems
     });
 }
 
-fn evaluate(fixture: &Fixture, snapshot: &Snapshot<'_>, operation: Str) -> Vec<Evaluation> {
+fn evaluate(fixture: &Fixture, snapshot: &Snapshot<'_>) -> Vec<Evaluation> {
     let engine = Engine::new(&fixture.plan, &fixture.settings, snapshot);
     let resources = fixture.resources.iter().map(|resource| (resource, engine.evaluate(resource, &engine.client())));
     let payloads = fixture.payloads.iter().map(|(name, payload)| {
@@ -141,6 +146,5 @@ fn evaluate(fixture: &Fixture, snapshot: &Snapshot<'_>, operation: Str) -> Vec<E
         (payload, outcome)
     });
     let all = resources.chain(payloads);
-    all.map(|(resource, outcome)| Evaluation { resource: resource.clone(), operation: operation.clone(), outcome })
-        .collect()
+    all.map(|(resource, outcome)| Evaluation { resource: resource.clone(), outcome }).collect()
 }

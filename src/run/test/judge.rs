@@ -23,6 +23,7 @@ pub(super) struct Judge<'a> {
     pub(super) path: &'a Path,
     pub(super) fixture: &'a Fixture,
     pub(super) snapshot: &'a Snapshot<'a>,
+    /// Those of the entry's `operation`.
     pub(super) evaluations: &'a [Evaluation],
     pub(super) selector: &'a Selector,
     /// Whether any result has a target, which an entry may name in place of its trigger.
@@ -138,12 +139,10 @@ impl Judge<'_> {
 
     fn picked_rows(&self, entry: &Value, rules: &[&Arc<RuleInfo>], pick: &Pick<'_>, blank: &Row) -> Vec<Row> {
         let expectation = Expectation { test: self.path, entry, fixture: self.fixture, snapshot: self.snapshot };
-        let operation = entry.field("operation").text();
-        let evaluations = || self.evaluations.iter().filter(|evaluation| evaluation.operation == operation);
         let is_meant = |result: &RuleResult| rules.iter().any(|rule| Arc::ptr_eq(rule, &result.rule));
         let about = |identity: &Identity| Row { resource: identity.clone(), ..blank.clone() };
         let mut rows = Vec::new();
-        for evaluation in evaluations() {
+        for evaluation in self.evaluations {
             let outcome = &evaluation.outcome;
             let is_picked = pick.takes(&outcome.identity);
             if !is_picked && !self.has_targets {
@@ -173,7 +172,7 @@ impl Judge<'_> {
             rows.extend(targets().filter(|target| pick.takes(target)).map(|target| about(&target)));
         }
         if rows.is_empty() {
-            let known = evaluations().map(|evaluation| evaluation.outcome.identity.clone()).chain(targets());
+            let known = self.evaluations.iter().map(|evaluation| evaluation.outcome.identity.clone()).chain(targets());
             let is_qualified = pick.name().contains('/');
             let names = known.map(|Identity { namespace, name, .. }| {
                 if is_qualified && !namespace.is_empty() { format!("{namespace}/{name}") } else { name.into() }
