@@ -180,6 +180,17 @@ fn payloads_meet_exceptions_and_a_policy_without_rules_ignores_the_rule() {
 }
 
 #[test]
+fn an_empty_test_file_beside_a_good_one_is_noticed() {
+    let sandbox = Sandbox::with_examples();
+    let entry = "policy: need-app, rule: app, kind: Pod, resources: [good], result: pass";
+    for text in ["", "# To do\n", "---\n"] {
+        sandbox.write("other/kyverno-test.yaml", text);
+        assert_shows(&run(&sandbox, NEED_APP, &[entry], &[]), 0, &["holds no test", "1 tests passed"]);
+        assert_shows(&run(&sandbox, NEED_APP, &[entry], &["--strict"]), 1, &["holds no test"]);
+    }
+}
+
+#[test]
 fn flags_select_and_shape_the_rows() {
     let sandbox = Sandbox::with_examples();
     let entry = "policy: need-app, rule: app, kind: Pod, resources: [good, bad], result: pass";

@@ -1,7 +1,6 @@
 //! Runs one test file. It returns data and prints nothing.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,7 +15,7 @@ use crate::policy::{Phase, RuleInfo};
 use crate::report::test::{Evaluation, FileRun, TestRun};
 use crate::run::schedule::contain;
 use crate::run::{input, load};
-use crate::source::{Diagnostic, Document, Origin};
+use crate::source::{Diagnostic, Origin};
 use crate::value::{self, Value};
 use crate::yaml;
 
@@ -25,25 +24,34 @@ const OPERATIONS: [&str; 4] = ["", "CREATE", "UPDATE", "DELETE"];
 pub(super) fn run_file(path: &Path, selector: &Selector, policies: &PolicyCache) -> FileRun {
     let discovered = input::discover(&[path.to_owned()]);
     let mut run = FileRun { read: vec![path.to_owned()], problems: discovered.problems, tests: Vec::new() };
+    let mut is_empty = true;
     for input in load::inputs(&discovered.files) {
         let done = input.document.map_err(|problem| vec![problem]).and_then(|document| {
-            contain(|| run_document(path, &document, selector, policies, &mut run))
-                .unwrap_or_else(|cause| Err(vec![load::internal_error(&document, &cause)]))
+            let parse_and_run = || {
+                let value = yaml::parse(&document).map_err(|problem| vec![problem])?;
+                is_empty &= value.is_null();
+                run_document(path, &value, Origin::of(document.clone()), selector, policies, &mut run)
+            };
+            contain(parse_and_run).unwrap_or_else(|cause| Err(vec![load::internal_error(&document, &cause)]))
         });
         run.problems.extend(done.err().unwrap_or_default());
+    }
+    if is_empty && run.problems.is_empty() {
+        let name = path.display().to_string();
+        run.problems.push(Diagnostic::notice("no-tests", format!("`{name}` holds no test")).in_file(name));
     }
     run
 }
 
 fn run_document(
     path: &Path,
-    source: &Arc<Document>,
+    written: &Value,
+    origin: Origin,
     selector: &Selector,
     policies: &PolicyCache,
     run: &mut FileRun,
 ) -> Result<(), Vec<Diagnostic>> {
-    let origin = Origin::of(source.clone());
-    let document = decode_file(&yaml::parse(source).map_err(|problem| vec![problem])?, &origin, "Test")?;
+    let document = decode_file(written, &origin, "Test")?;
     check_entries(&document, &origin)?;
     let entries = document.field("results").items().iter().enumerate();
     let entries: Vec<_> = entries.filter(|(_, entry)| selector.takes_entry(entry)).collect();
