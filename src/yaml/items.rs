@@ -82,7 +82,7 @@ fn block_items(text: &str) -> Option<Cuts> {
         at += line.len();
         items.last_mut()?.end = at;
     }
-    Some((start..at, items))
+    (!items.is_empty()).then_some((start..at, items))
 }
 
 fn json_items(text: &str) -> Option<Cuts> {
@@ -137,6 +137,7 @@ mod tests {
             (list("  - a: 1\n  - b: 2.0\n").replace('\n', "\r\n"), true),
             ("---\nkind: List\napiVersion: v1\nitems:\n- a: |\n    b".to_owned(), true),
             (r#"{"apiVersion": "v1", "items": [ {"a": "}]"}, {"items": [1]} ], "kind": "List"}"#.to_owned(), true),
+            (list(""), false),
             (list("- a: &x 1\n- b: *x\n"), false),
             (list("- a: \"b\n- c\"\n"), false),
             (list("- a: [b,\nc]\n"), false),
