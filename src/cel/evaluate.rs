@@ -201,8 +201,7 @@ impl Evaluator<'_> {
 
     fn dispatch(&self, invocation: &Invocation, arguments: &[Val]) -> Result<Val, Error> {
         arguments.iter().try_for_each(|argument| self.budget.charge_text(argument))?;
-        let call =
-            Call { host: self.activation.host(), budget: &self.budget.0, ready_regex: invocation.regex.as_ref() };
+        let call = Call { host: self.activation.host(), budget: &self.budget, ready_regex: invocation.regex.as_ref() };
         let mut results = invocation.candidates.iter().map(|body| body(arguments, &call));
         let result = results.find(|result| !matches!(result, Err(Error::NoOverload)));
         match result.ok_or_else(|| no_overload(invocation.name, arguments))?? {

@@ -1,8 +1,8 @@
 //! How a library declares a function, and what the function can reach when it is called.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
+use super::cost::Budget;
 use super::{Error, Host, Val};
 use crate::kube::go_regex::{self, GoRegex};
 
@@ -62,16 +62,14 @@ impl Function {
 pub(super) struct Call<'a> {
     pub(super) host: &'a dyn Host,
     /// The cost that the expression may still spend.
-    pub(super) budget: &'a Cell<usize>,
+    pub(super) budget: &'a Budget,
     pub(super) ready_regex: Option<&'a GoRegex>,
 }
 
 impl Call<'_> {
     /// Pays for work or memory before it is spent: one unit for each item, or for every ten bytes.
     pub(super) fn charge(&self, units: usize) -> Result<(), Error> {
-        let left = self.budget.get().checked_sub(units);
-        self.budget.set(left.unwrap_or_default());
-        left.map(drop).ok_or(Error::CostLimit)
+        self.budget.charge(units)
     }
 
     /// The compiled form of the argument that `regex_at` names.
@@ -81,4 +79,24 @@ impl Call<'_> {
             |ready| Ok(Cow::Borrowed(ready)),
         )
     }
+}
+
+/// The first argument, if it is a string, with one pass over it paid for.
+pub(super) fn first_text<'a>(args: &'a [Val], call: &Call<'_>) -> Result<&'a str, Error> {
+    let text = args.first().and_then(Val::as_str).ok_or(Error::NoOverload)?;
+    call.charge(text.len() / 10)?;
+    Ok(text)
+}
+
+pub(super) fn optional_int(rest: &[Val]) -> Result<Option<i64>, Error> {
+    match rest {
+        [] => Ok(None),
+        [Val::Int(number)] => Ok(Some(*number)),
+        _ => Err(Error::NoOverload),
+    }
+}
+
+/// An optional count, where a negative one stands for no limit.
+pub(super) fn limit(rest: &[Val]) -> Result<usize, Error> {
+    Ok(optional_int(rest)?.and_then(|count| count.try_into().ok()).unwrap_or(usize::MAX))
 }

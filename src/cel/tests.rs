@@ -1,3 +1,5 @@
+//! The language: values, compile errors, tracing a failure to its field, and limits.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -19,7 +19,7 @@ pub(super) struct Node {
 #[derive(Debug)]
 pub(super) enum Kind {
     Constant(Val),
-    /// An unknown name, where that is an error only if it is evaluated.
+    /// An unknown name or a refused map key, where that is an error only if it is evaluated.
     Fail(Error),
     /// A name bound by a macro, counted from the innermost.
     Local(usize),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::resolve;
+use super::{is_stream, resolve};
 use crate::run::compare::{Options, compare};
 use crate::run::exceptions::Sources;
 use crate::run::{Console, settings};
@@ -113,8 +113,7 @@ impl Arguments {
         let paths = singles.chain([&self.old, &self.new]).chain(&self.resource).chain(&self.cluster_state);
         if self.resource.is_empty() {
             usage("no resource to check", "name a file or folder with `-r`, or stdin with `-r -`")
-        } else if self.exception.iter().any(|path| path == "-" || (path.exists() && !path.is_file() && !path.is_dir()))
-        {
+        } else if self.exception.iter().any(|path| is_stream(path)) {
             usage("each side reads the exceptions, so they cannot come from stdin or a pipe", "put them in a file")
         } else if paths.filter(|path| *path == "-").count() > 1 {
             usage("stdin can hold only one input", "put the others in files")

@@ -238,3 +238,8 @@ fn parse_in_full(mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
         words.splice(index..=index, respelt);
     }
 }
+
+/// Whether `path` is stdin, a pipe or a device, which can be read only once.
+fn is_stream(path: &Path) -> bool {
+    path == "-" || (path.exists() && !path.is_file() && !path.is_dir())
+}

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::is_stream;
 use crate::kube::duration;
 use crate::source::Diagnostic;
 
@@ -35,8 +36,7 @@ impl WatchFlags {
         if !self.watch {
             return Vec::new();
         }
-        let is_stream = |path: &&PathBuf| *path == "-" || (path.exists() && !path.is_file() && !path.is_dir());
-        let streams = inputs.filter(is_stream).map(|path| {
+        let streams = inputs.filter(|path| is_stream(path)).map(|path| {
             let message = format!("`--watch` cannot read `{}` again: it is stdin or a pipe", path.display());
             Diagnostic::error("usage", message).with_help("put the input in a file")
         });

@@ -29,7 +29,7 @@ pub(super) fn with_server_metadata_of(live: &Value, object: &Value) -> Value {
     result
 }
 
-pub(super) fn remove_metadata(object: &mut Value, key: &str) {
+pub(crate) fn remove_metadata(object: &mut Value, key: &str) {
     object.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove(key));
 }
 

@@ -1,3 +1,5 @@
+//! Reads and writes through the fake client.
+
 use std::sync::{Arc, Mutex};
 
 use super::*;

@@ -23,7 +23,7 @@ const MAX_BYTES: usize = 32 << 20;
 
 /// The pairs of a policy and an object that have run, each at its version.
 #[derive(Default)]
-pub(crate) struct Processed(FxHashSet<(PolicyVersion, ObjectVersion)>);
+struct Processed(FxHashSet<(PolicyVersion, ObjectVersion)>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct PolicyVersion(Str, Version);
@@ -39,7 +39,7 @@ enum Version {
 
 impl Processed {
     /// Records that `policies` run on `object`, and returns those that have not done so before.
-    pub(crate) fn claim<'a>(
+    fn claim<'a>(
         &mut self,
         policies: impl Iterator<Item = &'a Arc<PolicyInfo>>,
         object: &Value,

@@ -8,7 +8,7 @@ use crate::kube::wildcard::matches;
 use crate::policy::RuleInfo;
 use crate::value::Value;
 
-/// A `foreach` can visit a million elements.
+/// A `foreach` can visit hundreds of thousands of elements.
 const MOST_NOTES: usize = 200;
 const MOST_VALUE_CHARS: usize = 160;
 

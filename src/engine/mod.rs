@@ -5,6 +5,7 @@ mod api_call;
 mod cascade;
 mod cel;
 mod classic;
+mod dotted;
 mod explanation;
 mod global_context;
 mod images;

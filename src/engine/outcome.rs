@@ -41,6 +41,17 @@ pub(crate) struct RuleResult {
     pub(crate) detail: Option<Box<Detail>>,
 }
 
+impl RuleResult {
+    pub(crate) fn change(&self) -> Option<&Change> {
+        self.detail.as_ref()?.change.as_ref()
+    }
+
+    /// The part of the policy that decided.
+    pub(crate) fn policy_path(&self) -> &Path {
+        self.detail.as_ref().and_then(|detail| detail.policy_path.as_ref()).unwrap_or(&self.rule.path)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Detail {
     /// The policy author's own message, where `message` wraps it in upstream's wording.

@@ -2,9 +2,10 @@
 
 use std::cell::{Cell, OnceCell};
 
+use super::dotted::{key_parts, merge_at};
 use super::explanation::Trace;
 use super::images;
-use super::settings::{Settings, User, key_parts, merge_at};
+use super::settings::{Settings, User};
 use crate::cluster::Client;
 use crate::kube::Identity;
 use crate::value::{Map, Str, Value, object};

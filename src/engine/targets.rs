@@ -2,10 +2,11 @@
 
 use super::outcome::{Detail, Target, TargetAction, Verdict};
 use super::request::Request;
-use crate::cluster::{self, Client, without_server_metadata};
+use crate::cluster::{self, Client, remove_metadata, without_server_metadata};
 use crate::kube::Identity;
 use crate::pattern::Pattern;
 use crate::policy::PolicyInfo;
+use crate::source::Diagnostic;
 use crate::value::{MAX_DEPTH, Value};
 
 pub(super) const POLICY_NAME: &str = "generate.kyverno.io/policy-name";
@@ -143,17 +144,13 @@ pub(super) fn placed(mut object: Value, namespace: &Value, name: &Value) -> Valu
     object
 }
 
-pub(super) fn remove_metadata(object: &mut Value, key: &str) {
-    object.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove(key));
-}
-
 /// Brings the cluster in line with `desired`. Neither side of the result has server-set metadata.
 pub(super) fn reconcile(desired: &Value, upkeep: Upkeep, cluster: &Client<'_>) -> Result<Target, String> {
     check_writable(desired).map_err(|cause| format!("cannot generate {}: {cause}", Identity::of(desired)))?;
     let mut desired = without_server_metadata(desired);
     let (stored, identity) = cluster.snapshot().as_stored(&desired);
     if identity.namespace.is_empty() {
-        desired.as_map_mut().and_then(|root| root.get_mut("metadata")?.as_map_mut()?.remove("namespace"));
+        remove_metadata(&mut desired, "namespace");
     }
     let target = match cluster.get(&identity) {
         Ok(existing) if upkeep.synchronize => synchronize(&existing, stored, upkeep, cluster),
@@ -252,4 +249,9 @@ pub(super) fn room_after(value: &Value, room: usize, node_bytes: usize, levels: 
     let child = |room: usize, child: &Value| room_after(child, room, node_bytes, levels.checked_sub(1)?);
     let room = value.items().iter().try_fold(room, child)?;
     value.entries().iter().try_fold(room, |room, (key, value)| child(room.checked_sub(key.len())?, value))
+}
+
+pub(super) fn no_target(name: &str) -> Diagnostic {
+    Diagnostic::notice("no-target", format!("`{name}` found no target to mutate"))
+        .with_help("supply existing objects with `--target-resource` or `--cluster-state`")
 }

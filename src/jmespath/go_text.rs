@@ -1,5 +1,6 @@
 //! Values as Go's `fmt` prints them, for upstream's messages and `jp parse`.
 
+pub(super) use crate::kube::go_float::format_double as float;
 use crate::value::{Map, Str, Value};
 
 /// Go's `%v`.
@@ -34,16 +35,6 @@ pub(super) fn source(value: &Value) -> String {
 /// Go's `%q`, but for control characters, which keep their JSON escapes.
 pub(super) fn quoted(text: &str) -> String {
     Value::from(text).to_json()
-}
-
-/// Go's `%g`.
-pub(super) fn float(number: f64) -> String {
-    let scientific = format!("{number:e}");
-    match scientific.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?))) {
-        Some((digits, power @ (..-4 | 6..))) => format!("{digits}e{power:+03}"),
-        _ if number.is_infinite() => (if number > 0.0 { "+Inf" } else { "-Inf" }).into(),
-        _ => number.to_string(),
-    }
 }
 
 pub(super) fn sorted(map: &Map) -> impl Iterator<Item = &(Str, Value)> {

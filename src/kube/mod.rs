@@ -3,6 +3,7 @@
 pub(crate) mod certificate;
 pub(crate) mod digest;
 pub(crate) mod duration;
+pub(crate) mod go_float;
 pub(crate) mod go_regex;
 pub(crate) mod go_time;
 pub(crate) mod go_url;

@@ -180,7 +180,7 @@ fn split_number(text: &str) -> (&str, &str, &str) {
     (whole, fraction, suffix)
 }
 
-fn split_digits(text: &str) -> (&str, &str) {
+pub(crate) fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 

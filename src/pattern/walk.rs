@@ -14,7 +14,7 @@ pub(super) trait Observer {
     /// Marks a note as the reason why a conditional or global anchor is unmet.
     fn unmet(&mut self, anchor: Anchor, note: Self::Note) -> Self::Note;
     fn join(&mut self, first: Self::Note, next: Self::Note) -> Self::Note;
-    /// Called for each anchor of each map that the walk enters.
+    /// Called for each anchor, other than a global one, of each map that the walk enters.
     fn saw_guard(&mut self, guard: &Field, map: &Map);
 }
 

@@ -90,10 +90,14 @@ fn is_copy(rule: &Value) -> bool {
     rule.field("name").text().starts_with("autogen-")
 }
 
+/// The block itself, which is the old form of a filter, and then the filters that it lists.
+pub(super) fn filters(block: &Value) -> impl Iterator<Item = &Value> {
+    std::iter::once(block).chain(block.field("any").items()).chain(block.field("all").items())
+}
+
 /// The `resources` blocks of a `match` or `exclude`.
 fn descriptions(clause: &Value) -> impl Iterator<Item = &Value> {
-    let filters = clause.field("any").items().iter().chain(clause.field("all").items());
-    std::iter::once(clause).chain(filters).map(|filter| filter.field("resources"))
+    filters(clause).map(|filter| filter.field("resources"))
 }
 
 fn kinds(description: &Value) -> &[Value] {

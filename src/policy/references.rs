@@ -94,7 +94,7 @@ fn lookup(reference: &str, at: &Path, document: &Value) -> Result<String, String
     }
 }
 
-fn without_anchor(key: &str) -> &str {
+pub(super) fn without_anchor(key: &str) -> &str {
     Anchor::parse(key).map_or(key, |(_, name)| name)
 }
 

@@ -1,3 +1,5 @@
+//! Each check, its versions and exclusions, and the rules and objects that are refused.
+
 use super::*;
 use crate::value::object;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
 use super::palette::push_visible;
+use super::position::rule_label;
 use crate::kube::Identity;
 use crate::kube::schema::Schema;
 use crate::policy::RuleInfo;
@@ -33,10 +34,10 @@ impl Entry {
 
 impl fmt::Display for Entry {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (slash, at) =
-            (if self.rule.is_empty() { "" } else { "/" }, if self.field.is_empty() { "" } else { " at " });
+        let at = if self.field.is_empty() { "" } else { " at " };
+        let rule = rule_label(&self.policy, &self.rule);
         let mut text = String::new();
-        push_visible(&mut text, &format!("[{}{slash}{}]: {}{at}{}", self.policy, self.rule, self.resource, self.field));
+        push_visible(&mut text, &format!("[{rule}]: {}{at}{}", self.resource, self.field));
         formatter.write_str(&text.replace('\n', " "))
     }
 }

@@ -186,14 +186,12 @@ impl Finder {
             let place = if is_violation(result) { places.name().place } else { places.start() };
             spots.push(Spot { place, field: String::new(), label: String::new() });
         }
-        let headline = detail.and_then(|detail| detail.headline.as_deref()).filter(|text| !text.trim().is_empty());
-        let message = headline.unwrap_or(&result.message);
         let document = &checked.resource.origin.document;
         let evaluated = checked.outcome.patched.as_ref().unwrap_or(&checked.resource.value);
         Finding {
             level: Level::Result(result.status),
             id: rule_id(&result.rule),
-            message: if message.is_empty() && is_violation(result) { "validation failed" } else { message },
+            message: if is_violation(result) { violation_message(result) } else { own_words(result) },
             help: None,
             file: Some(&document.file),
             path: Some(self.repository.path(&document.file)),
@@ -210,7 +208,17 @@ impl Finder {
     }
 }
 
-fn is_violation(result: &RuleResult) -> bool {
+/// The policy author's own words, where there are any.
+fn own_words(result: &RuleResult) -> &str {
+    let headline = result.detail.as_ref().and_then(|detail| detail.headline.as_deref());
+    headline.filter(|text| !text.trim().is_empty()).unwrap_or(&result.message)
+}
+
+pub(super) fn violation_message(result: &RuleResult) -> &str {
+    Some(own_words(result)).filter(|message| !message.is_empty()).unwrap_or("validation failed")
+}
+
+pub(super) fn is_violation(result: &RuleResult) -> bool {
     matches!(result.status, Status::Fail | Status::Warn | Status::Error)
 }
 

@@ -143,8 +143,8 @@ impl Assembler for Envelope {
         String::new()
     }
 
-    fn finish(self: Box<Self>, Tally { pass, fail, warn, error, skip }: Tally) -> String {
-        let summary = object! { "pass" => pass, "fail" => fail, "warn" => warn, "error" => error, "skip" => skip };
+    fn finish(self: Box<Self>, tally: Tally) -> String {
+        let summary = tally.to_value();
         let (opening, diagnostics) =
             (if self.is_open { "" } else { OPENING }, self.diagnostics.trim_start_matches(','));
         format!("{opening}\n],\"diagnostics\":[{diagnostics}\n],\"summary\":{}}}\n", summary.to_json())

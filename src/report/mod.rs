@@ -34,5 +34,6 @@ pub(crate) use finding::{Finding, Repository};
 pub(crate) use format::{Assembler, Checked, Format, Renderer, ReportFormat, Syntax};
 pub(crate) use github::without_commands;
 pub(crate) use palette::Palette;
+pub(crate) use position::rule_label;
 pub(crate) use statistics::Statistics;
 pub(crate) use tally::Tally;

@@ -129,8 +129,8 @@ impl Assembler for Envelope {
         }
     }
 
-    fn finish(self: Box<Self>, Tally { pass, fail, warn, error, skip }: Tally) -> String {
-        let summary = object! { "pass" => pass, "fail" => fail, "warn" => warn, "error" => error, "skip" => skip };
+    fn finish(self: Box<Self>, tally: Tally) -> String {
+        let summary = tally.to_value();
         match self.syntax {
             Syntax::Json => {
                 format!("{}],\"summary\":{}}}\n", if self.is_open { "" } else { JSON_OPENING }, summary.to_json())

@@ -83,7 +83,7 @@ impl<'a> ResourcePlaces<'a> {
     fn last_to_change(&self, path: &Path) -> Option<&RuleInfo> {
         let mut path = path.clone();
         for result in self.checked.outcome.results.iter().rev() {
-            let Some(change) = result.detail.as_ref().and_then(|detail| detail.change.as_ref()) else { continue };
+            let Some(change) = result.change() else { continue };
             let known = trace(&path, &change.after, &change.before);
             let earlier: Path =
                 known.steps().iter().chain(path.steps().iter().skip(known.steps().len())).cloned().collect();
@@ -130,7 +130,7 @@ fn former_index(index: usize, after: &[Value], before: &[Value]) -> Option<usize
 
 /// `policy/rule`, or the policy alone for a kind that has no rules.
 pub(super) fn rule_id(rule: &RuleInfo) -> String {
-    [rule.policy.key.as_str(), if rule.name.is_empty() { "" } else { "/" }, &rule.name].concat()
+    rule_label(&rule.policy.key, &rule.name)
 }
 
 /// Remembers the places of the parts of policies, which many resources fail at alike.
@@ -152,7 +152,7 @@ impl RulePlaces {
 
     pub(super) fn place(&self, result: &RuleResult) -> Arc<Place> {
         let policy = &result.rule.policy;
-        let path = result.detail.as_ref().and_then(|detail| detail.policy_path.as_ref()).unwrap_or(&result.rule.path);
+        let path = result.policy_path();
         let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
         let known = policies
             .entry(Arc::as_ptr(policy).addr())
@@ -164,6 +164,11 @@ impl RulePlaces {
         known.places.insert(path.clone(), place.clone());
         place
     }
+}
+
+/// `policy/rule`, or the policy alone if it has no named rules.
+pub(crate) fn rule_label(policy: &str, rule: &str) -> String {
+    [policy, if rule.is_empty() { "" } else { "/" }, rule].concat()
 }
 
 #[cfg(test)]

@@ -47,7 +47,7 @@ impl Sarif {
         let Some(patched) = checked.outcome.patched.as_ref().filter(|after| **after != checked.resource.value) else {
             return;
         };
-        let has_change = |result: &&RuleResult| result.detail.as_ref().is_some_and(|detail| detail.change.is_some());
+        let has_change = |result: &&RuleResult| result.change().is_some();
         let changes = checked.outcome.results.iter().filter(has_change);
         let Some(first) = changes.clone().next() else { return };
         let rules: Vec<_> = changes.map(|change| rule_id(&change.rule)).collect();

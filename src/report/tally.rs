@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::AddAssign;
 
 use crate::engine::Status;
+use crate::value::{Value, object};
 
 /// Displays as upstream's summary line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +14,13 @@ pub(crate) struct Tally {
     pub(crate) warn: usize,
     pub(crate) error: usize,
     pub(crate) skip: usize,
+}
+
+impl Tally {
+    pub(super) fn to_value(self) -> Value {
+        let Self { pass, fail, warn, error, skip } = self;
+        object! { "pass" => pass, "fail" => fail, "warn" => warn, "error" => error, "skip" => skip }
+    }
 }
 
 impl FromIterator<Status> for Tally {

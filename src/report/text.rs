@@ -1,15 +1,15 @@
 //! The default output, for people: violations at their lines, mutations as diffs, and generated or deleted resources.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use super::Tally;
+use super::concise::Lines;
 use super::diff::render_diff;
+use super::finding::{is_violation, violation_message};
 use super::format::{Assembler, Checked, Renderer};
 use super::palette::{GOOD, NEUTRAL, Palette, push_json, push_visible, status_style};
 use super::position::{ResourcePlaces, RulePlaces, rule_id};
 use super::snippet::Snippet;
-use crate::engine::{Explanation, RuleResult, Status, Target, TargetAction};
+use crate::engine::{Explanation, RuleResult, Target, TargetAction};
 use crate::kube::Identity;
 use crate::policy::{Phase, RuleInfo};
 use crate::value::Value;
@@ -45,7 +45,7 @@ impl Renderer for Text {
             subject.mutation(patched, out);
         }
         for result in &checked.outcome.results {
-            if matches!(result.status, Status::Fail | Status::Warn | Status::Error) {
+            if is_violation(result) {
                 subject.violation(result, out);
             }
         }
@@ -61,7 +61,7 @@ impl Renderer for Text {
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::new(Verbatim)
+        Box::new(Lines(|_| String::new()))
     }
 }
 
@@ -103,12 +103,10 @@ impl Subject<'_> {
         marks.sort_by_key(|mark| (mark.place.line, mark.place.column));
         marks.dedup_by(|later, earlier| later.place == earlier.place && later.label == earlier.label);
 
-        let headline = detail.and_then(|detail| detail.headline.as_deref()).filter(|text| !text.trim().is_empty());
-        let message = headline.unwrap_or(&result.message);
         let last_line = marks.last().map_or(0, |mark| mark.place.line);
         let mut snippet = Snippet::new(out, self.text.palette, status_style(result.status), last_line);
         let tag = [result.status.name(), "[", &rule_id(&result.rule), "]"];
-        snippet.title(&tag, if message.is_empty() { "validation failed" } else { message });
+        snippet.title(&tag, violation_message(result));
         if let Some(place) = &chief {
             snippet.location(place);
         }
@@ -125,7 +123,7 @@ impl Subject<'_> {
     }
 
     fn mutation(&self, patched: &Value, out: &mut String) {
-        let has_changed = |result: &&RuleResult| result.detail.as_ref().is_some_and(|detail| detail.change.is_some());
+        let has_changed = |result: &&RuleResult| result.change().is_some();
         let rules: Vec<_> = self.checked.outcome.results.iter().filter(has_changed).collect();
         let mut snippet = self.heading(out, GOOD, &["mutate"], &self.name);
         for result in rules {
@@ -188,17 +186,5 @@ impl Subject<'_> {
         if !self.checked.chain.is_empty() {
             snippet.note("chain", self.checked.chain);
         }
-    }
-}
-
-struct Verbatim;
-
-impl Assembler for Verbatim {
-    fn push<'a>(&mut self, pieces: &'a str) -> Cow<'a, str> {
-        pieces.into()
-    }
-
-    fn finish(self: Box<Self>, _: Tally) -> String {
-        String::new()
     }
 }

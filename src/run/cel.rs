@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Console;
 use super::input::{InputFile, Source};
+use super::load::first_document;
 use crate::cel::{Activation, Environment, Error, Global, Host, Program, Val};
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
@@ -67,12 +68,5 @@ fn read_object(path: &Path, console: &mut Console) -> Result<Value, Diagnostic> 
         name if name == "-" => InputFile { name: "<stdin>".into(), source: Source::Stdin, named: true },
         name => InputFile { name: name.into(), source: Source::Path(path.into()), named: true },
     };
-    let mut values =
-        file.documents().map(|document| yaml::parse(&*document?)).filter(|value| !matches!(value, Ok(Value::Null)));
-    let first = values.next().transpose()?.unwrap_or_default();
-    if values.next().is_some() {
-        console
-            .diagnose(&Diagnostic::notice("extra-documents", "only the first document is queried").in_file(file.name));
-    }
-    Ok(first)
+    first_document(file, yaml::parse, console)
 }

@@ -12,7 +12,7 @@ use crate::cluster::Snapshot;
 use crate::engine::Engine;
 use crate::plan::Plan;
 use crate::report::compare::{Comparison, Differences};
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 
 pub(crate) struct Options {
     /// The old, then the new.
@@ -52,7 +52,7 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     };
     tell(&problems, console);
     // A side that lacks a policy would show differences that are none.
-    if !is_usable || problems.iter().any(|problem| problem.severity == Severity::Error) {
+    if !is_usable || problems.iter().any(Diagnostic::is_error) {
         return false;
     }
 

@@ -12,7 +12,7 @@ use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
 use crate::plan::CompiledPolicy;
 use crate::policy::{self, PolicyInfo};
-use crate::source::{Diagnostic, Document, Severity};
+use crate::source::{Diagnostic, Document};
 
 const POLICY_GROUPS: [&str; 2] = ["kyverno.io", "policies.kyverno.io"];
 /// The kinds of those groups that are no policy.
@@ -44,7 +44,7 @@ pub(super) fn policies_by(paths: &[PathBuf], threads: Threads, compile: impl Fn(
         all.problems.extend(some.problems);
         all.skipped += some.skipped;
     });
-    if all.compiled.is_empty() && all.problems.iter().all(|problem| problem.severity != Severity::Error) {
+    if all.compiled.is_empty() && !all.problems.iter().any(Diagnostic::is_error) {
         let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
         let problem = Diagnostic::error("no-policy", format!("no policy found in {}", names.join(", ")));
         all.problems.push(problem.with_help("folders are searched for `.yaml`, `.yml` and `.json` files"));

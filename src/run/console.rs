@@ -98,3 +98,7 @@ impl Console {
         }
     }
 }
+
+pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

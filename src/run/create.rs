@@ -9,7 +9,7 @@ use crate::engine::{RuleResult, Status, TargetAction};
 use crate::kube::Identity;
 use crate::policy::Phase;
 use crate::report::test::{FileRun, TestRun};
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 use crate::value::{Value, object};
 use crate::yaml;
 
@@ -70,7 +70,7 @@ impl Recording {
         document.set(&["results"], Value::from_iter([object! { "policy" => "*", "result" => "pass" }]));
         let probe = run_draft(folder, &document).map_err(|cause| unwritable(&self.path, &cause))?;
         console.diagnose_all(&probe.problems);
-        let is_sound = probe.problems.iter().all(|problem| problem.severity != Severity::Error);
+        let is_sound = !probe.problems.iter().any(Diagnostic::is_error);
         let Some(probe) = probe.tests.first().filter(|_| is_sound) else {
             return Err(Diagnostic::error("no-test", "no test was written, since the input has errors"));
         };

@@ -9,7 +9,7 @@ use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
 use crate::plan::{Exception, Plan};
 use crate::policy;
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 use crate::value::{Str, Value};
 
 pub(super) const KIND: &str = "PolicyException";
@@ -101,7 +101,7 @@ fn read(paths: &[PathBuf], threads: Threads) -> Exceptions {
         all.problems.extend(some.problems);
     });
     // No error, since `--generate-exceptions` writes an empty file when nothing fails.
-    if all.compiled.is_empty() && all.problems.iter().all(|problem| problem.severity != Severity::Error) {
+    if all.compiled.is_empty() && !all.problems.iter().any(Diagnostic::is_error) {
         let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
         all.problems.push(Diagnostic::notice("no-exception", format!("no exception found in {}", names.join(", "))));
     }

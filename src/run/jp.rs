@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::input::{InputFile, Source};
+use super::load::first_document;
 use crate::jmespath::{self, Clock, Error, Expression};
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
@@ -93,14 +94,7 @@ fn read_input(path: Option<&Path>, console: &mut Console) -> Result<Value, Diagn
         }
     };
     let file = InputFile { name, source, named: true };
-    let mut values =
-        file.documents().map(|document| parse_input(&*document?)).filter(|value| !matches!(value, Ok(Value::Null)));
-    let first = values.next().transpose()?.unwrap_or_default();
-    if values.next().is_some() {
-        console
-            .diagnose(&Diagnostic::notice("extra-documents", "only the first document is queried").in_file(file.name));
-    }
-    Ok(first)
+    first_document(file, parse_input, console)
 }
 
 /// Upstream quirk: the input is read as YAML even if it is JSON, and YAML has no surrogate pairs.

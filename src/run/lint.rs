@@ -7,14 +7,15 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Console;
 use super::compile::not_a_policy;
-use super::input::{self, InputFile, Source};
+use super::console::counted;
+use super::input::{self, InputFile};
 use super::load::{inputs, internal_error};
 use super::reports::{Report, Reports};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
 use crate::lint::{self, Linted, TestFolder};
 use crate::report::{Tally, render_diagnostic, without_commands};
-use crate::source::{Diagnostic, Document, Origin, Severity};
+use crate::source::{Diagnostic, Document, Origin};
 use crate::value::Value;
 use crate::{policy, yaml};
 
@@ -57,7 +58,7 @@ pub(crate) fn findings(paths: &[PathBuf], threads: Threads) -> Findings {
         all.problems.extend(some.problems);
         all.skipped += some.skipped;
     });
-    if all.objects.is_empty() && all.problems.iter().all(|problem| problem.severity != Severity::Error) {
+    if all.objects.is_empty() && !all.problems.iter().any(Diagnostic::is_error) {
         let problem = Diagnostic::error("no-policy", "no policy, exception or test found");
         all.problems.push(problem.with_help("folders are searched for `.yaml`, `.yml` and `.json` files"));
     }
@@ -81,7 +82,7 @@ fn test_folders(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 fn read(file: &InputFile, document: &Arc<Document>) -> Result<Read, Diagnostic> {
     let mut whole = Resource { value: yaml::parse(document)?, origin: Origin::of(document.clone()) };
-    let path = if let Source::Path(path) = &file.source { path.as_path() } else { Path::new("") };
+    let path = file.path().unwrap_or(Path::new(""));
     // Older tests have no `apiVersion` and `kind`.
     let is_test = path.file_stem().is_some_and(|stem| stem == "kyverno-test") || whole.value.get("results").is_some();
     if is_test && whole.value.get("policies").is_some() {
@@ -156,12 +157,12 @@ impl Findings {
             }
             console.count(diagnostic.severity);
         }
-        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let errors = self.diagnostics.iter().filter(|finding| finding.severity == Severity::Error).count();
-        let (errors, warnings) = (counted(errors, "error"), counted(self.diagnostics.len() - errors, "warning"));
-        text += &format!("{errors}, {warnings} in {}", counted(self.checked, "document"));
+        let errors = self.diagnostics.iter().filter(|finding| finding.is_error()).count();
+        let (errors, warnings) =
+            (counted(errors, "error", "errors"), counted(self.diagnostics.len() - errors, "warning", "warnings"));
+        text += &format!("{errors}, {warnings} in {}", counted(self.checked, "document", "documents"));
         if self.skipped > 0 {
-            text += &format!("; {} skipped", counted(self.skipped, "other document"));
+            text += &format!("; {} skipped", counted(self.skipped, "other document", "other documents"));
         }
         text.push('\n');
         if is_replaced { console.err(&text) } else { console.out(&without_commands(&text)) }

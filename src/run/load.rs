@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Console;
 use super::input::{self, InputFile};
 use crate::source::{Diagnostic, Document, Origin, Place};
 use crate::value::{self, Value};
@@ -56,4 +57,20 @@ pub(super) fn internal_error(document: &Document, cause: &str) -> Diagnostic {
     Diagnostic::error("internal-error", format!("this document could not be checked: {cause}"))
         .at(document.place(0..document.text.len()))
         .with_help("this is a bug in kyverno-rs; please report it with the document")
+}
+
+/// The first document that is not empty, or null.
+pub(super) fn first_document(
+    file: InputFile,
+    parse: fn(&Document) -> Result<Value, Diagnostic>,
+    console: &mut Console,
+) -> Result<Value, Diagnostic> {
+    let mut values =
+        file.documents().map(|document| parse(&*document?)).filter(|value| !matches!(value, Ok(Value::Null)));
+    let first = values.next().transpose()?.unwrap_or_default();
+    if values.next().is_some() {
+        console
+            .diagnose(&Diagnostic::notice("extra-documents", "only the first document is queried").in_file(file.name));
+    }
+    Ok(first)
 }

@@ -44,7 +44,7 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// A pipe has no size, and gets a spinner.
+    /// A spooled pipe has a size too. Any input without one turns the bar into a spinner.
     fn new_bar(&self) -> ProgressBar {
         let size = |file: &InputFile| match &file.source {
             Source::Path(path) => Some(fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len()),

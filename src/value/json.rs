@@ -71,6 +71,11 @@ impl Value {
             }
         }
     }
+
+    /// A string as it is, and any other value as JSON.
+    pub(crate) fn to_text(&self) -> String {
+        self.as_str().map_or_else(|| self.to_json(), str::to_owned)
+    }
 }
 
 /// Formats a finite number as Go's JSON encoder does: `2` for 2.0, and exponents only at the extremes.

@@ -187,6 +187,18 @@ macro_rules! object {
 }
 pub(crate) use object;
 
+/// A name from `type_name`, as a message says it.
+pub(crate) fn with_article(type_name: &str) -> &str {
+    match type_name {
+        "boolean" => "a boolean",
+        "number" => "a number",
+        "string" => "a string",
+        "array" => "a list",
+        "object" => "a map",
+        other => other,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -60,7 +60,7 @@ pub(super) fn read<N: Node>(text: &str, context: Context) -> Result<Option<N>, F
     }
     let mut reread = 0;
     loop {
-        let fault = match Reader::new(&mended, text, context).document(context) {
+        let fault = match Reader::new(&mended, text, context).document() {
             Ok(root) => return Ok(root),
             Err(fault) => fault.sharpen(&mended),
         };
@@ -123,12 +123,12 @@ impl<'text, N: Node> Reader<'text, N> {
         }
     }
 
-    fn document(mut self, context: Context) -> Result<Option<N>, Fault> {
+    fn document(mut self) -> Result<Option<N>, Fault> {
         let mut root = None;
         while let Some(next) = self.parser.next_event() {
             let (event, span) = next?;
             match event {
-                Event::DocumentEnd { .. } if context == Context::Embedded => break,
+                Event::DocumentEnd { .. } if self.context == Context::Embedded => break,
                 Event::Scalar { ref value, tag: None, style: ScalarStyle::Plain { .. }, .. } if value == "~" => {}
                 _ if !event.is_node() => {}
                 _ if root.is_some() => return Err(Fault::new("expected one document, but found a second", &span)),

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
 use serde_yaml::Value;
 
-use crate::sandbox::{Sandbox, pod, policy};
+use crate::sandbox::{Sandbox, documents, pod, policy};
 
 const EXCEPTION: &str = "---
 apiVersion: kyverno.io/v2
@@ -106,10 +105,6 @@ const WORKLOADS: &str = "
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: 'system:Web'}}
 ";
 
-fn documents(stream: &str) -> Vec<Value> {
-    serde_yaml::Deserializer::from_str(stream).map(|document| Value::deserialize(document).unwrap()).collect()
-}
-
 #[test]
 fn generated_ones_waive_exactly_the_violations() {
     let labelled = "validate: {pattern: {metadata: {labels: {app: '?*'}}}}";
@@ -125,7 +120,7 @@ fn generated_ones_waive_exactly_the_violations() {
         let line = format!("p.yaml -r r.yaml --generate-exceptions --exception-namespace ops --output-format {syntax}");
         let generated = sandbox.apply(&line).stdout;
         assert_eq!(generated, sandbox.apply(&format!("{line} --threads 1")).stdout);
-        let exceptions = documents(&generated);
+        let exceptions = documents::<Value>(&generated);
         let names: BTreeSet<_> = exceptions.iter().map(|one| one["metadata"]["name"].as_str().unwrap()).collect();
         assert_eq!((exceptions.len(), names.len()), (10, 10), "{generated}");
         assert!(
@@ -153,7 +148,10 @@ fn the_ttl_is_a_label() {
         ("--generated-exception-ttl 90m", Some("1h30m0s")),
         ("--generated-exception-ttl 0", None),
     ] {
-        assert_eq!(documents(&run(flag).stdout)[0]["metadata"]["labels"]["cleanup.kyverno.io/ttl"].as_str(), expected);
+        assert_eq!(
+            documents::<Value>(&run(flag).stdout)[0]["metadata"]["labels"]["cleanup.kyverno.io/ttl"].as_str(),
+            expected
+        );
     }
     assert!(run("--generated-exception-ttl 3d").stderr.contains("expected a duration"));
 }

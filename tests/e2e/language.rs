@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use serde::Deserialize;
 use serde_yaml::Value;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, documents};
 
 fn yaml_stream(documents: &Value) -> String {
     let documents = documents.as_sequence().map_or(std::slice::from_ref(documents), Vec::as_slice);
@@ -62,9 +61,7 @@ fn check(case: &Value) {
     );
     if let Some(expected) = case.get("output") {
         let stream = sandbox.run(&[&["apply", "--stdin"], args.as_slice()].concat()).stdout;
-        let documents =
-            serde_yaml::Deserializer::from_str(&stream).map(|document| Value::deserialize(document).unwrap());
-        assert!(contains(&documents.collect(), expected), "{name}:\n{stream}");
+        assert!(contains(&Value::Sequence(documents(&stream)), expected), "{name}:\n{stream}");
     }
     for (key, command) in [("prints", &["apply"][..]), ("explains", &["apply", "--explain"])] {
         let Some(expected) = case.get(key) else { continue };

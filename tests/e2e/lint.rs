@@ -102,7 +102,7 @@ fn the_docs_list_every_id_and_no_other() {
         .collect();
     let mut raised = ids(r#"(?:Diagnostic::\w+|refuse|warn)\([^";]*"([a-z]+(?:-[a-z0-9]+)+|unsupported)","#, &code);
     // Only other commands raise these.
-    raised.retain(|id| !["inexact-edit", "not-one-document", "shared-name"].contains(&id.as_str()));
+    raised.retain(|id| !["extra-documents", "inexact-edit", "not-one-document", "shared-name"].contains(&id.as_str()));
     let docs = std::fs::read_to_string(in_project("docs/lint.md")).unwrap();
     assert_eq!(ids(r"(?m)^\| `([a-z0-9-]+)` \|", &docs), raised);
     let (errors, warnings) = docs.split_once("## Warnings").unwrap();

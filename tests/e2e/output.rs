@@ -3,19 +3,14 @@
 use std::fs;
 use std::process::Stdio;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, pod, policy};
+use crate::sandbox::{Sandbox, documents, pod, policy};
 
 const ALL: &str = "need-app.yaml add-team.yaml add-quota.yaml -r namespace.yaml,bad.yaml";
 
-fn documents(stream: &str) -> Vec<Value> {
-    serde_yaml::Deserializer::from_str(stream).map(|document| Value::deserialize(document).unwrap()).collect()
-}
-
 fn names(stream: &str) -> Vec<String> {
-    documents(stream).iter().map(|object| object["metadata"]["name"].as_str().unwrap().to_owned()).collect()
+    documents::<Value>(stream).iter().map(|object| object["metadata"]["name"].as_str().unwrap().to_owned()).collect()
 }
 
 fn file_names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
@@ -152,7 +147,10 @@ fn a_policy_report_is_all_of_stdout_in_either_syntax() {
     assert_eq!(from_json["results"][2], failure);
 
     assert_eq!(sandbox.report(&["need-app.yaml", "-r", "namespace.yaml"]).rows(), []);
-    assert_eq!(documents(&sandbox.apply("need-app.yaml -r namespace.yaml -p").stdout)[0]["results"], json!([]));
+    assert_eq!(
+        documents::<Value>(&sandbox.apply("need-app.yaml -r namespace.yaml -p").stdout)[0]["results"],
+        json!([])
+    );
 }
 
 #[test]
@@ -187,7 +185,7 @@ fn an_output_folder_holds_one_file_for_each_resource_and_nothing_leaves_it() {
     sandbox.write("more.yaml", pod("bad", "") + &pod("../up", "")).apply(&format!("{ALL},more.yaml -o out"));
     let wanted = ["_._up-mutated", "add-quota-generated", "bad-mutated-2", "bad-mutated", "shop-mutated"];
     assert_eq!(file_names(&sandbox, "out"), wanted.map(|stem| format!("{stem}.yaml")));
-    assert_eq!(documents(&sandbox.read("out/bad-mutated.yaml"))[0]["metadata"]["labels"]["team"], "yes");
+    assert_eq!(documents::<Value>(&sandbox.read("out/bad-mutated.yaml"))[0]["metadata"]["labels"]["team"], "yes");
 
     let run = sandbox.write("taken", "").apply("add-team.yaml -r good.yaml -o taken");
     assert!(run.code == 1 && run.stderr.contains("cannot write to `taken`"), "{run:#?}");
@@ -225,7 +223,7 @@ fn many_pods() -> impl Iterator<Item = String> {
 fn one_thread_and_many_give_the_same_bytes() {
     let sandbox = Sandbox::with_examples();
     let stream: String = many_pods().collect();
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": documents(&stream)});
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": documents::<Value>(&stream)});
     sandbox.write("many.yaml", stream + "---\na: [\n").write("list.json", list.to_string());
     for flags in ["", "-t", "--stdin --annotate"] {
         let [one, many] =

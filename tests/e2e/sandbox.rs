@@ -143,3 +143,7 @@ impl Sandbox {
         self.run(&["apply"].into_iter().chain(line.split_whitespace()).collect::<Vec<_>>())
     }
 }
+
+pub(crate) fn documents<T: serde::de::DeserializeOwned>(stream: &str) -> Vec<T> {
+    serde_yaml::Deserializer::from_str(stream).map(|document| T::deserialize(document).unwrap()).collect()
+}

@@ -1,9 +1,8 @@
 //! The `status` command.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, documents};
 
 const ACTIVE: &str = "/metadata/annotations/kyverno.io~1webhookActive";
 const COUNTER: &str = "/metadata/annotations/kyverno.io~1generationCounter";
@@ -22,7 +21,7 @@ fn status(dump: &str, flags: &[&str]) -> (Run, Vec<Value>) {
     let sandbox = Sandbox::new();
     let run = sandbox.write("dump.yaml", dump).run(&[&["status", "-r", "dump.yaml", "-o", "out.yaml"], flags].concat());
     let Ok(text) = std::fs::read_to_string(sandbox.path("out.yaml")) else { return (run, Vec::new()) };
-    (run, serde_yaml::Deserializer::from_str(&text).map(|document| Value::deserialize(document).unwrap()).collect())
+    (run, documents(&text))
 }
 
 fn patch(run: &Run) -> Value {

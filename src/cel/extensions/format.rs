@@ -7,6 +7,7 @@ use super::strings::short_escape;
 use crate::cel::function::{Call, Function, method};
 use crate::cel::standard::{to_text, unix_nanos};
 use crate::cel::{Error, Val};
+use crate::kube::quantity::split_digits;
 use crate::value::{MAX_DEPTH, format_float};
 
 pub(super) const FUNCTIONS: &[Function] = &[method("format", 2, |args, call| format(args, call, Dialect::Kyverno))
@@ -60,7 +61,7 @@ impl Clause {
     fn parse(text: &str, dialect: Dialect) -> Result<(Self, &str), String> {
         let (precision, rest) = match text.strip_prefix('.') {
             Some(text) => {
-                let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+                let (digits, rest) = split_digits(text);
                 let precision = digits.parse().ok().filter(|precision| *precision <= MAX_PRECISION);
                 (precision.ok_or_else(|| format!("error while parsing precision: invalid precision {digits:?}"))?, rest)
             }

@@ -1,4 +1,4 @@
-//! The lists extension, and the list functions that come with optionals.
+//! The lists extension.
 
 use std::cmp::Ordering;
 
@@ -13,10 +13,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     method("distinct", 1, distinct),
     method("reverse", 1, |args, call| Ok(paid_receiver(args, call)?.iter().rev().collect())),
     method("sort", 1, sort),
-    method("first", 1, |args, _| Ok(Val::optional(receiver(args)?.iter().next()))),
-    method("last", 1, |args, _| Ok(Val::optional(receiver(args)?.iter().next_back()))),
-    method("unwrapOpt", 1, unwrap_optionals),
-    global("optional.unwrap", 1, unwrap_optionals),
     global("lists.range", 1, range),
 ];
 
@@ -93,14 +89,6 @@ fn sort(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     // NaN goes last, since sorting needs a total order.
     items.sort_by(|left, right| is_nan(left).cmp(&is_nan(right)).then(left.compare(right).unwrap_or(Ordering::Equal)));
     Ok(Val::List(items.into()))
-}
-
-fn unwrap_optionals(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let present = |item| match item {
-        Val::Optional(value) => value.as_deref().cloned().map(Ok),
-        _ => Some(Err(Error::NoOverload)),
-    };
-    paid_receiver(args, call)?.iter().filter_map(present).collect()
 }
 
 fn range(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {

@@ -24,8 +24,8 @@ pub(super) const LIBRARIES: &[&[Function]] = &[
 
 /// Pays for comparing `value`, down to its last node, with `count` others.
 pub(super) fn charge_comparisons(call: &Call<'_>, value: &Val, count: usize) -> Result<(), Error> {
-    let trial = Budget(call.budget.clone());
+    let trial = Budget(call.budget.0.clone());
     let outcome = trial.charge_reading(value);
-    call.charge((call.budget.get() - trial.0.get()).saturating_mul(count.max(1)))?;
+    call.charge((call.budget.0.get() - trial.0.get()).saturating_mul(count.max(1)))?;
     outcome
 }

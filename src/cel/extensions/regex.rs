@@ -1,6 +1,6 @@
 //! The regex extension.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, Function, global, limit};
 use crate::cel::{Error, Val};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -26,11 +26,7 @@ fn replace(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [Val::String(text), Val::String(pattern), Val::String(template), rest @ ..] = args else {
         return Err(Error::NoOverload);
     };
-    let most = match rest {
-        [] => usize::MAX,
-        [Val::Int(count)] => usize::try_from(*count).unwrap_or(usize::MAX),
-        _ => return Err(Error::NoOverload),
-    };
+    let most = limit(rest)?;
     call.charge((text.len() + pattern.len()) / 10)?;
     let regex = call.regex(pattern)?;
     let (mut output, mut copied) = (String::new(), 0);

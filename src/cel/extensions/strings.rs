@@ -1,42 +1,22 @@
 //! The strings extension. Positions count code points.
 
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, Function, first_text, global, limit, method, optional_int};
 use crate::cel::{Error, Val};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     method("charAt", 2, char_at),
     method("indexOf", 2, |args, call| search(args, call, false)).up_to(3),
     method("lastIndexOf", 2, |args, call| search(args, call, true)).up_to(3),
-    method("lowerAscii", 1, |args, call| Ok(receiver(args, call)?.to_ascii_lowercase().into())),
-    method("upperAscii", 1, |args, call| Ok(receiver(args, call)?.to_ascii_uppercase().into())),
-    method("trim", 1, |args, call| Ok(receiver(args, call)?.trim().into())),
-    method("reverse", 1, |args, call| Ok(receiver(args, call)?.chars().rev().collect::<String>().into())),
+    method("lowerAscii", 1, |args, call| Ok(first_text(args, call)?.to_ascii_lowercase().into())),
+    method("upperAscii", 1, |args, call| Ok(first_text(args, call)?.to_ascii_uppercase().into())),
+    method("trim", 1, |args, call| Ok(first_text(args, call)?.trim().into())),
+    method("reverse", 1, |args, call| Ok(first_text(args, call)?.chars().rev().collect::<String>().into())),
     method("replace", 3, replace).up_to(4),
     method("split", 2, split).up_to(3),
     method("substring", 2, substring).up_to(3),
     method("join", 1, join).up_to(2),
     global("strings.quote", 1, quote),
 ];
-
-/// The first argument, with one pass over it paid for.
-fn receiver<'a>(args: &'a [Val], call: &Call<'_>) -> Result<&'a str, Error> {
-    let text = args.first().and_then(Val::as_str).ok_or(Error::NoOverload)?;
-    call.charge(text.len() / 10)?;
-    Ok(text)
-}
-
-fn optional_int(rest: &[Val]) -> Result<Option<i64>, Error> {
-    match rest {
-        [] => Ok(None),
-        [Val::Int(number)] => Ok(Some(*number)),
-        _ => Err(Error::NoOverload),
-    }
-}
-
-/// An optional count, where a negative one stands for no limit.
-fn limit(rest: &[Val]) -> Result<usize, Error> {
-    Ok(optional_int(rest)?.and_then(|count| count.try_into().ok()).unwrap_or(usize::MAX))
-}
 
 fn out_of_range(position: i64) -> Error {
     Error::failed(format_args!("index out of range: {position}"))
@@ -51,13 +31,13 @@ fn cut(text: &str, position: i64) -> Result<(&str, &str), Error> {
 
 fn char_at(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [_, Val::Int(position)] = args else { return Err(Error::NoOverload) };
-    let (_, rest) = cut(receiver(args, call)?, *position)?;
+    let (_, rest) = cut(first_text(args, call)?, *position)?;
     Ok(cut(rest, 1).map_or("", |(first, _)| first).into())
 }
 
 fn search(args: &[Val], call: &Call<'_>, backwards: bool) -> Result<Val, Error> {
     let [_, Val::String(needle), rest @ ..] = args else { return Err(Error::NoOverload) };
-    let (text, needle, from) = (receiver(args, call)?, needle.as_str(), optional_int(rest)?);
+    let (text, needle, from) = (first_text(args, call)?, needle.as_str(), optional_int(rest)?);
     let found = match from {
         None if backwards => text.rfind(needle),
         None => text.find(needle),
@@ -78,7 +58,7 @@ fn search(args: &[Val], call: &Call<'_>, backwards: bool) -> Result<Val, Error> 
 
 fn replace(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [_, Val::String(old), Val::String(new), rest @ ..] = args else { return Err(Error::NoOverload) };
-    let text = receiver(args, call)?;
+    let text = first_text(args, call)?;
     let count = text.matches(old.as_str()).take(limit(rest)?).count();
     call.charge(count.saturating_mul(new.len()) / 10)?;
     Ok(text.replacen(old.as_str(), new, count).into())
@@ -86,7 +66,7 @@ fn replace(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 
 fn split(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [_, Val::String(separator), rest @ ..] = args else { return Err(Error::NoOverload) };
-    let (text, most) = (receiver(args, call)?, limit(rest)?);
+    let (text, most) = (first_text(args, call)?, limit(rest)?);
     let paid = |piece: &str| call.charge(1).map(|()| Val::from(piece));
     if separator.is_empty() {
         // Go gives the letters alone, with no empty piece at either end.
@@ -98,7 +78,7 @@ fn split(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 
 fn substring(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [_, Val::Int(start), rest @ ..] = args else { return Err(Error::NoOverload) };
-    let text = receiver(args, call)?;
+    let text = first_text(args, call)?;
     let Some(end) = optional_int(rest)? else { return Ok(cut(text, *start)?.1.into()) };
     if *start > end {
         return Err(Error::failed(format_args!("invalid substring range. start: {start}, end: {end}")));
@@ -141,7 +121,7 @@ pub(super) fn short_escape(letter: char) -> Option<char> {
 
 fn quote(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let mut output = String::from('"');
-    for letter in receiver(args, call)?.chars() {
+    for letter in first_text(args, call)?.chars() {
         match short_escape(letter) {
             Some(escape) => output.extend(['\\', escape]),
             None => output.push(letter),

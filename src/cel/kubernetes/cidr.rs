@@ -10,8 +10,8 @@ use crate::cel::{Error, Val};
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    global("cidr", 1, |args, call| parse(super::text(args, call)?).map(Val::opaque)),
-    global("isCIDR", 1, |args, call| Ok(parse(super::text(args, call)?).is_ok().into())),
+    global("cidr", 1, |args, call| parse(super::first_text(args, call)?).map(Val::opaque)),
+    global("isCIDR", 1, |args, call| Ok(parse(super::first_text(args, call)?).is_ok().into())),
     global("string", 1, |args, _| Ok(receiver(args)?.to_string().into())),
     method("containsIP", 2, contains_ip),
     method("containsCIDR", 2, contains_cidr),

@@ -14,7 +14,7 @@ macro_rules! formats {
         const FORMATS: &[Format] = &[$(Format { name: $name, check: $check }),*];
 
         pub(super) const FUNCTIONS: &[Function] = &[
-            global("format.named", 1, |args, call| Ok(Val::optional(named(super::text(args, call)?)))),
+            global("format.named", 1, |args, call| Ok(Val::optional(named(super::first_text(args, call)?)))),
             method("validate", 2, validate),
             $(global(concat!("format.", $name), 0, |_, _| named($name).ok_or(Error::NoOverload))),*
         ];

@@ -8,8 +8,8 @@ use crate::cel::{Error, Val};
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    global("ip", 1, |args, call| parse(super::text(args, call)?).map(Val::opaque)),
-    global("isIP", 1, |args, call| Ok(parse(super::text(args, call)?).is_ok().into())),
+    global("ip", 1, |args, call| parse(super::first_text(args, call)?).map(Val::opaque)),
+    global("isIP", 1, |args, call| Ok(parse(super::first_text(args, call)?).is_ok().into())),
     global("ip.isCanonical", 1, is_canonical),
     global("string", 1, |args, _| Ok(receiver(args)?.to_string().into())),
     method("family", 1, |args, _| Ok(Val::Int(if receiver(args)?.is_ipv4() { 4 } else { 6 }))),
@@ -87,7 +87,7 @@ fn ipv4_fault(text: &str) -> String {
 }
 
 fn is_canonical(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let text = super::text(args, call)?;
+    let text = super::first_text(args, call)?;
     Ok((parse(text)?.to_string() == text).into())
 }
 

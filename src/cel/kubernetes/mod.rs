@@ -10,7 +10,7 @@ mod regex;
 mod semver;
 mod url;
 
-use super::function::{Call, Function};
+use super::function::{Function, first_text};
 use super::opaque::Opaque;
 use super::{Error, Val};
 
@@ -29,11 +29,4 @@ pub(super) const LIBRARIES: &[&[Function]] = &[
 /// The argument at `index`, if it is a library value of type `T`.
 fn argument<T: Opaque>(args: &[Val], index: usize) -> Result<&T, Error> {
     args.get(index).and_then(Val::downcast).ok_or(Error::NoOverload)
-}
-
-/// The first argument, if it is a string, with one pass over it paid for.
-fn text<'a>(args: &'a [Val], call: &Call<'_>) -> Result<&'a str, Error> {
-    let text = args.first().and_then(Val::as_str).ok_or(Error::NoOverload)?;
-    call.charge(text.len() / 10)?;
-    Ok(text)
 }

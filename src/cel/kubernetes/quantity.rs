@@ -10,7 +10,7 @@ use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     global("quantity", 1, parse),
-    global("isQuantity", 1, |args, call| Ok(Quantity::parse(super::text(args, call)?).is_some().into())),
+    global("isQuantity", 1, |args, call| Ok(Quantity::parse(super::first_text(args, call)?).is_some().into())),
     global("sign", 1, sign),
     method("sign", 1, sign),
     method("isGreaterThan", 2, |args, _| Ok(compare(args)?.is_gt().into())),
@@ -69,7 +69,7 @@ fn receiver(args: &[Val]) -> Result<&Amount, Error> {
 }
 
 fn parse(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let text = super::text(args, call)?;
+    let text = super::first_text(args, call)?;
     let exact = Quantity::parse(text).ok_or_else(|| Error::failed(quantity::parse_error(text)))?;
     Ok(Val::opaque(Amount { exact, scale: quantity::stored_scale(text) }))
 }

@@ -1,6 +1,6 @@
 //! Kubernetes' regex library.
 
-use crate::cel::function::{Call, Function, method};
+use crate::cel::function::{Call, Function, limit, method};
 use crate::cel::{Error, Val};
 
 pub(super) const FUNCTIONS: &[Function] =
@@ -18,11 +18,7 @@ fn find(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 
 fn find_all(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [Val::String(text), Val::String(pattern), rest @ ..] = args else { return Err(Error::NoOverload) };
-    let most = match rest {
-        [] => usize::MAX,
-        [Val::Int(count)] => usize::try_from(*count).unwrap_or(usize::MAX),
-        _ => return Err(Error::NoOverload),
-    };
+    let most = limit(rest)?;
     call.charge((text.len() + pattern.len()) / 10)?;
     let regex = call.regex(pattern).map_err(illegal)?;
     regex.matches(text).take(most).map(|found| call.charge(1).map(|()| found.group(0).into())).collect()

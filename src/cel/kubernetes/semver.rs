@@ -51,7 +51,7 @@ fn is_semver(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 }
 
 fn parse(args: &[Val], call: &Call<'_>) -> Result<Version, Error> {
-    let text = super::text(args, call)?;
+    let text = super::first_text(args, call)?;
     let text = match args {
         [_] | [_, Val::Bool(false)] => text,
         [_, Val::Bool(true)] => &normalize(text)?,

@@ -12,7 +12,7 @@ use crate::value::{Str, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     global("url", 1, parse),
-    global("isURL", 1, |args, call| Ok(Url::check_request(super::text(args, call)?).is_ok().into())),
+    global("isURL", 1, |args, call| Ok(Url::check_request(super::first_text(args, call)?).is_ok().into())),
     method("getScheme", 1, |args, call| Ok(receiver(args, call)?.scheme.to_ascii_lowercase().into())),
     method("getHost", 1, |args, call| Ok(decoded(receiver(args, call)?.host))),
     method("getHostname", 1, |args, call| Ok(decoded(receiver(args, call)?.hostname()))),
@@ -48,7 +48,7 @@ impl Opaque for CheckedUrl {
 }
 
 fn parse(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let text = super::text(args, call)?;
+    let text = super::first_text(args, call)?;
     Url::check_request(text)
         .and_then(|()| Url::parse(text))
         .map_err(|cause| Error::failed(format_args!("URL parse error during conversion from string: {cause}")))?;

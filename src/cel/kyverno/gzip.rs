@@ -5,8 +5,7 @@ use std::io::Read;
 use flate2::Compression;
 use flate2::read::{GzEncoder, MultiGzDecoder};
 
-use super::only_text;
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
 
 pub(super) const FUNCTIONS: &[Function] =
@@ -14,7 +13,7 @@ pub(super) const FUNCTIONS: &[Function] =
 
 fn compress(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let mut packed = Vec::new();
-    let mut encoder = GzEncoder::new(only_text(arguments, call)?.as_bytes(), Compression::default());
+    let mut encoder = GzEncoder::new(first_text(arguments, call)?.as_bytes(), Compression::default());
     encoder.read_to_end(&mut packed).map_err(Error::failed)?;
     Ok(packed.into())
 }
@@ -22,7 +21,7 @@ fn compress(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 fn decompress(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [Val::Bytes(packed)] = arguments else { return Err(Error::NoOverload) };
     // A little more than the budget pays for, so that text which is cut short is never returned.
-    let most = (call.budget.get() as u64).saturating_add(1).saturating_mul(10);
+    let most = (call.budget.0.get() as u64).saturating_add(1).saturating_mul(10);
     let mut text = Vec::new();
     let outcome = MultiGzDecoder::new(packed.as_slice()).take(most).read_to_end(&mut text);
     call.charge(text.len() / 10)?;

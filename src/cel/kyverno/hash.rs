@@ -1,7 +1,6 @@
 //! `hash`: digests of text, in hexadecimal.
 
-use super::only_text;
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
 use crate::kube::digest;
 
@@ -15,5 +14,5 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn hash<D: sha2::Digest>(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    Ok(digest::hexadecimal::<D>(only_text(arguments, call)?).into())
+    Ok(digest::hexadecimal::<D>(first_text(arguments, call)?).into())
 }

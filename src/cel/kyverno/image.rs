@@ -3,8 +3,7 @@
 //! Upstream quirk: CEL reads references as go-containerregistry does, which is not how `kube::image` reads them.
 //! `nginx` is `library/nginx` at `index.docker.io`, and a digest hides the tag.
 
-use super::only_text;
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, Function, first_text, global, method};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::kube::go_url::Url;
@@ -13,7 +12,7 @@ use crate::value::{Str, Value};
 pub(super) const FUNCTIONS: &[Function] = &[
     global("image", 1, parse),
     global("parseImageReference", 1, parse),
-    global("isImage", 1, |arguments, call| Ok(Reference::parse(only_text(arguments, call)?).is_some().into())),
+    global("isImage", 1, |arguments, call| Ok(Reference::parse(first_text(arguments, call)?).is_some().into())),
     method("containsDigest", 1, |arguments, _| Ok((!receiver(arguments)?.digest.is_empty()).into())),
     method("registry", 1, |arguments, _| Ok(receiver(arguments)?.registry.clone().into())),
     method("repository", 1, |arguments, _| Ok(receiver(arguments)?.repository.clone().into())),
@@ -92,7 +91,7 @@ impl Opaque for Reference {
 }
 
 fn parse(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let text = only_text(arguments, call)?;
+    let text = first_text(arguments, call)?;
     Reference::parse(text)
         .map(Val::opaque)
         .ok_or_else(|| Error::failed(format_args!("could not parse reference: {text}")))

@@ -1,8 +1,7 @@
 //! What a registry knows of an image. Its metadata can be prepared; signatures and attestations cannot.
 
 use super::json::with_doubles;
-use super::only_text;
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -13,7 +12,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn metadata(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let reference = only_text(arguments, call)?;
+    let reference = first_text(arguments, call)?;
     let data = call.host.image_data(reference).ok_or_else(|| {
         Error::Offline(
             format!("`{reference}` needs a registry; add the image to `images` of a `--context-file`").into(),

@@ -1,7 +1,6 @@
 //! `json`: values to and from JSON text.
 
-use super::only_text;
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
 use crate::value::{JsonStyle, Value};
 
@@ -15,7 +14,7 @@ fn marshal(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 }
 
 fn unmarshal(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let value = Value::from_json(only_text(arguments, call)?).map_err(Error::failed)?;
+    let value = Value::from_json(first_text(arguments, call)?).map_err(Error::failed)?;
     Ok((&with_doubles(&value)).into())
 }
 

@@ -26,8 +26,7 @@ mod image_verification;
 
 pub(crate) use image_verification::Attestor;
 
-use super::function::{Call, Function};
-use super::{Error, Val};
+use super::function::Function;
 
 pub(super) const LIBRARIES: &[&[Function]] = &[
     image_verification::FUNCTIONS,
@@ -49,10 +48,3 @@ pub(super) const LIBRARIES: &[&[Function]] = &[
     x509::FUNCTIONS,
     yaml::FUNCTIONS,
 ];
-
-/// The one argument, which must be a string. Reading it is paid for.
-fn only_text<'a>(arguments: &'a [Val], call: &Call<'_>) -> Result<&'a str, Error> {
-    let [Val::String(text)] = arguments else { return Err(Error::NoOverload) };
-    call.charge(text.len() / 10)?;
-    Ok(text)
-}

@@ -1,7 +1,6 @@
 //! `user`: the service account behind a user name.
 
-use super::only_text;
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
 use crate::value::object;
 
@@ -10,7 +9,7 @@ pub(super) const FUNCTIONS: &[Function] =
 
 /// Both fields are empty for a user who is no service account.
 fn parse(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let account = only_text(arguments, call)?.strip_prefix("system:serviceaccount:");
+    let account = first_text(arguments, call)?.strip_prefix("system:serviceaccount:");
     let (namespace, name) = account.and_then(|account| account.split_once(':')).unwrap_or_default();
     Ok((&object! { "Name" => name, "Namespace" => namespace }).into())
 }

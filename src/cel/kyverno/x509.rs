@@ -1,8 +1,7 @@
 //! `x509`: reads a PEM certificate or signing request.
 
 use super::json::with_doubles;
-use super::only_text;
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
 use crate::kube::certificate;
 
@@ -14,7 +13,7 @@ const LEFT_OUT: &str = "Subject SubjectKeyId Version SignatureAlgorithm URIs Unh
     InhibitPolicyMappingZero RequireExplicitPolicy RequireExplicitPolicyZero";
 
 fn decode(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
-    let mut decoded = certificate::decode(only_text(arguments, call)?).map_err(Error::failed)?;
+    let mut decoded = certificate::decode(first_text(arguments, call)?).map_err(Error::failed)?;
     if let Some(certificate) = decoded.as_map_mut().filter(|fields| fields.get("Issuer").is_some()) {
         LEFT_OUT.split(' ').for_each(|field| _ = certificate.remove(field));
     }

@@ -4,6 +4,7 @@ use super::{only, time};
 use crate::cel::function::{Function, global};
 use crate::cel::operators::overflow;
 use crate::cel::{Error, Val};
+use crate::kube::go_float::format_double;
 use crate::value::Str;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -89,14 +90,4 @@ pub(in crate::cel) fn to_text(value: &Val) -> Result<Str, Error> {
         Val::Duration(span) => format!("{}s", span.as_secs_f64()).into(),
         _ => time::format(time::go_time(value).ok_or(Error::NoOverload)?)?.into(),
     })
-}
-
-/// Go's `%g`: the shortest digits, with an exponent below 1e-4 and from 1e6.
-fn format_double(number: f64) -> String {
-    let scientific = format!("{number:e}");
-    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
-        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
-        _ if number.is_infinite() => if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned(),
-        _ => number.to_string(),
-    }
 }

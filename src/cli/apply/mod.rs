@@ -219,7 +219,7 @@ impl Arguments {
         }
     }
 
-    /// Each path that is read, by the flag that names it.
+    /// The paths of each kind of input, with the words that a message calls it by.
     fn inputs(&self) -> Vec<(&'static str, &[PathBuf])> {
         vec![
             ("policies", &self.policies),

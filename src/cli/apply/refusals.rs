@@ -1,9 +1,9 @@
 //! The combinations of flags and paths that `apply` refuses before it reads anything.
 
 use std::fs;
-use std::path::PathBuf;
 
 use super::Arguments;
+use crate::cli::is_stream;
 use crate::run::is_url;
 use crate::source::Diagnostic;
 
@@ -40,8 +40,7 @@ impl Arguments {
             ("--shard", self.shard.is_some()),
         ];
         refusals.extend(self.watch.refusals(paths(), &for_one_run));
-        let is_stream = |path: &&PathBuf| *path == "-" || (path.exists() && !path.is_file() && !path.is_dir());
-        for stream in self.resource.iter().filter(|_| self.write || self.check).filter(is_stream) {
+        for stream in self.resource.iter().filter(|_| self.write || self.check).filter(|path| is_stream(path)) {
             let flag = if self.write { "--write" } else { "--check" };
             let message = format!("`{flag}` needs files, but `{}` is stdin or a pipe", stream.display());
             refusals.push(usage(message, "print the changed resources with `--stdin`, or save them with `-o`"));

@@ -90,9 +90,14 @@ impl<'a> Frame<'a> {
         first_error.map_or(Ok(true), Err)
     }
 
+    /// `object`, or the old object under DELETE.
+    pub(super) fn subject(&self) -> &Value {
+        if self.object.is_null() { &self.request.old_object } else { self.object }
+    }
+
     /// Points at `expression`, and at the field that made it false or an error.
     pub(super) fn blame(&self, expression: &Expression) -> Detail {
-        let subject = if self.object.is_null() { &self.request.old_object } else { self.object };
+        let subject = self.subject();
         let culprit = expression.program.as_ref().ok().and_then(|program| program.blame(self, subject));
         let fields = culprit.map(|culprit| Field { path: culprit.path, label: culprit.label }).into_iter().collect();
         Detail { fields, policy_path: Some(expression.path.clone()), ..Detail::default() }

@@ -2,6 +2,7 @@
 
 use super::{Frame, validate};
 use crate::cel::Error;
+use crate::cluster::remove_metadata;
 use crate::engine::outcome::{Status, Verdict};
 use crate::engine::request::{Operation, Request};
 use crate::engine::targets::{self, Upkeep, Withdrawal, Work};
@@ -119,7 +120,7 @@ fn place(object: &Value, namespace: &str, frame: &Frame<'_>) -> Result<Value, St
     let mut placed = targets::placed(object.clone(), &namespace.into(), object.field("metadata").field("name"));
     if !origin.is_empty() && origin != namespace {
         // An owner must be in the namespace of what it owns.
-        targets::remove_metadata(&mut placed, "ownerReferences");
+        remove_metadata(&mut placed, "ownerReferences");
     }
     Ok(placed)
 }

@@ -223,7 +223,7 @@ impl Run<'_> {
 
     /// The covered images, as written, by type of container or name of extractor.
     fn extract(&self, frame: &Frame<'_>) -> Result<Map, Error> {
-        let subject = if frame.object.is_null() { &frame.request.old_object } else { frame.object };
+        let subject = frame.subject();
         let mut groups = Map::new();
         for list in CONTAINER_LISTS.into_iter().filter(|_| pod_spec(subject).is_some()) {
             groups.insert(list, container_images(subject, list).into_iter().map(|(_, image)| image.clone()).collect());

@@ -10,10 +10,10 @@ use crate::cluster::{Client, ListQuery};
 use crate::engine::outcome::{Outcome, Status, Target, TargetAction, Verdict};
 use crate::engine::request::{Request, Trigger};
 use crate::engine::settings::Settings;
+use crate::engine::targets::no_target;
 use crate::kube::Identity;
 use crate::plan::BoundRule;
 use crate::plan::cel::{Constraints, Existing, Mutations, Rule};
-use crate::source::Diagnostic;
 use crate::value::{Map, Value};
 
 /// Mutates the targets of the frame's trigger. All verdicts but the last go straight into `outcome`.
@@ -39,9 +39,7 @@ pub(super) fn targets(
         candidates.iter().filter_map(|target| mutate_target(target, mutations, existing, bound, frame)).collect();
     let last = verdicts.pop();
     if last.is_none() {
-        let message = format!("`{}` found no target to mutate", rule.info.policy.key);
-        let help = "supply existing objects with `--target-resource` or `--cluster-state`";
-        outcome.notices.push(Diagnostic::notice("no-target", message).with_help(help));
+        outcome.notices.push(no_target(&rule.info.policy.key));
     }
     outcome.results.extend(verdicts.into_iter().map(|verdict| verdict.of(&rule.info)));
     last

@@ -6,11 +6,11 @@ use super::conditions::decide;
 use super::each::{self, Visits};
 use super::scope::Scope;
 use super::substitute::render;
-use crate::cluster::{Client, ListQuery};
+use crate::cluster::{Client, ListQuery, remove_metadata};
 use crate::engine::outcome::{TargetAction, Verdict};
 use crate::engine::request::{Operation, Request};
 use crate::engine::targets::{
-    self, POLICY_NAME, POLICY_NAMESPACE, RULE_NAME, TRIGGER_UID, Upkeep, Withdrawal, Work, placed, remove_metadata,
+    self, POLICY_NAME, POLICY_NAMESPACE, RULE_NAME, TRIGGER_UID, Upkeep, Withdrawal, Work, placed,
 };
 use crate::kube::Identity;
 use crate::kube::selector::Selector;

@@ -19,9 +19,11 @@ mod verify_images;
 
 use std::cell::RefCell;
 
+use super::dotted::merge_at;
 use super::outcome::{Outcome, Status, Verdict};
 use super::request::{Operation, Request};
-use super::settings::{User, merge_at};
+use super::settings::User;
+use super::targets::no_target;
 use super::{images, selection};
 use crate::plan::BoundRule;
 use crate::plan::classic::{Action, Check, Rule, Validation};
@@ -66,9 +68,7 @@ pub(super) fn evaluate(
                 let mut verdicts = mutate_existing::mutate_existing(&rule.info, mutation, scope);
                 let last = verdicts.pop();
                 if last.is_none() {
-                    let message = format!("`{}/{}` found no target to mutate", rule.info.policy.key, rule.info.name);
-                    let help = "supply existing objects with `--target-resource` or `--cluster-state`";
-                    outcome.notices.push(Diagnostic::notice("no-target", message).with_help(help));
+                    outcome.notices.push(no_target(&format!("{}/{}", rule.info.policy.key, rule.info.name)));
                 }
                 outcome.results.extend(verdicts.into_iter().map(|verdict| verdict.of(&rule.info)));
                 last?
@@ -90,8 +90,7 @@ pub(super) fn evaluate(
             }
         };
         for (key, template) in &body.report_properties {
-            let text = substitute::render(template, scope)
-                .map(|value| value.as_str().map_or_else(|| value.to_json(), str::to_owned));
+            let text = substitute::render(template, scope).map(|value| value.to_text());
             verdict.detail_mut().properties.extend(text.ok().map(|text| (key.clone(), text.into())));
         }
         Some(verdict)

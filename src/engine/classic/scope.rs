@@ -3,9 +3,9 @@
 use std::cell::{OnceCell, RefCell};
 
 use super::context;
+use crate::engine::dotted::{key_parts, merge_at};
 use crate::engine::explanation::shown;
 use crate::engine::request::Request;
-use crate::engine::settings::{key_parts, merge_at};
 use crate::jmespath::{Error, Root};
 use crate::plan::classic::{ContextEntry, Query};
 use crate::policy::RuleInfo;

@@ -6,7 +6,7 @@ use sha2::Digest;
 
 use super::{Arguments, Function, Returned, STRING, Type};
 use crate::jmespath::{Error, go_values};
-use crate::kube::certificate;
+use crate::kube::{certificate, digest};
 use crate::value::Value;
 use crate::yaml;
 
@@ -60,7 +60,7 @@ fn base64_decode(arguments: &Arguments<'_>) -> Returned {
 }
 
 fn hash<D: Digest>(arguments: &Arguments<'_>) -> Returned {
-    Ok(D::digest(arguments.bytes(0)).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into())
+    Ok(digest::hexadecimal::<D>(arguments.bytes(0)).into())
 }
 
 fn parse_json(arguments: &Arguments<'_>) -> Returned {

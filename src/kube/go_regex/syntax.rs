@@ -3,6 +3,7 @@
 use regex_syntax::hir::{Capture, Class, ClassUnicode, ClassUnicodeRange, Dot, Hir, Look, Repetition};
 
 use super::class;
+use crate::kube::quantity::split_digits;
 use crate::value::Str;
 
 /// Go's limit on a counted repetition, and on the product of nested ones.
@@ -390,7 +391,7 @@ impl<'a> Parser<'a> {
 
 /// Splits off a number that has no leading zero.
 fn split_count(text: &str) -> Option<(u32, &str)> {
-    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let (digits, rest) = split_digits(text);
     let well_formed = digits == "0" || !(digits.is_empty() || digits.starts_with('0'));
     well_formed.then(|| (digits.parse().unwrap_or(u32::MAX), rest))
 }

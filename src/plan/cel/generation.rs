@@ -1,6 +1,7 @@
 //! The body of a GeneratingPolicy, compiled: expressions, and YAML templates with `(( ))` placeholders.
 
 use super::{Compiler, Expression, Validations};
+use crate::plan::classic::holds_text;
 use crate::policy::PolicyInfo;
 use crate::value::{Path, Str, Value, object};
 use crate::yaml;
@@ -98,7 +99,7 @@ impl Template<'_, '_> {
 
     fn node(&mut self, value: &Value) -> Result<TemplateNode, String> {
         Ok(match value {
-            _ if !has_marks(value) => TemplateNode::Literal(value.clone()),
+            _ if !holds_text(value, &|text| text.contains("((")) => TemplateNode::Literal(value.clone()),
             Value::String(text) => self.text(text)?,
             Value::Map(map) => {
                 let entry = |(key, child): &(Str, Value)| match key.replace(ESCAPE, "").contains("((") {
@@ -148,12 +149,6 @@ impl Template<'_, '_> {
 }
 
 const ESCAPE: &str = r"\((";
-
-fn has_marks(value: &Value) -> bool {
-    value.text().contains("((")
-        || value.items().iter().any(has_marks)
-        || value.entries().iter().any(|(key, child)| key.contains("((") || has_marks(child))
-}
 
 /// Splits what follows `((` into the expression and the text after its `))`.
 fn split_placeholder(text: &str) -> Option<(&str, &str)> {

@@ -126,7 +126,7 @@ impl Rule {
         let name = if is_named { policy.name.clone() } else { Str::default() };
         let info =
             Arc::new(RuleInfo { policy: policy.clone(), name, phase: kind.phase(), path: Path::of_keys(&["spec"]) });
-        let (body, mut problems) = Body::compile(spec, kind, None, policy);
+        let (body, mut problems) = Body::compile(spec, kind, policy);
         let is_json = kind == Kind::Deleting || spec.field("evaluation").field("mode").text() == "JSON";
         problems.extend(refusal(policy, is_json));
         if !problems.is_empty() {
@@ -172,7 +172,7 @@ impl Rule {
         self.body.get_or_init(|| {
             let shift = if self.kind == Kind::Mutating { mutation::shift } else { autogen::shift };
             let spec = self.template.map_or_else(|| self.spec().clone(), |template| shift(self.spec(), template));
-            Body::compile(&spec, self.kind, self.template, &self.info.policy).0
+            Body::compile(&spec, self.kind, &self.info.policy).0
         })
     }
 }
@@ -200,12 +200,7 @@ fn refusal(policy: &PolicyInfo, is_json: bool) -> Option<Diagnostic> {
 }
 
 impl Body {
-    fn compile(
-        spec: &Value,
-        kind: Kind,
-        _template: Option<PodTemplate>,
-        policy: &PolicyInfo,
-    ) -> (Self, Vec<Diagnostic>) {
+    fn compile(spec: &Value, kind: Kind, policy: &PolicyInfo) -> (Self, Vec<Diagnostic>) {
         let at = &Path::of_keys(&["spec"]);
         let globals = match kind {
             _ if kind.is_admission() => ADMISSION_GLOBALS,

@@ -64,7 +64,7 @@ pub(super) fn check_operators(block: &Value, findings: &mut Findings) {
             }
             operator if OPERATORS.contains(&operator.text()) => {}
             operator => {
-                let name = operator.as_str().map_or_else(|| operator.to_json(), str::to_owned);
+                let name = operator.to_text();
                 let message = format!("unknown operator `{name}`");
                 findings.refuse(Mark::Value(operator), "unknown-operator", message, suggest(&name, &OPERATORS));
             }
@@ -92,7 +92,7 @@ fn check_operations(condition: &Value, findings: &mut Findings) {
     }
     for operation in value.as_list().unwrap_or(std::slice::from_ref(value)) {
         if !OPERATIONS.contains(&operation.text()) {
-            let name = operation.as_str().map_or_else(|| operation.to_json(), str::to_owned);
+            let name = operation.to_text();
             let message = format!("`request.operation` is never `{name}`");
             findings.refuse(Mark::Value(operation), "invalid-value", message, suggest(&name, &OPERATIONS));
         }

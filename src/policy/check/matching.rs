@@ -3,6 +3,7 @@
 use super::{Policy, fields, has_body};
 use crate::kube::selector::Selector;
 use crate::kube::wildcard;
+pub(super) use crate::policy::autogen::filters;
 use crate::policy::schema::{Findings, Mark};
 use crate::source::spelling::suggest;
 use crate::value::{Str, Value};
@@ -35,11 +36,6 @@ pub(super) fn check(rule: &Value, policy: &Policy<'_>, findings: &mut Findings) 
         let help = "narrow the exclusion, and write both `match` and `exclude` with `any`";
         findings.refuse(Mark::Key(exclusion), "empty-match", "Kyverno takes this to exclude all that is matched", help);
     }
-}
-
-/// The block itself, which is the old form of a filter, and then the filters that it lists.
-pub(super) fn filters(block: &Value) -> impl Iterator<Item = &Value> {
-    std::iter::once(block).chain(block.field("any").items()).chain(block.field("all").items())
 }
 
 pub(super) fn check_users(filter: &Value, findings: &mut Findings) {

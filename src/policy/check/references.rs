@@ -1,6 +1,6 @@
 //! Checks that each `$( )` in a rule names another of its fields.
 
-use crate::pattern::Anchor;
+use crate::policy::references::without_anchor;
 use crate::policy::schema::{Findings, Mark};
 use crate::value::Value;
 
@@ -42,7 +42,7 @@ fn walk(rule: &Value, node: &Value, route: &mut Vec<String>, findings: &mut Find
         let help = format!("correct the path, or write `\\{reference}` to keep the text as it is");
         findings.refuse(Mark::Text(node, reference), "unresolved-reference", message, help);
     }
-    let entries = node.entries().iter().map(|(key, child)| (plain_key(key).to_owned(), child));
+    let entries = node.entries().iter().map(|(key, child)| (without_anchor(key).to_owned(), child));
     let items = node.items().iter().enumerate().map(|(index, child)| (index.to_string(), child));
     for (step, child) in entries.chain(items) {
         route.push(step);
@@ -78,10 +78,6 @@ fn resolves(rule: &Value, route: &[String], reference: &str) -> bool {
 fn exists(node: &Value, steps: &[&str]) -> bool {
     let Some((step, rest)) = steps.split_first() else { return !node.is_null() };
     let item = step.parse().ok().and_then(|index: usize| node.items().get(index));
-    let fields = node.entries().iter().filter(|(key, _)| plain_key(key) == *step).map(|(_, child)| child);
+    let fields = node.entries().iter().filter(|(key, _)| without_anchor(key) == *step).map(|(_, child)| child);
     fields.chain(item).any(|child| exists(child, rest))
-}
-
-fn plain_key(key: &str) -> &str {
-    Anchor::parse(key).map_or(key, |(_, name)| name)
 }

@@ -87,9 +87,7 @@ fn walk(node: &Value, shape: ShapeId, name: Name<'_>, findings: &mut Findings) {
 fn walk_object(node: &Value, fields: &[Field], keys: Keys, name: Name<'_>, findings: &mut Findings) {
     let mut misspelt = Vec::new();
     for (key, child) in node.entries() {
-        let is_named =
-            |field: &&Field| field.name == key || (keys == Keys::Caseless && field.name.eq_ignore_ascii_case(key));
-        match fields.iter().find(is_named) {
+        match keys.find(fields, key) {
             Some(field) => walk(child, field.shape, Name::Field(key), findings),
             None if keys == Keys::Open => {}
             None => {
@@ -139,14 +137,7 @@ fn refuse_type(node: &Value, shape: &Shape, name: Name<'_>, findings: &mut Findi
 
 /// The type of a value, with its article.
 pub(super) fn describe(node: &Value) -> &'static str {
-    match node {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Int(_) | Value::Float(_) => "a number",
-        Value::String(_) => "a string",
-        Value::List(_) => "a list",
-        Value::Map(_) => "a map",
-    }
+    crate::value::with_article(node.type_name())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Brings a file of the CLI to one spelling, so that its readers need not know the liberties that upstream allows.
 
-use super::table::{Keys, Shape, ShapeId};
+use super::table::{Shape, ShapeId};
 use crate::value::Value;
 
 /// `document` with each key in its schema's letter case, and with strings for numbers and booleans that stand for one.
@@ -18,12 +18,9 @@ fn respell(node: &Value, shape: ShapeId) -> Value {
             Value::Map(map.entries().iter().map(|(key, child)| (key.clone(), respell(child, *item))).collect())
         }
         (Some(Shape::Object { fields, keys }), Value::Map(map)) => {
-            let entries = map.entries().iter().map(|(key, child)| {
-                let is_named = |name: &str| name == key || (*keys == Keys::Caseless && name.eq_ignore_ascii_case(key));
-                match fields.iter().find(|field| is_named(field.name)) {
-                    Some(field) => (field.name.into(), respell(child, field.shape)),
-                    None => (key.clone(), child.clone()),
-                }
+            let entries = map.entries().iter().map(|(key, child)| match keys.find(fields, key) {
+                Some(field) => (field.name.into(), respell(child, field.shape)),
+                None => (key.clone(), child.clone()),
             });
             Value::Map(entries.collect())
         }

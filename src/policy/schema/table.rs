@@ -41,6 +41,15 @@ pub(super) enum Keys {
     Open,
 }
 
+impl Keys {
+    /// The field that `key` names.
+    pub(super) fn find<'a>(self, fields: &'a [Field], key: &str) -> Option<&'a Field> {
+        fields
+            .iter()
+            .find(|field| field.name == key || (self == Self::Caseless && field.name.eq_ignore_ascii_case(key)))
+    }
+}
+
 pub(super) struct Field {
     pub(super) name: &'static str,
     pub(super) is_required: bool,

@@ -1,6 +1,7 @@
 //! The value of one status annotation, and how a run updates it.
 
 use super::{annotations, annotations_mut, key};
+use crate::cluster::remove_metadata;
 use crate::engine::{Change, RuleResult, Status};
 use crate::patch::diff;
 use crate::policy::{Phase, PolicyInfo};
@@ -112,7 +113,7 @@ fn entries_of(results: &[&RuleResult]) -> Map {
         if earlier.is_some_and(is_failure) {
             continue;
         }
-        let change = result.detail.as_ref().and_then(|detail| detail.change.as_ref());
+        let change = result.change();
         let entry = match (result.status, change) {
             (Status::Skip, _) => continue,
             (Status::Pass, None) if earlier.is_some() => continue,
@@ -150,7 +151,7 @@ fn without_records(object: &Value) -> Value {
     let others: Map = all.iter().filter(|entry| !is_record(entry)).cloned().collect();
     let mut object = object.clone();
     if others.is_empty() && !all.is_empty() {
-        object.as_map_mut().and_then(|map| map.get_mut("metadata")?.as_map_mut()?.remove("annotations"));
+        remove_metadata(&mut object, "annotations");
     } else if let Some(map) = annotations_mut(&mut object) {
         *map = others;
     }

@@ -1,3 +1,5 @@
+//! What a run writes to status annotations.
+
 use std::sync::Arc;
 
 use super::*;

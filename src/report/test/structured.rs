@@ -61,7 +61,7 @@ fn markdown(records: &[Value], view: View, out: &mut String) {
     out.push_str("----|----|----|----|----|----|\n");
     for record in records {
         for (_, cell) in record.entries() {
-            let text = cell.as_str().map_or_else(|| cell.to_json(), str::to_owned);
+            let text = cell.to_text();
             let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
             out.push_str("| ");
             push_visible(out, &text.replace('\\', "\\\\").replace('|', "\\|").replace('<', "&lt;"));

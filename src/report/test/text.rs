@@ -5,6 +5,7 @@ use std::iter::repeat_n;
 use super::{Reason, Row, TestRun, View};
 use crate::report::diff::render_diff;
 use crate::report::palette::{BAD, GOOD, NEUTRAL, PLAIN, Palette, STRONG};
+use crate::report::position::rule_label;
 use crate::report::snippet::{Snippet, cells};
 use crate::yaml;
 
@@ -21,7 +22,7 @@ pub(crate) fn render_test(test: &TestRun, view: View, palette: Palette, out: &mu
 }
 
 fn rule_id(row: &Row) -> String {
-    if row.rule.is_empty() { row.policy.to_string() } else { format!("{}/{}", row.policy, row.rule) }
+    rule_label(&row.policy, &row.rule)
 }
 
 fn render_lines(test: &TestRun, view: View, palette: Palette, out: &mut String) {
@@ -73,7 +74,7 @@ pub(super) fn render_failure(test: &TestRun, row: &Row, palette: Palette, out: &
         snippet.note("help", help);
     }
     if let Some(result) = &row.actual {
-        let path = result.detail.as_ref().and_then(|detail| detail.policy_path.as_ref()).unwrap_or(&result.rule.path);
+        let path = result.policy_path();
         snippet.note("rule", &yaml::locate(&result.rule.policy.origin, path).key.to_string());
     }
     if let Some(comparison) = &row.comparison

@@ -10,6 +10,7 @@ use crate::engine::{Engine, Field, Outcome, RuleResult, Status};
 use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::report::baseline::{Entry, decode, encode, field_name, item_names, resource_name};
+use crate::run::console::counted;
 use crate::run::rewrite::write_atomically;
 use crate::run::{Console, load};
 use crate::source::Diagnostic;
@@ -135,10 +136,6 @@ impl<'a> Baseline<'a> {
             }
         }
     }
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }
 
 fn is_violation(result: &RuleResult) -> bool {

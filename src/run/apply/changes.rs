@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::engine::{Detail, Outcome, RuleResult, Status};
 use crate::kube::Resource;
-use crate::report::{Checked, Renderer};
+use crate::report::{Checked, Renderer, rule_label};
 use crate::run::watch::pair_up;
 use crate::value::Value;
 
@@ -65,10 +65,8 @@ pub(super) fn describe(before: &[Evaluated], after: &[Evaluated], renderer: &dyn
             renderer.render(&subject.checked(), &mut text);
         } else if !fresh.is_empty() && shown < MOST_IN_FULL {
             // A violation's place is traced back through the mutations, so those stay.
-            let is_shown = |result: &&RuleResult| {
-                fresh.iter().any(|new| std::ptr::eq(*new, *result))
-                    || result.detail.as_ref().is_some_and(|detail| detail.change.is_some())
-            };
+            let is_shown =
+                |result: &&RuleResult| fresh.iter().any(|new| std::ptr::eq(*new, *result)) || result.change().is_some();
             let outcome = Outcome {
                 identity: subject.outcome.identity.clone(),
                 results: new_results.iter().filter(is_shown).cloned().collect(),
@@ -112,8 +110,7 @@ struct Lines<'a>(BTreeMap<String, Vec<&'a Evaluated>>);
 impl<'a> Lines<'a> {
     fn add(&mut self, change: &str, result: &RuleResult, subject: &'a Evaluated) {
         let (_, policy, rule) = rule_of(result);
-        let slash = if rule.is_empty() { "" } else { "/" };
-        self.0.entry(format!("{change} [{policy}{slash}{rule}]")).or_default().push(subject);
+        self.0.entry(format!("{change} [{}]", rule_label(policy, rule))).or_default().push(subject);
     }
 
     fn write(&self, out: &mut String) {

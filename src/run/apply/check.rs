@@ -123,7 +123,7 @@ impl Checker<'_> {
         findings
     }
 
-    /// The objects of the cluster state that may be triggers. `inputs` finds the checked resources, which have been.
+    /// The objects of the cluster state that may be triggers, less the checked resources, which `inputs` finds.
     pub(super) fn existing_triggers(&self, inputs: &dyn Fn(&str) -> Vec<Resource>) -> Vec<&Existing> {
         let snapshot = self.engine.client().snapshot();
         let position = |input: &Resource| snapshot.position(&Identity::of(&input.value));

@@ -14,7 +14,7 @@ use crate::run::input::InputFile;
 use crate::run::manifests::{Ledger, Output, Role, Stream};
 use crate::run::progress::Progress;
 use crate::run::reports::Reports;
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 
 pub(super) struct Delivery<'a> {
     console: &'a mut Console,
@@ -116,7 +116,7 @@ impl<'a> Delivery<'a> {
     }
 
     fn is_news(&mut self, problem: &Diagnostic) -> bool {
-        let is_error = problem.severity == Severity::Error;
+        let is_error = problem.is_error();
         self.saw_error |= is_error;
         let line = problem.place.as_ref().map(|place| place.line);
         is_error || self.shown_notices.insert((problem.message.clone(), problem.file.clone(), line))

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::report::render_patch;
 use crate::run::Console;
+use crate::run::console::counted;
 use crate::run::input::InputFile;
 use crate::run::rewrite::Revision;
 use crate::source::{Diagnostic, Document, Severity};
@@ -88,7 +89,7 @@ impl Fix {
                 }
             }
         }
-        let files = |count: usize| if count == 1 { "1 file".to_owned() } else { format!("{count} files") };
+        let files = |count| counted(count, "file", "files");
         if changed > 0 {
             // As hooks do, so that the change is looked at before it is committed.
             console.count(Severity::Error);

@@ -20,6 +20,7 @@ pub(crate) use self::fix::Fix;
 use self::memory::Memory;
 pub(crate) use self::shard::Shard;
 pub(crate) use self::watched::Watched;
+use super::console::counted;
 use super::manifests::Output;
 use super::reports::{Report, Reports};
 use super::stopwatch::Stopwatch;
@@ -30,7 +31,7 @@ use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::policy::Phase;
 use crate::report::{Format, Renderer, Tally};
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 
 /// The flags, checked against each other.
 pub(crate) struct Options {
@@ -114,7 +115,8 @@ fn check_all(
     let Prepared { plan, settings, existing, problems, skipped } = prepare(options, &search, None);
     console.diagnose_all(&problems);
     console.err(&skipped_line(skipped, "policy"));
-    let mut is_usable = ![&problems, &discovered.problems, &resources.problems].into_iter().flatten().any(is_error);
+    let mut is_usable =
+        ![&problems, &discovered.problems, &resources.problems].into_iter().flatten().any(Diagnostic::is_error);
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
     let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
 
@@ -132,7 +134,7 @@ fn check_all(
     }
     let files = staged.as_ref().map_or(resources.files(), |staged| &staged.files);
     let (existing, problems) = cluster_state::index(existing, &options.cluster_state, options.threads);
-    is_usable &= !problems.iter().any(is_error);
+    is_usable &= !problems.iter().any(Diagnostic::is_error);
     console.diagnose_all(&problems);
     let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
     let stopwatch = options.statistics.then(Stopwatch::start);
@@ -187,10 +189,6 @@ fn check_all(
     tally
 }
 
-fn is_error(problem: &Diagnostic) -> bool {
-    problem.severity == Severity::Error
-}
-
 struct Prepared {
     plan: Plan,
     settings: Settings,
@@ -239,11 +237,7 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
 }
 
 fn left_out_line(verb: &str, count: usize, noun: &str, reason: &str) -> String {
-    if count == 0 {
-        String::new()
-    } else {
-        format!("{verb} {count} {noun}{} {reason}\n", if count == 1 { "" } else { "s" })
-    }
+    if count == 0 { String::new() } else { format!("{verb} {} {reason}\n", counted(count, noun, &format!("{noun}s"))) }
 }
 
 /// Not a notice, since a folder that holds other files is no reason for `--strict` to fail.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::kube::{Resource, kinds, split_api_version};
 use crate::source::{Diagnostic, Document, Origin, Place};
-use crate::value::{Map, Path, Value};
+use crate::value::{Map, Path, Value, with_article};
 use crate::yaml;
 
 #[derive(Debug, Default)]
@@ -221,15 +221,4 @@ fn missing(parent: &Value, origin: &Origin, keys: &[&str]) -> Diagnostic {
 
 fn key_place(origin: &Origin, keys: &[&str]) -> Place {
     yaml::locate(origin, &Path::of_keys(keys)).key
-}
-
-fn with_article(type_name: &str) -> &str {
-    match type_name {
-        "boolean" => "a boolean",
-        "number" => "a number",
-        "string" => "a string",
-        "array" => "a list",
-        "object" => "a map",
-        other => other,
-    }
 }

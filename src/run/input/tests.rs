@@ -1,3 +1,5 @@
+//! Finding files, streaming their documents, and telling objects from other YAML.
+
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;

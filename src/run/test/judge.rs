@@ -205,7 +205,7 @@ fn patched<'a>(evaluation: &'a Evaluation, rule: &RuleInfo) -> &'a Value {
     let results = evaluation.outcome.results.iter().rev();
     let mut so_far =
         results.skip_while(|result| !Arc::ptr_eq(&result.rule.policy, &rule.policy) || result.rule.phase != rule.phase);
-    let last = so_far.find_map(|result| result.detail.as_ref()?.change.as_ref());
+    let last = so_far.find_map(|result| result.change());
     last.map_or(&evaluation.resource.value, |change| &change.after)
 }
 

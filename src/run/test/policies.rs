@@ -11,7 +11,7 @@ use crate::plan::CompiledPolicy;
 use crate::policy;
 use crate::run::compile::{self, Policies};
 use crate::run::{cluster_state, exceptions};
-use crate::source::Severity;
+use crate::source::Diagnostic;
 use crate::value::Str;
 
 /// By the cleaned path of a file or folder.
@@ -42,7 +42,7 @@ fn read(paths: &[PathBuf]) -> Loaded {
     if !policies.exceptions.is_empty() {
         policies.problems.retain(|problem| problem.code != "no-policy");
     }
-    let has_errors = policies.problems.iter().any(|problem| problem.severity == Severity::Error);
+    let has_errors = policies.problems.iter().any(Diagnostic::is_error);
     Loaded { policies, refused: if has_errors { refusals(paths) } else { Vec::new() } }
 }
 

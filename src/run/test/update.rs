@@ -9,10 +9,11 @@ use super::discover::{beside, cleaned};
 use super::fixture::names;
 use crate::engine::Status;
 use crate::kube::{Identity, with_item};
+use crate::report::rule_label;
 use crate::report::test::{Comparison, FileRun, Reason, Row, TestRun};
 use crate::run::Console;
 use crate::run::rewrite::{append, rewrite};
-use crate::source::{Diagnostic, Document, Severity};
+use crate::source::{Diagnostic, Document};
 use crate::value::{self, Str, Value, object};
 use crate::yaml;
 
@@ -38,7 +39,7 @@ pub(super) fn all(run: impl Fn() -> Vec<FileRun>, console: &mut Console) -> Vec<
 
 /// Results that come from broken input are not worth recording.
 fn sound(runs: &[FileRun]) -> impl Iterator<Item = &FileRun> {
-    runs.iter().filter(|run| run.problems.iter().all(|problem| problem.severity != Severity::Error))
+    runs.iter().filter(|run| !run.problems.iter().any(Diagnostic::is_error))
 }
 
 /// Rewrites each `result` that differs. Returns a line for each change.
@@ -84,10 +85,10 @@ fn updated_test(test: &TestRun) -> Result<(String, Vec<String>), Diagnostic> {
         results.extend(split);
         let place = yaml::locate(&test.origin, &value::Path::of_keys(&[key]).child(index)).key;
         lines.extend(wrong.iter().map(|row| {
-            let rule = if row.rule.is_empty() { String::new() } else { format!("/{}", row.rule) };
+            let rule = rule_label(&row.policy, &row.rule);
             let now = row.actual.as_ref().map_or("skip, as the rule does not match", |result| result.status.name());
             let (file, line, was) = (&place.file, place.line, row.wanted.name());
-            format!("{file}:{line}: {}{rule} on {}: {was} -> {now}", row.policy, row.resource)
+            format!("{file}:{line}: {rule} on {}: {was} -> {now}", row.resource)
         }));
     }
     let mut after = before.clone();

@@ -8,8 +8,8 @@ use super::fixture::names;
 use super::policies::PolicyCache;
 use super::{Options, nothing_ran, run_files};
 use crate::cluster::Digest;
-use crate::report::Palette;
 use crate::report::test::{FileRun, Row, TestRun, TestTally, render_test};
+use crate::report::{Palette, rule_label};
 use crate::run::watch::{Job, Round, error_count, new_problems, pair_up};
 use crate::run::{Console, input, load};
 use crate::source::Diagnostic;
@@ -75,9 +75,8 @@ impl Watched {
                     (Some(old), None) => (format!("gone: {}", verdict(old)), old),
                     (None, None) => continue,
                 };
-                let slash = if row.rule.is_empty() { "" } else { "/" };
-                let line =
-                    format!("[{}{slash}{}] {} in {}", row.policy, row.rule, row.resource.name, test.path.display());
+                let rule = rule_label(&row.policy, &row.rule);
+                let line = format!("[{rule}] {} in {}", row.resource.name, test.path.display());
                 lines.push_str(&format!("{change} {}\n", line.escape_debug()));
                 rows.extend(new.filter(|row| row.is_failure()).cloned());
             }

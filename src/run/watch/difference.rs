@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 
 /// Pairs the items that have one key, in their order. Those that are left of `before` come last.
 pub(crate) fn pair_up<'a, T, K: Hash + Eq>(
@@ -31,7 +31,7 @@ pub(crate) fn pair_up<'a, T, K: Hash + Eq>(
 /// The problems that the run before did not have, each once. A line says which files are usable again.
 pub(crate) fn new_problems(before: &[Diagnostic], after: &[Diagnostic], changes: &mut String) -> Vec<Diagnostic> {
     fn broken(problems: &[Diagnostic]) -> BTreeSet<&str> {
-        let errors = problems.iter().filter(|problem| problem.severity == Severity::Error);
+        let errors = problems.iter().filter(|problem| problem.is_error());
         errors.filter_map(|problem| problem.file.as_deref()).collect()
     }
     for file in broken(before).difference(&broken(after)) {
@@ -43,7 +43,7 @@ pub(crate) fn new_problems(before: &[Diagnostic], after: &[Diagnostic], changes:
 
 /// A line for the summary, since an error is shown only in the run that it appears in.
 pub(crate) fn error_count(problems: &[Diagnostic]) -> String {
-    let errors = problems.iter().filter(|problem| problem.severity == Severity::Error);
+    let errors = problems.iter().filter(|problem| problem.is_error());
     match errors.map(key).collect::<FxHashSet<_>>().len() {
         0 => String::new(),
         1 => "the input has 1 error\n".to_owned(),

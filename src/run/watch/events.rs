@@ -9,6 +9,7 @@ use std::{fs, path};
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::run::input::has_manifest_extension;
 use crate::source::Diagnostic;
 
 /// A save is over once the input has been left alone for this long.
@@ -125,8 +126,7 @@ impl Events {
             return false;
         };
         let is_hidden = |path: &Path| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
-        let extension = path.extension().unwrap_or_default();
-        if ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        if has_manifest_extension(path) {
             !inner.parent().is_some_and(is_hidden)
         } else {
             // What has gone may have been a folder.

@@ -1,3 +1,5 @@
+//! An edit changes only what differs, and keeps every comment.
+
 use super::edit;
 use crate::source::Document;
 use crate::value::Value;

@@ -1,3 +1,5 @@
+//! What is written has kubectl's style, and reads back unchanged.
+
 use fastrand::Rng;
 
 use crate::value::{Map, Value, object};

@@ -1,3 +1,5 @@
+//! Paths lead to the line and column where they were written.
+
 use std::sync::Arc;
 
 use crate::source::{Document, Origin};

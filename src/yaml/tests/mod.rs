@@ -1,4 +1,4 @@
-//! Expected values are those that `kubectl label --local -o json` prints for the same text.
+//! Tests of splitting, reading, locating and writing YAML.
 
 mod emit;
 mod locate;

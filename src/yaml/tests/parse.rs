@@ -1,3 +1,5 @@
+//! Expected values are those that `kubectl label --local -o json` prints for the same text.
+
 use crate::source::{Diagnostic, Document};
 use crate::value::{MAX_DEPTH, Value};
 use crate::yaml::{parse, parse_str};

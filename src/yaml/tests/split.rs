@@ -1,3 +1,5 @@
+//! A stream is cut at the same places in any encoding and chunk size.
+
 use crate::yaml::split::split_in_chunks as split;
 use crate::yaml::{Splitter, parse};
 

@@ -17,7 +17,7 @@ use crate::run::Console;
 use crate::run::input::{self, Source};
 use crate::run::manifests::{Ledger, Output, Role};
 use crate::run::watch::{Job, Round, error_count, new_problems};
-use crate::source::{Diagnostic, Severity};
+use crate::source::Diagnostic;
 
 pub(crate) struct Watched {
     options: Options,
@@ -43,7 +43,7 @@ impl Watched {
     fn documents(&self, paths: &[PathBuf], problems: &mut Vec<Diagnostic>) -> Vec<Result<Parsed, Diagnostic>> {
         let mut discovered = input::discover(paths);
         problems.extend(discovered.problems);
-        discovered.files.retain(|file| matches!(file.source, Source::Path(_)));
+        discovered.files.retain(|file| file.path().is_some());
         self.memory.manifests(&discovered.files, self.options.threads)
     }
 
@@ -109,7 +109,7 @@ impl Watched {
         threads.in_order(options.payloads.iter(), |path| checker.check_payload(path), &mut deliver);
         threads.in_order(checker.existing_triggers(&search).into_iter(), |it| checker.check_existing(it), &mut deliver);
         run.problems.extend(output.and_then(|output| output.finish().err()));
-        if run.evaluated.is_empty() && run.problems.iter().all(|problem| problem.severity != Severity::Error) {
+        if run.evaluated.is_empty() && !run.problems.iter().any(Diagnostic::is_error) {
             run.problems.push(Diagnostic::notice("no-resource", "the input holds no resource, so nothing was checked"));
         }
         run

@@ -1,3 +1,5 @@
+//! A watched run gives the results of a fresh one, and evaluates only what an edit bears on.
+
 use std::collections::BTreeSet;
 use std::fs;
 
