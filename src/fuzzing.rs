@@ -7,21 +7,22 @@ use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 
-use crate::cel::{self, Activation, Environment, Global, Host, Program, Val};
+use crate::cel::{Activation, Environment, Global, Host, Program, Val};
+use crate::go::{duration, random_text, regex};
 use crate::jmespath::{Clock, Expression};
 use crate::kube::image::Image;
 use crate::kube::quantity::{self, Quantity};
 use crate::kube::selector::Selector;
-use crate::kube::typed::Typed;
-use crate::kube::{duration, go_regex, random_text, wildcard};
-use crate::patch::{self, JsonPatch, Leniency};
+use crate::kube::wildcard;
+use crate::patch::{JsonPatch, Leniency};
 use crate::pattern::Pattern;
 use crate::plan::classic::Template;
 use crate::policy::kind_selector::KindSelector;
 use crate::policy::{references, variables};
+use crate::schema::typed::Typed;
 use crate::source::{Diagnostic, Document, Origin};
 use crate::value::{Path, Value};
-use crate::yaml;
+use crate::{cel, patch, yaml};
 
 /// Each target with its name.
 pub const TARGETS: [(&str, fn(&[u8])); 9] = [
@@ -123,7 +124,7 @@ fn images(text: &str, _: &str) {
 
 fn regex(pattern: &str, text: &str) {
     keep(random_text::matching(pattern));
-    let Ok(regex) = go_regex::compile(pattern) else { return };
+    let Ok(regex) = regex::compile(pattern) else { return };
     assert_eq!(regex.is_match(text), !regex.find_all(text).is_empty());
     keep((regex.replace_all(text, text), regex.replace_all_literal(text, "é")));
 }

@@ -8,6 +8,7 @@ mod cluster;
 mod engine;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod go;
 mod jmespath;
 mod kube;
 mod lint;
@@ -18,6 +19,7 @@ mod policy;
 mod pss;
 mod report;
 mod run;
+mod schema;
 mod source;
 mod value;
 mod yaml;

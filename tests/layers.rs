@@ -9,7 +9,9 @@ use walkdir::WalkDir;
 /// Lowest first. A module may use only those of a lower layer.
 const LAYERS: &[&[&str]] = &[
     &["value", "source"],
+    &["go"],
     &["yaml", "kube"],
+    &["schema"],
     &["jmespath", "cel", "pattern", "pss", "cluster"],
     &["patch"],
     &["policy"],

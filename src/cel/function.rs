@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cost::Budget;
 use super::{Error, Host, Val};
-use crate::kube::go_regex::{self, GoRegex};
+use crate::go::regex::{self, GoRegex};
 
 /// A method's receiver is its first argument. Arguments of other types give `Error::NoOverload`.
 pub(super) type Body = fn(&[Val], &Call<'_>) -> Result<Val, Error>;
@@ -75,7 +75,7 @@ impl Call<'_> {
     /// The compiled form of the argument that `regex_at` names.
     pub(super) fn regex(&self, pattern: &str) -> Result<Cow<'_, GoRegex>, Error> {
         self.ready_regex.map_or_else(
-            || go_regex::cached(pattern).map(Cow::Owned).map_err(Error::failed),
+            || regex::cached(pattern).map(Cow::Owned).map_err(Error::failed),
             |ready| Ok(Cow::Borrowed(ready)),
         )
     }

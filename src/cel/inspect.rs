@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::operators::Operator;
 use super::tree::{Fold, Invocation, Kind, Loop, Node};
 use super::{Global, Program, Val, registry};
-use crate::kube::go_regex;
-use crate::kube::typed::Typed;
+use crate::go::regex;
+use crate::schema::typed::Typed;
 use crate::value::Str;
 
 /// Spans are in bytes of the program's text.
@@ -132,7 +132,7 @@ impl Inspector<'_> {
         let position = registry::named(call.name).iter().find_map(|function| function.regex_argument);
         if let Some(Node { kind: Kind::Constant(Val::String(pattern)), span }) =
             position.and_then(|position| call.arguments.get(position))
-            && let Err(cause) = go_regex::cached(pattern)
+            && let Err(cause) = regex::cached(pattern)
         {
             self.found.bad_regexes.push((call.name, cause, span.clone()));
         }

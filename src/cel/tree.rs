@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::function::Body;
 use super::operators::Operator;
 use super::{Error, Global, Val};
-use crate::kube::go_regex::GoRegex;
+use crate::go::regex::GoRegex;
 use crate::value::Str;
 
 #[derive(Debug)]

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::{is_stream, resolve};
+use crate::run::Console;
 use crate::run::compare::{Options, compare};
-use crate::run::exceptions::Sources;
-use crate::run::{Console, settings};
+use crate::run::load::exceptions::Sources;
+use crate::run::load::settings;
 use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\

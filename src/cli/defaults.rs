@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, ValueHint};
 
-use crate::run::config::{Config, each};
+use crate::run::load::config::{Config, each};
 use crate::source::Diagnostic;
 use crate::source::spelling::suggest;
 use crate::value::Value;

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use crate::kube::{duration, names};
+use crate::go::duration;
+use crate::kube::names;
 use crate::report::{Format, GeneratedExceptions, Syntax};
-use crate::run::exceptions::Sources;
+use crate::run::load::exceptions::Sources;
 
 #[derive(Args)]
 pub(super) struct ExceptionFlags {

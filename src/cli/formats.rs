@@ -7,7 +7,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use crate::report::{ReportFormat, Syntax};
-use crate::run::reports::Report;
+use crate::run::output::reports::Report;
 use crate::source::Diagnostic;
 
 #[derive(Args)]

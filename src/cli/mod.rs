@@ -26,8 +26,9 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
-use crate::run::config::{Config, FILE_NAME, each};
-use crate::run::{self, Console};
+use crate::run;
+use crate::run::Console;
+use crate::run::load::config::{Config, FILE_NAME, each};
 use crate::source::Diagnostic;
 use crate::value::Value;
 

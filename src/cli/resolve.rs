@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use crate::run::Threads;
-use crate::run::settings::Variables;
+use crate::run::load::settings::Variables;
 use crate::value::Str;
 
 pub(super) fn variables(values_file: Option<PathBuf>, set: &[String]) -> Variables {

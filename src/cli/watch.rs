@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::is_stream;
-use crate::kube::duration;
+use crate::go::duration;
 use crate::source::Diagnostic;
 
 #[derive(Args)]

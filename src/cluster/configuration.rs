@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Client;
 use super::layout::Layout;
 use super::merge::{item_key, key_field, merge};
-use crate::kube::schema::Shape;
 use crate::kube::{Identity, kinds};
+use crate::schema::builtin::Shape;
 use crate::value::Value;
 
 impl Client<'_> {

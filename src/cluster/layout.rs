@@ -1,6 +1,6 @@
 //! The type at one place in an object, from the built-in tables or from a CustomResourceDefinition.
 
-use crate::kube::schema::{Schema, Shape};
+use crate::schema::builtin::{Schema, Shape};
 use crate::value::Value;
 
 #[derive(Clone, Copy)]

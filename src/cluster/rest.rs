@@ -1,7 +1,7 @@
 //! Answers a GET on one of the API server's paths.
 
 use super::{Client, Error, FieldSelector, ListQuery, discovery};
-use crate::kube::go_url::unescape;
+use crate::go::url::unescape;
 use crate::kube::selector::Selector;
 use crate::kube::{Identity, split_api_version};
 use crate::value::{Map, Value, object};

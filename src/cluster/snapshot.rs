@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::existing::{Existing, Recent};
 use super::metadata::{remove_metadata, with_name_label};
 use super::reads::{Digest, Question, Read};
-use crate::kube::{self, Identity, Resource, kinds, split_api_version};
+use crate::kube::{Identity, Resource, kinds, split_api_version};
 use crate::value::{Str, Value};
 
 const DEFINITION_GROUP: &str = "apiextensions.k8s.io";
@@ -161,7 +161,7 @@ impl<'a> Snapshot<'a> {
 
     /// The object as the API server would hand it to a webhook: without nulls, and in a namespace if it can have one.
     pub(crate) fn as_stored(&self, written: &Value) -> (Value, Identity) {
-        let mut object = kube::stored::without_nulls(written).unwrap_or_else(|| written.clone());
+        let mut object = crate::schema::stored::without_nulls(written).unwrap_or_else(|| written.clone());
         let mut identity = Identity::of(&object);
         let is_namespaced = self.is_namespaced(identity.group(), &identity.kind);
         if is_namespaced && identity.namespace.is_empty() {

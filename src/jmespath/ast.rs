@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::functions::Function;
-use crate::kube::go_regex::GoRegex;
+use crate::go::regex::GoRegex;
 use crate::value::{Str, Value};
 
 #[derive(Debug)]

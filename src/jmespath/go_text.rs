@@ -1,6 +1,6 @@
 //! Values as Go's `fmt` prints them, for upstream's messages and `jp parse`.
 
-pub(super) use crate::kube::go_float::format_double as float;
+pub(super) use crate::go::float::format_double as float;
 use crate::value::{Map, Str, Value};
 
 /// Go's `%v`.

@@ -2,8 +2,8 @@
 
 use super::Expression;
 use super::ast::{Call, Node};
-use crate::kube::go_regex;
-use crate::kube::typed::Typed;
+use crate::go::regex;
+use crate::schema::typed::Typed;
 use crate::value::{Path, Str, Value};
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ fn fault(call: &Call) -> Option<CallFault> {
     match call.arguments.first() {
         _ if !function.accepts(given) => Some(CallFault::WrongCount { given, signature: function.signature() }),
         Some(Node::Literal(Value::String(pattern))) if call.name.starts_with("regex_") => {
-            go_regex::cached(pattern).err().map(CallFault::BadRegex)
+            regex::cached(pattern).err().map(CallFault::BadRegex)
         }
         _ => None,
     }

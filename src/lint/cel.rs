@@ -3,7 +3,7 @@
 use super::site::{Mark, Notes, Site};
 use super::{cancelled, fields, kinds, unused};
 use crate::cel::{Environment, Global, Program, Read};
-use crate::kube::typed::Typed;
+use crate::schema::typed::Typed;
 use crate::value::Str;
 
 const EXPRESSION_KEYS: [&str; 3] = ["expression", "messageExpression", "valueExpression"];

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::site::{Mark, Notes, Site, occurrences};
 use super::{cancelled, cel, deprecated, fields, kinds, unused};
-use crate::jmespath::{self, CallFault, Expression};
-use crate::kube::typed::Typed;
+use crate::jmespath::{CallFault, Expression};
 use crate::kube::wildcard::has_wildcard;
 use crate::pattern::Anchor;
 use crate::policy::variables;
+use crate::schema::typed::Typed;
 use crate::source::spelling::nearest;
-use crate::yaml;
+use crate::{jmespath, yaml};
 
 /// Checks a rule, or the `spec` of a cleanup policy or an exception, which has the same parts.
 pub(super) fn rule(rule: &Site<'_>, spec: &Site<'_>, notes: &mut Notes<'_>) {

@@ -4,11 +4,11 @@
 
 use super::site::{Mark, Notes, Site};
 use crate::kube::kinds::{self, KindInfo};
-use crate::kube::schema::Schema;
 use crate::kube::split_api_version;
-use crate::kube::typed::Typed;
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::policy::kind_selector::KindSelector;
+use crate::schema::builtin::Schema;
+use crate::schema::typed::Typed;
 use crate::value::Value;
 
 /// Kinds that only a subresource serves, which the table of kinds leaves out.

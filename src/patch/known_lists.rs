@@ -3,7 +3,7 @@
 //! Upstream quirk: it knows the API of Kubernetes 1.21. Lists that came later, and all lists of the kinds
 //! that came later, are replaced whole, as in a custom resource.
 
-use crate::kube::schema::Schema;
+use crate::schema::builtin::Schema;
 use crate::value::Value;
 
 const LATER_LISTS: [&str; 5] =

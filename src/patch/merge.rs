@@ -3,7 +3,7 @@
 use super::known_lists::{field_schema, schema_of};
 use super::merge_list::merge_list;
 use super::{node_kind, scalar_text, wrong_kind};
-use crate::kube::schema::Schema;
+use crate::schema::builtin::Schema;
 use crate::value::{Map, Value};
 
 pub(super) const DIRECTIVE_KEY: &str = "$patch";

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::merge::{DIRECTIVE_KEY, Directive, merge};
 use super::scalar_text;
-use crate::kube::schema::Schema;
+use crate::schema::builtin::Schema;
 use crate::value::{Str, Value};
 
 /// An item's value for each merge key, empty where it has none.

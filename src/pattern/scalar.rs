@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use smol_str::format_smolstr;
 
+use crate::go::duration;
 use crate::kube::quantity::Quantity;
-use crate::kube::{duration, wildcard};
+use crate::kube::wildcard;
 use crate::value::{Str, Value};
 
 /// Whether one value matches one leaf. A map as the pattern accepts any map, and a list nothing.

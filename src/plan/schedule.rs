@@ -1,6 +1,6 @@
 //! Checks the cron schedule of a policy that deletes.
 
-use crate::kube::duration;
+use crate::go::duration;
 use crate::policy::PolicyInfo;
 use crate::source::Diagnostic;
 use crate::value::Path;

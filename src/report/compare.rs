@@ -7,7 +7,7 @@ use std::ops::AddAssign;
 use rustc_hash::FxHashSet;
 
 use super::diff::render_diff;
-use super::format::Checked;
+use super::formats::Checked;
 use super::palette::{BAD, GOOD, NEUTRAL, Palette};
 use super::position::{ResourcePlaces, rule_id};
 use super::snippet::Snippet;

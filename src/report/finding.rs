@@ -7,7 +7,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::baseline::{field_name, resource_name};
-use super::format::Checked;
+use super::formats::Checked;
 use super::position::{ResourcePlaces, RulePlaces, rule_id};
 use crate::engine::{RuleResult, Status};
 use crate::kube::Identity;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::format::Checked;
+use super::formats::Checked;
 use crate::engine::{Field, RuleResult};
 use crate::policy::RuleInfo;
 use crate::source::Place;

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::Console;
-use super::input::{InputFile, Source};
-use super::load::first_document;
+use super::load::{InputFile, Source, first_document};
 use crate::cel::{Activation, Environment, Error, Global, Host, Program, Val};
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;

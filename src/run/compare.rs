@@ -5,9 +5,9 @@ use std::slice;
 
 use rustc_hash::FxHashSet;
 
-use super::load::{self, Input, internal_error};
+use super::load::{self, Input, cluster_state, compile, exceptions, internal_error, settings};
 use super::schedule::contain;
-use super::{Console, Threads, cluster_state, compile, exceptions, input, settings};
+use super::{Console, Threads};
 use crate::cluster::Snapshot;
 use crate::engine::Engine;
 use crate::plan::Plan;
@@ -56,8 +56,8 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
         return false;
     }
 
-    let discovered = input::discover(&options.resources);
-    let resources = input::Rereadable::new(discovered.files);
+    let discovered = load::discover(&options.resources);
+    let resources = load::Rereadable::new(discovered.files);
     tell(&discovered.problems, console);
     tell(&resources.problems, console);
     let search = |needle: &str| resources.search(needle);
@@ -90,7 +90,7 @@ fn check(Input { document, named }: Input, engines: &[Engine<'_>; 2], comparison
         Err(problem) => return refused(problem),
     };
     let work = || {
-        let objects = input::objects(&document, named);
+        let objects = load::objects(&document, named);
         let mut findings = Findings { problems: objects.problems, skipped: objects.skipped, ..Findings::default() };
         for resource in &objects.resources {
             let outcomes = engines.each_ref().map(|engine| engine.evaluate(resource, &engine.client()));

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Console;
-use super::rewrite::{unwritable, write_atomically};
+use super::output::rewrite::{unwritable, write_atomically};
 use super::test::{run_alone, update};
 use crate::engine::{RuleResult, Status, TargetAction};
 use crate::kube::Identity;

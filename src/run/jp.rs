@@ -4,12 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::Console;
-use super::input::{InputFile, Source};
-use super::load::first_document;
-use crate::jmespath::{self, Clock, Error, Expression};
+use super::load::{InputFile, Source, first_document};
+use crate::jmespath::{Clock, Error, Expression};
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
-use crate::yaml;
+use crate::{jmespath, yaml};
 
 const STDIN: &str = "<stdin>";
 

@@ -6,18 +6,17 @@ use std::sync::Arc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Console;
-use super::compile::not_a_policy;
-use super::console::counted;
-use super::input::{self, InputFile};
-use super::load::{inputs, internal_error};
-use super::reports::{Report, Reports};
+use super::load::compile::not_a_policy;
+use super::load::{self, InputFile, inputs, internal_error};
+use super::output::console::counted;
+use super::output::reports::{Report, Reports};
 use super::schedule::{Threads, contain};
 use crate::kube::{Identity, Resource};
-use crate::lint::{self, Linted, TestFolder};
+use crate::lint::{Linted, TestFolder};
 use crate::report::{Tally, render_diagnostic, without_commands};
 use crate::source::{Diagnostic, Document, Origin};
 use crate::value::Value;
-use crate::{policy, yaml};
+use crate::{lint, policy, yaml};
 
 const CLI_GROUP: &str = "cli.kyverno.io";
 /// The one dot-folder that is read: policy libraries keep their tests in it.
@@ -40,7 +39,7 @@ struct Read {
 
 pub(crate) fn findings(paths: &[PathBuf], threads: Threads) -> Findings {
     let test_folders = test_folders(paths);
-    let mut discovered = input::discover(&[paths, &test_folders].concat());
+    let mut discovered = load::discover(&[paths, &test_folders].concat());
     discovered.problems.retain(|problem| {
         let holds_tests = |name: &str| test_folders.iter().any(|folder| folder.starts_with(name));
         problem.code != "empty-folder" || !problem.file.as_deref().is_some_and(holds_tests)
@@ -96,7 +95,7 @@ fn read(file: &InputFile, document: &Arc<Document>) -> Result<Read, Diagnostic> 
         let folder = Folder(path.parent().unwrap_or(path));
         return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], ..Read::default() });
     }
-    let mut objects = input::objects(document, file.named);
+    let mut objects = load::objects(document, file.named);
     // A fault in a test's resource is not the policy author's concern here.
     if !file.named && !objects.problems.is_empty() && !may_hold_policies(&whole) {
         objects.problems.clear();
@@ -133,10 +132,10 @@ impl TestFolder for Folder<'_> {
     fn objects(&self, name: &str) -> Option<Vec<Resource>> {
         // Joining to `.` keeps a file named `-` from standing for stdin.
         let path = Path::new(".").join(self.0).join(name);
-        let discovered = (path.is_file() || path.is_dir()).then(|| input::discover(&[path]))?;
+        let discovered = (path.is_file() || path.is_dir()).then(|| load::discover(&[path]))?;
         let mut found = Vec::new();
         for input in inputs(&discovered.files) {
-            let objects = input::objects(&input.document.ok()?, false);
+            let objects = load::objects(&input.document.ok()?, false);
             found.extend(objects.problems.is_empty().then_some(objects.resources)?);
         }
         discovered.problems.is_empty().then_some(found)

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::manifests::{Manifest, Output, Role};
-use super::{Console, input, load};
-use crate::cluster::{self, Client, Snapshot};
+use super::output::manifests::{Manifest, Output, Role};
+use super::{Console, load};
+use crate::cluster::{Client, Snapshot};
 use crate::kube::{Identity, Resource};
 use crate::source::Diagnostic;
-use crate::value::{self, Map, Str, Value, object};
-use crate::{patch, yaml};
+use crate::value::{Map, Str, Value, object};
+use crate::{cluster, patch, value, yaml};
 
 const ACTIVE: &str = "kyverno.io/webhookActive";
 const COUNTER: &str = "kyverno.io/generationCounter";
@@ -77,10 +77,10 @@ fn keep_record(client: &Client<'_>, options: &Options, console: &mut Console) ->
 }
 
 fn deployments(paths: &[PathBuf]) -> Result<Vec<Resource>, Vec<Diagnostic>> {
-    let discovered = input::discover(paths);
+    let discovered = load::discover(paths);
     let (mut found, mut problems) = (Vec::new(), discovered.problems);
     for load::Input { document, named } in load::inputs(&discovered.files) {
-        match document.map(|document| input::objects(&document, named)) {
+        match document.map(|document| load::objects(&document, named)) {
             Ok(objects) => {
                 found.extend(objects.resources.into_iter().filter(|it| it.value.field("kind").text() == "Deployment"));
                 problems.extend(objects.problems);

@@ -10,7 +10,7 @@ use crate::cel::function::Function;
 use crate::cel::operators::Operator;
 use crate::cel::tree::{Fold, Invocation, Kind, Loop, Node};
 use crate::cel::{CompileError, Val, registry};
-use crate::kube::go_regex;
+use crate::go::regex;
 use crate::source::spelling::did_you_mean;
 
 /// Each loop macro: its name, how many names it binds, and whether a filter may come before its body.
@@ -234,7 +234,7 @@ impl<'a> Compiler<'a> {
             return self.unknown(message, span, help);
         };
         let regex = candidates.iter().find_map(|function| match &arguments.get(function.regex_argument?)?.kind {
-            Kind::Constant(Val::String(pattern)) => go_regex::cached(pattern).ok(),
+            Kind::Constant(Val::String(pattern)) => regex::cached(pattern).ok(),
             _ => None,
         });
         let is_pure = candidates.iter().all(|function| function.is_pure);

@@ -3,8 +3,8 @@
 use crate::cel::function::{Call, Function, global, method};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
-use crate::kube::go_time::Time;
-use crate::kube::go_url::Url;
+use crate::go::time::Time;
+use crate::go::url::Url;
 use crate::kube::names::{MAX_LABEL, MAX_SUBDOMAIN, is_dns_word, is_label_word};
 use crate::value::Value;
 

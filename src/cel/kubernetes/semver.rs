@@ -7,7 +7,7 @@ use semver::Version;
 use crate::cel::function::{Call, Function, global, method};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
-use crate::kube::version_range::parse_version;
+use crate::go::version_range::parse_version;
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[

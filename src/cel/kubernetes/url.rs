@@ -7,7 +7,7 @@ use ecow::EcoVec;
 use crate::cel::function::{Call, Function, global, method};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
-use crate::kube::go_url::{Url, unescape};
+use crate::go::url::{Url, unescape};
 use crate::value::{Str, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[

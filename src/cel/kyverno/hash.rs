@@ -2,7 +2,7 @@
 
 use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
-use crate::kube::digest;
+use crate::go::digest;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     global("md5", 1, hash::<md5::Md5>),

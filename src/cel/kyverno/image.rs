@@ -6,7 +6,7 @@
 use crate::cel::function::{Call, Function, first_text, global, method};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
-use crate::kube::go_url::Url;
+use crate::go::url::Url;
 use crate::value::{Str, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[

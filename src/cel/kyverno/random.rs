@@ -2,7 +2,7 @@
 
 use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
-use crate::kube::random_text;
+use crate::go::random_text;
 
 pub(super) const FUNCTIONS: &[Function] =
     &[global("random", 0, random).up_to(1).impure(), global("random.random", 0, random).up_to(1).impure()];

@@ -3,7 +3,7 @@
 use super::json::with_doubles;
 use crate::cel::function::{Call, Function, first_text, global};
 use crate::cel::{Error, Val};
-use crate::kube::certificate;
+use crate::go::certificate;
 
 pub(super) const FUNCTIONS: &[Function] = &[global("x509.decode", 1, decode)];
 

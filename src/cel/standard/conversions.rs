@@ -4,7 +4,7 @@ use super::{only, time};
 use crate::cel::function::{Function, global};
 use crate::cel::operators::overflow;
 use crate::cel::{Error, Val};
-use crate::kube::go_float::format_double;
+use crate::go::float::format_double;
 use crate::value::Str;
 
 pub(super) const FUNCTIONS: &[Function] = &[

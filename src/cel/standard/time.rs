@@ -10,8 +10,8 @@ use crate::cel::function::{Function, global, method};
 use crate::cel::opaque::Opaque;
 use crate::cel::operators::overflow;
 use crate::cel::{Error, Val};
-use crate::kube::duration;
-use crate::kube::go_time::{RFC3339, Time};
+use crate::go::duration;
+use crate::go::time::{RFC3339, Time};
 use crate::value::Value;
 
 pub(super) const NANOS_PER_SECOND: i128 = 1_000_000_000;

@@ -14,9 +14,10 @@ use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Tally};
+use crate::run::Console;
 use crate::run::apply::{BaselineFile, Fix, Options, Shard, Watched, apply};
+use crate::run::load::settings;
 use crate::run::watch::watch;
-use crate::run::{Console, settings};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:

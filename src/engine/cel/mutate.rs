@@ -8,10 +8,11 @@ use crate::cel::Error;
 use crate::cluster::Existing;
 use crate::engine::outcome::{Change, Outcome, Status, Verdict};
 use crate::engine::request::{Request, Trigger};
-use crate::kube::{Identity, stored};
+use crate::kube::Identity;
 use crate::patch::{JsonPatch, Leniency};
 use crate::plan::BoundRule;
 use crate::plan::cel::{Expression, Mutation, Mutations, Named, Rule, misnamed};
+use crate::schema::stored;
 use crate::value::{Value, object};
 
 /// The expression that failed, and why.

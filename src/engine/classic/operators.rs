@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use crate::go::duration;
+use crate::go::version_range::parse_version;
 use crate::kube::quantity::Quantity;
-use crate::kube::version_range::parse_version;
-use crate::kube::{duration, wildcard};
+use crate::kube::wildcard;
 use crate::pattern;
 use crate::plan::classic::{Comparison, Operator};
 use crate::value::{Value, format_float};

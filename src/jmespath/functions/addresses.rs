@@ -3,8 +3,8 @@
 use std::net::IpAddr;
 
 use super::{Arguments, Function, Returned, STRING, Type};
+use crate::go::url::Url;
 use crate::jmespath::Error;
-use crate::kube::go_url::Url;
 use crate::kube::image::Image;
 
 pub(super) const FUNCTIONS: &[Function] = &[

@@ -1,8 +1,8 @@
 //! Kyverno's arithmetic, on numbers, quantities and durations.
 
 use super::{ANY, ARRAY, Arguments, Function, NUMBER, Returned, Type, number};
+use crate::go::duration;
 use crate::jmespath::{go_text, go_values};
-use crate::kube::duration;
 use crate::kube::quantity::{Format, Quantity};
 use crate::value::Value;
 use Operand::{Amount, Duration, Scalar};

@@ -5,8 +5,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use sha2::Digest;
 
 use super::{Arguments, Function, Returned, STRING, Type};
+use crate::go::{certificate, digest};
 use crate::jmespath::{Error, go_values};
-use crate::kube::{certificate, digest};
 use crate::value::Value;
 use crate::yaml;
 

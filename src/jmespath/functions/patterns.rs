@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use semver::Version;
 
 use super::{Arguments, Function, Parameter, Returned, STRING, STRING_OR_NUMBER, Type};
+use crate::go::regex::{self, GoRegex};
+use crate::go::version_range::{VersionRange, parse_version};
 use crate::jmespath::Error;
 use crate::jmespath::ast::Node;
-use crate::kube::go_regex::{self, GoRegex};
-use crate::kube::version_range::{VersionRange, parse_version};
 use crate::kube::wildcard;
 
 const MATCH: &[Parameter] = &[STRING, STRING_OR_NUMBER];
@@ -54,7 +54,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 /// The first argument, compiled. A constant one is kept with its call.
 fn regex<'a>(arguments: &Arguments<'a>) -> Result<Cow<'a, GoRegex>, String> {
-    let compile = || go_regex::cached(arguments.text(0));
+    let compile = || regex::cached(arguments.text(0));
     match arguments.call.arguments.first() {
         Some(Node::Literal(_)) => {
             arguments.call.regex.get_or_init(compile).as_ref().map(Cow::Borrowed).map_err(Clone::clone)

@@ -1,8 +1,8 @@
 //! Kyverno's `random`: text that a regular expression matches.
 
 use super::{Arguments, Function, Returned, STRING, Type};
+use crate::go::random_text;
 use crate::jmespath::Error;
-use crate::kube::random_text;
 
 pub(super) const FUNCTIONS: &[Function] = &[Function::new(
     "random",

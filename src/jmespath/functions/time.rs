@@ -1,9 +1,9 @@
 //! Kyverno's functions on times. Unless a layout says otherwise, a time is RFC 3339 text.
 
 use super::{Arguments, Function, Returned, STRING, Type};
+use crate::go::duration;
+use crate::go::time::{RFC3339, Time};
 use crate::jmespath::Error;
-use crate::kube::duration;
-use crate::kube::go_time::{RFC3339, Time};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new(

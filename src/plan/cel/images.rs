@@ -2,7 +2,7 @@
 
 use super::{Compiler, Expression, Named, Validations};
 use crate::cel::Global;
-use crate::kube::go_regex::{self, GoRegex};
+use crate::go::regex::{self, GoRegex};
 use crate::policy::PolicyInfo;
 use crate::value::{Map, Path, Value};
 
@@ -68,7 +68,7 @@ impl ImageReference {
                 .optional(entry, "expression", at)
                 .map(Self::Expression)
                 .ok_or_else(|| "the entry needs a `glob` or an `expression`".to_owned()),
-            glob => go_regex::compile(&glob_as_regex(glob))
+            glob => regex::compile(&glob_as_regex(glob))
                 .map(Self::Glob)
                 .map_err(|_| format!("`{glob}` is not a valid glob")),
         };

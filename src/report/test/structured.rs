@@ -2,7 +2,7 @@
 
 use super::text::render_failure;
 use super::{Row, TestRun, View};
-use crate::report::junit::xml;
+use crate::report::formats::junit::xml;
 use crate::report::palette::{Palette, push_json, push_visible};
 use crate::value::{Value, object};
 use crate::yaml;

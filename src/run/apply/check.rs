@@ -15,9 +15,8 @@ use crate::engine::{Conditions, Consequence, Engine, Outcome, Record};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::report::{Checked, Renderer, Tally, annotation};
-use crate::run::input;
 use crate::run::load::{self, Input, internal_error};
-use crate::run::manifests::{Manifest, Role};
+use crate::run::output::manifests::{Manifest, Role};
 use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Document};
 use crate::value::{Str, Value};
@@ -91,7 +90,7 @@ impl Checker<'_> {
     }
 
     fn check_objects(&self, document: &Arc<Document>, named: bool) -> Findings {
-        let mut objects = input::objects(document, named);
+        let mut objects = load::objects(document, named);
         objects.resources.retain(|resource| self.options.is_in_shard(resource));
         if self.options.shard.is_some_and(|shard| !shard.has(&document.file)) {
             (objects.problems, objects.skipped) = (Vec::new(), 0);

@@ -10,10 +10,10 @@ use super::fix::Edit;
 use super::{Options, skipped_line};
 use crate::report::{Assembler, Tally, without_commands};
 use crate::run::Console;
-use crate::run::input::InputFile;
-use crate::run::manifests::{Ledger, Output, Role, Stream};
-use crate::run::progress::Progress;
-use crate::run::reports::Reports;
+use crate::run::load::InputFile;
+use crate::run::output::manifests::{Ledger, Output, Role, Stream};
+use crate::run::output::progress::Progress;
+use crate::run::output::reports::Reports;
 use crate::source::Diagnostic;
 
 pub(super) struct Delivery<'a> {

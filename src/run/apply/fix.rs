@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::report::render_patch;
 use crate::run::Console;
-use crate::run::console::counted;
-use crate::run::input::InputFile;
-use crate::run::rewrite::Revision;
+use crate::run::load::InputFile;
+use crate::run::output::console::counted;
+use crate::run::output::rewrite::Revision;
 use crate::source::{Diagnostic, Document, Severity};
 use crate::value::Value;
 use crate::yaml;

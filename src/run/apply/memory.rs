@@ -6,10 +6,9 @@ use std::sync::{Arc, Mutex};
 use super::Options;
 use crate::engine::Record;
 use crate::kube::Resource;
-use crate::run::compile::{self, Policies};
-use crate::run::exceptions::Exceptions;
-use crate::run::input::{self, InputFile};
-use crate::run::load::{self, Input, internal_error};
+use crate::run::load::compile::{self, Policies};
+use crate::run::load::exceptions::Exceptions;
+use crate::run::load::{self, Input, InputFile, internal_error};
 use crate::run::schedule::{Threads, contain};
 use crate::run::watch::Memo;
 use crate::source::{Diagnostic, Document, Origin};
@@ -36,7 +35,7 @@ pub(super) struct Parsed {
 
 impl Parsed {
     fn of(document: &Arc<Document>, named: bool) -> Self {
-        let (resources, problems) = match contain(|| input::objects(document, named)) {
+        let (resources, problems) = match contain(|| load::objects(document, named)) {
             Ok(objects) => (objects.resources, objects.problems),
             Err(cause) => (Vec::new(), vec![internal_error(document, &cause)]),
         };
@@ -100,7 +99,7 @@ fn placed(document: &Document, named: bool) -> Placed {
 
 /// The documents of the exceptions, unless one cannot be read or may expire.
 fn lasting_texts(paths: &[PathBuf], found: &[&Resource]) -> Option<Vec<Placed>> {
-    let discovered = input::discover(paths);
+    let discovered = load::discover(paths);
     let read = load::inputs(&discovered.files).map(|input| Some(placed(&*input.document.ok()?, input.named)));
     let texts: Vec<_> =
         read.chain(found.iter().map(|it| Some(placed(&it.origin.document, false)))).collect::<Option<_>>()?;

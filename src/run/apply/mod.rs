@@ -8,6 +8,7 @@ mod fix;
 mod memory;
 mod shard;
 mod staged;
+mod stopwatch;
 mod watched;
 
 use std::path::PathBuf;
@@ -20,11 +21,12 @@ pub(crate) use self::fix::Fix;
 use self::memory::Memory;
 pub(crate) use self::shard::Shard;
 pub(crate) use self::watched::Watched;
-use super::console::counted;
-use super::manifests::Output;
-use super::reports::{Report, Reports};
-use super::stopwatch::Stopwatch;
-use super::{Console, Threads, cluster_state, compile, exceptions, input, load, settings};
+use super::apply::stopwatch::Stopwatch;
+use super::load::{self, cluster_state, compile, exceptions, settings};
+use super::output::console::counted;
+use super::output::manifests::Output;
+use super::output::reports::{Report, Reports};
+use super::{Console, Threads};
 use crate::cluster::Snapshot;
 use crate::engine::{Engine, Explain, Settings};
 use crate::kube::{Identity, Resource};
@@ -105,12 +107,12 @@ fn check_all(
 ) -> Tally {
     let baseline = options.baseline.as_ref().map(Baseline::open).transpose();
     let Ok(baseline) = baseline.map_err(|problems| console.diagnose_all(&problems)) else { return Tally::default() };
-    let mut discovered = input::discover(&options.resources);
+    let mut discovered = load::discover(&options.resources);
     let staged = options.files.as_ref().map(|names| staged::pick(names, &discovered.files, options));
     if let Some(staged) = staged.as_ref().filter(|_| options.resources.is_empty()) {
         discovered.files.clone_from(&staged.files);
     }
-    let resources = input::Rereadable::new(discovered.files);
+    let resources = load::Rereadable::new(discovered.files);
     let search = |needle: &str| resources.search(needle);
     let Prepared { plan, settings, existing, problems, skipped } = prepare(options, &search, None);
     console.diagnose_all(&problems);

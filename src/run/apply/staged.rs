@@ -4,10 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Options;
-use crate::policy;
-use crate::run::input::{self, InputFile};
+use crate::run::load::{self, InputFile};
 use crate::source::Diagnostic;
-use crate::yaml;
+use crate::{policy, yaml};
 
 pub(super) struct Staged {
     /// They are read as if found in a folder, so that a document that is no manifest is skipped.
@@ -35,7 +34,7 @@ pub(super) fn pick(names: &[PathBuf], configured: &[InputFile], options: &Option
             roots.iter().filter(|root| path.starts_with(root)).map(|root| root.components().count()).max()
         };
         if !path.is_dir()
-            && (!input::has_manifest_extension(name) || input::is_configured_out(&path))
+            && (!load::has_manifest_extension(name) || load::is_configured_out(&path))
             && depth(&settings).is_none()
         {
             skipped += 1;
@@ -50,7 +49,7 @@ pub(super) fn pick(names: &[PathBuf], configured: &[InputFile], options: &Option
             wanted.push(name.clone());
         }
     }
-    let discovered = input::discover(&wanted);
+    let discovered = load::discover(&wanted);
     let mut problems = discovered.problems;
     let mut files: Vec<_> = discovered.files.into_iter().map(|file| InputFile { named: false, ..file }).collect();
     if checks_all && resources.is_empty() {
@@ -71,9 +70,9 @@ pub(super) fn pick(names: &[PathBuf], configured: &[InputFile], options: &Option
 
 /// A file that does not parse may be a policy that the commit breaks.
 fn may_hold_a_policy(name: &Path) -> bool {
-    let files = input::discover(&[name.to_owned()]).files;
+    let files = load::discover(&[name.to_owned()]).files;
     let mut documents =
-        files.iter().flat_map(InputFile::documents).flatten().map(|document| input::objects(&document, false));
+        files.iter().flat_map(InputFile::documents).flatten().map(|document| load::objects(&document, false));
     documents.any(|found| {
         !found.problems.is_empty() || found.resources.iter().any(|object| policy::is_policy(&object.value))
     })
@@ -84,7 +83,7 @@ fn is_in_chart(real: &Path) -> bool {
 }
 
 fn is_template(name: &Path, real: &Path) -> bool {
-    let files = input::discover(&[name.to_owned()]).files;
+    let files = load::discover(&[name.to_owned()]).files;
     let mut documents =
         files.iter().flat_map(InputFile::documents).flatten().filter(|document| document.text.contains("{{"));
     is_in_chart(real)

@@ -13,16 +13,16 @@ use crate::engine::{Engine, decode_file};
 use crate::kube::{Identity, Resource};
 use crate::policy::{Phase, RuleInfo};
 use crate::report::test::{Evaluation, FileRun, TestRun};
+use crate::run::load;
 use crate::run::schedule::contain;
-use crate::run::{input, load};
 use crate::source::{Diagnostic, Origin};
-use crate::value::{self, Value};
-use crate::yaml;
+use crate::value::Value;
+use crate::{value, yaml};
 
 const OPERATIONS: [&str; 4] = ["", "CREATE", "UPDATE", "DELETE"];
 
 pub(super) fn run_file(path: &Path, selector: &Selector, policies: &PolicyCache) -> FileRun {
-    let discovered = input::discover(&[path.to_owned()]);
+    let discovered = load::discover(&[path.to_owned()]);
     let mut run = FileRun { read: vec![path.to_owned()], problems: discovered.problems, tests: Vec::new() };
     let mut is_empty = true;
     for input in load::inputs(&discovered.files) {

@@ -11,10 +11,11 @@ use crate::engine::{Answers, Settings, User, Values, decode_file};
 use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::report::test::FileRun;
-use crate::run::{Threads, cluster_state, exceptions, load};
+use crate::run::Threads;
+use crate::run::load::{self, cluster_state, exceptions};
 use crate::source::{Diagnostic, Origin};
-use crate::value::{self, Str, Value};
-use crate::yaml;
+use crate::value::{Str, Value};
+use crate::{value, yaml};
 
 /// Tests run in parallel, so the work within one does not.
 pub(super) const ONE_THREAD: Threads = Threads(Some(NonZeroUsize::MIN));

@@ -9,8 +9,8 @@ use super::fixture::ONE_THREAD;
 use crate::kube::Identity;
 use crate::plan::CompiledPolicy;
 use crate::policy;
-use crate::run::compile::{self, Policies};
-use crate::run::{cluster_state, exceptions};
+use crate::run::load::compile::{self, Policies};
+use crate::run::load::{cluster_state, exceptions};
 use crate::source::Diagnostic;
 use crate::value::Str;
 

@@ -12,10 +12,10 @@ use crate::kube::{Identity, with_item};
 use crate::report::rule_label;
 use crate::report::test::{Comparison, FileRun, Reason, Row, TestRun};
 use crate::run::Console;
-use crate::run::rewrite::{append, rewrite};
+use crate::run::output::rewrite::{append, rewrite};
 use crate::source::{Diagnostic, Document};
-use crate::value::{self, Str, Value, object};
-use crate::yaml;
+use crate::value::{Str, Value, object};
+use crate::{value, yaml};
 
 const PICKS: [&str; 2] = ["resources", "resourceSpecs"];
 

@@ -11,7 +11,7 @@ use crate::cluster::Digest;
 use crate::report::test::{FileRun, Row, TestRun, TestTally, render_test};
 use crate::report::{Palette, rule_label};
 use crate::run::watch::{Job, Round, error_count, new_problems, pair_up};
-use crate::run::{Console, input, load};
+use crate::run::{Console, load};
 use crate::source::Diagnostic;
 
 pub(crate) struct Watched {
@@ -100,7 +100,7 @@ fn is_same_row(old: &Row, new: &Row) -> bool {
 
 /// `None` if a run of it cannot be kept: it may read the clock, draw at random or expire.
 fn version(path: &Path) -> Option<u64> {
-    let (discovered, mut digest) = (input::discover(&[path.to_owned()]), Digest::default());
+    let (discovered, mut digest) = (load::discover(&[path.to_owned()]), Digest::default());
     digest.add(discovered.problems.iter().map(|problem| &problem.message).collect::<Vec<_>>());
     for input in load::inputs(&discovered.files) {
         let document = input.document.ok()?;

@@ -9,7 +9,7 @@ use std::{fs, path};
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::run::input::has_manifest_extension;
+use crate::run::load::has_manifest_extension;
 use crate::source::Diagnostic;
 
 /// A save is over once the input has been left alone for this long.

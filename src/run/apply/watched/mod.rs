@@ -14,8 +14,8 @@ use crate::engine::Engine;
 use crate::kube::Resource;
 use crate::report::{Format, Palette, Tally};
 use crate::run::Console;
-use crate::run::input::{self, Source};
-use crate::run::manifests::{Ledger, Output, Role};
+use crate::run::load::{self, Source};
+use crate::run::output::manifests::{Ledger, Output, Role};
 use crate::run::watch::{Job, Round, error_count, new_problems};
 use crate::source::Diagnostic;
 
@@ -41,7 +41,7 @@ impl Watched {
 
     /// The documents under `paths`. A pipe is passed over, since it cannot be read on each run.
     fn documents(&self, paths: &[PathBuf], problems: &mut Vec<Diagnostic>) -> Vec<Result<Parsed, Diagnostic>> {
-        let mut discovered = input::discover(paths);
+        let mut discovered = load::discover(paths);
         problems.extend(discovered.problems);
         discovered.files.retain(|file| file.path().is_some());
         self.memory.manifests(&discovered.files, self.options.threads)
@@ -129,7 +129,7 @@ impl Job for Watched {
     fn inputs(&self) -> Vec<PathBuf> {
         // A write to a file that is linked into a folder makes no event in that folder.
         let folders: Vec<_> = self.inputs.iter().filter(|path| path.is_dir()).cloned().collect();
-        let links = input::discover(&folders).files.into_iter().filter_map(|file| match file.source {
+        let links = load::discover(&folders).files.into_iter().filter_map(|file| match file.source {
             Source::Path(path) if path.is_symlink() => Some(path),
             _ => None,
         });

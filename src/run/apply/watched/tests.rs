@@ -7,8 +7,9 @@ use fastrand::Rng;
 use tempfile::TempDir;
 
 use super::*;
-use crate::run::settings::{Sources, Variables};
-use crate::run::{Threads, exceptions};
+use crate::run::Threads;
+use crate::run::load::exceptions;
+use crate::run::load::settings::{Sources, Variables};
 
 fn watched(root: &Path) -> Watched {
     let options = Options {

@@ -1,0 +1,48 @@
+//! One line for each violation and diagnostic, in the form that editors and `grep` know from compilers.
+
+use std::borrow::Cow;
+
+use super::{Assembler, Checked, Renderer};
+use crate::report::Tally;
+use crate::report::finding::{Finder, Finding};
+use crate::report::palette::push_visible;
+
+pub(super) struct Concise(pub(super) Finder);
+
+impl Renderer for Concise {
+    fn render(&self, checked: &Checked<'_>, out: &mut String) {
+        self.0.violations(checked).for_each(|finding| out.push_str(&line(&finding)));
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::new(Lines(line))
+    }
+}
+
+/// The assembler of a format whose findings are lines with nothing around them.
+pub(super) struct Lines(pub(super) fn(&Finding<'_>) -> String);
+
+impl Assembler for Lines {
+    fn push<'a>(&mut self, pieces: &'a str) -> Cow<'a, str> {
+        pieces.into()
+    }
+
+    fn diagnose(&mut self, finding: &Finding<'_>) -> String {
+        self.0(finding)
+    }
+
+    fn finish(self: Box<Self>, _: Tally) -> String {
+        String::new()
+    }
+}
+
+fn line(finding: &Finding<'_>) -> String {
+    // The file as the user named it, so that a terminal can open it from the working folder.
+    let location = finding.place().map(ToString::to_string).or_else(|| finding.file.map(Into::into));
+    let location = location.unwrap_or_else(|| "kyverno-rs".into());
+    // A CI runner takes a line that starts with `::` as a command, and so it does `##[` anywhere.
+    let mut line = String::from(if location.trim_start().starts_with(':') { "./" } else { "" });
+    let sentence = finding.sentence().replace('\n', " ");
+    push_visible(&mut line, &format!("{location}: {}[{}] {sentence}", finding.level.name(), finding.id));
+    line.replace("##[", "## [") + "\n"
+}

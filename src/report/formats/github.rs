@@ -1,0 +1,66 @@
+//! GitHub Actions workflow commands, which become annotations on the lines of a pull request.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use super::concise::Lines;
+use super::{Assembler, Checked, Renderer};
+use crate::engine::Status;
+use crate::report::finding::{Finder, Finding, Level};
+use crate::report::palette::push_visible;
+
+pub(super) struct Github(pub(super) Finder);
+
+impl Renderer for Github {
+    fn render(&self, checked: &Checked<'_>, out: &mut String) {
+        self.0.violations(checked).for_each(|finding| out.push_str(&command(&finding)));
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::new(Lines(command))
+    }
+}
+
+fn command(finding: &Finding<'_>) -> String {
+    let name = match finding.level {
+        Level::Result(Status::Warn) => "warning",
+        Level::Result(_) => "error",
+        Level::Diagnostic(_) => finding.level.name(),
+    };
+    let mut line = format!("::{name} ");
+    if let Some(path) = finding.path.as_deref().filter(|path| *path != "<stdin>") {
+        let _ = write!(line, "file={},", property(path));
+        if let Some(place) = finding.place() {
+            let (row, column, last) = (place.line, place.column, place.column + place.width - 1);
+            let _ = write!(line, "line={row},endLine={row},col={column},endColumn={last},");
+        }
+    }
+    let title = match finding.annotation("title") {
+        "" => finding.id.clone(),
+        title => format!("{title} ({})", finding.id),
+    };
+    let _ = writeln!(line, "title={}::{}", property(&title), data(&finding.sentence()));
+    line
+}
+
+/// Breaks up what a runner would obey in text for people: `::name::` at the start of a line, and `##[` anywhere.
+pub(crate) fn without_commands(text: &str) -> Cow<'_, str> {
+    if !text.contains("::") && !text.contains("##[") {
+        return text.into();
+    }
+    let defuse = |line: &str| {
+        let is_command = line.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::"));
+        line.replacen("::", ": :", usize::from(is_command)).replace("##[", "## [")
+    };
+    text.split_inclusive('\n').map(defuse).collect::<String>().into()
+}
+
+fn data(text: &str) -> String {
+    let mut visible = String::new();
+    push_visible(&mut visible, &text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
+    visible.replace("##[", "## [")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,76 @@
+//! Reads the documents of the files that the user gave.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::run::Console;
+use crate::run::load::{self, InputFile};
+use crate::source::{Diagnostic, Document, Origin, Place};
+use crate::value::Value;
+use crate::{value, yaml};
+
+/// One document of the input, or the reason that it cannot be read.
+pub(crate) struct Input {
+    pub(crate) document: Result<Arc<Document>, Diagnostic>,
+    /// Whether the user named its file, as opposed to a folder above it.
+    pub(crate) named: bool,
+}
+
+/// Every document of every file, read as it is asked for.
+pub(crate) fn inputs(files: &[InputFile]) -> impl Iterator<Item = Input> + Send {
+    files.iter().flat_map(|file| file.documents().map(|document| Input { document, named: file.named }))
+}
+
+pub(crate) fn place_of(origin: &Origin, keys: &[&str]) -> Place {
+    yaml::locate(origin, &value::Path::of_keys(keys)).value
+}
+
+/// Decodes a file that holds one document, such as a values file.
+pub(crate) fn single<T>(
+    path: &Path,
+    decode: impl FnOnce(&Value, &Origin) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Vec<Diagnostic>> {
+    let refusal = |message| vec![Diagnostic::error("not-one-document", message).in_file(path.display().to_string())];
+    if path.is_dir() {
+        return Err(refusal("expected a file, found a folder".to_owned()));
+    }
+    let discovered = load::discover(&[path.to_owned()]);
+    if !discovered.problems.is_empty() {
+        return Err(discovered.problems);
+    }
+    let mut documents = Vec::new();
+    for Input { document, .. } in inputs(&discovered.files) {
+        let document = document.map_err(|problem| vec![problem])?;
+        let value = yaml::parse(&document).map_err(|problem| vec![problem])?;
+        if !value.is_null() {
+            documents.push((value, Origin::of(document)));
+        }
+    }
+    match documents.as_slice() {
+        [(value, origin)] => decode(value, origin),
+        others => Err(refusal(format!("expected one document, found {}", others.len()))),
+    }
+}
+
+/// What is said of a document whose handling panicked.
+pub(crate) fn internal_error(document: &Document, cause: &str) -> Diagnostic {
+    Diagnostic::error("internal-error", format!("this document could not be checked: {cause}"))
+        .at(document.place(0..document.text.len()))
+        .with_help("this is a bug in kyverno-rs; please report it with the document")
+}
+
+/// The first document that is not empty, or null.
+pub(crate) fn first_document(
+    file: InputFile,
+    parse: fn(&Document) -> Result<Value, Diagnostic>,
+    console: &mut Console,
+) -> Result<Value, Diagnostic> {
+    let mut values =
+        file.documents().map(|document| parse(&*document?)).filter(|value| !matches!(value, Ok(Value::Null)));
+    let first = values.next().transpose()?.unwrap_or_default();
+    if values.next().is_some() {
+        console
+            .diagnose(&Diagnostic::notice("extra-documents", "only the first document is queried").in_file(file.name));
+    }
+    Ok(first)
+}

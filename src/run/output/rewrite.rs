@@ -1,0 +1,125 @@
+//! Replaces files so that a reader sees the old content or the new, never a part.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use super::draft::Draft;
+use crate::source::{Diagnostic, Document};
+use crate::value::Value;
+use crate::yaml::{Splitter, emit, encode_like};
+
+/// Gives some documents of a file new text, keeping its encoding and every other byte.
+///
+/// The changes come in the file's order. Nothing is written if one of their documents is no longer as it was read.
+pub(crate) fn rewrite(path: &Path, changes: &[(&Document, String)]) -> Result<(), Diagnostic> {
+    Revision::of(path, changes)?.write(path)
+}
+
+/// The text of a file, before and after the changes of a `rewrite`.
+pub(crate) struct Revision {
+    bytes: Vec<u8>,
+    pub(crate) old: String,
+    pub(crate) new: String,
+}
+
+impl Revision {
+    pub(crate) fn of(path: &Path, changes: &[(&Document, String)]) -> Result<Self, Diagnostic> {
+        let bytes = fs::read(path).map_err(|cause| unwritable(path, &cause))?;
+        let mut changes = changes.iter().peekable();
+        let (mut old, mut new) = (String::with_capacity(bytes.len()), String::with_capacity(bytes.len()));
+        for document in documents(path, &bytes)? {
+            let change =
+                changes.next_if(|(read, _)| read.first_line == document.first_line && read.text == document.text);
+            old.push_str(&document.text);
+            new.push_str(change.map_or(&document.text, |(_, text)| text));
+        }
+        if let Some((stale, _)) = changes.next() {
+            let refusal = Diagnostic::error("file-changed", "the file changed after it was read, and is left alone");
+            return Err(refusal.in_file(stale.file.clone()).with_help("run the command again"));
+        }
+        Ok(Self { bytes, old, new })
+    }
+
+    pub(crate) fn write(self, path: &Path) -> Result<(), Diagnostic> {
+        write_atomically(path, &encode_like(&self.bytes, self.new))
+    }
+}
+
+/// Adds YAML documents at the end of a file, which need not exist.
+pub(crate) fn append(path: &Path, values: &[Value]) -> Result<(), Diagnostic> {
+    let bytes = if path.exists() { fs::read(path).map_err(|cause| unwritable(path, &cause))? } else { Vec::new() };
+    let mut text: String = documents(path, &bytes)?.into_iter().map(|document| document.text).collect();
+    let mut added = String::from(if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
+    for value in values {
+        added.push_str(if text.is_empty() && added.is_empty() { "" } else { "---\n" });
+        emit(value, &mut added);
+    }
+    text += &if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
+    write_atomically(path, &encode_like(&bytes, text))
+}
+
+fn documents(path: &Path, bytes: &[u8]) -> Result<Vec<Document>, Diagnostic> {
+    let mut splitter = Splitter::new(path.to_string_lossy().into());
+    splitter.push(bytes);
+    splitter.finish();
+    std::iter::from_fn(|| splitter.next_document()).collect()
+}
+
+/// Creates or replaces a file. A symbolic link is followed, and permissions stay.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    replace(path, bytes).map_err(|cause| unwritable(path, &cause))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut draft = Draft::of(path)?;
+    draft.write(bytes);
+    draft.sync()?;
+    draft.finish()
+}
+
+pub(crate) fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::error("unwritable-file", format!("cannot write the file: {cause}")).in_file(path.to_string_lossy())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn second() -> Document {
+        Document { first_line: 2, ..Document::whole("f", "---\nb: 1\n") }
+    }
+
+    #[test]
+    fn the_encoding_and_the_other_documents_stay() {
+        let encodings: [fn(&str) -> Vec<u8>; 3] = [
+            |text| text.into(),
+            |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ];
+        for encode in encodings {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            fs::write(&file, encode("\u{feff}a:  é\r\n---\nb: 1\n---\n{")).unwrap();
+            rewrite(file.path(), &[(&second(), "---\nb: 2\n".into())]).unwrap();
+            let expected = encode("\u{feff}a:  é\r\n---\nb: 2\n---\n{");
+            assert_eq!(fs::read(&file).unwrap(), expected);
+            assert_eq!(rewrite(file.path(), &[(&second(), String::new())]).unwrap_err().code, "file-changed");
+            assert_eq!(fs::read(&file).unwrap(), expected);
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_followed_and_the_mode_stays() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+        write_atomically(&file, b"old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        write_atomically(&link, b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}

@@ -1,0 +1,106 @@
+//! What becomes of nulls when the API server stores an object of a built-in kind.
+
+use super::builtin::{Schema, Shape};
+use crate::value::{Map, Value};
+
+/// The object with its nulls read as the API server reads them, or `None` if that changes nothing.
+///
+/// A null field is absent. A null in a list or a string map is its type's zero: `""`, `0`, `false`, `{}`, or the
+/// quantity `"0"`. Free-form JSON and custom resources keep their nulls.
+pub(crate) fn without_nulls(object: &Value) -> Option<Value> {
+    if !holds_null(object) {
+        return None;
+    }
+    let schema = Schema::of(object.field("apiVersion").text(), object.field("kind").text())?;
+    Some(stored(object, Some(schema))).filter(|stored| stored != object)
+}
+
+fn holds_null(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::List(items) => items.iter().any(holds_null),
+        Value::Map(map) => map.values().any(holds_null),
+        _ => false,
+    }
+}
+
+/// `schema` is `None` below a field that the table lacks, which is then taken for a struct.
+fn stored(value: &Value, schema: Option<Schema>) -> Value {
+    match (value, schema.map(Schema::shape)) {
+        (Value::Null, Some(shape)) => zero(shape),
+        (_, shape) if shape == Some(Shape::Any) || !holds_null(value) => value.clone(),
+        (Value::List(items), _) => items.iter().map(|item| stored(item, schema.and_then(Schema::item))).collect(),
+        (Value::Map(map), _) => {
+            let entries = map.entries().iter();
+            Value::Map(
+                entries.filter_map(|(key, child)| Some((key.clone(), stored_entry(key, child, schema)?))).collect(),
+            )
+        }
+        _ => value.clone(),
+    }
+}
+
+fn stored_entry(key: &str, value: &Value, parent: Option<Schema>) -> Option<Value> {
+    let schema = parent.and_then(|parent| parent.field(key));
+    if !value.is_null() || parent.map(Schema::shape) == Some(Shape::Map) {
+        return Some(stored(value, schema));
+    }
+    // The server writes these two fields out even when they are empty.
+    match (parent?.struct_name(), key) {
+        (Some("Role" | "ClusterRole"), "rules") => Some(Value::Null),
+        _ => (schema?.struct_name() == Some("ObjectMeta")).then(|| zero(Shape::Struct)),
+    }
+}
+
+fn zero(shape: Shape) -> Value {
+    match shape {
+        Shape::Struct => Value::Map(Map::new()),
+        Shape::String => "".into(),
+        Shape::Quantity => "0".into(),
+        Shape::Integer | Shape::Number | Shape::IntOrString => Value::Int(0),
+        Shape::Boolean => false.into(),
+        Shape::Map | Shape::List | Shape::Any => Value::Null,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn object(kind: &str, fields: &str) -> Value {
+        let (api_version, kind) = kind.split_once(' ').unwrap();
+        Value::from_json(&format!(r#"{{"apiVersion":"{api_version}","kind":"{kind}",{fields}}}"#)).unwrap()
+    }
+
+    #[test]
+    fn nulls_are_dropped_or_become_zero() {
+        for (kind, written, expected) in [
+            ("v1 Pod", r#""metadata":{"labels":null,"name":"a"},"spec":null"#, r#""metadata":{"name":"a"}"#),
+            ("v1 ConfigMap", r#""data":{"a":null}"#, r#""data":{"a":""}"#),
+            ("v1 Pod", r#""spec":{"overhead":{"cpu":null}}"#, r#""spec":{"overhead":{"cpu":"0"}}"#),
+            (
+                "v1 Pod",
+                r#""spec":{"containers":[{"args":[null],"env":[null],"resources":null}]}"#,
+                r#""spec":{"containers":[{"args":[""],"env":[{}]}]}"#,
+            ),
+            ("v1 Pod", r#""spec":{"newer":{"a":null},"other":null}"#, r#""spec":{"newer":{}}"#),
+            ("batch/v1 Job", r#""spec":{"template":{"metadata":null}}"#, r#""spec":{"template":{"metadata":{}}}"#),
+            ("networking.k8s.io/v1 Ingress", r#""spec":{"rules":null}"#, r#""spec":{}"#),
+        ] {
+            assert_eq!(without_nulls(&object(kind, written)), Some(object(kind, expected)), "{written}");
+        }
+    }
+
+    #[test]
+    fn some_nulls_stay() {
+        for (kind, fields) in [
+            ("v1 Pod", r#""spec":{}"#),
+            ("example.com/v1 Pod", r#""spec":null"#),
+            ("rbac.authorization.k8s.io/v1 Role", r#""rules":null"#),
+            ("rbac.authorization.k8s.io/v1 ClusterRole", r#""rules":null"#),
+            ("apps/v1 ControllerRevision", r#""data":{"free":null}"#),
+        ] {
+            assert_eq!(without_nulls(&object(kind, fields)), None, "{kind}");
+        }
+    }
+}
