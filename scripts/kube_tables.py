@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the tables of kinds and schemas in src/kube/tables. Its README has the formats."""
+"""Write the tables of built-in kinds and their schemas. The README beside each has its format."""
 
 import argparse
 import json
@@ -12,7 +12,7 @@ import yaml
 
 Json = dict[str, Any]
 
-TABLES = Path(__file__).resolve().parent.parent / "src" / "kube" / "tables"
+SOURCE = Path(__file__).resolve().parent.parent / "src"
 GVK = "x-kubernetes-group-version-kind"
 NOTES = {
     "x-kubernetes-patch-strategy": "patch",
@@ -53,7 +53,7 @@ storage.k8s.io/v1beta1 storage.k8s.io/v1 CSIDriver CSINode CSIStorageCapacity
 storage.k8s.io/v1beta1 storage.k8s.io/v1 StorageClass VolumeAttachment
 """
 BARE_OBJECT = (
-    "granular apiVersion:string kind:string metadata:ObjectMeta@meta.v1 spec:any"
+    "struct\tapiVersion:string\tkind:string\tmetadata:ObjectMeta@meta.v1\tspec:any"
 )
 
 
@@ -146,8 +146,8 @@ class Schemas:
                 f"{key}:{self.type_of(schema)}{notes(schema)}"
                 for key, schema in definition["properties"].items()
             ]
-            head = definition.get("x-kubernetes-map-type", "granular")
-            self.lines[short, origin] = " ".join([head, *fields])
+            head = f"struct{notes(definition)}"
+            self.lines[short, origin] = "\t".join([head, *fields])
         return reference
 
     def type_of(self, schema: Json) -> str:
@@ -162,7 +162,7 @@ class Schemas:
 
 
 def notes(schema: Json) -> str:
-    """Return the merge extensions of a field, each as `;name=value`."""
+    """Return the merge extensions of a field or struct, each as `;name=value`."""
     values = {name: schema[key] for key, name in NOTES.items() if key in schema}
     return "".join(
         f";{name}={','.join(value) if isinstance(value, list) else value}"
@@ -191,7 +191,7 @@ def add_removed_kinds(kinds: Kinds, schemas: Schemas) -> None:
 
 def write(name: str, lines: Iterable[str]) -> None:
     """Replace one table."""
-    (TABLES / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    (SOURCE / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
 def main() -> None:
@@ -217,9 +217,12 @@ def main() -> None:
     schemas = Schemas(definitions)
     add_removed_kinds(kinds, schemas)
 
-    write("kinds.txt", kind_lines(kinds))
+    write("kube/tables/kinds.txt", kind_lines(kinds))
     lines = sorted(schemas.lines.items())
-    write("schemas.txt", (f"{name}@{origin} {line}" for (name, origin), line in lines))
+    write(
+        "schema/tables/kubernetes.tsv",
+        (f"{name}@{origin}\t{line}" for (name, origin), line in lines),
+    )
 
 
 if __name__ == "__main__":

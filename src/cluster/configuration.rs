@@ -3,23 +3,22 @@
 use rustc_hash::FxHashSet;
 
 use super::Client;
-use super::layout::Layout;
 use super::merge::{item_key, key_field, merge};
 use crate::kube::{Identity, kinds};
-use crate::schema::builtin::Shape;
+use crate::schema::{Schema, Shape};
 use crate::value::Value;
 
 impl Client<'_> {
     /// `live` with `configuration` laid over it. Nothing is written. Errors follow the API server's wording.
     pub(crate) fn configured(&self, live: &Value, configuration: &Value, allows_atomic: bool) -> Result<Value, String> {
         let definition = self.definition_of(&Identity::of(live));
-        let layout = Layout::of(live, &definition);
+        let schema = Schema::of_object(live, &definition);
         let mut review = Review::default();
-        review.value(configuration, layout, true);
+        review.value(configuration, schema, true);
         let mut unfit = "failed to convert patch object to typed object";
         if review.faults.is_empty() {
             unfit = "failed to convert original object to typed object";
-            review.undeclared(live, layout);
+            review.undeclared(live, schema);
         }
         match (review.faults.as_slice(), review.unknown_list) {
             ([fault], _) => Err(format!("{unfit}: {fault}")),
@@ -28,7 +27,7 @@ impl Client<'_> {
                 "how {path} merges is unknown: supply the CustomResourceDefinition of {} with --crd-paths",
                 live.field("kind").text()
             )),
-            _ if allows_atomic || review.atomic.is_empty() => Ok(merge(live, configuration, layout)),
+            _ if allows_atomic || review.atomic.is_empty() => Ok(merge(live, configuration, schema)),
             _ => Err(format!(
                 "invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: {}",
                 review.atomic.join(", ")
@@ -64,16 +63,16 @@ struct Review {
 
 impl Review {
     /// Upstream quirk: the search for atomic parts does not enter the values of a map, so `is_guarded` ends there.
-    fn value(&mut self, value: &Value, layout: Layout<'_>, is_guarded: bool) {
-        let shape = layout.shape();
+    fn value(&mut self, value: &Value, schema: Schema<'_>, is_guarded: bool) {
+        let shape = schema.shape();
         if let Some(expected) = unmet_type(value, shape) {
             return self.fault(format_args!("expected {expected}, got {}", value.type_name()));
         }
-        let keys = value.as_list().and_then(|_| layout.list_keys());
-        if is_guarded && (layout.is_atomic_map() || (shape == Shape::List && keys.is_none())) {
+        let keys = value.as_list().and_then(|_| schema.list_keys());
+        if is_guarded && (schema.is_atomic_map() || (shape == Shape::List && keys.is_none())) {
             self.atomic.push(self.path.clone());
         }
-        if value.as_list().is_some() && matches!(layout, Layout::Unknown) {
+        if value.as_list().is_some() && schema == Schema::UNKNOWN {
             self.unknown_list.get_or_insert_with(|| self.path.clone());
         }
         if let Some(keys) = keys {
@@ -82,7 +81,7 @@ impl Review {
         let end = self.path.len();
         for (key, child) in value.entries() {
             self.path.extend([".", key]);
-            match layout.field(key) {
+            match schema.field(key) {
                 Some(field) => self.value(child, field, is_guarded && shape == Shape::Struct),
                 None => self.fault(format_args!("field not declared in schema")),
             }
@@ -90,17 +89,17 @@ impl Review {
         }
         for (index, item) in value.items().iter().enumerate() {
             self.path.push_str(&format!("[{index}]"));
-            self.value(item, layout.item(), is_guarded);
+            self.value(item, schema.item().unwrap_or(Schema::FREE), is_guarded);
             self.path.truncate(end);
         }
     }
 
     /// Finds the fields of the object itself that its schema lacks, such as those that a JSON patch has misplaced.
-    fn undeclared(&mut self, value: &Value, layout: Layout<'_>) {
+    fn undeclared(&mut self, value: &Value, schema: Schema<'_>) {
         let end = self.path.len();
         for (key, child) in value.entries() {
             self.path.extend([".", key]);
-            match layout.field(key) {
+            match schema.field(key) {
                 Some(field) => self.undeclared(child, field),
                 None => self.fault(format_args!("field not declared in schema")),
             }
@@ -108,7 +107,7 @@ impl Review {
         }
         for (index, item) in value.items().iter().enumerate() {
             self.path.extend(["[", itoa::Buffer::new().format(index), "]"]);
-            self.undeclared(item, layout.item());
+            self.undeclared(item, schema.item().unwrap_or(Schema::FREE));
             self.path.truncate(end);
         }
     }
@@ -136,7 +135,7 @@ fn unmet_type(value: &Value, shape: Shape) -> Option<&'static str> {
         Shape::Integer | Shape::Number => (value.as_f64().is_some(), "numeric (int or float)"),
         Shape::Boolean => (value.as_bool().is_some(), "boolean"),
         Shape::IntOrString | Shape::Quantity => (value.as_str().is_some() || value.as_f64().is_some(), "any scalar"),
-        Shape::Any => return None,
+        Shape::Scalar | Shape::Any => return None,
     };
     (!fits).then_some(expected)
 }

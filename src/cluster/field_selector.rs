@@ -1,5 +1,6 @@
 //! Field selectors, such as `status.phase=Running,metadata.name!=web`.
 
+use super::Error;
 use crate::value::{Str, Value};
 
 /// Any field can be selected on, where an API server allows only a few for each kind.
@@ -14,7 +15,7 @@ struct Term {
 }
 
 impl FieldSelector {
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str) -> Result<Self, Error> {
         let mut escaped = false;
         let terms = text.split(|letter| {
             let splits = letter == ',' && !escaped;
@@ -30,8 +31,9 @@ impl FieldSelector {
 }
 
 impl Term {
-    fn parse(text: &str) -> Result<Self, String> {
-        let invalid = || format!("invalid field selector `{text}`: write `field=value` or `field!=value`");
+    fn parse(text: &str) -> Result<Self, Error> {
+        let invalid =
+            || Error::Invalid(format!("invalid field selector `{text}`: write `field=value` or `field!=value`"));
         let (left, right) = text.split_once('=').ok_or_else(invalid)?;
         let (path, negated, written) = match left.strip_suffix('!') {
             Some(path) => (path, true, right),

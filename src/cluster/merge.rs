@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layout::Layout;
+use crate::schema::Schema;
 use crate::value::{Map, Str, Value};
 
 /// Lays `applied` over `live`. A null removes its field. A custom resource's lists are replaced, but for its metadata's.
 pub(crate) fn merge_by_field(live: &Value, applied: &Value) -> Value {
-    merge(live, applied, Layout::of(live, &Value::Null))
+    merge(live, applied, Schema::of_object(live, &Value::Null))
 }
 
 /// The value of one of the fields that identify a list item. Ports are told apart by a protocol that has a default.
@@ -26,23 +26,24 @@ pub(super) fn item_key(item: &Value, keys: &[&str]) -> String {
     }
 }
 
-pub(super) fn merge(live: &Value, applied: &Value, layout: Layout<'_>) -> Value {
+pub(super) fn merge(live: &Value, applied: &Value, schema: Schema<'_>) -> Value {
     match (live, applied) {
-        (Value::Map(live), Value::Map(applied)) if !layout.is_atomic_map() => merge_maps(live, applied, layout),
-        (Value::List(old), Value::List(new)) => {
-            layout.list_keys().map_or_else(|| applied.clone(), |keys| merge_lists(old, new, &keys, layout.item()))
-        }
+        (Value::Map(live), Value::Map(applied)) if !schema.is_atomic_map() => merge_maps(live, applied, schema),
+        (Value::List(old), Value::List(new)) => schema.list_keys().map_or_else(
+            || applied.clone(),
+            |keys| merge_lists(old, new, &keys, schema.item().unwrap_or(Schema::FREE)),
+        ),
         _ => applied.clone(),
     }
 }
 
-fn merge_maps(live: &Map, applied: &Map, layout: Layout<'_>) -> Value {
+fn merge_maps(live: &Map, applied: &Map, schema: Schema<'_>) -> Value {
     let mut sent: FxHashMap<&Str, &Value> = applied.entries().iter().map(|(key, value)| (key, value)).collect();
     let mut merged = Vec::new();
     for (key, old) in live.entries() {
         match sent.remove(key) {
             Some(Value::Null) => {}
-            Some(new) => merged.push((key.clone(), merge(old, new, layout.field(key).unwrap_or(Layout::Unknown)))),
+            Some(new) => merged.push((key.clone(), merge(old, new, schema.field(key).unwrap_or(Schema::UNKNOWN)))),
             None => merged.push((key.clone(), old.clone())),
         }
     }
@@ -51,7 +52,7 @@ fn merge_maps(live: &Map, applied: &Map, layout: Layout<'_>) -> Value {
 }
 
 /// As in Kubernetes, the applied items keep their order, and each other item comes as early as its old place allows.
-fn merge_lists(live: &[Value], applied: &[Value], keys: &[&str], item: Layout<'_>) -> Value {
+fn merge_lists(live: &[Value], applied: &[Value], keys: &[&str], item: Schema<'_>) -> Value {
     let key_of = |item: &Value| item_key(item, keys);
     let [live_keys, applied_keys] = [live, applied].map(|items| items.iter().map(key_of).collect::<Vec<_>>());
     let old_by_key: FxHashMap<&String, &Value> = live_keys.iter().zip(live).collect();

@@ -6,7 +6,6 @@ mod discovery;
 mod error;
 mod existing;
 mod field_selector;
-mod layout;
 mod merge;
 mod metadata;
 mod ownership;

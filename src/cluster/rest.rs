@@ -46,7 +46,7 @@ impl Client<'_> {
 
     fn get_list(&self, all: ListQuery<'_>, query: &str) -> Result<Value, Error> {
         let labels = Selector::parse(&parameter(query, "labelSelector")?).map_err(Error::Invalid)?;
-        let fields = FieldSelector::parse(&parameter(query, "fieldSelector")?).map_err(Error::Invalid)?;
+        let fields = FieldSelector::parse(&parameter(query, "fieldSelector")?)?;
         let (limit, start) = (count(query, "limit")?, count(query, "continue")?);
         let mut items = self.list(&ListQuery { labels: Some(&labels), fields: Some(&fields), ..all });
         items.drain(..start.min(items.len()));

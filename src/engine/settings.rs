@@ -50,7 +50,7 @@ pub(crate) fn decode_file(document: &Value, origin: &Origin, kind: &str) -> Resu
         value.set(&["metadata", "name"], "unnamed".into());
     }
     let problems = schema::check(&Resource { value, origin: origin.clone() }).unwrap_or_default();
-    if problems.is_empty() { Ok(schema::respelt(document, CLI_VERSION, kind)) } else { Err(problems) }
+    if problems.is_empty() { Ok(crate::schema::respelt(document, CLI_VERSION, kind)) } else { Err(problems) }
 }
 
 impl Values {

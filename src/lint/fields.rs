@@ -1,7 +1,7 @@
 //! Judges each field that a rule reads or writes: that it exists, and that init containers are not forgotten.
 
 use super::site::{Mark, Notes, any_text};
-use crate::schema::builtin::Schema;
+use crate::schema::Schema;
 use crate::schema::typed::Typed;
 use crate::source::spelling::nearest;
 use crate::value::Value;

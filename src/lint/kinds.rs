@@ -7,7 +7,7 @@ use crate::kube::kinds::{self, KindInfo};
 use crate::kube::split_api_version;
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::policy::kind_selector::KindSelector;
-use crate::schema::builtin::Schema;
+use crate::schema::Schema;
 use crate::schema::typed::Typed;
 use crate::value::Value;
 
@@ -111,7 +111,7 @@ fn served(kinds: impl Iterator<Item = &'static KindInfo>, versions: &[&str]) -> 
     let mut types = Vec::new();
     for info in kinds {
         for version in info.versions().filter(|known| versions.iter().any(|wanted| matches(wanted, known))) {
-            let schema = Schema::of(format!("{}/{version}", info.group).trim_start_matches('/'), info.kind);
+            let schema = Schema::builtin(format!("{}/{version}", info.group).trim_start_matches('/'), info.kind);
             types.push(schema.map_or_else(Typed::unknown, Typed::of));
         }
     }

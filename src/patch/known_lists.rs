@@ -3,20 +3,21 @@
 //! Upstream quirk: it knows the API of Kubernetes 1.21. Lists that came later, and all lists of the kinds
 //! that came later, are replaced whole, as in a custom resource.
 
-use crate::schema::builtin::Schema;
+use crate::schema::{Schema, Shape};
 use crate::value::Value;
 
 const LATER_LISTS: [&str; 5] =
     ["hostIPs", "matchConditions", "resourceClaimStatuses", "resourceClaims", "schedulingGates"];
 
 /// The schema of a map that names a built-in kind, even inside a custom resource.
-pub(super) fn schema_of(object: &Value) -> Option<Schema> {
+pub(super) fn schema_of(object: &Value) -> Option<Schema<'static>> {
     let (api_version, kind) = (object.get("apiVersion")?.as_str()?, object.get("kind")?.as_str()?);
-    if is_known(api_version, kind) { Schema::of(api_version, kind) } else { None }
+    if is_known(api_version, kind) { Schema::builtin(api_version, kind) } else { None }
 }
 
-pub(super) fn field_schema(parent: Schema, name: &str) -> Option<Schema> {
-    if LATER_LISTS.contains(&name) { None } else { parent.field(name) }
+/// `None` inside free-form JSON too, where a map may name a kind of its own.
+pub(super) fn field_schema(parent: Schema<'static>, name: &str) -> Option<Schema<'static>> {
+    if LATER_LISTS.contains(&name) || parent.shape() == Shape::Any { None } else { parent.field(name) }
 }
 
 fn is_known(api_version: &str, kind: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::known_lists::{field_schema, schema_of};
 use super::merge_list::merge_list;
 use super::{node_kind, scalar_text, wrong_kind};
-use crate::schema::builtin::Schema;
+use crate::schema::Schema;
 use crate::value::{Map, Value};
 
 pub(super) const DIRECTIVE_KEY: &str = "$patch";
@@ -32,7 +32,11 @@ pub(super) fn merge_document(resource: &Value, overlay: &Value) -> Result<Value,
 }
 
 /// The new value of one node, or `None` to remove it.
-pub(super) fn merge(current: Option<&Value>, overlay: &Value, schema: Option<Schema>) -> Result<Option<Value>, String> {
+pub(super) fn merge(
+    current: Option<&Value>,
+    overlay: &Value,
+    schema: Option<Schema<'static>>,
+) -> Result<Option<Value>, String> {
     match (current.filter(|current| !current.is_null()), overlay) {
         (_, Value::Null) => Ok(None),
         (Some(current), _) if node_kind(current) != node_kind(overlay) => Err(wrong_kind(node_kind(current), overlay)),
@@ -47,7 +51,11 @@ pub(super) fn merge(current: Option<&Value>, overlay: &Value, schema: Option<Sch
     }
 }
 
-fn merge_map(current: Option<&Value>, overlay: &Value, schema: Option<Schema>) -> Result<Option<Value>, String> {
+fn merge_map(
+    current: Option<&Value>,
+    overlay: &Value,
+    schema: Option<Schema<'static>>,
+) -> Result<Option<Value>, String> {
     let schema = schema.or_else(|| schema_of(current?)).or_else(|| schema_of(overlay));
     let mut merged = match Directive::of(overlay)? {
         Directive::Delete => return Ok(None),

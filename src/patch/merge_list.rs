@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::merge::{DIRECTIVE_KEY, Directive, merge};
 use super::scalar_text;
-use crate::schema::builtin::Schema;
+use crate::schema::Schema;
 use crate::value::{Str, Value};
 
 /// An item's value for each merge key, empty where it has none.
@@ -16,7 +16,7 @@ const BLANK_KEY: &str = "\0";
 pub(super) fn merge_list(
     current: Option<&[Value]>,
     overlay: &[Value],
-    schema: Schema,
+    schema: Schema<'static>,
 ) -> Result<Option<Value>, String> {
     // An item that holds nothing but a directive speaks for the list.
     let marker = overlay.iter().find(|item| item.get(DIRECTIVE_KEY).is_some()).filter(|item| item.entries().len() == 1);
@@ -26,7 +26,7 @@ pub(super) fn merge_list(
         Directive::Merge => current,
     };
     let overlay: Vec<&Value> = overlay.iter().filter(|item| Some(*item) != marker).collect();
-    let mut keys: Vec<_> = schema.list_map_keys().collect();
+    let mut keys = schema.list_keys().unwrap_or_default();
     if keys.is_empty() {
         keys.extend(schema.patch_merge_key());
     }
@@ -44,7 +44,7 @@ fn union<'a>(items: impl Iterator<Item = &'a Value>) -> Value {
 
 struct KeyedList {
     keys: Vec<&'static str>,
-    schema: Option<Schema>,
+    schema: Option<Schema<'static>>,
 }
 
 impl KeyedList {

@@ -7,7 +7,7 @@ use super::palette::push_visible;
 use super::position::rule_label;
 use crate::kube::Identity;
 use crate::policy::RuleInfo;
-use crate::schema::builtin::Schema;
+use crate::schema::Schema;
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Path, Step, Str, Value, object};
 use crate::yaml;
@@ -52,7 +52,7 @@ pub(crate) fn resource_name(identity: &Identity) -> Str {
 
 /// For each step of `path`, what names the list item that it leads to, such as `name=web`.
 pub(crate) fn item_names(path: &Path, object: &Value) -> Vec<Option<String>> {
-    let mut schema = Schema::of(object.field("apiVersion").text(), object.field("kind").text());
+    let mut schema = Schema::builtin(object.field("apiVersion").text(), object.field("kind").text());
     let mut node = object;
     let name = |step: &Step| match step {
         Step::Key(key) => {

@@ -1,6 +1,6 @@
 //! What becomes of nulls when the API server stores an object of a built-in kind.
 
-use super::builtin::{Schema, Shape};
+use super::{Schema, Shape};
 use crate::value::{Map, Value};
 
 /// The object with its nulls read as the API server reads them, or `None` if that changes nothing.
@@ -11,7 +11,7 @@ pub(crate) fn without_nulls(object: &Value) -> Option<Value> {
     if !holds_null(object) {
         return None;
     }
-    let schema = Schema::of(object.field("apiVersion").text(), object.field("kind").text())?;
+    let schema = Schema::builtin(object.field("apiVersion").text(), object.field("kind").text())?;
     Some(stored(object, Some(schema))).filter(|stored| stored != object)
 }
 
@@ -25,7 +25,7 @@ fn holds_null(value: &Value) -> bool {
 }
 
 /// `schema` is `None` below a field that the table lacks, which is then taken for a struct.
-fn stored(value: &Value, schema: Option<Schema>) -> Value {
+fn stored(value: &Value, schema: Option<Schema<'_>>) -> Value {
     match (value, schema.map(Schema::shape)) {
         (Value::Null, Some(shape)) => zero(shape),
         (_, shape) if shape == Some(Shape::Any) || !holds_null(value) => value.clone(),
@@ -40,7 +40,7 @@ fn stored(value: &Value, schema: Option<Schema>) -> Value {
     }
 }
 
-fn stored_entry(key: &str, value: &Value, parent: Option<Schema>) -> Option<Value> {
+fn stored_entry(key: &str, value: &Value, parent: Option<Schema<'_>>) -> Option<Value> {
     let schema = parent.and_then(|parent| parent.field(key));
     if !value.is_null() || parent.map(Schema::shape) == Some(Shape::Map) {
         return Some(stored(value, schema));
@@ -55,7 +55,7 @@ fn stored_entry(key: &str, value: &Value, parent: Option<Schema>) -> Option<Valu
 fn zero(shape: Shape) -> Value {
     match shape {
         Shape::Struct => Value::Map(Map::new()),
-        Shape::String => "".into(),
+        Shape::String | Shape::Scalar => "".into(),
         Shape::Quantity => "0".into(),
         Shape::Integer | Shape::Number | Shape::IntOrString => Value::Int(0),
         Shape::Boolean => false.into(),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::builtin::{Schema, Shape};
+use super::{Schema, Shape};
 use crate::value::Str;
 
 /// Past this many alternatives a type counts as unknown, which bounds the work.
@@ -12,7 +12,7 @@ const MAX_CHOICES: usize = 256;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Typed {
     /// Each schema, with the number of lists that an expression has put around it.
-    choices: Vec<(Schema, usize)>,
+    choices: Vec<(Schema<'static>, usize)>,
     /// Whether it may also be something that has no schema.
     is_open: bool,
     /// The known members of a scope such as `request`. The last of a name counts.
@@ -24,7 +24,7 @@ impl Typed {
         Self { is_open: true, ..Self::default() }
     }
 
-    pub(crate) fn of(schema: Schema) -> Self {
+    pub(crate) fn of(schema: Schema<'static>) -> Self {
         Self { choices: vec![(schema, 0)], ..Self::default() }
     }
 
@@ -64,7 +64,7 @@ impl Typed {
     pub(crate) fn item(&self) -> Self {
         self.each(|schema, lists| match lists.checked_sub(1) {
             Some(lists) => Self { choices: vec![(schema, lists)], ..Self::default() },
-            None => schema.item().map_or_else(Self::unknown, Self::of),
+            None => schema.item().filter(|_| schema.shape() == Shape::List).map_or_else(Self::unknown, Self::of),
         })
     }
 
@@ -83,9 +83,7 @@ impl Typed {
 
     /// Whether it is certain that no such value has the field.
     pub(crate) fn lacks(&self, name: &str) -> bool {
-        let lacks = |(schema, lists): &(Schema, usize)| {
-            *lists > 0 || (schema.shape() != Shape::Any && schema.field(name).is_none())
-        };
+        let lacks = |(schema, lists): &(Schema<'static>, usize)| *lists > 0 || schema.field(name).is_none();
         !self.is_open && !self.choices.is_empty() && self.choices.iter().all(lacks)
     }
 
@@ -94,12 +92,12 @@ impl Typed {
     }
 
     /// The structs that it may be.
-    pub(crate) fn structs(&self) -> impl Iterator<Item = Schema> {
-        let is_struct = |(schema, lists): &&(Schema, usize)| *lists == 0 && schema.shape() == Shape::Struct;
+    pub(crate) fn structs(&self) -> impl Iterator<Item = Schema<'static>> {
+        let is_struct = |(schema, lists): &&(Schema<'static>, usize)| *lists == 0 && schema.shape() == Shape::Struct;
         self.choices.iter().filter(is_struct).map(|(schema, _)| *schema)
     }
 
-    fn each(&self, step: impl Fn(Schema, usize) -> Self) -> Self {
+    fn each(&self, step: impl Fn(Schema<'static>, usize) -> Self) -> Self {
         let open = self.is_open.then(Self::unknown);
         Self::union(self.choices.iter().map(|(schema, lists)| step(*schema, *lists)).chain(open))
     }

@@ -1,14 +1,11 @@
 //! Checks the kinds that Kyverno reads against their schemas: field names, types and allowed values.
 
 mod findings;
-mod respell;
-mod table;
 
 pub(super) use findings::{Findings, Mark, position};
-pub(crate) use respell::respelt;
-use table::{Field, Keys, Shape, ShapeId};
 
 use crate::kube::Resource;
+use crate::schema::{Schema, Shape};
 use crate::source::Diagnostic;
 use crate::source::spelling::{nearest, suggest};
 use crate::value::Value;
@@ -17,9 +14,9 @@ use crate::value::Value;
 pub(crate) fn check(object: &Resource) -> Option<Vec<Diagnostic>> {
     let root = &object.value;
     let kind = root.field("kind").text();
-    let shape = ShapeId::of_kind(root.field("apiVersion").text(), kind)?;
+    let schema = Schema::kyverno(root.field("apiVersion").text(), kind)?;
     let mut findings = Findings::default();
-    walk(root, shape, Name::Field(kind), &mut findings);
+    walk(root, schema, Name::Field(kind), &mut findings);
     Some(findings.into_diagnostics(object))
 }
 
@@ -39,61 +36,54 @@ impl std::fmt::Display for Name<'_> {
     }
 }
 
-fn walk(node: &Value, shape: ShapeId, name: Name<'_>, findings: &mut Findings) {
-    let Some(shape) = shape.shape() else { return };
-    match (shape, node) {
+fn walk(node: &Value, schema: Schema<'_>, name: Name<'_>, findings: &mut Findings) {
+    match (schema.shape(), node) {
         (_, Value::Null)
         | (Shape::Any, _)
         | (Shape::Scalar, Value::String(_) | Value::Bool(_) | Value::Int(_) | Value::Float(_))
         | (Shape::Boolean, Value::Bool(_))
         | (Shape::Number, Value::Int(_) | Value::Float(_)) => {}
-        (Shape::Integer { minimum }, _) if node.as_i64().is_some() => {
-            if node.as_i64() < Some(*minimum) {
+        (Shape::Integer, _) if let Some(number) = node.as_i64() => {
+            if let Some(minimum) = schema.minimum().filter(|minimum| number < *minimum) {
                 let help = format!("use {minimum} or more");
                 findings.refuse(Mark::Value(node), "invalid-value", format!("{name} is too small"), help);
             }
         }
-        (Shape::String { min_length, max_length }, Value::String(text)) => {
-            if text.len() > *max_length && text.chars().count() > *max_length {
+        (Shape::String, Value::String(text)) => {
+            let allowed: Vec<&str> = schema.allowed_values().collect();
+            if !allowed.is_empty() && !allowed.contains(&text.as_str()) {
+                let message = format!("{name} cannot be `{text}`");
+                findings.refuse(Mark::Value(node), "invalid-value", message, suggest(text, &allowed));
+            } else if let Some(max_length) = schema.max_length().filter(|most| text.chars().count() > *most) {
                 let message = format!("{name} is {} characters long", text.chars().count());
                 findings.refuse(Mark::Value(node), "too-long", message, format!("shorten it to {max_length}"));
-            } else if text.len() < *min_length {
+            } else if let Some(min_length) = schema.min_length().filter(|least| text.len() < *least) {
                 let help = format!("its length must be {min_length} or more");
                 findings.refuse(Mark::Value(node), "invalid-value", format!("{name} is too short"), help);
             }
         }
-        (Shape::Enum(allowed), Value::String(text)) => {
-            if !allowed.contains(&text.as_str()) {
-                let message = format!("{name} cannot be `{text}`");
-                findings.refuse(Mark::Value(node), "invalid-value", message, suggest(text, allowed));
-            }
-        }
-        (Shape::List { item, min_items }, Value::List(items)) => {
-            if items.len() < *min_items {
+        (Shape::List, Value::List(items)) if let Some(item) = schema.item() => {
+            if let Some(min_items) = schema.min_items().filter(|least| items.len() < *least) {
                 let help = format!("list at least {min_items}");
                 findings.refuse(Mark::Key(node), "invalid-value", format!("{name} has too few items"), help);
             }
             let (Name::Field(list) | Name::ItemOf(list)) = name;
-            items.iter().for_each(|child| walk(child, *item, Name::ItemOf(list), findings));
+            items.iter().for_each(|child| walk(child, item, Name::ItemOf(list), findings));
         }
-        (Shape::Map(item), Value::Map(map)) => {
-            map.entries().iter().for_each(|(key, child)| walk(child, *item, Name::Field(key), findings));
-        }
-        (Shape::Object { fields, keys }, Value::Map(_)) => walk_object(node, fields, *keys, name, findings),
-        _ => refuse_type(node, shape, name, findings),
+        (Shape::Map | Shape::Struct, Value::Map(_)) => walk_object(node, schema, name, findings),
+        (shape, _) => refuse_type(node, shape, name, findings),
     }
 }
 
-fn walk_object(node: &Value, fields: &[Field], keys: Keys, name: Name<'_>, findings: &mut Findings) {
+fn walk_object(node: &Value, schema: Schema<'_>, name: Name<'_>, findings: &mut Findings) {
     let mut misspelt = Vec::new();
     for (key, child) in node.entries() {
-        match keys.find(fields, key) {
-            Some(field) => walk(child, field.shape, Name::Field(key), findings),
-            None if keys == Keys::Open => {}
+        match schema.field(key) {
+            Some(field) => walk(child, field, Name::Field(key), findings),
             None => {
-                let known: Vec<&str> = fields.iter().map(|field| field.name).collect();
+                let known: Vec<&str> = schema.field_names().collect();
                 misspelt.extend(nearest(key, &known));
-                let help = owner_of(key, fields).map_or_else(
+                let help = owner_of(key, schema).map_or_else(
                     || suggest(key, &known),
                     |owner| format!("`{key}` is a field of `{owner}`; check the indentation"),
                 );
@@ -101,35 +91,32 @@ fn walk_object(node: &Value, fields: &[Field], keys: Keys, name: Name<'_>, findi
             }
         }
     }
-    for Field { name: field, .. } in fields.iter().filter(|field| field.is_required) {
-        if node.field(field).is_null() && !misspelt.contains(field) {
+    for field in schema.properties().filter(|field| field.is_required).map(|field| field.name) {
+        if node.field(field).is_null() && !misspelt.contains(&field) {
             let message = format!("{name} has no `{field}`");
             findings.refuse(Mark::Key(node), "missing-field", message, format!("add `{field}`"));
         }
     }
 }
 
-/// The one field among `fields` that has `key` directly under it.
-fn owner_of(key: &str, fields: &[Field]) -> Option<&'static str> {
-    let mut owners = fields.iter().filter(|field| match field.shape.shape() {
-        Some(Shape::Object { fields, .. }) => fields.iter().any(|inner| inner.name == key),
-        _ => false,
-    });
+/// The one field of `schema` that has `key` directly under it.
+fn owner_of<'a>(key: &str, schema: Schema<'a>) -> Option<&'a str> {
+    let mut owners = schema.properties().filter(|field| field.schema.field_names().any(|inner| inner == key));
     owners.next().filter(|_| owners.next().is_none()).map(|field| field.name)
 }
 
-fn refuse_type(node: &Value, shape: &Shape, name: Name<'_>, findings: &mut Findings) {
+fn refuse_type(node: &Value, shape: Shape, name: Name<'_>, findings: &mut Findings) {
     let is_scalar = !matches!(node, Value::List(_) | Value::Map(_));
     let (expected, help) = match shape {
         Shape::Boolean => ("a boolean", "write `true` or `false`, without quotes"),
-        Shape::Integer { .. } => ("an integer", "write a whole number, without quotes"),
+        Shape::Integer => ("an integer", "write a whole number, without quotes"),
         Shape::Number => ("a number", "write a number, without quotes"),
-        Shape::String { .. } | Shape::Enum(_) if is_scalar => ("a string", "put the value in quotes"),
-        Shape::Scalar | Shape::String { .. } | Shape::Enum(_) => {
+        Shape::String if is_scalar => ("a string", "put the value in quotes"),
+        Shape::Scalar | Shape::String | Shape::IntOrString | Shape::Quantity => {
             ("a string", "write one value in quotes, or a block after `|`")
         }
-        Shape::List { .. } => ("a list", "start each item with `- `"),
-        Shape::Any | Shape::Map(_) | Shape::Object { .. } => ("a map", "write `key: value` lines, without `- `"),
+        Shape::List => ("a list", "start each item with `- `"),
+        Shape::Any | Shape::Map | Shape::Struct => ("a map", "write `key: value` lines, without `- `"),
     };
     let mark = if is_scalar { Mark::Value(node) } else { Mark::Key(node) };
     findings.refuse(mark, "wrong-type", format!("{name} must be {expected}, not {}", describe(node)), help);
