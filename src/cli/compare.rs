@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
+use super::request::RequestFlags;
 use super::{is_stream, resolve};
 use crate::run::Console;
 use crate::run::compare::{Options, compare};
 use crate::run::load::exceptions::Sources;
-use crate::run::load::settings;
 use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
@@ -36,32 +36,15 @@ pub(super) struct Arguments {
 
     /// Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas
     #[arg(short, long, visible_alias = "resources", value_name = "PATH", value_delimiter = ',')]
-    #[arg(value_hint = ValueHint::AnyPath)]
+    #[arg(value_hint = ValueHint::AnyPath, help_heading = "Input")]
     resource: Vec<PathBuf>,
 
     /// Objects that exist in the cluster but are not checked
-    #[arg(long, value_name = "PATH", value_delimiter = ',', value_hint = ValueHint::AnyPath)]
+    #[arg(long, value_name = "PATH", value_delimiter = ',', value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
     cluster_state: Vec<PathBuf>,
 
-    /// File with answers for what needs a network: image data, HTTP responses and global context
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    context_file: Option<PathBuf>,
-
-    /// File with values for policy variables, and labels for namespaces
-    #[arg(short = 'f', long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    values_file: Option<PathBuf>,
-
-    /// Value for a policy variable. Repeat it, or separate pairs with commas
-    #[arg(short, long, value_name = "NAME=VALUE", conflicts_with = "values_file")]
-    set: Vec<String>,
-
-    /// File with the user, groups and roles that make the request
-    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    userinfo: Option<PathBuf>,
-
-    /// Namespace in which to evaluate resources that name none
-    #[arg(short, long, value_name = "NAME", default_value = "default")]
-    namespace: String,
+    #[command(flatten)]
+    request: RequestFlags,
 
     /// PolicyException files or folders, for both sides
     #[arg(short, long, visible_alias = "exceptions", value_name = "PATH", value_delimiter = ',')]
@@ -96,13 +79,7 @@ impl Arguments {
                 within_policies: self.exceptions_within_policies,
                 only_namespace: None,
             },
-            settings: settings::Sources {
-                variables: resolve::variables(self.values_file, &self.set),
-                context_file: self.context_file,
-                user_file: self.userinfo,
-                namespace: resolve::namespace(self.namespace),
-                audit_warn: self.audit_warn,
-            },
+            settings: self.request.into_sources(self.audit_warn),
             threads: resolve::threads(self.threads),
         };
         u8::from(compare(&options, console))
@@ -110,7 +87,8 @@ impl Arguments {
 
     fn refusal(&self) -> Option<Diagnostic> {
         let usage = |message: &str, help: &str| Some(Diagnostic::error("usage", message).with_help(help));
-        let singles = [&self.values_file, &self.context_file, &self.userinfo].into_iter().flatten();
+        let singles =
+            [&self.request.values_file, &self.request.context_file, &self.request.userinfo].into_iter().flatten();
         let paths = singles.chain([&self.old, &self.new]).chain(&self.resource).chain(&self.cluster_state);
         if self.resource.is_empty() {
             usage("no resource to check", "name a file or folder with `-r`, or stdin with `-r -`")

@@ -13,6 +13,7 @@ mod generated;
 mod jp;
 mod lint;
 mod logging;
+mod request;
 mod resolve;
 mod status;
 mod test;

@@ -26,8 +26,9 @@ use std::time::Duration;
 pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
 pub(crate) use explanation::{Explain, Explanation};
-pub(crate) use outcome::{Change, Detail, Field, Outcome, RuleResult, Status, Target, TargetAction};
+pub(crate) use outcome::{Change, Detail, Offence, Outcome, RuleResult, Status, Target, TargetAction};
 pub(crate) use record::{Conditions, Record};
+pub(crate) use request::Operation;
 pub(crate) use settings::{Settings, User, Values, decode_file};
 
 use crate::cluster::{Client, Snapshot};

@@ -57,7 +57,7 @@ pub(crate) struct Detail {
     /// The policy author's own message, where `message` wraps it in upstream's wording.
     pub(crate) headline: Option<Str>,
     /// The offending fields, the chief one first. Empty when the resource as a whole is at fault.
-    pub(crate) fields: Vec<Field>,
+    pub(crate) fields: Vec<Offence>,
     /// The part of the policy that decided, when that is known more closely than the rule.
     pub(crate) policy_path: Option<Path>,
     /// What a mutate rule did.
@@ -70,8 +70,9 @@ pub(crate) struct Detail {
     pub(crate) properties: Vec<(Str, Str)>,
 }
 
+/// A field of the resource that a rule objects to.
 #[derive(Clone, Debug)]
-pub(crate) struct Field {
+pub(crate) struct Offence {
     /// It may lead to a field that the resource lacks.
     pub(crate) path: Path,
     /// What is wrong there, such as ``expected `false` ``. May be empty.

@@ -11,14 +11,16 @@ use crate::kube::Identity;
 use crate::value::{Map, Str, Value, object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operation {
+pub(crate) enum Operation {
     Create,
     Update,
     Delete,
 }
 
 impl Operation {
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) const ALL: [Self; 3] = [Self::Create, Self::Update, Self::Delete];
+
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Create => "CREATE",
             Self::Update => "UPDATE",

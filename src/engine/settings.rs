@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Answers;
+use crate::cluster::{Existing, Snapshot};
 use crate::kube::{Identity, Resource};
 use crate::policy::schema;
 use crate::source::{Diagnostic, Origin};
@@ -17,6 +18,17 @@ pub(crate) struct Settings {
     pub(crate) namespace: Str,
     pub(crate) audit_warn: bool,
     pub(crate) now: jiff::Timestamp,
+}
+
+impl Settings {
+    /// The cluster that the run's requests are sent to. For `inputs`, see `Snapshot::new`.
+    pub(crate) fn snapshot<'a>(
+        &self,
+        existing: impl IntoIterator<Item = impl Into<Existing>>,
+        inputs: &'a (dyn Fn(&str) -> Vec<Resource> + Sync),
+    ) -> Snapshot<'a> {
+        Snapshot::new(existing.into_iter().map(Into::into).collect(), inputs, self.namespace.clone())
+    }
 }
 
 /// Variables and cluster facts from a values file or `--set`. Keys are dotted paths.

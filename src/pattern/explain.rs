@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::node::{Field, Node};
+use super::node::{KeyPattern, Node};
 use super::scalar::{Scalar, scientific};
 use super::walk::{Fault, Observer, Place, Problem, Verdict};
 use super::{Anchor, Mismatch};
@@ -20,7 +20,7 @@ impl Observer for Silent {
     fn note(&mut self, _: &Place, _: Problem) {}
     fn unmet(&mut self, _: Anchor, (): ()) {}
     fn join(&mut self, (): (), (): ()) {}
-    fn saw_guard(&mut self, _: &Field, _: &Map) {}
+    fn saw_guard(&mut self, _: &KeyPattern, _: &Map) {}
 }
 
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Observer for Explainer {
         first
     }
 
-    fn saw_guard(&mut self, guard: &Field, map: &Map) {
+    fn saw_guard(&mut self, guard: &KeyPattern, map: &Map) {
         if matches!(guard.anchor, Some(Anchor::Condition | Anchor::Existence)) {
             *self.found.entry(guard.key.clone()).or_default() |= guard.find_in(map).1.is_some();
         }

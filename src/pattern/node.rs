@@ -11,14 +11,15 @@ pub(super) enum Node {
     List(Vec<Node>),
     Map {
         /// Conditional, equality, existence and negation anchors, which decide whether `fields` apply.
-        guards: Vec<Field>,
+        guards: Vec<KeyPattern>,
         /// Plain keys and global anchors.
-        fields: Vec<Field>,
+        fields: Vec<KeyPattern>,
     },
 }
 
+/// What a pattern asks of one key of a map.
 #[derive(Debug)]
-pub(super) struct Field {
+pub(super) struct KeyPattern {
     /// The key as written.
     pub(super) key: Str,
     /// The resource key that it stands for.
@@ -62,7 +63,7 @@ impl Node {
         let mut fields = Vec::with_capacity(map.len());
         // Upstream quirk: a label or annotation pattern that is no string is never checked.
         let checked = map.entries().iter().filter(|(_, value)| scope != Scope::Labels || value.as_str().is_some());
-        fields.extend(checked.map(|(key, value)| Field::compile(key, value, scope)));
+        fields.extend(checked.map(|(key, value)| KeyPattern::compile(key, value, scope)));
         // Upstream quirk: fields with anchors in them go first, in reverse. The order picks the reported path.
         fields.sort_unstable_by(|left, right| match (left.rank(), right.rank()) {
             (Rank::Anchored, Rank::Anchored) => right.key.cmp(&left.key),
@@ -79,12 +80,12 @@ impl Node {
         match self {
             Self::Scalar(_) => false,
             Self::List(items) => items.iter().any(Self::has_anchors),
-            Self::Map { guards, fields } => !guards.is_empty() || fields.iter().any(Field::has_anchors),
+            Self::Map { guards, fields } => !guards.is_empty() || fields.iter().any(KeyPattern::has_anchors),
         }
     }
 }
 
-impl Field {
+impl KeyPattern {
     fn compile(key: &Str, value: &Value, scope: Scope) -> Self {
         let (anchor, name) = match Anchor::parse(key) {
             // `+(key)` means nothing to validation, so it is a key like any other.

@@ -1,7 +1,7 @@
 //! Walks a pattern and a resource together and decides: match, failure or skip.
 
 use super::Anchor;
-use super::node::{Field, Node};
+use super::node::{KeyPattern, Node};
 use super::scalar::Scalar;
 use crate::kube::wildcard;
 use crate::value::{Map, Value};
@@ -15,7 +15,7 @@ pub(super) trait Observer {
     fn unmet(&mut self, anchor: Anchor, note: Self::Note) -> Self::Note;
     fn join(&mut self, first: Self::Note, next: Self::Note) -> Self::Note;
     /// Called for each anchor, other than a global one, of each map that the walk enters.
-    fn saw_guard(&mut self, guard: &Field, map: &Map);
+    fn saw_guard(&mut self, guard: &KeyPattern, map: &Map);
 }
 
 pub(super) enum Problem<'a> {
@@ -114,7 +114,7 @@ impl<O: Observer> Walk<'_, O> {
         self.fail(at, Problem::Differs { value, pattern })
     }
 
-    fn guards(&mut self, guards: &[Field], map: &Map, at: &Place) -> Outcome<O> {
+    fn guards(&mut self, guards: &[KeyPattern], map: &Map, at: &Place) -> Outcome<O> {
         guards.iter().for_each(|guard| self.0.saw_guard(guard, map));
         let (mut skips, mut unmet, mut applied) = (None, false, false);
         for guard in guards {
@@ -134,7 +134,7 @@ impl<O: Observer> Walk<'_, O> {
         }
     }
 
-    fn field(&mut self, field: &Field, map: &Map, parent: &Place) -> Outcome<O> {
+    fn field(&mut self, field: &KeyPattern, map: &Map, parent: &Place) -> Outcome<O> {
         let (name, value) = field.find_in(map);
         let at = &Place::Field { parent, name, key: &field.key };
         match (field.anchor, value) {
@@ -213,7 +213,7 @@ impl<O: Observer> Walk<'_, O> {
     }
 }
 
-impl Field {
+impl KeyPattern {
     /// The resource's key and value for this field.
     ///
     /// Upstream checks one of a wildcard's keys, picked at random. We pick the strictest: one that meets a

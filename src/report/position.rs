@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::formats::Checked;
-use crate::engine::{Field, RuleResult};
+use crate::engine::{Offence, RuleResult};
 use crate::policy::RuleInfo;
 use crate::source::Place;
 use crate::value::{Path, Step, Value};
@@ -55,7 +55,7 @@ impl<'a> ResourcePlaces<'a> {
     }
 
     /// The field's path is one in the mutated object, and the mark is in the resource as written.
-    pub(super) fn mark(&self, field: &Field) -> Mark {
+    pub(super) fn mark(&self, field: &Offence) -> Mark {
         let written = &self.checked.resource.value;
         let evaluated = self.checked.outcome.patched.as_ref().unwrap_or(written);
         let steps = field.path.steps();

@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 use super::load::{self, Input, cluster_state, compile, exceptions, internal_error, settings};
 use super::schedule::contain;
 use super::{Console, Threads};
-use crate::cluster::Snapshot;
 use crate::engine::Engine;
 use crate::plan::Plan;
 use crate::report::compare::{Comparison, Differences};
@@ -61,7 +60,7 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     tell(&discovered.problems, console);
     tell(&resources.problems, console);
     let search = |needle: &str| resources.search(needle);
-    let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
+    let snapshot = settings.snapshot(existing, &search);
     let engines = plans.each_ref().map(|plan| Engine::new(plan, &settings, &snapshot));
     let comparison = Comparison::new(plans.each_ref(), console.out_palette);
     let (mut differences, mut compared, mut skipped) = (Differences::default(), 0, 0);

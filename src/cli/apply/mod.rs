@@ -9,6 +9,7 @@ use clap::{Args, ValueHint};
 
 use super::exceptions::ExceptionFlags;
 use super::formats::FormatFlags;
+use super::request::RequestFlags;
 use super::resolve;
 use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
@@ -16,7 +17,6 @@ use crate::engine::Explain;
 use crate::report::{Format, Tally};
 use crate::run::Console;
 use crate::run::apply::{BaselineFile, Fix, Options, Shard, Watched, apply};
-use crate::run::load::settings;
 use crate::run::watch::watch;
 
 pub(super) const EXAMPLES: &str = "\
@@ -86,25 +86,8 @@ pub(super) struct Arguments {
     #[arg(value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
     crd_paths: Vec<PathBuf>,
 
-    /// File with answers for what needs a network: image data, HTTP responses and global context
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Cluster")]
-    context_file: Option<PathBuf>,
-
-    /// File with values for policy variables, and labels for namespaces
-    #[arg(short = 'f', long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Input")]
-    values_file: Option<PathBuf>,
-
-    /// Value for a policy variable. Repeat it, or separate pairs with commas
-    #[arg(short, long, value_name = "NAME=VALUE", conflicts_with = "values_file", help_heading = "Input")]
-    set: Vec<String>,
-
-    /// File with the user, groups and roles that make the request
-    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Input")]
-    userinfo: Option<PathBuf>,
-
-    /// Namespace in which to evaluate resources that name none
-    #[arg(short, long, value_name = "NAME", default_value = "default", help_heading = "Input")]
-    namespace: String,
+    #[command(flatten)]
+    request: RequestFlags,
 
     /// Feed generated resources back in, to be mutated and validated, and to generate in turn
     #[arg(long, help_heading = "Input")]
@@ -231,9 +214,9 @@ impl Arguments {
             ("parameters", &self.parameter_resource),
             ("payloads", &self.json),
             ("exceptions", &self.exceptions.exception),
-            ("values", self.values_file.as_slice()),
-            ("context", self.context_file.as_slice()),
-            ("user info", self.userinfo.as_slice()),
+            ("values", self.request.values_file.as_slice()),
+            ("context", self.request.context_file.as_slice()),
+            ("user info", self.request.userinfo.as_slice()),
             ("a baseline", self.baseline.as_slice()),
         ]
     }
@@ -260,13 +243,7 @@ impl Arguments {
             config: self.config,
             explain: self.explain.map(Explain),
             exceptions: self.exceptions.into_sources(),
-            settings: settings::Sources {
-                variables: resolve::variables(self.values_file, &self.set),
-                context_file: self.context_file,
-                user_file: self.userinfo,
-                namespace: resolve::namespace(self.namespace),
-                audit_warn: self.audit_warn,
-            },
+            settings: self.request.into_sources(self.audit_warn),
             baseline: self.write_baseline.map(BaselineFile::Write).or(self.baseline.map(BaselineFile::Read)),
             annotate: self.annotate,
             remove_annotations: self.remove_annotation,

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use super::admission::{admission_request, namespace_object};
 use crate::cel::{Activation, Error, Global, Host, Program, Val};
-use crate::engine::outcome::{Detail, Field};
+use crate::engine::outcome::{Detail, Offence};
 use crate::engine::request::Request;
 use crate::plan::cel::{Expression, Kind, Named};
 use crate::policy::RuleInfo;
@@ -99,7 +99,7 @@ impl<'a> Frame<'a> {
     pub(super) fn blame(&self, expression: &Expression) -> Detail {
         let subject = self.subject();
         let culprit = expression.program.as_ref().ok().and_then(|program| program.blame(self, subject));
-        let fields = culprit.map(|culprit| Field { path: culprit.path, label: culprit.label }).into_iter().collect();
+        let fields = culprit.map(|culprit| Offence { path: culprit.path, label: culprit.label }).into_iter().collect();
         Detail { fields, policy_path: Some(expression.path.clone()), ..Detail::default() }
     }
 }

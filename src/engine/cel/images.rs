@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Frame;
 use crate::cel::{Activation, Attestor, Error, Global, Host, Program, Val};
-use crate::engine::outcome::{Change, Detail, Field, Outcome, RuleResult, Status, Verdict};
+use crate::engine::outcome::{Change, Detail, Offence, Outcome, RuleResult, Status, Verdict};
 use crate::kube::image::Image;
 use crate::kube::pod_spec_keys;
 use crate::patch::{JsonPatch, Leniency};
@@ -283,7 +283,7 @@ fn blame(object: &Value, image: &str, label: &str, switch: &str) -> Detail {
     let all = CONTAINER_LISTS.into_iter().flat_map(|list| container_images(object, list));
     let places = all.filter(|(_, written)| written.text() == image).map(|(at, _)| at);
     Detail {
-        fields: places.map(|path| Field { path, label: label.to_owned() }).collect(),
+        fields: places.map(|path| Offence { path, label: label.to_owned() }).collect(),
         policy_path: Some(Path::of_keys(&["spec", "validationConfigurations", switch])),
         ..Detail::default()
     }

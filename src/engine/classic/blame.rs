@@ -3,14 +3,14 @@
 use super::operators;
 use super::scope::{Binding, Element, Scope};
 use super::substitute::render;
-use crate::engine::outcome::Field;
+use crate::engine::outcome::Offence;
 use crate::plan::classic::{Condition, Operator, Query, Staged, Template};
 use crate::value::{Path, Step, Value};
 
 const MAX_OPERAND_CHARS: usize = 60;
 
 /// The field that `condition` reads, with the comparison as its label.
-pub(super) fn condition_field(condition: &Condition, scope: Scope<'_>) -> Option<Field> {
+pub(super) fn condition_field(condition: &Condition, scope: Scope<'_>) -> Option<Offence> {
     let mut path = template_path(&condition.key, scope).or_else(|| template_path(&condition.value, scope))?;
     let (key, value) = (render(&condition.key, scope).ok()?, render(&condition.value, scope).ok()?);
     let is_existential = matches!(condition.operator?, Operator::AnyIn | Operator::AnyNotIn);
@@ -20,7 +20,7 @@ pub(super) fn condition_field(condition: &Condition, scope: Scope<'_>) -> Option
         path = path.join(&inner);
     }
     let label = format!("denied: {} {} {}", brief(culprit.unwrap_or(&key)), condition.operator_name, brief(&value));
-    Some(Field { path, label })
+    Some(Offence { path, label })
 }
 
 fn brief(value: &Value) -> String {

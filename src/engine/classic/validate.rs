@@ -7,7 +7,7 @@ use super::exceptions::Waivers;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::explanation::shown;
-use crate::engine::outcome::{Detail, Field, Status, Verdict};
+use crate::engine::outcome::{Detail, Offence, Status, Verdict};
 use crate::pattern::{Mismatch, Pattern};
 use crate::plan::classic::{Check, Conditions, Each, Rule, Template, Validation};
 use crate::pss::PodSecurity;
@@ -91,7 +91,7 @@ impl Validator<'_> {
             .map(|(condition, _)| *condition)
             .or_else(|| culprits().next())
             .map(|condition| condition.path.clone());
-        let element = || blame::current_element(scope).map(|path| Field { path, label: String::new() });
+        let element = || blame::current_element(scope).map(|path| Offence { path, label: String::new() });
         let fields = blamed.map(|(_, field)| field).or_else(element).into_iter().collect();
         Verdict::fail(message).with(Detail { headline, fields, policy_path, ..Detail::default() })
     }
@@ -234,7 +234,7 @@ impl Validator<'_> {
         }
         Verdict::fail(violations.message(&self.rule.info.name)).with(Detail {
             headline: Some(violations.headline().into()),
-            fields: violations.fields().into_iter().map(|(path, label)| Field { path, label }).collect(),
+            fields: violations.fields().into_iter().map(|(path, label)| Offence { path, label }).collect(),
             policy_path: Some(self.rule.info.path.child("validate").child("podSecurity")),
             properties: violations.properties(),
             ..Detail::default()
@@ -267,10 +267,10 @@ impl Site<'_> {
         result
     }
 
-    fn field(self, mismatch: &Mismatch) -> Option<Field> {
+    fn field(self, mismatch: &Mismatch) -> Option<Offence> {
         let base = if self.is_element { blame::current_element(self.scope)? } else { Path::root() };
         let is_inside = self.scope.request.subject().at(&base).is_some_and(|node| node.as_map().is_some());
-        Some(Field { path: if is_inside { base.join(&mismatch.path) } else { base }, label: mismatch.label.clone() })
+        Some(Offence { path: if is_inside { base.join(&mismatch.path) } else { base }, label: mismatch.label.clone() })
     }
 
     fn policy_path(self, pattern: &Path, mismatch: &Mismatch) -> Path {

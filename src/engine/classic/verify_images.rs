@@ -4,7 +4,7 @@ use super::scope::Scope;
 use super::substitute::render;
 use super::validate::NEEDS_SIGNATURE;
 use crate::engine::images::{self, Found};
-use crate::engine::outcome::{Change, Detail, Field, Verdict};
+use crate::engine::outcome::{Change, Detail, Offence, Verdict};
 use crate::kube::wildcard;
 use crate::patch::{JsonPatch, Leniency};
 use crate::plan::classic::{ImageCheck, ImageVerification, Rule};
@@ -36,15 +36,16 @@ pub(super) fn covered_images<'a>(
 }
 
 pub(super) fn verify(images: &[Covered<'_>], scope: Scope<'_>) -> Option<Verdict> {
-    let mut findings = Findings::default();
-    match images.iter().try_for_each(|image| findings.check(image, scope)) {
-        Ok(()) => findings.into_verdict(scope),
+    let mut checks = OfflineChecks::default();
+    match images.iter().try_for_each(|image| checks.check(image, scope)) {
+        Ok(()) => checks.into_verdict(scope),
         Err(cause) => Some(Verdict::error(format!("failed to substitute variables: {cause}"))),
     }
 }
 
+/// What the checks that need no registry have made of the images so far.
 #[derive(Default)]
-struct Findings<'a> {
+struct OfflineChecks<'a> {
     /// The first failure, with the fields of all.
     failure: Option<Verdict>,
     needs_signature: bool,
@@ -57,7 +58,7 @@ struct Findings<'a> {
     patch: Vec<Value>,
 }
 
-impl<'a> Findings<'a> {
+impl<'a> OfflineChecks<'a> {
     fn check(&mut self, image: &'a Covered<'_>, scope: Scope<'_>) -> Result<(), String> {
         let reference = image.reference.as_str();
         let first = |test: fn(&ImageCheck) -> bool| image.checks.iter().find(|check| test(check));
@@ -104,7 +105,7 @@ impl<'a> Findings<'a> {
     fn fail(&mut self, message: String, label: &str, image: &Covered<'_>, check: &ImageCheck, switch: &str) {
         let detail = self.failure.get_or_insert_with(|| Verdict::fail(message)).detail_mut();
         detail.policy_path.get_or_insert_with(|| check.at.child(switch));
-        detail.fields.push(Field { path: image.found.at.clone(), label: label.to_owned() });
+        detail.fields.push(Offence { path: image.found.at.clone(), label: label.to_owned() });
     }
 
     fn into_verdict(self, scope: Scope<'_>) -> Option<Verdict> {

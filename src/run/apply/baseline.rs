@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::{Engine, Field, Outcome, RuleResult, Status};
+use crate::engine::{Engine, Offence, Outcome, RuleResult, Status};
 use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::report::baseline::{Entry, decode, encode, field_name, item_names, resource_name};
@@ -77,7 +77,7 @@ impl<'a> Baseline<'a> {
         for result in outcome.results.iter_mut().filter(|result| is_violation(result)) {
             let mut fields = search.all_fields(result, object);
             if fields.is_empty() {
-                fields.push(Field { path: Path::root(), label: String::new() });
+                fields.push(Offence { path: Path::root(), label: String::new() });
             }
             let count = fields.len();
             fields.retain(|field| {
@@ -142,7 +142,7 @@ fn is_violation(result: &RuleResult) -> bool {
     matches!(result.status, Status::Fail | Status::Warn)
 }
 
-fn fields_of(result: &RuleResult) -> &[Field] {
+fn fields_of(result: &RuleResult) -> &[Offence] {
     result.detail.as_ref().map_or(&[], |detail| &detail.fields)
 }
 
@@ -157,7 +157,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// The paths are all in `object`.
-    fn all_fields(&mut self, result: &RuleResult, object: &Value) -> Vec<Field> {
+    fn all_fields(&mut self, result: &RuleResult, object: &Value) -> Vec<Offence> {
         let mut fields = fields_of(result).to_vec();
         let (mut rest, mut chief) = (object.clone(), fields.first().map(|field| field.path.clone()));
         for _ in 0..MOST_ROUNDS {
@@ -171,7 +171,7 @@ impl Search<'_> {
                 if let Some(path) = retrace(&field.path, &rest, object)
                     && fields.iter().all(|known| known.path != path)
                 {
-                    fields.push(Field { path, label: field.label.clone() });
+                    fields.push(Offence { path, label: field.label.clone() });
                 }
             }
             // A mutate rule may have put the item back.

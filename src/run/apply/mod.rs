@@ -27,7 +27,6 @@ use super::output::console::counted;
 use super::output::manifests::Output;
 use super::output::reports::{Report, Reports};
 use super::{Console, Threads};
-use crate::cluster::Snapshot;
 use crate::engine::{Engine, Explain, Settings};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
@@ -138,7 +137,7 @@ fn check_all(
     let (existing, problems) = cluster_state::index(existing, &options.cluster_state, options.threads);
     is_usable &= !problems.iter().any(Diagnostic::is_error);
     console.diagnose_all(&problems);
-    let snapshot = Snapshot::new(existing, &search, settings.namespace.clone());
+    let snapshot = settings.snapshot(existing, &search);
     let stopwatch = options.statistics.then(Stopwatch::start);
     let output = options.output.as_deref().filter(|_| is_ready).map(Output::create);
     let output = output.and_then(|created| created.map_err(|problem| console.diagnose(&problem)).ok());

@@ -8,6 +8,14 @@ use crate::run::load;
 use crate::source::Diagnostic;
 use crate::value::Str;
 
+pub(crate) const DEFAULT_NAMESPACE: &str = "default";
+
+/// The settings of a run that starts now, before any flag has changed them.
+pub(crate) fn starting_now(values: Values, answers: Answers, user: Option<User>) -> Settings {
+    let now = jiff::Timestamp::now();
+    Settings { values, answers, user, namespace: DEFAULT_NAMESPACE.into(), audit_warn: false, now }
+}
+
 /// The flags that `apply` and `compare` make their settings from.
 pub(crate) struct Sources {
     pub(crate) variables: Variables,
@@ -49,14 +57,8 @@ impl Sources {
         let context = self.context_file.as_deref().map(|path| load::single(path, Answers::from_file)).transpose();
         let is_usable = values.is_ok() && user.is_ok() && context.is_ok();
         let (answers, existing) = or_default(context, problems).unwrap_or_default();
-        let settings = Settings {
-            values: or_default(values, problems),
-            answers,
-            user: or_default(user, problems),
-            namespace: self.namespace.clone(),
-            audit_warn: self.audit_warn,
-            now: jiff::Timestamp::now(),
-        };
+        let plain = starting_now(or_default(values, problems), answers, or_default(user, problems));
+        let settings = Settings { namespace: self.namespace.clone(), audit_warn: self.audit_warn, ..plain };
         Loaded { settings, existing, is_usable }
     }
 }

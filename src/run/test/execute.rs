@@ -9,7 +9,7 @@ use super::judge::{Judge, wanted_status};
 use super::policies::PolicyCache;
 use super::selector::Selector;
 use crate::cluster::Snapshot;
-use crate::engine::{Engine, decode_file};
+use crate::engine::{Engine, Operation, decode_file};
 use crate::kube::{Identity, Resource};
 use crate::policy::{Phase, RuleInfo};
 use crate::report::test::{Evaluation, FileRun, TestRun};
@@ -18,8 +18,6 @@ use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Origin};
 use crate::value::Value;
 use crate::{value, yaml};
-
-const OPERATIONS: [&str; 4] = ["", "CREATE", "UPDATE", "DELETE"];
 
 pub(super) fn run_file(path: &Path, selector: &Selector, policies: &PolicyCache) -> FileRun {
     let discovered = load::discover(&[path.to_owned()]);
@@ -67,16 +65,12 @@ fn run_document(
         !document.field("clusterResources").items().is_empty() || fixture.plan.rules().any(|rule| has_targets(rule));
     let visible = if has_cluster { fixture.resources.clone() } else { Vec::new() };
     let search = |_: &str| visible.clone();
-    let snapshot = Snapshot::new(
-        fixture.existing.iter().cloned().map(Into::into).collect(),
-        &search,
-        fixture.settings.namespace.clone(),
-    );
+    let snapshot = fixture.settings.snapshot(fixture.existing.iter().cloned(), &search);
     drop_repeats(&mut fixture.resources, &snapshot, &mut run.problems);
 
     let (mut evaluations, mut spans) = (Vec::new(), FxHashMap::default());
     // The run without an operation comes first, since the others overwrite that of the values.
-    for operation in OPERATIONS {
+    for operation in [""].into_iter().chain(Operation::ALL.map(Operation::name)) {
         if entries.iter().any(|(_, entry)| entry.field("operation").text() == operation) {
             if !operation.is_empty() {
                 fixture.settings.values.set_operation(operation);
@@ -117,8 +111,9 @@ fn check_entries(document: &Value, origin: &Origin) -> Result<(), Vec<Diagnostic
         if wanted_status(entry).is_none() {
             refuse("result", "use one of `pass`, `fail`, `warn`, `error`, `skip`");
         }
-        if !OPERATIONS.contains(&entry.field("operation").text()) {
-            refuse("operation", "use one of `CREATE`, `UPDATE`, `DELETE`");
+        let (operation, known) = (entry.field("operation").text(), Operation::ALL.map(Operation::name));
+        if !operation.is_empty() && !known.contains(&operation) {
+            refuse("operation", &format!("use one of `{}`", known.join("`, `")));
         }
     }
     if problems.is_empty() { Ok(()) } else { Err(problems) }

@@ -12,14 +12,13 @@ use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::report::test::FileRun;
 use crate::run::Threads;
-use crate::run::load::{self, cluster_state, exceptions};
+use crate::run::load::{self, cluster_state, exceptions, settings};
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Str, Value};
 use crate::{value, yaml};
 
 /// Tests run in parallel, so the work within one does not.
 pub(super) const ONE_THREAD: Threads = Threads(Some(NonZeroUsize::MIN));
-const NAMESPACE: &str = "default";
 
 pub(super) struct Fixture {
     pub(super) plan: Plan,
@@ -79,14 +78,7 @@ impl Loader<'_> {
         let (values, user, context) = (self.values(), self.single("userinfo", User::from_file), self.context());
         let (answers, in_context) = context?;
         existing.extend(in_context);
-        let settings = Settings {
-            values: values?,
-            answers,
-            user: user?,
-            namespace: NAMESPACE.into(),
-            audit_warn: false,
-            now: jiff::Timestamp::now(),
-        };
+        let settings = settings::starting_now(values?, answers, user?);
         Some(Fixture { plan, refused, settings, resources, payloads, targets, existing, expected })
     }
 
@@ -134,7 +126,7 @@ impl Loader<'_> {
         let paths = self.paths(self.document.field("exceptions"));
         let sources =
             exceptions::Sources { paths, within_resources: false, within_policies: false, only_namespace: None };
-        let exceptions = sources.load([].iter(), NAMESPACE, ONE_THREAD);
+        let exceptions = sources.load([].iter(), settings::DEFAULT_NAMESPACE, ONE_THREAD);
         self.run.problems.extend(exceptions.problems);
         let plan = Plan::new(compiled, exceptions.compiled);
         self.run.problems.extend(plan.warnings.iter().cloned());

@@ -9,7 +9,6 @@ use super::changes::{self, Evaluated};
 use super::check::{Checker, Findings};
 use super::memory::{Memory, Parsed};
 use super::{Options, Prepared, prepare};
-use crate::cluster::Snapshot;
 use crate::engine::Engine;
 use crate::kube::Resource;
 use crate::report::{Format, Palette, Tally};
@@ -70,8 +69,7 @@ impl Watched {
         let mut output = output.and_then(|created| created.map_err(|problem| problems.push(problem)).ok());
         let takes_inputs = options.output_takes_inputs(&plan);
 
-        let snapshot =
-            Snapshot::new(existing.into_iter().map(Into::into).collect(), &search, settings.namespace.clone());
+        let snapshot = settings.snapshot(existing, &search);
         let engine = Engine::new(&plan, &settings, &snapshot).explaining(options.explain.as_ref());
         let baseline = options.baseline.as_ref().map(super::Baseline::open);
         let baseline = baseline.and_then(|opened| opened.map_err(|own| problems.extend(own)).ok());
