@@ -28,7 +28,7 @@ const IMPURE: &[&str] = &["run", "cli"];
 const IMPURE_STD: &[&str] = &["env", "fs", "net", "os", "process"];
 const IMPURE_CALLS: &str = concat!(
     r"\b(Instant|SystemTime|Timestamp|Zoned)::now\b|\bTimeZone::(try_)?system\b|\bstd(in|out|err)\(\)",
-    r"|\b(e?print(ln)?|dbg)!|\bIsTerminal\b|\b(walkdir|indicatif)::"
+    r"|\b(e?print(ln)?|dbg)!|\bIsTerminal\b|\b(ignore|indicatif)::"
 );
 
 struct Source {

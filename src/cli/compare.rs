@@ -7,9 +7,9 @@ use clap::{Args, ValueHint};
 
 use super::request::RequestFlags;
 use super::{is_stream, resolve};
-use crate::run::Console;
 use crate::run::compare::{Options, compare};
 use crate::run::load::exceptions::Sources;
+use crate::run::{Console, IgnoreRules, Loader};
 use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
@@ -64,7 +64,7 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub(super) fn run(self, console: &mut Console) -> u8 {
+    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         if let Some(refusal) = self.refusal() {
             console.diagnose(&refusal);
             return 1;
@@ -80,7 +80,7 @@ impl Arguments {
                 only_namespace: None,
             },
             settings: self.request.into_sources(self.audit_warn),
-            threads: resolve::threads(self.threads),
+            loader: Loader { ignore, threads: resolve::threads(self.threads) },
         };
         u8::from(compare(&options, console))
     }

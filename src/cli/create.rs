@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Subcommand};
 
-use crate::run::{self, Console};
+use crate::run::{self, Console, IgnoreRules};
 use crate::value::{Map, Str, Value, object};
 
 const TEST_EXAMPLES: &str = "\
@@ -135,12 +135,12 @@ pub(super) struct Exception {
 }
 
 impl Create {
-    pub(super) fn run(self, console: &mut Console) -> u8 {
+    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         let (document, Output { output }) = match self {
             Self::Test(test) if !test.recorded.is_empty() => {
                 let Test { recorded: policies, resource: resources, name, values, force, output, .. } = test;
                 let path = output.output.unwrap_or_else(|| "kyverno-test.yaml".into());
-                return run::create::Recording { policies, resources, values, name, path, force }.run(console);
+                return run::create::Recording { policies, resources, values, name, path, force, ignore }.run(console);
             }
             Self::Test(test) => {
                 let name = test.name.as_deref().unwrap_or("test-name");

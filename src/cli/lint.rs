@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::formats::FormatFlags;
-use crate::run::{Console, Threads, lint};
+use crate::run::{Console, IgnoreRules, Loader, Threads, lint};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -16,7 +16,7 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub(super) fn run(self, console: &mut Console) -> u8 {
+    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         if self.paths.is_empty() {
             console.diagnose(&super::no_path("policies"));
             return 1;
@@ -26,7 +26,8 @@ impl Arguments {
             console.diagnose_all(&refusals);
             return 1;
         }
-        lint::findings(&self.paths, Threads(None)).print(&self.formats.reports(false), console);
+        lint::check(&self.paths, &Loader { ignore, threads: Threads(None) })
+            .print(&self.formats.reports(false), console);
         0
     }
 }

@@ -28,10 +28,9 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
 use crate::run;
-use crate::run::Console;
-use crate::run::load::config::{Config, FILE_NAME, each};
+use crate::run::load::config::{Config, FILE_NAME};
+use crate::run::{Console, IgnoreRules};
 use crate::source::Diagnostic;
-use crate::value::Value;
 
 /// Apply Kyverno policies to Kubernetes manifests, offline and fast
 #[derive(Parser)]
@@ -122,9 +121,9 @@ enum Command {
 
 impl Command {
     /// Returns the exit code that the results call for. Errors told to the console override it with 1.
-    fn run(self, console: &mut Console) -> u8 {
+    fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         match self {
-            Self::Apply(arguments) => arguments.run(console),
+            Self::Apply(arguments) => arguments.run(ignore, console),
             Self::Completion { shell } => {
                 console.out(&completion::script(shell));
                 0
@@ -134,12 +133,12 @@ impl Command {
                 0
             }
             Self::Cel(command) => command.run(console),
-            Self::Compare(arguments) => arguments.run(console),
-            Self::Create(command) => command.run(console),
+            Self::Compare(arguments) => arguments.run(ignore, console),
+            Self::Create(command) => command.run(ignore, console),
             Self::Jp(command) => command.run(console),
-            Self::Lint(arguments) => arguments.run(console),
-            Self::Status(arguments) => arguments.run(console),
-            Self::Test(arguments) => arguments.run(console),
+            Self::Lint(arguments) => arguments.run(ignore, console),
+            Self::Status(arguments) => arguments.run(ignore, console),
+            Self::Test(arguments) => arguments.run(ignore, console),
         }
     }
 }
@@ -154,7 +153,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run_command_line() -> u8 {
-    let (cli, problems) = match configured(std::env::args_os().collect()) {
+    let (cli, ignore) = match configured(std::env::args_os().collect()) {
         Ok(parsed) => parsed,
         Err(refusal) => {
             // Nothing can be said about a failure to print this.
@@ -164,17 +163,22 @@ fn run_command_line() -> u8 {
         }
     };
     let mut console = Console::new(cli.globals.remove_color);
-    console.diagnose_all(&problems);
-    let code = if problems.is_empty() { cli.command.run(&mut console) } else { 1 };
+    let code = match ignore {
+        Ok(ignore) => cli.command.run(ignore, &mut console),
+        Err(problems) => {
+            console.diagnose_all(&problems);
+            1
+        }
+    };
     console.finish(code, cli.globals.strict)
 }
 
-/// The command line with the configuration's defaults, and what is wrong with that file.
-fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::Error> {
+/// The command line with the configuration's defaults, and its ignore rules or what is wrong with that file.
+fn configured(mut words: Vec<OsString>) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnostic>>), clap::Error> {
     let mut matches = parse(&words)?;
     let config = match add_defaults(&mut words, &matches) {
         Ok(config) => config,
-        Err(problems) => return Ok((Cli::from_arg_matches_mut(&mut matches)?, problems)),
+        Err(problems) => return Ok((Cli::from_arg_matches_mut(&mut matches)?, Err(problems))),
     };
     if config.is_some() {
         matches = parse(&words)?;
@@ -183,13 +187,8 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Vec<Diagnostic>), clap::
     if let Command::Apply(arguments) = &mut cli.command {
         arguments.config = config.as_ref().map(|config| config.path.clone());
     }
-    let globs = config.iter().flat_map(|config| each(config.get("ignore"))).map(Value::text);
-    let fault =
-        run::configure_ignored(config.as_ref().map_or(Path::new(""), Config::folder), globs, !cli.globals.no_gitignore)
-            .err();
-    let problem =
-        config.zip(fault).map(|(config, cause)| config.problem(&["ignore"], &cause, "write it as in a `.gitignore`"));
-    Ok((cli, problem.into_iter().collect()))
+    let ignore = IgnoreRules::new(config.as_ref(), !cli.globals.no_gitignore);
+    Ok((cli, ignore.map_err(|problem| vec![problem])))
 }
 
 /// Adds to `words` what the configuration says and they do not, if the command reads one.

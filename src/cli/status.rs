@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
 
-use crate::run::Console;
 use crate::run::status::{self, DeploymentName, Options};
+use crate::run::{Console, IgnoreRules, Loader};
 
 pub(super) const EXAMPLES: &str = "\
 Example:
@@ -47,9 +47,11 @@ fn deployment_name(text: &str) -> Result<DeploymentName, &'static str> {
 }
 
 impl Arguments {
-    pub(super) fn run(self, console: &mut Console) -> u8 {
+    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         let set = self.set.map(|webhook| webhook == Webhook::Active);
-        let options = Options { resources: self.resource, deployment: self.deployment, set, output: self.output };
+        let loader = Loader::on_one_thread(&ignore);
+        let options =
+            Options { resources: self.resource, deployment: self.deployment, set, output: self.output, loader };
         status::run(&options, console).unwrap_or_else(|problems| {
             console.diagnose_all(&problems);
             1

@@ -7,10 +7,9 @@ use clap::{Args, ValueEnum};
 
 use super::watch::WatchFlags;
 use crate::report::test::{TestFormat, View};
-use crate::run::test::watched::Watched;
-use crate::run::test::{self, Options, Selector};
+use crate::run::test::{self, Options, Selector, Watched};
 use crate::run::watch::watch;
-use crate::run::{Console, Threads};
+use crate::run::{Console, IgnoreRules, Loader, Threads};
 use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
@@ -89,7 +88,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Arguments {
-    pub(super) fn run(self, console: &mut Console) -> u8 {
+    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         let mut refusals = self.watch.refusals(
             self.paths.iter(),
             &[
@@ -105,10 +104,10 @@ impl Arguments {
             return 1;
         }
         if let Some(lifetime) = self.watch.lifetime() {
-            watch(&mut Watched::new(self.into_options()), lifetime, console);
+            watch(&mut Watched::new(self.into_options(ignore)), lifetime, console);
             return 0;
         }
-        u8::from(test::test(&self.into_options(), console).failed > 0)
+        u8::from(test::test(&self.into_options(ignore), console).failed > 0)
     }
 
     fn refusal(&self) -> Option<Diagnostic> {
@@ -125,7 +124,7 @@ impl Arguments {
         )
     }
 
-    fn into_options(self) -> Options {
+    fn into_options(self, ignore: IgnoreRules) -> Options {
         Options {
             paths: self.paths,
             file_name: self.file_name,
@@ -141,7 +140,7 @@ impl Arguments {
             update: self.update,
             coverage: self.coverage,
             fail_under: self.fail_under,
-            threads: Threads(self.threads),
+            loader: Loader { ignore, threads: Threads(self.threads) },
         }
     }
 }

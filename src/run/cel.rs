@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use super::Console;
-use super::load::{InputFile, Source, first_document};
+use super::load::{Source, first_document};
 use crate::cel::{Activation, Environment, Error, Global, Host, Program, Val};
 use crate::source::{Diagnostic, Document};
-use crate::value::Value;
 use crate::yaml;
 
 /// A query has its input and the time, but no variables and no cluster.
@@ -47,7 +46,8 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
         help: error.help,
         ..Diagnostic::error("invalid-expression", error.message).at(source.place(error.span))
     })?;
-    let object = Val::from(&input.map(|path| read_object(path, console)).transpose()?.unwrap_or_default());
+    let object = input.map(|path| first_document(Source::argument(path), yaml::parse, console));
+    let object = Val::from(&object.transpose()?.unwrap_or_default());
     let printed = program.evaluate(&Query { object, now: jiff::Timestamp::now() }).and_then(|value| match value {
         // A `Value` would round a large uint, and print a whole double as an int.
         Val::Uint(number) => Ok(number.to_string()),
@@ -59,13 +59,4 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
     })?;
     console.out(&format!("{printed}\n"));
     Ok(())
-}
-
-/// The first document that is not empty, or null.
-fn read_object(path: &Path, console: &mut Console) -> Result<Value, Diagnostic> {
-    let file = match path.to_string_lossy() {
-        name if name == "-" => InputFile { name: "<stdin>".into(), source: Source::Stdin, named: true },
-        name => InputFile { name: name.into(), source: Source::Path(path.into()), named: true },
-    };
-    first_document(file, yaml::parse, console)
 }

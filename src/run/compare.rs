@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::load::{self, Input, cluster_state, compile, exceptions, internal_error, settings};
 use super::schedule::contain;
-use super::{Console, Threads};
+use super::{Console, Loader};
 use crate::engine::Engine;
 use crate::plan::Plan;
 use crate::report::compare::{Comparison, Differences};
@@ -20,11 +20,12 @@ pub(crate) struct Options {
     pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) exceptions: exceptions::Sources,
     pub(crate) settings: settings::Sources,
-    pub(crate) threads: Threads,
+    pub(crate) loader: Loader,
 }
 
+/// What the two sides made of one document.
 #[derive(Default)]
-struct Findings {
+struct Compared {
     rendered: String,
     differences: Differences,
     problems: Vec<Diagnostic>,
@@ -37,7 +38,7 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     let mut problems = Vec::new();
     let settings::Loaded { settings, existing, is_usable } = options.settings.load(&mut problems);
     let plans = options.policies.each_ref().map(|path| plan(path, options, &mut problems));
-    let (existing, own) = cluster_state::index(existing, &options.cluster_state, options.threads);
+    let (existing, own) = cluster_state::index(existing, &options.cluster_state, &options.loader);
     problems.extend(own);
     let mut shown = FxHashSet::default();
     // Both sides, and every resource, may run into the same problem.
@@ -55,7 +56,7 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
         return false;
     }
 
-    let discovered = load::discover(&options.resources);
+    let discovered = options.loader.discover(&options.resources);
     let resources = load::Rereadable::new(discovered.files);
     tell(&discovered.problems, console);
     tell(&resources.problems, console);
@@ -64,49 +65,56 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     let engines = plans.each_ref().map(|plan| Engine::new(plan, &settings, &snapshot));
     let comparison = Comparison::new(plans.each_ref(), console.out_palette);
     let (mut differences, mut compared, mut skipped) = (Differences::default(), 0, 0);
-    let deliver = |findings: Findings| {
-        tell(&findings.problems, console);
-        console.out(&findings.rendered);
-        differences += findings.differences;
-        compared += findings.resources;
-        skipped += findings.skipped;
+    let deliver = |found: Compared| {
+        tell(&found.problems, console);
+        console.out(&found.rendered);
+        differences += found.differences;
+        compared += found.resources;
+        skipped += found.skipped;
     };
-    options.threads.in_order(load::inputs(resources.files()), |input| check(input, &engines, &comparison), deliver);
+    options.loader.threads.in_order(
+        load::inputs(resources.files()),
+        |input| check(input, &engines, &comparison),
+        deliver,
+    );
     if compared == 0 && discovered.problems.is_empty() {
         console.diagnose(&Diagnostic::notice("no-resource", "the input holds no resource, so nothing was compared"));
     }
-    if skipped + discovered.ignored > 0 {
-        console.err(&format!("documents that are no manifest: {skipped}, ignored paths: {}\n", discovered.ignored));
+    if skipped + discovered.ignored.count() > 0 {
+        console.err(&format!(
+            "documents that are no manifest: {skipped}, ignored paths: {}\n",
+            discovered.ignored.count()
+        ));
     }
     console.out(&format!("resources: {compared}, {differences}\n"));
     differences != Differences::default()
 }
 
-fn check(Input { document, named }: Input, engines: &[Engine<'_>; 2], comparison: &Comparison<'_>) -> Findings {
-    let refused = |problem| Findings { problems: vec![problem], ..Findings::default() };
+fn check(Input { document, named }: Input, engines: &[Engine<'_>; 2], comparison: &Comparison<'_>) -> Compared {
+    let refused = |problem| Compared { problems: vec![problem], ..Compared::default() };
     let document = match document {
         Ok(document) => document,
         Err(problem) => return refused(problem),
     };
     let work = || {
         let objects = load::objects(&document, named);
-        let mut findings = Findings { problems: objects.problems, skipped: objects.skipped, ..Findings::default() };
+        let mut found = Compared { problems: objects.problems, skipped: objects.skipped, ..Compared::default() };
         for resource in &objects.resources {
             let outcomes = engines.each_ref().map(|engine| engine.evaluate(resource, &engine.client()));
-            findings.differences += comparison.render(resource, &outcomes, &mut findings.rendered);
-            findings.problems.extend(outcomes.into_iter().flat_map(|outcome| outcome.notices));
-            findings.resources += 1;
+            found.differences += comparison.render(resource, &outcomes, &mut found.rendered);
+            found.problems.extend(outcomes.into_iter().flat_map(|outcome| outcome.notices));
+            found.resources += 1;
         }
-        findings
+        found
     };
     contain(work).unwrap_or_else(|cause| refused(internal_error(&document, &cause)))
 }
 
 fn plan(path: &PathBuf, options: &Options, problems: &mut Vec<Diagnostic>) -> Plan {
-    let policies = compile::policies(slice::from_ref(path), options.threads);
+    let policies = compile::policies(slice::from_ref(path), &options.loader);
     let sources = &options.exceptions;
     let own = policies.exceptions.iter().filter(|_| sources.within_policies);
-    let exceptions = sources.load(own, &options.settings.namespace, options.threads);
+    let exceptions = sources.load(own, &options.settings.namespace, &options.loader);
     let plan = Plan::new(policies.compiled, exceptions.compiled);
     problems.extend(policies.problems.into_iter().chain(exceptions.problems).chain(plan.warnings.iter().cloned()));
     problems.extend(policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)));

@@ -2,13 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::Console;
+use super::load::Source;
 use super::output::rewrite::{unwritable, write_atomically};
 use super::test::{run_alone, update};
+use super::{Console, IgnoreRules};
 use crate::engine::{RuleResult, Status, TargetAction};
 use crate::kube::Identity;
 use crate::policy::Phase;
-use crate::report::test::{FileRun, TestRun};
+use crate::report::test::TestRun;
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
 use crate::yaml;
@@ -54,6 +55,7 @@ pub(crate) struct Recording {
     pub(crate) name: Option<String>,
     pub(crate) path: PathBuf,
     pub(crate) force: bool,
+    pub(crate) ignore: IgnoreRules,
 }
 
 impl Recording {
@@ -68,7 +70,8 @@ impl Recording {
         let mut document = test("", &from_folder(&self.policies), &from_folder(&self.resources), values.as_deref());
         // Any entry makes a test evaluate all of its resources.
         document.set(&["results"], Value::from_iter([object! { "policy" => "*", "result" => "pass" }]));
-        let probe = run_draft(folder, &document).map_err(|cause| unwritable(&self.path, &cause))?;
+        let run = |source| run_alone(&self.path, &source, &self.ignore);
+        let probe = run(Source::in_memory(&self.path.to_string_lossy(), text_of(&document)));
         console.diagnose_all(&probe.problems);
         let is_sound = !probe.problems.iter().any(Diagnostic::is_error);
         let Some(probe) = probe.tests.first().filter(|_| is_sound) else {
@@ -89,11 +92,11 @@ impl Recording {
         for path in expected.iter().filter(|path| path.exists()) {
             std::fs::remove_file(path).map_err(|cause| unwritable(path, &cause))?;
         }
-        update::documents(&[run_alone(&self.path)], console);
+        update::documents(&[run(Source::file(&self.path))], console);
         for path in [&self.path].into_iter().chain(&expected).filter(|path| path.exists()) {
             console.out(&format!("Wrote {}\n", path.display()));
         }
-        let check = run_alone(&self.path);
+        let check = run(Source::file(&self.path));
         if check.tests.is_empty() || check.tests.iter().flat_map(|test| &test.rows).any(|row| row.is_failure()) {
             return Err(Diagnostic::error("unstable-test", "the recorded test does not pass")
                 .with_help("run `kyverno-rs test` on it to see why; a policy may use the time or a random value"));
@@ -112,14 +115,6 @@ impl Recording {
         };
         Err(Diagnostic::error("file-exists", format!("`{}` {reason}", path.display())).with_help(help))
     }
-}
-
-/// Runs a test from a temporary file in `folder`, where its paths lead to the right files.
-fn run_draft(folder: &Path, document: &Value) -> std::io::Result<FileRun> {
-    std::fs::create_dir_all(folder)?;
-    let draft = tempfile::NamedTempFile::new_in(update::real(folder))?;
-    std::fs::write(&draft, text_of(document))?;
-    Ok(run_alone(&folder.join(draft.path().file_name().unwrap_or_default())))
 }
 
 /// The entries that assert every result, and the expected files that they name.

@@ -4,13 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::Console;
-use super::load::{InputFile, Source, first_document};
+use super::load::{Source, first_document};
 use crate::jmespath::{Clock, Error, Expression};
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
 use crate::{jmespath, yaml};
-
-const STDIN: &str = "<stdin>";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Style {
@@ -71,29 +69,20 @@ pub(crate) fn describe(names: &[String], console: &mut Console) -> Result<(), Di
 }
 
 fn read_expressions(given: Vec<String>, files: &[PathBuf], console: &mut Console) -> Result<Vec<Document>, Diagnostic> {
-    let document = |name: &str, text: io::Result<String>| match text {
-        Ok(text) => Ok(Document::whole(name, text)),
-        Err(cause) => Err(Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {cause}"))),
-    };
     if given.is_empty() && files.is_empty() {
         prompt("an expression", console);
-        return Ok(vec![document(STDIN, io::read_to_string(io::stdin()))?]);
+        return Ok(vec![Source::stdin().whole()?]);
     }
-    let given = given.into_iter().map(|text| document("<expression>", Ok(text)));
-    given.chain(files.iter().map(|path| document(&path.to_string_lossy(), std::fs::read_to_string(path)))).collect()
+    let given = given.into_iter().map(|text| Ok(Document::whole("<expression>", text)));
+    given.chain(files.iter().map(|path| Source::file(path).whole())).collect()
 }
 
 /// The first document that is not empty, or null.
 fn read_input(path: Option<&Path>, console: &mut Console) -> Result<Value, Diagnostic> {
-    let (name, source) = match path {
-        Some(path) => (path.to_string_lossy().into(), Source::Path(path.into())),
-        None => {
-            prompt("a JSON or YAML document", console);
-            (STDIN.into(), Source::Stdin)
-        }
-    };
-    let file = InputFile { name, source, named: true };
-    first_document(file, parse_input, console)
+    if path.is_none() {
+        prompt("a JSON or YAML document", console);
+    }
+    first_document(path.map_or_else(Source::stdin, Source::file), parse_input, console)
 }
 
 /// Upstream quirk: the input is read as YAML even if it is JSON, and YAML has no surrogate pairs.

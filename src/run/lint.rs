@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::{DirEntry, WalkDir};
-
 use super::Console;
 use super::load::compile::not_a_policy;
-use super::load::{self, InputFile, inputs, internal_error};
+use super::load::{self, Loader, Source, Wanted, inputs, internal_error};
 use super::output::console::counted;
 use super::output::reports::{Report, Reports};
-use super::schedule::{Threads, contain};
+use super::schedule::contain;
 use crate::kube::{Identity, Resource};
 use crate::lint::{Linted, TestFolder};
 use crate::report::{Tally, render_diagnostic, without_commands};
@@ -19,10 +17,9 @@ use crate::value::Value;
 use crate::{lint, policy, yaml};
 
 const CLI_GROUP: &str = "cli.kyverno.io";
-/// The one dot-folder that is read: policy libraries keep their tests in it.
-const TEST_FOLDER: &str = ".kyverno-test";
 
-pub(crate) struct Findings {
+/// All that `lint` found, ready to be printed.
+pub(crate) struct LintReport {
     /// By file, then position.
     diagnostics: Vec<Diagnostic>,
     checked: usize,
@@ -37,22 +34,17 @@ struct Read {
     skipped: usize,
 }
 
-pub(crate) fn findings(paths: &[PathBuf], threads: Threads) -> Findings {
-    let test_folders = test_folders(paths);
-    let mut discovered = load::discover(&[paths, &test_folders].concat());
-    discovered.problems.retain(|problem| {
-        let holds_tests = |name: &str| test_folders.iter().any(|folder| folder.starts_with(name));
-        problem.code != "empty-folder" || !problem.file.as_deref().is_some_and(holds_tests)
-    });
+pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
+    let discovered = loader.discover_all(Wanted::ManifestsAndTests, paths);
     let mut all = Read { problems: discovered.problems, ..Read::default() };
     let documents = discovered.files.iter().flat_map(|file| file.documents().map(move |document| (file, document)));
-    let work = |(file, document): (&InputFile, Result<Arc<Document>, Diagnostic>)| {
+    let work = |(file, document): (&Source, Result<Arc<Document>, Diagnostic>)| {
         let read = document.and_then(|document| {
-            contain(|| read(file, &document)).unwrap_or_else(|cause| Err(internal_error(&document, &cause)))
+            contain(|| read(file, &document, loader)).unwrap_or_else(|cause| Err(internal_error(&document, &cause)))
         });
         read.unwrap_or_else(|problem| Read { problems: vec![problem], ..Read::default() })
     };
-    threads.in_order(documents, work, |some| {
+    loader.threads.in_order(documents, work, |some| {
         all.objects.extend(some.objects);
         all.problems.extend(some.problems);
         all.skipped += some.skipped;
@@ -61,25 +53,14 @@ pub(crate) fn findings(paths: &[PathBuf], threads: Threads) -> Findings {
         let problem = Diagnostic::error("no-policy", "no policy, exception or test found");
         all.problems.push(problem.with_help("folders are searched for `.yaml`, `.yml` and `.json` files"));
     }
-    Findings {
+    LintReport {
         checked: all.objects.len(),
         skipped: all.skipped,
         diagnostics: lint::conclude(all.objects, all.problems),
     }
 }
 
-fn test_folders(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let is_open = |entry: &DirEntry| {
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".") && entry.file_name() != TEST_FOLDER;
-        entry.file_type().is_dir() && !is_hidden
-    };
-    // Discovery reports what cannot be read.
-    let folders =
-        paths.iter().flat_map(|path| WalkDir::new(path).min_depth(1).into_iter().filter_entry(is_open)).flatten();
-    folders.filter(|entry| entry.file_name() == TEST_FOLDER).map(DirEntry::into_path).collect()
-}
-
-fn read(file: &InputFile, document: &Arc<Document>) -> Result<Read, Diagnostic> {
+fn read(file: &Source, document: &Arc<Document>, loader: &Loader) -> Result<Read, Diagnostic> {
     let mut whole = Resource { value: yaml::parse(document)?, origin: Origin::of(document.clone()) };
     let path = file.path().unwrap_or(Path::new(""));
     // Older tests have no `apiVersion` and `kind`.
@@ -92,7 +73,7 @@ fn read(file: &InputFile, document: &Arc<Document>) -> Result<Read, Diagnostic> 
         }
     }
     if Identity::of(&whole.value).group() == CLI_GROUP {
-        let folder = Folder(path.parent().unwrap_or(path));
+        let folder = Folder(path.parent().unwrap_or(path), loader);
         return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], ..Read::default() });
     }
     let mut objects = load::objects(document, file.named);
@@ -122,7 +103,7 @@ fn may_hold_policies(whole: &Resource) -> bool {
     is_policy(&whole.value) || not_a_policy(whole, false).is_some() || items.into_iter().any(is_policy)
 }
 
-struct Folder<'a>(&'a Path);
+struct Folder<'a>(&'a Path, &'a Loader);
 
 impl TestFolder for Folder<'_> {
     fn has(&self, name: &str) -> bool {
@@ -132,7 +113,7 @@ impl TestFolder for Folder<'_> {
     fn objects(&self, name: &str) -> Option<Vec<Resource>> {
         // Joining to `.` keeps a file named `-` from standing for stdin.
         let path = Path::new(".").join(self.0).join(name);
-        let discovered = (path.is_file() || path.is_dir()).then(|| load::discover(&[path]))?;
+        let discovered = (path.is_file() || path.is_dir()).then(|| self.1.discover(&[path]))?;
         let mut found = Vec::new();
         for input in inputs(&discovered.files) {
             let objects = load::objects(&input.document.ok()?, false);
@@ -142,7 +123,7 @@ impl TestFolder for Folder<'_> {
     }
 }
 
-impl Findings {
+impl LintReport {
     /// Prints on stdout. The console gives the exit code.
     pub(crate) fn print(&self, wanted: &[Report], console: &mut Console) {
         let (_, mut reports) = Reports::open(wanted, console);

@@ -1,4 +1,5 @@
-//! Files, scheduling, and the work of each command.
+//! The work of each command, and what they share: `load` reads, `output` writes, `schedule` spreads work over threads,
+//! and `watch` repeats it.
 
 pub(crate) mod apply;
 pub(crate) mod cel;
@@ -13,6 +14,6 @@ pub(crate) mod status;
 pub(crate) mod test;
 pub(crate) mod watch;
 
-pub(crate) use load::{configure_ignored, is_url};
+pub(crate) use load::{IgnoreRules, Loader, is_url};
 pub(crate) use output::console::Console;
 pub(crate) use schedule::{Threads, on_big_stack};

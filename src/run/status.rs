@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use super::load::cluster_state;
 use super::output::manifests::{Manifest, Output, Role};
-use super::{Console, load};
+use super::{Console, Loader};
 use crate::cluster::{Client, Snapshot};
-use crate::kube::{Identity, Resource};
+use crate::kube::Identity;
 use crate::source::Diagnostic;
 use crate::value::{Map, Str, Value, object};
 use crate::{cluster, patch, value, yaml};
@@ -24,6 +25,7 @@ pub(crate) struct Options {
     /// Whether to record the webhook as active. `None` reports and probes.
     pub(crate) set: Option<bool>,
     pub(crate) output: Option<PathBuf>,
+    pub(crate) loader: Loader,
 }
 
 #[derive(Clone)]
@@ -44,7 +46,12 @@ struct Entry {
 
 /// Prints the JSON patch on stdout and the report on stderr, and returns the exit code. An error prints no patch.
 pub(crate) fn run(options: &Options, console: &mut Console) -> Result<u8, Vec<Diagnostic>> {
-    let existing = deployments(&options.resources)?.into_iter().map(Into::into).collect();
+    let (objects, problems) = cluster_state::load(&options.resources, &options.loader);
+    if !problems.is_empty() {
+        return Err(problems);
+    }
+    let existing =
+        objects.into_iter().filter(|it| it.value.field("kind").text() == "Deployment").map(Into::into).collect();
     let snapshot = Snapshot::new(existing, &|_| Vec::new(), "default".into());
     keep_record(&Client::new(&snapshot), options, console).map_err(|problem| vec![problem])
 }
@@ -74,21 +81,6 @@ fn keep_record(client: &Client<'_>, options: &Options, console: &mut Console) ->
     }
     console.out(&format!("{}\n", patch::diff(&before, &after).to_json()));
     Ok(entry.exit_code)
-}
-
-fn deployments(paths: &[PathBuf]) -> Result<Vec<Resource>, Vec<Diagnostic>> {
-    let discovered = load::discover(paths);
-    let (mut found, mut problems) = (Vec::new(), discovered.problems);
-    for load::Input { document, named } in load::inputs(&discovered.files) {
-        match document.map(|document| load::objects(&document, named)) {
-            Ok(objects) => {
-                found.extend(objects.resources.into_iter().filter(|it| it.value.field("kind").text() == "Deployment"));
-                problems.extend(objects.problems);
-            }
-            Err(problem) => problems.push(problem),
-        }
-    }
-    if problems.is_empty() { Ok(found) } else { Err(problems) }
 }
 
 fn find(client: &Client<'_>, chosen: Option<&DeploymentName>) -> Result<Value, Diagnostic> {

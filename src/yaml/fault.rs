@@ -43,6 +43,7 @@ impl Fault {
     pub(super) fn control_character(text: &str, at: usize) -> Self {
         let byte = text.as_bytes().get(at).copied().unwrap_or_default();
         let help = match byte {
+            0 => "if this file is UTF-16, it lacks a byte order mark: save it as UTF-8",
             0x1b => "if this is a terminal colour code, turn colour off in the tool that wrote the file",
             _ => "remove it, or write it as an escape in double quotes",
         };

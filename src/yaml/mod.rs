@@ -20,7 +20,7 @@ mod tree;
 
 pub(crate) use edit::edit;
 pub(crate) use emit::emit;
-pub(crate) use encoding::encode_like;
+pub(crate) use encoding::Mark;
 pub(crate) use inside::locate_in_text;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate};

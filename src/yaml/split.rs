@@ -1,14 +1,16 @@
 //! Cuts a stream of bytes into documents without parsing them, holding little more than one at a time.
 //!
-//! A document runs from its `---` up to the next, so the texts of all documents add up to the decoded file.
+//! A document runs from its `---` up to the next, so the texts of all documents add up to the decoded file,
+//! less the byte order mark at its start.
 
 use std::string::FromUtf8Error;
 use std::sync::Arc;
 
+use encoding_rs::{Decoder, UTF_8};
 use memchr::{memchr, memchr_iter, memchr3, memrchr};
 
 use super::BOM;
-use super::encoding::Decoder;
+use super::encoding::decode;
 use crate::source::{Diagnostic, Document};
 
 /// Room for a `List` of a whole cluster. It is short of a power of two, to spare the buffer one more doubling.
@@ -28,20 +30,21 @@ pub(crate) struct Splitter {
 
 impl Splitter {
     pub(crate) fn new(file: Arc<str>) -> Self {
-        let decoder = Decoder::default();
+        let decoder = UTF_8.new_decoder();
         Self { file, decoder, buffer: Vec::new(), start: 0, wanted: 0, finished: false, line: 1 }
     }
 
     /// Takes the next bytes of the file. They may end anywhere, even inside a character.
     pub(crate) fn push(&mut self, bytes: &[u8]) {
         self.buffer.drain(..std::mem::take(&mut self.start));
-        self.decoder.decode(bytes, &mut self.buffer);
+        decode(&mut self.decoder, bytes, false, &mut self.buffer);
     }
 
     /// Marks the end of the file, which releases the last document.
     pub(crate) fn finish(&mut self) {
-        self.decoder.finish(&mut self.buffer);
-        self.finished = true;
+        if !std::mem::replace(&mut self.finished, true) {
+            decode(&mut self.decoder, &[], true, &mut self.buffer);
+        }
     }
 
     /// Whether to stop pushing: the file has ended, or holds a document that is too large.
@@ -93,7 +96,7 @@ impl Splitter {
     fn undecodable(&self, document: Document, error: &FromUtf8Error) -> Diagnostic {
         let at = error.utf8_error().valid_up_to();
         let document = Document { text: String::from_utf8_lossy(error.as_bytes()).into_owned(), ..document };
-        Diagnostic::error("invalid-encoding", format!("this is not valid {}", self.decoder.name()))
+        Diagnostic::error("invalid-encoding", format!("this is not valid {}", self.decoder.encoding().name()))
             .at(document.place(at..at))
             .with_help("save the file as UTF-8")
     }

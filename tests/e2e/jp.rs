@@ -34,7 +34,7 @@ fn faults_go_to_stderr_with_exit_1() {
         (&["query", "a"], "a: [", "<stdin>:"),
         (&["query", "a", "-i", "gone.yaml"], "", "gone.yaml"),
         (&["query"], "", "at least one query or input object is required"),
-        (&["parse", "-f", "gone"], "", "cannot read `gone`"),
+        (&["parse", "-f", "gone"], "", "`gone` does not exist"),
         (&["function", "nope"], "", "there is no function `nope`"),
     ];
     for (args, stdin, wanted) in cases {

@@ -27,6 +27,7 @@ mod jp;
 mod language;
 mod limits;
 mod lint;
+mod loading;
 mod lookups;
 mod output;
 mod pod_security;

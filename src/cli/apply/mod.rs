@@ -15,9 +15,9 @@ use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Tally};
-use crate::run::Console;
 use crate::run::apply::{BaselineFile, Fix, Options, Shard, Watched, apply};
 use crate::run::watch::watch;
+use crate::run::{Console, IgnoreRules, Loader};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -180,7 +180,7 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub(super) fn run(self, console: &mut Console) -> u8 {
+    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         let refusals = self.refusals();
         if !refusals.is_empty() {
             console.diagnose_all(&refusals);
@@ -188,11 +188,11 @@ impl Arguments {
         }
         if let Some(lifetime) = self.watch.lifetime() {
             let inputs = self.inputs().into_iter().flat_map(|(_, paths)| paths).cloned().collect();
-            watch(&mut Watched::new(self.into_options(), inputs), lifetime, console);
+            watch(&mut Watched::new(self.into_options(ignore), inputs), lifetime, console);
             return 0;
         }
         let (warn_exit_code, warn_no_pass) = (self.warn_exit_code, self.warn_no_pass);
-        match apply(&self.into_options(), console) {
+        match apply(&self.into_options(ignore), console) {
             Tally { fail: 1.., .. } | Tally { error: 1.., .. } => 1,
             Tally { warn: 1.., .. } => warn_exit_code,
             Tally { pass: 0, .. } if warn_no_pass => {
@@ -221,7 +221,7 @@ impl Arguments {
         ]
     }
 
-    fn into_options(self) -> Options {
+    fn into_options(self, ignore: IgnoreRules) -> Options {
         let syntax = self.formats.syntax();
         let reports = self.formats.reports(self.policy_report || self.exceptions.generate_exceptions);
         let format = match self.exceptions.format(syntax) {
@@ -252,7 +252,7 @@ impl Arguments {
             pipe_resources: self.stdin,
             output: self.output,
             fix: self.write.then_some(Fix::Write).or(self.check.then_some(Fix::Check)),
-            threads: resolve::threads(self.threads),
+            loader: Loader { ignore, threads: resolve::threads(self.threads) },
         }
     }
 }

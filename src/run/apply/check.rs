@@ -24,8 +24,9 @@ use crate::value::{Str, Value};
 /// A `List` with more items than this is shared out among threads, as `kubectl get` may put a whole cluster in one.
 const LONG_LIST: usize = 64;
 
+/// All that came of one document, for `Delivery` to send on.
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct DocumentResults {
     /// For the renderer's assembler.
     pub(super) rendered: String,
     /// The same for each report. Empty if nothing was rendered.
@@ -44,7 +45,7 @@ pub(super) struct Findings {
     pub(super) bytes: usize,
 }
 
-impl Findings {
+impl DocumentResults {
     pub(super) fn of_problem(problem: Diagnostic) -> Self {
         Self { problems: vec![problem], ..Self::default() }
     }
@@ -82,44 +83,47 @@ pub(super) struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    pub(super) fn check_document(&self, Input { document, named }: Input) -> Findings {
+    pub(super) fn check_document(&self, Input { document, named }: Input) -> DocumentResults {
         match document {
             Ok(document) => contained(&document, || self.check_objects(&document, named)),
-            Err(problem) => Findings::of_problem(problem),
+            Err(problem) => DocumentResults::of_problem(problem),
         }
     }
 
-    fn check_objects(&self, document: &Arc<Document>, named: bool) -> Findings {
+    fn check_objects(&self, document: &Arc<Document>, named: bool) -> DocumentResults {
         let mut objects = load::objects(document, named);
         objects.resources.retain(|resource| self.options.is_in_shard(resource));
         if self.options.shard.is_some_and(|shard| !shard.has(&document.file)) {
             (objects.problems, objects.skipped) = (Vec::new(), 0);
         }
-        let mut findings = Findings {
+        let mut found = DocumentResults {
             problems: objects.problems,
             resources: objects.resources.len(),
             skipped: objects.skipped,
             bytes: document.text.len(),
-            ..Findings::default()
+            ..DocumentResults::default()
         };
         let check = |resource| contained(document, || self.check_resource(resource, None));
         if objects.resources.len() > LONG_LIST {
-            self.options.threads.in_order(objects.resources.iter(), check, |later| findings.append(later));
+            self.options.loader.threads.in_order(objects.resources.iter(), check, |later| found.append(later));
         } else {
-            objects.resources.iter().map(check).for_each(|later| findings.append(later));
+            objects.resources.iter().map(check).for_each(|later| found.append(later));
         }
-        findings.edit = Edit::of(document, &findings.changed);
-        findings
+        found.edit = Edit::of(document, &found.changed);
+        found
     }
 
     /// As `check_document`, but with the record of the runs before.
-    pub(super) fn check_parsed(&self, parsed: &Parsed) -> Findings {
-        let mut findings =
-            Findings { problems: parsed.problems.clone(), resources: parsed.resources.len(), ..Findings::default() };
+    pub(super) fn check_parsed(&self, parsed: &Parsed) -> DocumentResults {
+        let mut found = DocumentResults {
+            problems: parsed.problems.clone(),
+            resources: parsed.resources.len(),
+            ..DocumentResults::default()
+        };
         for (resource, record) in parsed.resources.iter().zip(parsed.records.iter()) {
-            findings.append(contained(&parsed.document, || self.check_resource(resource, Some(record))));
+            found.append(contained(&parsed.document, || self.check_resource(resource, Some(record))));
         }
-        findings
+        found
     }
 
     /// The objects of the cluster state that may be triggers, less the checked resources, which `inputs` finds.
@@ -141,25 +145,25 @@ impl Checker<'_> {
     }
 
     /// Runs the rules that take an object of the cluster state as a trigger. The object itself is not passed on.
-    pub(super) fn check_existing(&self, object: &Existing) -> Findings {
+    pub(super) fn check_existing(&self, object: &Existing) -> DocumentResults {
         contained(&object.origin.document, || {
             let (resource, cluster) = (&object.resource(), self.engine.client());
             let outcome = self.engine.evaluate_existing(resource, &cluster);
-            Findings { resources: 1, ..self.follow_up(resource, outcome, &cluster, false) }
+            DocumentResults { resources: 1, ..self.follow_up(resource, outcome, &cluster, false) }
         })
     }
 
-    pub(super) fn check_payload(&self, path: &Path) -> Findings {
+    pub(super) fn check_payload(&self, path: &Path) -> DocumentResults {
         match load::single(path, |value, origin| Ok(Resource { value: value.clone(), origin: origin.clone() })) {
             Ok(payload) => contained(&payload.origin.document, || {
                 let outcome = self.engine.evaluate_payload(&payload);
-                Findings { resources: 1, ..self.follow_up(&payload, outcome, &self.engine.client(), false) }
+                DocumentResults { resources: 1, ..self.follow_up(&payload, outcome, &self.engine.client(), false) }
             }),
-            Err(problems) => Findings { problems, ..Findings::default() },
+            Err(problems) => DocumentResults { problems, ..DocumentResults::default() },
         }
     }
 
-    fn check_resource(&self, resource: &Resource, record: Option<&Mutex<Record>>) -> Findings {
+    fn check_resource(&self, resource: &Resource, record: Option<&Mutex<Record>>) -> DocumentResults {
         let cluster = self.engine.client();
         let outcome = match record.zip(self.conditions.as_ref()) {
             Some((record, conditions)) => {
@@ -168,21 +172,27 @@ impl Checker<'_> {
             }
             None => self.engine.evaluate(resource, &cluster),
         };
-        let mut findings = self.follow_up(resource, outcome, &cluster, true);
-        findings.problems.extend(self.options.exceptions.unused_among_resources(resource, self.plan));
-        findings
+        let mut found = self.follow_up(resource, outcome, &cluster, true);
+        found.problems.extend(self.options.exceptions.unused_among_resources(resource, self.plan));
+        found
     }
 
-    fn follow_up(&self, resource: &Resource, mut outcome: Outcome, cluster: &Client<'_>, is_input: bool) -> Findings {
+    fn follow_up(
+        &self,
+        resource: &Resource,
+        mut outcome: Outcome,
+        cluster: &Client<'_>,
+        is_input: bool,
+    ) -> DocumentResults {
         let mut consequences =
             if self.options.cascade { self.engine.cascade(resource, &outcome, cluster) } else { Vec::new() };
-        let mut findings = Findings::default();
+        let mut found = DocumentResults::default();
         let mut object = outcome.patched.as_ref().unwrap_or(&resource.value).clone();
         let mut annotation_patch = Vec::new();
         if is_input && self.options.edits_annotations() {
             let Options { annotate, remove_annotations, .. } = self.options;
             let annotated = annotation::annotate(resource, &object, &outcome, *annotate, remove_annotations);
-            findings.problems.extend(annotated.notices);
+            found.problems.extend(annotated.notices);
             (object, annotation_patch) = (annotated.object, annotated.patch);
         }
         // After the annotations, which record the true outcome.
@@ -194,36 +204,36 @@ impl Checker<'_> {
         }
         self.report(
             &Checked { resource, outcome: &outcome, annotation_patch: &annotation_patch, chain: "" },
-            &mut findings,
+            &mut found,
         );
         for Consequence { resource, outcome, chain } in &consequences {
-            self.report(&Checked { resource, outcome, annotation_patch: &[], chain }, &mut findings);
+            self.report(&Checked { resource, outcome, annotation_patch: &[], chain }, &mut found);
         }
 
         if is_input && self.options.fix.is_some() && object != resource.value {
             let (items, before) = (resource.origin.items.clone(), resource.value.clone());
-            findings.changed.push(Changed { items, before, after: object.clone() });
+            found.changed.push(Changed { items, before, after: object.clone() });
         }
         if is_input && self.keeps_inputs {
             let role = Role::Input(outcome.identity.name.clone());
-            findings.manifests.push(Manifest::new(role, outcome.identity.clone(), &object));
+            found.manifests.push(Manifest::new(role, outcome.identity.clone(), &object));
         }
         if self.keeps_generated {
-            findings.manifests.extend(written_targets(&outcome, &consequences, cluster));
+            found.manifests.extend(written_targets(&outcome, &consequences, cluster));
         }
-        findings
+        found
     }
 
-    fn report(&self, checked: &Checked<'_>, findings: &mut Findings) {
-        findings.problems.extend_from_slice(&checked.outcome.notices);
-        findings.tally += checked.outcome.results.iter().map(|result| result.status).collect();
-        findings.reported.resize(self.reporters.len(), String::new());
-        for (reporter, pieces) in self.reporters.iter().zip(&mut findings.reported) {
+    fn report(&self, checked: &Checked<'_>, found: &mut DocumentResults) {
+        found.problems.extend_from_slice(&checked.outcome.notices);
+        found.tally += checked.outcome.results.iter().map(|result| result.status).collect();
+        found.reported.resize(self.reporters.len(), String::new());
+        for (reporter, pieces) in self.reporters.iter().zip(&mut found.reported) {
             reporter.render(checked, pieces);
         }
         match self.conditions {
-            Some(_) => findings.evaluated.push(Evaluated::of(checked)),
-            None => self.renderer.render(checked, &mut findings.rendered),
+            Some(_) => found.evaluated.push(Evaluated::of(checked)),
+            None => self.renderer.render(checked, &mut found.rendered),
         }
     }
 }
@@ -253,9 +263,9 @@ fn written_targets(outcome: &Outcome, consequences: &[Consequence], cluster: &Cl
     latest.into_iter().map(manifest).collect()
 }
 
-fn contained(document: &Document, check: impl FnOnce() -> Findings) -> Findings {
-    contain(check).unwrap_or_else(|cause| Findings {
+fn contained(document: &Document, check: impl FnOnce() -> DocumentResults) -> DocumentResults {
+    contain(check).unwrap_or_else(|cause| DocumentResults {
         tally: Tally { error: 1, ..Tally::default() },
-        ..Findings::of_problem(internal_error(document, &cause))
+        ..DocumentResults::of_problem(internal_error(document, &cause))
     })
 }

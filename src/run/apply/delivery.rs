@@ -1,16 +1,16 @@
-//! Takes each document's findings in input order, and sends every part where it belongs.
+//! Takes each document's results in input order, and sends every part where it belongs.
 
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::check::Findings;
+use super::check::DocumentResults;
 use super::fix::Edit;
 use super::{Options, skipped_line};
 use crate::report::{Assembler, Tally, without_commands};
 use crate::run::Console;
-use crate::run::load::InputFile;
+use crate::run::load::Source;
 use crate::run::output::manifests::{Ledger, Output, Role, Stream};
 use crate::run::output::progress::Progress;
 use crate::run::output::reports::Reports;
@@ -43,7 +43,7 @@ impl<'a> Delivery<'a> {
         options: &'a Options,
         assembler: Box<dyn Assembler>,
         reports: &'a mut Reports,
-        files: &'a [InputFile],
+        files: &'a [Source],
     ) -> Self {
         Self {
             console,
@@ -71,21 +71,21 @@ impl<'a> Delivery<'a> {
         self.output_takes_inputs = output_takes_inputs;
     }
 
-    pub(super) fn push(&mut self, mut findings: Findings) {
-        self.tally += findings.tally;
-        self.resources += findings.resources;
-        self.skipped += findings.skipped;
-        self.edits.extend(findings.edit.take());
-        findings.manifests.retain(|manifest| self.ledger.admit(manifest, &mut findings.problems));
-        findings.problems.retain(|problem| self.is_news(problem));
+    pub(super) fn push(&mut self, mut found: DocumentResults) {
+        self.tally += found.tally;
+        self.resources += found.resources;
+        self.skipped += found.skipped;
+        self.edits.extend(found.edit.take());
+        found.manifests.retain(|manifest| self.ledger.admit(manifest, &mut found.problems));
+        found.problems.retain(|problem| self.is_news(problem));
 
         // This document's own problems reach the reports with the next one, once the console has had them.
-        let reported = self.reports.push(&self.console.take_diagnostics(), &findings.reported);
-        let results = if reported.is_empty() { self.assembler.push(&findings.rendered) } else { reported.into() };
+        let reported = self.reports.push(&self.console.take_diagnostics(), &found.reported);
+        let results = if reported.is_empty() { self.assembler.push(&found.rendered) } else { reported.into() };
         let results =
             if self.options.format.is_for_machines() { (*results).into() } else { without_commands(&results) };
         let mut piped = String::new();
-        for manifest in &findings.manifests {
+        for manifest in &found.manifests {
             if let Some(pipe) = &mut self.pipe {
                 piped.push_str(pipe.push(manifest));
             }
@@ -98,9 +98,9 @@ impl<'a> Delivery<'a> {
 
         let (out, err) = if self.options.results_go_to_stderr() { (&*piped, &*results) } else { (&*results, "") };
         let is_on_screen =
-            !findings.problems.is_empty() || !err.is_empty() || (self.stdout_is_terminal && !out.is_empty());
+            !found.problems.is_empty() || !err.is_empty() || (self.stdout_is_terminal && !out.is_empty());
         let mut print = || {
-            self.console.diagnose_all(&findings.problems);
+            self.console.diagnose_all(&found.problems);
             self.console.err(err);
             self.console.out(out);
             if self.stdout_is_terminal {
@@ -112,7 +112,7 @@ impl<'a> Delivery<'a> {
         } else {
             print()
         }
-        self.progress.advance(findings.bytes, findings.resources);
+        self.progress.advance(found.bytes, found.resources);
     }
 
     fn is_news(&mut self, problem: &Diagnostic) -> bool {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::report::render_patch;
 use crate::run::Console;
-use crate::run::load::InputFile;
+use crate::run::load::Source;
 use crate::run::output::console::counted;
 use crate::run::output::rewrite::Revision;
 use crate::source::{Diagnostic, Document, Severity};
@@ -72,7 +72,7 @@ fn with_changes(written: &Value, changed: &[Changed], depth: usize) -> Value {
 
 impl Fix {
     /// Writes each file, or prints its patch. `edits` are in input order.
-    pub(super) fn finish(self, edits: &[Edit], files: &[InputFile], stdout_is_free: bool, console: &mut Console) {
+    pub(super) fn finish(self, edits: &[Edit], files: &[Source], stdout_is_free: bool, console: &mut Console) {
         let paths: FxHashMap<&str, &Path> = files.iter().filter_map(|file| Some((&*file.name, file.path()?))).collect();
         let (mut changed, mut refused) = (0, 0);
         for edits in edits.chunk_by(|left, right| left.document.file == right.document.file) {

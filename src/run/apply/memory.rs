@@ -8,7 +8,7 @@ use crate::engine::Record;
 use crate::kube::Resource;
 use crate::run::load::compile::{self, Policies};
 use crate::run::load::exceptions::Exceptions;
-use crate::run::load::{self, Input, InputFile, internal_error};
+use crate::run::load::{self, Input, Loader, Source, internal_error};
 use crate::run::schedule::{Threads, contain};
 use crate::run::watch::Memo;
 use crate::source::{Diagnostic, Document, Origin};
@@ -46,7 +46,7 @@ impl Parsed {
 
 impl Memory {
     /// Every document of `files`, or the reason that it cannot be read.
-    pub(super) fn manifests(&self, files: &[InputFile], threads: Threads) -> Vec<Result<Parsed, Diagnostic>> {
+    pub(super) fn manifests(&self, files: &[Source], threads: Threads) -> Vec<Result<Parsed, Diagnostic>> {
         let mut all = Vec::new();
         let parse = |Input { document, named }| Ok(self.manifest(document?, named));
         threads.in_order(load::inputs(files), parse, |parsed| all.push(parsed));
@@ -68,7 +68,7 @@ impl Memory {
     }
 
     pub(super) fn policies(&self, options: &Options) -> Policies {
-        compile::policies_by(&options.policies, options.threads, |input| match &input.document {
+        compile::policies_by(&options.policies, &options.loader, |input| match &input.document {
             Ok(document) => self.policies.get(placed(document, input.named), || compile::policies_of(input)),
             Err(_) => compile::policies_of(input),
         })
@@ -77,8 +77,8 @@ impl Memory {
     /// They are compiled together, since whether one counts may depend on the flags and the clock.
     pub(super) fn exceptions(&self, options: &Options, found: &[&Resource]) -> Exceptions {
         let load =
-            || Arc::new(options.exceptions.load(found.iter().copied(), &options.settings.namespace, options.threads));
-        let loaded = match lasting_texts(&options.exceptions.paths, found) {
+            || Arc::new(options.exceptions.load(found.iter().copied(), &options.settings.namespace, &options.loader));
+        let loaded = match lasting_texts(&options.exceptions.paths, found, &options.loader) {
             Some(texts) => self.exceptions.get(texts, load),
             None => load(),
         };
@@ -98,8 +98,8 @@ fn placed(document: &Document, named: bool) -> Placed {
 }
 
 /// The documents of the exceptions, unless one cannot be read or may expire.
-fn lasting_texts(paths: &[PathBuf], found: &[&Resource]) -> Option<Vec<Placed>> {
-    let discovered = load::discover(paths);
+fn lasting_texts(paths: &[PathBuf], found: &[&Resource], loader: &Loader) -> Option<Vec<Placed>> {
+    let discovered = loader.discover(paths);
     let read = load::inputs(&discovered.files).map(|input| Some(placed(&*input.document.ok()?, input.named)));
     let texts: Vec<_> =
         read.chain(found.iter().map(|it| Some(placed(&it.origin.document, false)))).collect::<Option<_>>()?;

@@ -20,13 +20,13 @@ use self::delivery::Delivery;
 pub(crate) use self::fix::Fix;
 use self::memory::Memory;
 pub(crate) use self::shard::Shard;
+use self::stopwatch::Stopwatch;
 pub(crate) use self::watched::Watched;
-use super::apply::stopwatch::Stopwatch;
 use super::load::{self, cluster_state, compile, exceptions, settings};
 use super::output::console::counted;
 use super::output::manifests::Output;
 use super::output::reports::{Report, Reports};
-use super::{Console, Threads};
+use super::{Console, Loader};
 use crate::engine::{Engine, Explain, Settings};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
@@ -62,7 +62,7 @@ pub(crate) struct Options {
     pub(crate) shard: Option<Shard>,
     /// The configuration file in force.
     pub(crate) config: Option<PathBuf>,
-    pub(crate) threads: Threads,
+    pub(crate) loader: Loader,
 }
 
 impl Options {
@@ -106,7 +106,7 @@ fn check_all(
 ) -> Tally {
     let baseline = options.baseline.as_ref().map(Baseline::open).transpose();
     let Ok(baseline) = baseline.map_err(|problems| console.diagnose_all(&problems)) else { return Tally::default() };
-    let mut discovered = load::discover(&options.resources);
+    let mut discovered = options.loader.discover(&options.resources);
     let staged = options.files.as_ref().map(|names| staged::pick(names, &discovered.files, options));
     if let Some(staged) = staged.as_ref().filter(|_| options.resources.is_empty()) {
         discovered.files.clone_from(&staged.files);
@@ -123,7 +123,7 @@ fn check_all(
 
     console.diagnose_all(&discovered.problems);
     console.diagnose_all(&resources.problems);
-    console.err(&left_out_line("ignored", discovered.ignored, "path", "by `.gitignore` or `ignore`"));
+    console.err(&left_out_line("ignored", discovered.ignored.count(), "path", "by `.gitignore` or `ignore`"));
     if let Some(staged) = &staged {
         console.diagnose_all(&staged.problems);
         console.err(&left_out_line(
@@ -134,7 +134,7 @@ fn check_all(
         ));
     }
     let files = staged.as_ref().map_or(resources.files(), |staged| &staged.files);
-    let (existing, problems) = cluster_state::index(existing, &options.cluster_state, options.threads);
+    let (existing, problems) = cluster_state::index(existing, &options.cluster_state, &options.loader);
     is_usable &= !problems.iter().any(Diagnostic::is_error);
     console.diagnose_all(&problems);
     let snapshot = settings.snapshot(existing, &search);
@@ -162,17 +162,17 @@ fn check_all(
     let mut delivery = Delivery::new(console, options, renderer.assembler(), reports, files);
     delivery.send_manifests(pipes, output, output_takes_inputs);
     let inputs = load::inputs(files);
-    options.threads.in_order(inputs, |input| checker.check_document(input), |findings| delivery.push(findings));
-    options.threads.in_order(
+    options.loader.threads.in_order(inputs, |input| checker.check_document(input), |found| delivery.push(found));
+    options.loader.threads.in_order(
         options.payloads.iter().filter(|path| options.shard.is_none_or(|shard| shard.has(&path.to_string_lossy()))),
         |path| checker.check_payload(path),
-        |findings| delivery.push(findings),
+        |found| delivery.push(found),
     );
     let triggers = checker
         .existing_triggers(&search)
         .into_iter()
         .filter(|trigger| options.shard.is_none_or(|shard| shard.has_resource(&trigger.identity)));
-    options.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |findings| delivery.push(findings));
+    options.loader.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |found| delivery.push(found));
     is_usable &= !delivery.saw_error;
     let edits = std::mem::take(&mut delivery.edits);
     let tally = delivery.finish(discovered.problems.is_empty() && staged.is_none() && options.shard.is_none());
@@ -209,7 +209,7 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
     if !options.policies.is_empty() {
         policies = match memory {
             Some(memory) => memory.policies(options),
-            None => compile::policies(&options.policies, options.threads),
+            None => compile::policies(&options.policies, &options.loader),
         };
     }
     problems.extend(policies.problems);
@@ -221,7 +221,7 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
     let found = among_policies.chain(&among_resources);
     let exceptions = match memory {
         Some(memory) => memory.exceptions(options, &found.collect::<Vec<_>>()),
-        None => sources.load(found, &options.settings.namespace, options.threads),
+        None => sources.load(found, &options.settings.namespace, &options.loader),
     };
     problems.extend(exceptions.problems);
     if !is_usable {

@@ -5,24 +5,23 @@ use std::sync::Arc;
 
 use crate::cluster::Existing;
 use crate::kube::Resource;
-use crate::run::load::{self, Input, inputs};
-use crate::run::schedule::Threads;
+use crate::run::load::{self, Input, Loader, inputs};
 use crate::source::{Diagnostic, Document, Origin};
 use crate::yaml;
 
 type Found<T> = (Vec<T>, Vec<Diagnostic>);
 
 /// Every object under `paths`, in order, and the problems of the files that are unusable.
-pub(crate) fn load(paths: &[PathBuf], threads: Threads) -> Found<Resource> {
-    read(Vec::new(), paths, threads, |document, named| {
+pub(crate) fn load(paths: &[PathBuf], loader: &Loader) -> Found<Resource> {
+    read(Vec::new(), paths, loader, |document, named| {
         let found = load::objects(document, named);
         (found.resources, found.problems)
     })
 }
 
 /// As `load`, after the `given` objects. Each is checked, and then kept as text until it is needed.
-pub(crate) fn index(given: Vec<Resource>, paths: &[PathBuf], threads: Threads) -> Found<Existing> {
-    read(given.into_iter().map(Existing::from).collect(), paths, threads, |document, named| {
+pub(crate) fn index(given: Vec<Resource>, paths: &[PathBuf], loader: &Loader) -> Found<Existing> {
+    read(given.into_iter().map(Existing::from).collect(), paths, loader, |document, named| {
         item_by_item(document).unwrap_or_else(|| {
             let found = load::objects(document, named);
             (found.resources.into_iter().map(Existing::of_document).collect(), found.problems)
@@ -45,13 +44,13 @@ fn item_by_item(document: &Arc<Document>) -> Option<Found<Existing>> {
 fn read<T: Send>(
     mut objects: Vec<T>,
     paths: &[PathBuf],
-    threads: Threads,
+    loader: &Loader,
     objects_of: impl Fn(&Arc<Document>, bool) -> Found<T> + Sync,
 ) -> Found<T> {
-    let discovered = load::discover(paths);
+    let discovered = loader.discover(paths);
     let mut problems = discovered.problems;
     let parse = |Input { document, named }: Input| document.map(|document| objects_of(&document, named));
-    threads.in_order(inputs(&discovered.files), parse, |found| match found {
+    loader.threads.in_order(inputs(&discovered.files), parse, |found| match found {
         Ok((own, faults)) => {
             objects.extend(own);
             problems.extend(faults);

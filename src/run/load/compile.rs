@@ -10,7 +10,7 @@ use crate::kube::{Identity, Resource};
 use crate::plan::CompiledPolicy;
 use crate::policy;
 use crate::policy::PolicyInfo;
-use crate::run::load::{self, Input, inputs, internal_error, place_of};
+use crate::run::load::{self, Input, Loader, inputs, internal_error, place_of};
 use crate::run::schedule::{Threads, contain};
 use crate::source::{Diagnostic, Document};
 
@@ -30,15 +30,15 @@ pub(crate) struct Policies {
 }
 
 /// Compiles every policy under `paths`. One that is refused hides no other.
-pub(crate) fn policies(paths: &[PathBuf], threads: Threads) -> Policies {
-    policies_by(paths, threads, policies_of)
+pub(crate) fn policies(paths: &[PathBuf], loader: &Loader) -> Policies {
+    policies_by(paths, loader, policies_of)
 }
 
 /// As `policies`, with a stand-in for `policies_of`.
-pub(crate) fn policies_by(paths: &[PathBuf], threads: Threads, compile: impl Fn(Input) -> Policies + Sync) -> Policies {
-    let discovered = load::discover(paths);
+pub(crate) fn policies_by(paths: &[PathBuf], loader: &Loader, compile: impl Fn(Input) -> Policies + Sync) -> Policies {
+    let discovered = loader.discover(paths);
     let mut all = Policies { problems: discovered.problems, ..Policies::default() };
-    threads.in_order(inputs(&discovered.files), compile, |some| {
+    loader.threads.in_order(inputs(&discovered.files), compile, |some| {
         all.compiled.extend(some.compiled);
         all.exceptions.extend(some.exceptions);
         all.problems.extend(some.problems);
@@ -49,7 +49,7 @@ pub(crate) fn policies_by(paths: &[PathBuf], threads: Threads, compile: impl Fn(
         let problem = Diagnostic::error("no-policy", format!("no policy found in {}", names.join(", ")));
         all.problems.push(problem.with_help("folders are searched for `.yaml`, `.yml` and `.json` files"));
     }
-    all.problems.extend(shared_names(&all.compiled, threads));
+    all.problems.extend(shared_names(&all.compiled, loader.threads));
     all
 }
 

@@ -1,10 +1,10 @@
-//! Reads the documents of the files that the user gave.
+//! Reads the documents of sources: as a stream, or the only one.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Source;
 use crate::run::Console;
-use crate::run::load::{self, InputFile};
 use crate::source::{Diagnostic, Document, Origin, Place};
 use crate::value::Value;
 use crate::{value, yaml};
@@ -17,7 +17,7 @@ pub(crate) struct Input {
 }
 
 /// Every document of every file, read as it is asked for.
-pub(crate) fn inputs(files: &[InputFile]) -> impl Iterator<Item = Input> + Send {
+pub(crate) fn inputs(files: &[Source]) -> impl Iterator<Item = Input> + Send {
     files.iter().flat_map(|file| file.documents().map(|document| Input { document, named: file.named }))
 }
 
@@ -34,12 +34,8 @@ pub(crate) fn single<T>(
     if path.is_dir() {
         return Err(refusal("expected a file, found a folder".to_owned()));
     }
-    let discovered = load::discover(&[path.to_owned()]);
-    if !discovered.problems.is_empty() {
-        return Err(discovered.problems);
-    }
     let mut documents = Vec::new();
-    for Input { document, .. } in inputs(&discovered.files) {
+    for document in Source::argument(path).documents() {
         let document = document.map_err(|problem| vec![problem])?;
         let value = yaml::parse(&document).map_err(|problem| vec![problem])?;
         if !value.is_null() {
@@ -61,7 +57,7 @@ pub(crate) fn internal_error(document: &Document, cause: &str) -> Diagnostic {
 
 /// The first document that is not empty, or null.
 pub(crate) fn first_document(
-    file: InputFile,
+    file: Source,
     parse: fn(&Document) -> Result<Value, Diagnostic>,
     console: &mut Console,
 ) -> Result<Value, Diagnostic> {

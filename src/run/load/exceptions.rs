@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::kube::{Identity, Resource};
 use crate::plan::{Exception, Plan};
 use crate::policy;
-use crate::run::load::{self, Input, inputs, internal_error, place_of};
-use crate::run::schedule::{Threads, contain};
+use crate::run::load::{self, Input, Loader, inputs, internal_error, place_of};
+use crate::run::schedule::contain;
 use crate::source::Diagnostic;
 use crate::value::{Str, Value};
 
@@ -42,9 +42,9 @@ impl Sources {
         &self,
         found: impl Iterator<Item = &'a Resource>,
         default_namespace: &str,
-        threads: Threads,
+        loader: &Loader,
     ) -> Exceptions {
-        let mut all = if self.paths.is_empty() { Exceptions::default() } else { read(&self.paths, threads) };
+        let mut all = if self.paths.is_empty() { Exceptions::default() } else { read(&self.paths, loader) };
         found.filter(|object| is_exception(&object.value)).for_each(|object| all.add(object));
         let now = jiff::Timestamp::now();
         all.compiled.retain(|exception| {
@@ -92,10 +92,10 @@ pub(crate) fn is_exception(object: &Value) -> bool {
     object.field("kind").text() == KIND && policy::is_policy(object)
 }
 
-fn read(paths: &[PathBuf], threads: Threads) -> Exceptions {
-    let discovered = load::discover(paths);
+fn read(paths: &[PathBuf], loader: &Loader) -> Exceptions {
+    let discovered = loader.discover(paths);
     let mut all = Exceptions { compiled: Vec::new(), problems: discovered.problems };
-    threads.in_order(inputs(&discovered.files), exceptions_of, |some| {
+    loader.threads.in_order(inputs(&discovered.files), exceptions_of, |some| {
         all.compiled.extend(some.compiled);
         all.problems.extend(some.problems);
     });

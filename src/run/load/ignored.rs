@@ -2,61 +2,84 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
-use super::config::is_repository_root;
+use super::config::{Config, each, is_repository_root};
+use crate::source::Diagnostic;
 
-/// Set once, before any walk, since it holds for every path of the run.
-static CONFIGURED: OnceLock<Rules> = OnceLock::new();
-
-struct Rules {
-    globs: Gitignore,
-    obeys_gitignore: bool,
+/// The default obeys `.gitignore`, and has no patterns of its own.
+#[derive(Clone, Default)]
+pub(crate) struct IgnoreRules {
+    configured: Option<Arc<Gitignore>>,
+    disregards_gitignore: bool,
 }
 
-/// Makes later walks leave out `globs`, which are written as in a `.gitignore` in `folder`.
-pub(crate) fn configure<'a>(
-    folder: &Path,
-    globs: impl Iterator<Item = &'a str>,
-    obeys_gitignore: bool,
-) -> Result<(), String> {
-    let mut builder = GitignoreBuilder::new(fs::canonicalize(Path::new(".").join(folder)).unwrap_or_default());
-    for glob in globs {
-        builder.add_line(None, glob).map_err(|error| error.to_string())?;
+impl IgnoreRules {
+    pub(crate) fn new(config: Option<&Config>, obeys_gitignore: bool) -> Result<Self, Diagnostic> {
+        let configured = config.filter(|config| !config.get("ignore").is_null()).map(|config| {
+            let refused =
+                |cause: ignore::Error| config.problem(&["ignore"], &cause.to_string(), "write it as in a `.gitignore`");
+            let folder = fs::canonicalize(Path::new(".").join(config.folder())).unwrap_or_default();
+            let mut builder = GitignoreBuilder::new(folder);
+            for glob in each(config.get("ignore")) {
+                builder.add_line(None, glob.text()).map_err(refused)?;
+            }
+            builder.build().map(Arc::new).map_err(refused)
+        });
+        Ok(Self { configured: configured.transpose()?, disregards_gitignore: !obeys_gitignore })
     }
-    let globs = builder.build().map_err(|error| error.to_string())?;
-    CONFIGURED.get_or_init(|| Rules { globs, obeys_gitignore });
-    Ok(())
+
+    /// Whether the configuration leaves out the file at the real path `file`, or a folder above it.
+    pub(crate) fn is_configured_out(&self, file: &Path) -> bool {
+        self.configured_for(file).is_some_and(|globs| globs.matched_path_or_any_parents(file, false).is_ignore())
+    }
+
+    /// Only the entry itself is judged, so an ignored folder is read if the user names it.
+    pub(super) fn hides(&self, entry: &Path, is_folder: bool) -> bool {
+        self.configured_for(entry).is_some_and(|globs| globs.matched(entry, is_folder).is_ignore())
+    }
+
+    fn configured_for(&self, real: &Path) -> Option<&Gitignore> {
+        self.configured.as_deref().filter(|globs| real.starts_with(globs.path()))
+    }
 }
 
-/// Whether the configuration leaves out the file at the real path `file`, or a folder above it.
-pub(crate) fn is_configured_out(file: &Path) -> bool {
-    configured_for(file).is_some_and(|globs| globs.matched_path_or_any_parents(file, false).is_ignore())
+/// The folders and wanted files that a walk left out. It does not look into such a folder.
+#[derive(Debug, Default)]
+pub(crate) struct Ignored {
+    pub(crate) by_configuration: Vec<PathBuf>,
+    pub(crate) by_gitignore: Vec<PathBuf>,
+}
+
+impl Ignored {
+    pub(crate) fn count(&self) -> usize {
+        self.by_configuration.len() + self.by_gitignore.len()
+    }
 }
 
 /// Reads each folder's `.gitignore` once.
 #[derive(Default)]
-pub(super) struct Ignored(FxHashMap<OsString, InForce>);
+pub(super) struct Gitignores(FxHashMap<OsString, InForce>);
 
 /// The files that govern the entries of one folder, outermost first, from the root of its repository down.
 #[derive(Clone, Default)]
 pub(super) struct InForce(Vec<Arc<Gitignore>>);
 
-impl Ignored {
+impl Gitignores {
     /// `folder` has its links resolved.
-    pub(super) fn in_force(&mut self, folder: &Path) -> InForce {
-        if CONFIGURED.get().is_some_and(|rules| !rules.obeys_gitignore) {
+    pub(super) fn in_force(&mut self, folder: &Path, rules: &IgnoreRules) -> InForce {
+        if rules.disregards_gitignore {
             return InForce::default();
         }
         if let Some(known) = self.0.get(folder.as_os_str()) {
             return known.clone();
         }
         let outer = folder.parent().filter(|_| !is_repository_root(folder));
-        let mut files = outer.map(|outer| self.in_force(outer)).unwrap_or_default();
+        let mut files = outer.map(|outer| self.in_force(outer, rules)).unwrap_or_default();
         let own = folder.join(".gitignore");
         if own.is_file() {
             files.0.push(Gitignore::new(own).0.into());
@@ -67,14 +90,8 @@ impl Ignored {
 }
 
 impl InForce {
-    /// Only the entry itself is judged, so an ignored folder is read if the user names it.
-    pub(super) fn leaves_out(&self, entry: &Path, is_folder: bool) -> bool {
+    pub(super) fn hides(&self, entry: &Path, is_folder: bool) -> bool {
         let mut matches = self.0.iter().rev().map(|file| file.matched(entry, is_folder));
-        configured_for(entry).is_some_and(|globs| globs.matched(entry, is_folder).is_ignore())
-            || matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
     }
-}
-
-fn configured_for(real: &Path) -> Option<&'static Gitignore> {
-    CONFIGURED.get().map(|rules| &rules.globs).filter(|globs| !globs.is_empty() && real.starts_with(globs.path()))
 }

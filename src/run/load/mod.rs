@@ -1,22 +1,40 @@
-//! From paths on the command line to Kubernetes objects: find the files, stream their documents, check each one.
+//! From paths on the command line to Kubernetes objects: find the sources, stream their documents, check each one.
 
-pub(crate) mod cluster_state;
-pub(crate) mod compile;
+pub(super) mod cluster_state;
+pub(super) mod compile;
 pub(crate) mod config;
 mod discover;
 mod documents;
 pub(crate) mod exceptions;
-mod file;
 mod ignored;
 mod objects;
 mod rereadable;
 pub(crate) mod settings;
+mod source;
 #[cfg(test)]
 mod tests;
+mod walk;
 
-pub(crate) use discover::{discover, has_manifest_extension, is_url};
-pub(crate) use documents::{Input, first_document, inputs, internal_error, place_of, single};
-pub(crate) use file::{InputFile, Source};
-pub(crate) use ignored::{configure as configure_ignored, is_configured_out};
-pub(crate) use objects::{objects, objects_of_item};
-pub(crate) use rereadable::Rereadable;
+pub(super) use documents::{Input, first_document, inputs, internal_error, place_of, single};
+pub(crate) use ignored::IgnoreRules;
+pub(super) use objects::{objects, objects_of_item};
+pub(super) use rereadable::Rereadable;
+pub(crate) use source::{Source, is_url};
+pub(crate) use walk::Wanted;
+pub(super) use walk::{Walk, has_manifest_extension};
+
+use super::Threads;
+
+/// How a command reads its input.
+#[derive(Clone)]
+pub(crate) struct Loader {
+    pub(crate) ignore: IgnoreRules,
+    pub(crate) threads: Threads,
+}
+
+impl Loader {
+    /// For work that is itself one of many parallel items.
+    pub(crate) fn on_one_thread(ignore: &IgnoreRules) -> Self {
+        Self { ignore: ignore.clone(), threads: Threads(Some(std::num::NonZeroUsize::MIN)) }
+    }
+}

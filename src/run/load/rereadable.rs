@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use memchr::memmem::Finder;
 
-use super::file::{CHUNK, InputFile, Source, unreadable};
 use super::objects;
+use super::source::{CHUNK, Source};
 use crate::kube::Resource;
 use crate::source::Diagnostic;
 use crate::yaml::Splitter;
@@ -16,30 +16,19 @@ use crate::yaml::Splitter;
 const MEMORY_BYTES: u64 = 16 << 20;
 
 pub(crate) struct Rereadable {
-    files: Vec<InputFile>,
+    files: Vec<Source>,
     pub(crate) problems: Vec<Diagnostic>,
 }
 
 impl Rereadable {
     /// Drains stdin and any other pipe among `files`.
-    pub(crate) fn new(mut files: Vec<InputFile>) -> Self {
+    pub(crate) fn new(mut files: Vec<Source>) -> Self {
         let mut problems = Vec::new();
-        files.retain_mut(|file| {
-            if matches!(file.source, Source::Stdin | Source::Pipe(_)) {
-                match file.source.open().and_then(Spool::drain) {
-                    Ok(spool) => file.source = Source::Spooled(Arc::new(spool)),
-                    Err(error) => {
-                        problems.push(unreadable(&file.name, &error));
-                        return false;
-                    }
-                }
-            }
-            true
-        });
+        files.retain_mut(|file| file.hold().map_err(|problem| problems.push(problem)).is_ok());
         Self { files, problems }
     }
 
-    pub(crate) fn files(&self) -> &[InputFile] {
+    pub(crate) fn files(&self) -> &[Source] {
         &self.files
     }
 
@@ -52,16 +41,20 @@ impl Rereadable {
     }
 }
 
-/// All that a pipe held.
+/// Text in memory, or all that a pipe held.
 #[derive(Debug)]
-pub(crate) struct Spool {
+pub(super) struct Spool {
     head: Vec<u8>,
     tail: Option<Mutex<File>>,
-    pub(crate) length: u64,
+    pub(super) length: u64,
 }
 
 impl Spool {
-    fn drain(mut pipe: Box<dyn Read + Send>) -> io::Result<Self> {
+    pub(super) fn of(head: Vec<u8>) -> Self {
+        Self { length: head.len() as u64, head, tail: None }
+    }
+
+    pub(super) fn drain(mut pipe: Box<dyn Read + Send>) -> io::Result<Self> {
         let mut head = Vec::new();
         let mut length = pipe.by_ref().take(MEMORY_BYTES).read_to_end(&mut head)? as u64;
         let mut tail = None;

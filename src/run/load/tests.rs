@@ -4,9 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::discover;
 use super::discover::Discovered;
-use super::objects;
+use super::{IgnoreRules, Loader, Source, Wanted, objects};
 use crate::kube::Identity;
 use crate::source::Document;
 
@@ -20,8 +19,12 @@ fn folder_with(names: &[&str]) -> tempfile::TempDir {
     folder
 }
 
+fn loader() -> Loader {
+    Loader::on_one_thread(&IgnoreRules::default())
+}
+
 fn search(root: &Path, paths: &[&str]) -> Discovered {
-    discover(&paths.iter().map(|path| root.join(path)).collect::<Vec<_>>())
+    loader().discover(&paths.iter().map(|path| root.join(path)).collect::<Vec<_>>())
 }
 
 fn names<'a>(found: &'a Discovered, root: &Path) -> Vec<(&'a str, bool)> {
@@ -45,10 +48,41 @@ fn folders_are_walked_in_order_and_each_file_counts_once() {
 }
 
 #[test]
+fn a_walk_tells_what_gitignore_hid() {
+    let root = folder_with(&["m/-a.yaml", "m/b.yaml", "m/out/c.yaml", "m/own/.git/HEAD", "m/own/-d.yaml", "m/-e.txt"]);
+    // These names sort before `.gitignore`, and a repository inside has its own rules.
+    fs::write(root.path().join("m/.gitignore"), "-*\nout/\n").unwrap();
+    let found = search(root.path(), &["m"]);
+    assert_eq!(names(&found, root.path()), [("m/b.yaml", false), ("m/own/-d.yaml", false)]);
+    assert_eq!(found.ignored.by_gitignore, ["m/-a.yaml", "m/out"].map(|name| root.path().join(name)));
+}
+
+#[test]
+fn the_dot_folders_that_are_opened_depend_on_what_is_wanted() {
+    let root = folder_with(&[".git/t.yaml", ".kyverno-test/t.yaml", ".other/t.yaml", "a.yaml"]);
+    for (wanted, expected) in [
+        (Wanted::Manifests, &["a.yaml"][..]),
+        (Wanted::ManifestsAndTests, &[".kyverno-test/t.yaml", "a.yaml"]),
+        (Wanted::TestFiles("t.yaml".into()), &[".kyverno-test/t.yaml", ".other/t.yaml"]),
+    ] {
+        let found = loader().discover_all(wanted, &[root.path().into()]);
+        assert_eq!(names(&found, root.path()).iter().map(|(name, _)| *name).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn text_in_memory_is_read_as_a_file_would_be() {
+    let source = Source::in_memory("buffer.yaml", "\u{feff}a: 1\n---\nb: 2\n");
+    let places: Vec<_> = source.documents().map(|document| document.unwrap().place(0..0).to_string()).collect();
+    assert_eq!(places, ["buffer.yaml:1:1", "buffer.yaml:2:1"]);
+    assert_eq!(source.whole().unwrap().text, "a: 1\n---\nb: 2\n");
+}
+
+#[test]
 fn each_unusable_path_is_reported() {
     let root = folder_with(&["text/notes.txt"]);
     assert_eq!(codes(&search(root.path(), &["absent.yaml", "text"])), ["missing-path", "empty-folder"]);
-    let found = discover(&["https://example.com/a.yaml".into(), "-".into(), "-".into()]);
+    let found = loader().discover(&["https://example.com/a.yaml".into(), "-".into(), "-".into()]);
     assert_eq!((codes(&found), found.files.len()), (vec!["remote-path"], 1));
 }
 

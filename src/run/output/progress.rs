@@ -1,17 +1,16 @@
 //! A progress bar on stderr, for a run that has lasted long enough to want one.
 
-use std::fs;
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::run::load::{InputFile, Source};
+use crate::run::load::Source;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Progress<'a> {
-    files: &'a [InputFile],
+    files: &'a [Source],
     /// `None` when stderr is no terminal.
     started: Option<Instant>,
     bar: Option<ProgressBar>,
@@ -20,7 +19,7 @@ pub(crate) struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub(crate) fn new(files: &'a [InputFile]) -> Self {
+    pub(crate) fn new(files: &'a [Source]) -> Self {
         Self { files, started: io::stderr().is_terminal().then(Instant::now), bar: None, bytes: 0, resources: 0 }
     }
 
@@ -46,12 +45,7 @@ impl<'a> Progress<'a> {
 
     /// A spooled pipe has a size too. Any input without one turns the bar into a spinner.
     fn new_bar(&self) -> ProgressBar {
-        let size = |file: &InputFile| match &file.source {
-            Source::Path(path) => Some(fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len()),
-            Source::Spooled(spool) => Some(spool.length),
-            Source::Stdin | Source::Pipe(_) => None,
-        };
-        let (bar, template) = match self.files.iter().map(size).sum() {
+        let (bar, template) = match self.files.iter().map(Source::length).sum() {
             Some(total) => (ProgressBar::new(total), "checking [{bar:30}] {percent}%, {msg}, {elapsed}"),
             None => (ProgressBar::no_length(), "checking {spinner} {msg}, {elapsed}"),
         };

@@ -5,9 +5,10 @@ use std::io;
 use std::path::Path;
 
 use super::draft::Draft;
+use crate::run::load::Source;
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
-use crate::yaml::{Splitter, emit, encode_like};
+use crate::yaml::{Mark, emit};
 
 /// Gives some documents of a file new text, keeping its encoding and every other byte.
 ///
@@ -18,7 +19,7 @@ pub(crate) fn rewrite(path: &Path, changes: &[(&Document, String)]) -> Result<()
 
 /// The text of a file, before and after the changes of a `rewrite`.
 pub(crate) struct Revision {
-    bytes: Vec<u8>,
+    mark: Mark,
     pub(crate) old: String,
     pub(crate) new: String,
 }
@@ -27,8 +28,10 @@ impl Revision {
     pub(crate) fn of(path: &Path, changes: &[(&Document, String)]) -> Result<Self, Diagnostic> {
         let bytes = fs::read(path).map_err(|cause| unwritable(path, &cause))?;
         let mut changes = changes.iter().peekable();
-        let (mut old, mut new) = (String::with_capacity(bytes.len()), String::with_capacity(bytes.len()));
-        for document in documents(path, &bytes)? {
+        let mark = Mark::of(&bytes);
+        let (mut old, mut new) = (mark.text().to_owned(), mark.text().to_owned());
+        for document in Source::in_memory(&path.to_string_lossy(), bytes).documents() {
+            let document = document?;
             let change =
                 changes.next_if(|(read, _)| read.first_line == document.first_line && read.text == document.text);
             old.push_str(&document.text);
@@ -38,32 +41,26 @@ impl Revision {
             let refusal = Diagnostic::error("file-changed", "the file changed after it was read, and is left alone");
             return Err(refusal.in_file(stale.file.clone()).with_help("run the command again"));
         }
-        Ok(Self { bytes, old, new })
+        Ok(Self { mark, old, new })
     }
 
     pub(crate) fn write(self, path: &Path) -> Result<(), Diagnostic> {
-        write_atomically(path, &encode_like(&self.bytes, self.new))
+        write_atomically(path, &self.mark.encode(self.new))
     }
 }
 
 /// Adds YAML documents at the end of a file, which need not exist.
 pub(crate) fn append(path: &Path, values: &[Value]) -> Result<(), Diagnostic> {
     let bytes = if path.exists() { fs::read(path).map_err(|cause| unwritable(path, &cause))? } else { Vec::new() };
-    let mut text: String = documents(path, &bytes)?.into_iter().map(|document| document.text).collect();
+    let mark = Mark::of(&bytes);
+    let mut text = Source::in_memory(&path.to_string_lossy(), bytes).whole()?.text;
     let mut added = String::from(if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
     for value in values {
         added.push_str(if text.is_empty() && added.is_empty() { "" } else { "---\n" });
         emit(value, &mut added);
     }
     text += &if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
-    write_atomically(path, &encode_like(&bytes, text))
-}
-
-fn documents(path: &Path, bytes: &[u8]) -> Result<Vec<Document>, Diagnostic> {
-    let mut splitter = Splitter::new(path.to_string_lossy().into());
-    splitter.push(bytes);
-    splitter.finish();
-    std::iter::from_fn(|| splitter.next_document()).collect()
+    write_atomically(path, &mark.encode(mark.text().to_owned() + &text))
 }
 
 /// Creates or replaces a file. A symbolic link is followed, and permissions stay.

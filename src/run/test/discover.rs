@@ -1,55 +1,41 @@
 //! Finds test files, and resolves the paths that they name.
 
 use std::fs;
-use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use crate::run::load::{IgnoreRules, Walk, Wanted};
 use crate::source::Diagnostic;
 
-/// Each of `paths` that is a file, and each file called `file_name` under the others, hidden folders included.
-pub(super) fn test_files(paths: &[PathBuf], file_name: &str) -> (Vec<PathBuf>, Vec<Diagnostic>) {
+/// Each of `paths` that is a file, and each file called `file_name` under the others.
+pub(super) fn test_files(paths: &[PathBuf], file_name: &str, ignore: &IgnoreRules) -> (Vec<PathBuf>, Vec<Diagnostic>) {
     let (mut files, mut problems) = (Vec::new(), Vec::new());
-    let mut pending: Vec<_> = paths.iter().rev().map(|path| (path.clone(), path.is_file())).collect();
-    while let Some((path, is_file)) = pending.pop() {
-        if is_file {
-            files.push(cleaned(&path));
-            continue;
-        }
-        match children(&path, file_name) {
-            Ok(children) => pending.extend(children.into_iter().rev()),
-            Err(_) if path.to_string_lossy().contains("://") => problems.push(
-                Diagnostic::error(
-                    "offline",
-                    format!("`{}` needs the network, which kyverno-rs never uses", path.display()),
-                )
-                .with_help("run `git clone` first, and pass the local folder"),
-            ),
-            Err(cause) => {
-                problems.push(Diagnostic::error("unreadable", format!("cannot read `{}`: {cause}", path.display())))
-            }
+    let walk = Walk::new(Wanted::TestFiles(file_name.into()), ignore);
+    for path in paths {
+        if path.is_file() {
+            files.push(cleaned(path));
+        } else if let Err(cause) = fs::read_dir(path) {
+            problems.push(unusable(path, &cause));
+        } else {
+            let walked = walk.folder(&cleaned(path));
+            files.extend(walked.files.into_iter().map(|(path, _)| cleaned(&path)));
+            problems.extend(walked.problems);
         }
     }
+    // By name, since two links to one file are two tests: each reads the files beside it.
     let mut seen = FxHashSet::default();
     files.retain(|file| seen.insert(file.clone()));
     (files, problems)
 }
 
-/// The folders and test files in `folder`, sorted, each with whether it is a file. Links to folders are not followed.
-fn children(folder: &Path, file_name: &str) -> io::Result<Vec<(PathBuf, bool)>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let is_folder = entry.file_type()?.is_dir();
-        if entry.file_name() == if is_folder { ".git" } else { file_name } {
-            found.extend((!is_folder).then(|| (entry.path(), true)));
-        } else if is_folder {
-            found.push((entry.path(), false));
-        }
+fn unusable(path: &Path, cause: &std::io::Error) -> Diagnostic {
+    let name = path.to_string_lossy();
+    if !name.contains("://") {
+        return Diagnostic::error("unreadable", format!("cannot read `{name}`: {cause}"));
     }
-    found.sort();
-    Ok(found)
+    Diagnostic::error("offline", format!("`{name}` needs the network, which kyverno-rs never uses"))
+        .with_help("run `git clone` first, and pass the local folder")
 }
 
 /// Where `name` leads when it stands in the test file `test`.

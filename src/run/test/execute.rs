@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fixture::{Fixture, Loader};
+use super::fixture::{Fixture, FixtureReader};
 use super::judge::{Judge, wanted_status};
 use super::policies::PolicyCache;
 use super::selector::Selector;
@@ -13,40 +13,49 @@ use crate::engine::{Engine, Operation, decode_file};
 use crate::kube::{Identity, Resource};
 use crate::policy::{Phase, RuleInfo};
 use crate::report::test::{Evaluation, FileRun, TestRun};
-use crate::run::load;
+use crate::run::load::{self, Loader, Source};
 use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Origin};
 use crate::value::Value;
 use crate::{value, yaml};
 
-pub(super) fn run_file(path: &Path, selector: &Selector, policies: &PolicyCache) -> FileRun {
-    let discovered = load::discover(&[path.to_owned()]);
-    let mut run = FileRun { read: vec![path.to_owned()], problems: discovered.problems, tests: Vec::new() };
-    let mut is_empty = true;
-    for input in load::inputs(&discovered.files) {
-        let done = input.document.map_err(|problem| vec![problem]).and_then(|document| {
-            let parse_and_run = || {
-                let value = yaml::parse(&document).map_err(|problem| vec![problem])?;
-                is_empty &= value.is_null();
-                run_document(path, &value, Origin::of(document.clone()), selector, policies, &mut run)
-            };
-            contain(parse_and_run).unwrap_or_else(|cause| Err(vec![load::internal_error(&document, &cause)]))
-        });
-        run.problems.extend(done.err().unwrap_or_default());
+/// What the test files of a run share.
+pub(super) struct Runner<'a> {
+    pub(super) selector: &'a Selector,
+    pub(super) policies: &'a PolicyCache,
+    /// Tests run in parallel, so the work within one does not.
+    pub(super) loader: Loader,
+}
+
+impl Runner<'_> {
+    /// The names in `source` are relative to `path`.
+    pub(super) fn run_file(&self, path: &Path, source: &Source) -> FileRun {
+        let mut run = FileRun { read: vec![path.to_owned()], problems: Vec::new(), tests: Vec::new() };
+        let mut is_empty = true;
+        for document in source.documents() {
+            let done = document.map_err(|problem| vec![problem]).and_then(|document| {
+                let parse_and_run = || {
+                    let value = yaml::parse(&document).map_err(|problem| vec![problem])?;
+                    is_empty &= value.is_null();
+                    run_document(path, &value, Origin::of(document.clone()), self, &mut run)
+                };
+                contain(parse_and_run).unwrap_or_else(|cause| Err(vec![load::internal_error(&document, &cause)]))
+            });
+            run.problems.extend(done.err().unwrap_or_default());
+        }
+        if is_empty && run.problems.is_empty() {
+            let name = path.display().to_string();
+            run.problems.push(Diagnostic::notice("no-tests", format!("`{name}` holds no test")).in_file(name));
+        }
+        run
     }
-    if is_empty && run.problems.is_empty() {
-        let name = path.display().to_string();
-        run.problems.push(Diagnostic::notice("no-tests", format!("`{name}` holds no test")).in_file(name));
-    }
-    run
 }
 
 fn run_document(
     path: &Path,
     written: &Value,
     origin: Origin,
-    selector: &Selector,
-    policies: &PolicyCache,
+    Runner { selector, policies, loader }: &Runner<'_>,
     run: &mut FileRun,
 ) -> Result<(), Vec<Diagnostic>> {
     let document = decode_file(written, &origin, "Test")?;
@@ -56,7 +65,8 @@ fn run_document(
     if entries.is_empty() {
         return Ok(());
     }
-    let Some(mut fixture) = (Loader { path, document: &document, origin: &origin, run }).load(policies) else {
+    let Some(mut fixture) = (FixtureReader { path, document: &document, origin: &origin, loader, run }).load(policies)
+    else {
         return Ok(());
     };
 

@@ -1,6 +1,5 @@
 //! Loads everything that one `Test` document names.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,14 +10,10 @@ use crate::engine::{Answers, Settings, User, Values, decode_file};
 use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::report::test::FileRun;
-use crate::run::Threads;
-use crate::run::load::{self, cluster_state, exceptions, settings};
+use crate::run::load::{self, Loader, cluster_state, exceptions, settings};
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Str, Value};
 use crate::{value, yaml};
-
-/// Tests run in parallel, so the work within one does not.
-pub(super) const ONE_THREAD: Threads = Threads(Some(NonZeroUsize::MIN));
 
 pub(super) struct Fixture {
     pub(super) plan: Plan,
@@ -34,10 +29,11 @@ pub(super) struct Fixture {
     pub(super) expected: FxHashMap<PathBuf, Vec<Resource>>,
 }
 
-pub(super) struct Loader<'a> {
+pub(super) struct FixtureReader<'a> {
     pub(super) path: &'a Path,
     pub(super) document: &'a Value,
     pub(super) origin: &'a Origin,
+    pub(super) loader: &'a Loader,
     /// Is told the files that are read, and their problems.
     pub(super) run: &'a mut FileRun,
 }
@@ -49,7 +45,7 @@ pub(super) fn names(field: &Value) -> Vec<&str> {
     all.filter(|name| !name.trim().is_empty() && seen.insert(*name)).collect()
 }
 
-impl Loader<'_> {
+impl FixtureReader<'_> {
     /// `None` if the values, the user or the context are unusable, since verdicts without them would mislead.
     pub(super) fn load(mut self, cache: &PolicyCache) -> Option<Fixture> {
         let test = self.document;
@@ -96,7 +92,7 @@ impl Loader<'_> {
     }
 
     fn read(&mut self, path: &Path) -> Vec<Resource> {
-        let (objects, problems) = cluster_state::load(&[path.to_owned()], ONE_THREAD);
+        let (objects, problems) = cluster_state::load(&[path.to_owned()], self.loader);
         self.run.problems.extend(problems);
         objects
     }
@@ -118,7 +114,7 @@ impl Loader<'_> {
     fn plan(&mut self, cache: &PolicyCache) -> (Plan, Vec<Refusal>) {
         let (mut compiled, mut refused) = (Vec::new(), Vec::new());
         for path in self.paths(self.document.field("policies")) {
-            let loaded = cache.load(&path);
+            let loaded = cache.load(&path, self.loader);
             compiled.extend(loaded.policies.compiled.iter().cloned());
             refused.extend(loaded.refused.iter().cloned());
             self.run.problems.extend(loaded.policies.problems.iter().cloned());
@@ -126,7 +122,7 @@ impl Loader<'_> {
         let paths = self.paths(self.document.field("exceptions"));
         let sources =
             exceptions::Sources { paths, within_resources: false, within_policies: false, only_namespace: None };
-        let exceptions = sources.load([].iter(), settings::DEFAULT_NAMESPACE, ONE_THREAD);
+        let exceptions = sources.load([].iter(), settings::DEFAULT_NAMESPACE, self.loader);
         self.run.problems.extend(exceptions.problems);
         let plan = Plan::new(compiled, exceptions.compiled);
         self.run.problems.extend(plan.warnings.iter().cloned());

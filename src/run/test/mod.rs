@@ -8,16 +8,17 @@ mod fixture;
 mod judge;
 mod policies;
 mod selector;
-pub(crate) mod watched;
-
 pub(super) mod update;
+mod watched;
 
 use std::path::{Path, PathBuf};
 
-use self::execute::run_file;
+use self::execute::Runner;
 use self::policies::PolicyCache;
 pub(crate) use self::selector::Selector;
-use super::{Console, Threads};
+pub(crate) use self::watched::Watched;
+use super::load::Source;
+use super::{Console, IgnoreRules, Loader};
 use crate::report::test::{FileRun, TestFormat, TestTally, View, render_rows, render_test};
 use crate::source::Diagnostic;
 
@@ -32,12 +33,12 @@ pub(crate) struct Options {
     pub(crate) update: bool,
     pub(crate) coverage: bool,
     pub(crate) fail_under: Option<f64>,
-    pub(crate) threads: Threads,
+    pub(crate) loader: Loader,
 }
 
 /// Prints the rows and returns their counts. Problems with the input are told to the console.
 pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
-    let (files, problems) = discover::test_files(&options.paths, &options.file_name);
+    let (files, problems) = discover::test_files(&options.paths, &options.file_name, &options.loader.ignore);
     console.diagnose_all(&problems);
     let policies = PolicyCache::default();
     let run = || run_files(&files, options, &policies);
@@ -55,15 +56,22 @@ pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
     tally
 }
 
-/// Runs all of one file, and prints nothing.
-pub(super) fn run_alone(path: &Path) -> FileRun {
-    run_file(path, &Selector::default(), &PolicyCache::default())
+/// Runs all of `source` as the test file `path`, and prints nothing.
+pub(super) fn run_alone(path: &Path, source: &Source, ignore: &IgnoreRules) -> FileRun {
+    let (selector, policies) = (&Selector::default(), &PolicyCache::default());
+    Runner { selector, policies, loader: Loader::on_one_thread(ignore) }.run_file(path, source)
 }
 
 /// One run for each of `files`, in their order.
 fn run_files(files: &[PathBuf], options: &Options, policies: &PolicyCache) -> Vec<FileRun> {
     let mut runs = Vec::with_capacity(files.len());
-    options.threads.in_order(files.iter(), |path| run_file(path, &options.selector, policies), |run| runs.push(run));
+    let runner =
+        Runner { selector: &options.selector, policies, loader: Loader::on_one_thread(&options.loader.ignore) };
+    options.loader.threads.in_order(
+        files.iter(),
+        |path| runner.run_file(path, &Source::file(path)),
+        |run| runs.push(run),
+    );
     runs
 }
 

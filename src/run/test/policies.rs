@@ -5,12 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::fixture::ONE_THREAD;
 use crate::kube::Identity;
 use crate::plan::CompiledPolicy;
 use crate::policy;
 use crate::run::load::compile::{self, Policies};
-use crate::run::load::{cluster_state, exceptions};
+use crate::run::load::{Loader, cluster_state, exceptions};
 use crate::source::Diagnostic;
 use crate::value::Str;
 
@@ -31,23 +30,23 @@ pub(super) struct Refusal {
 }
 
 impl PolicyCache {
-    pub(super) fn load(&self, path: &Path) -> Arc<Loaded> {
+    pub(super) fn load(&self, path: &Path, loader: &Loader) -> Arc<Loaded> {
         let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
-        slot.get_or_init(|| Arc::new(read(&[path.to_owned()]))).clone()
+        slot.get_or_init(|| Arc::new(read(&[path.to_owned()], loader))).clone()
     }
 }
 
-fn read(paths: &[PathBuf]) -> Loaded {
-    let mut policies = compile::policies(paths, ONE_THREAD);
+fn read(paths: &[PathBuf], loader: &Loader) -> Loaded {
+    let mut policies = compile::policies(paths, loader);
     if !policies.exceptions.is_empty() {
         policies.problems.retain(|problem| problem.code != "no-policy");
     }
     let has_errors = policies.problems.iter().any(Diagnostic::is_error);
-    Loaded { policies, refused: if has_errors { refusals(paths) } else { Vec::new() } }
+    Loaded { policies, refused: if has_errors { refusals(paths, loader) } else { Vec::new() } }
 }
 
-fn refusals(paths: &[PathBuf]) -> Vec<Refusal> {
-    let (objects, _) = cluster_state::load(paths, ONE_THREAD);
+fn refusals(paths: &[PathBuf], loader: &Loader) -> Vec<Refusal> {
+    let (objects, _) = cluster_state::load(paths, loader);
     let policies =
         objects.iter().filter(|object| policy::is_policy(&object.value) && !exceptions::is_exception(&object.value));
     let refused = policies.filter_map(|policy| {

@@ -1,5 +1,6 @@
 //! `--test-case-selector`: which entries of `results`, and which of their resources, are run.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::kube::wildcard::matches;
@@ -13,10 +14,21 @@ pub(crate) struct Selector {
     resources: Vec<String>,
 }
 
-impl FromStr for Selector {
-    type Err = String;
+#[derive(Debug)]
+pub(crate) struct UnknownTerm(String);
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl fmt::Display for UnknownTerm {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "`{}` is not `policy=NAME`, `rule=NAME` or `resource=NAME`", self.0)
+    }
+}
+
+impl std::error::Error for UnknownTerm {}
+
+impl FromStr for Selector {
+    type Err = UnknownTerm;
+
+    fn from_str(text: &str) -> Result<Self, UnknownTerm> {
         let mut selector = Self::default();
         for term in text.split(',').filter(|term| !term.trim().is_empty()) {
             let (key, pattern) = term.split_once('=').unwrap_or_default();
@@ -24,7 +36,7 @@ impl FromStr for Selector {
                 "policy" => &mut selector.policies,
                 "rule" => &mut selector.rules,
                 "resource" => &mut selector.resources,
-                _ => return Err(format!("`{term}` is not `policy=NAME`, `rule=NAME` or `resource=NAME`")),
+                _ => return Err(UnknownTerm(term.into())),
             };
             patterns.push(pattern.trim().to_owned());
         }

@@ -10,8 +10,9 @@ use super::{Options, nothing_ran, run_files};
 use crate::cluster::Digest;
 use crate::report::test::{FileRun, Row, TestRun, TestTally, render_test};
 use crate::report::{Palette, rule_label};
+use crate::run::Console;
+use crate::run::load::{self, Loader, Wanted};
 use crate::run::watch::{Job, Round, error_count, new_problems, pair_up};
-use crate::run::{Console, load};
 use crate::source::Diagnostic;
 
 pub(crate) struct Watched {
@@ -39,8 +40,8 @@ impl Watched {
     /// Those of `files` that have to run. Drops the compiled policies if one of them has changed.
     fn stale(&mut self, files: &[PathBuf]) -> Vec<PathBuf> {
         let mut versions = BTreeMap::new();
-        let paths = self.paths_read().into_iter();
-        self.options.threads.in_order(paths, |path| Some((path.clone(), version(path)?)), |it| versions.extend(it));
+        let (paths, loader) = (self.paths_read().into_iter(), &self.options.loader);
+        loader.threads.in_order(paths, |path| Some((path.clone(), version(path, loader)?)), |it| versions.extend(it));
         let before = std::mem::replace(&mut self.versions, versions);
         let is_same = |path: &PathBuf| before.get(path).is_some_and(|old| self.versions.get(path) == Some(old));
         if !self.policy_paths.iter().all(is_same) {
@@ -99,8 +100,8 @@ fn is_same_row(old: &Row, new: &Row) -> bool {
 }
 
 /// `None` if a run of it cannot be kept: it may read the clock, draw at random or expire.
-fn version(path: &Path) -> Option<u64> {
-    let (discovered, mut digest) = (load::discover(&[path.to_owned()]), Digest::default());
+fn version(path: &Path, loader: &Loader) -> Option<u64> {
+    let (discovered, mut digest) = (loader.discover(&[path.to_owned()]), Digest::default());
     digest.add(discovered.problems.iter().map(|problem| &problem.message).collect::<Vec<_>>());
     for input in load::inputs(&discovered.files) {
         let document = input.document.ok()?;
@@ -118,8 +119,13 @@ impl Job for Watched {
         self.options.paths.iter().chain(self.paths_read()).cloned().collect()
     }
 
+    fn wanted(&self) -> Wanted {
+        Wanted::ManifestsAndTests
+    }
+
     fn run(&mut self, console: &Console) -> Round {
-        let (files, mut problems) = discover::test_files(&self.options.paths, &self.options.file_name);
+        let (files, mut problems) =
+            discover::test_files(&self.options.paths, &self.options.file_name, &self.options.loader.ignore);
         let stale = self.stale(&files);
         let fresh = run_files(&stale, &self.options, &self.policies);
         let is_first = self.runs.is_none();

@@ -9,7 +9,7 @@ use std::{fs, path};
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::run::load::has_manifest_extension;
+use crate::run::load::{Wanted, has_manifest_extension};
 use crate::source::Diagnostic;
 
 /// A save is over once the input has been left alone for this long.
@@ -24,6 +24,7 @@ pub(super) enum Wake {
 }
 
 pub(super) struct Events {
+    wanted: Wanted,
     given: Vec<PathBuf>,
     /// Each input as an absolute path, with and without its links resolved.
     inputs: BTreeSet<PathBuf>,
@@ -36,10 +37,10 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub(super) fn new(output: Option<&Path>) -> Self {
+    pub(super) fn new(wanted: Wanted, output: Option<&Path>) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let output = output.map(resolved);
-        Self { given: Vec::new(), inputs: BTreeSet::new(), output, watcher: None, is_stale: false, sender, receiver }
+        let (output, (given, inputs)) = (output.map(resolved), Default::default());
+        Self { wanted, given, inputs, output, watcher: None, is_stale: false, sender, receiver }
     }
 
     /// Watches `paths` from here on, and returns whether any of them is new.
@@ -125,8 +126,8 @@ impl Events {
         else {
             return false;
         };
-        let is_hidden = |path: &Path| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
-        if has_manifest_extension(path) {
+        let is_hidden = |path: &Path| path.iter().any(|name| !self.wanted.opens(name));
+        if has_manifest_extension(path) || path.ends_with(".gitignore") {
             !inner.parent().is_some_and(is_hidden)
         } else {
             // What has gone may have been a folder.

@@ -12,12 +12,18 @@ pub(super) use self::difference::{error_count, new_problems, pair_up};
 use self::events::{Events, Wake};
 pub(super) use self::memo::Memo;
 use super::Console;
+use super::load::Wanted;
 use crate::source::Diagnostic;
 
 /// A command that can run many times, and remembers its work in between.
 pub(crate) trait Job {
     /// The files and folders that it reads, as far as it knows. They need not exist.
     fn inputs(&self) -> Vec<PathBuf>;
+
+    /// What it reads in those folders.
+    fn wanted(&self) -> Wanted {
+        Wanted::Manifests
+    }
 
     /// The file or folder that it writes to.
     fn output(&self) -> Option<&Path> {
@@ -49,7 +55,7 @@ pub(crate) fn watch(job: &mut dyn Job, lifetime: Duration, console: &mut Console
 }
 
 fn keep_running(job: &mut dyn Job, lifetime: Duration, console: &mut Console) -> Result<(), Diagnostic> {
-    let mut events = Events::new(job.output());
+    let mut events = Events::new(job.wanted(), job.output());
     events.follow(job.inputs())?;
     let (mut wake, mut rebuilt, mut is_first) = (Wake::Change, Instant::now(), true);
     loop {

@@ -3,9 +3,10 @@
 use crate::yaml::split::split_in_chunks as split;
 use crate::yaml::{Splitter, parse};
 
-fn encodings(text: &str) -> [Vec<u8>; 3] {
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    [text.into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
+fn encodings(text: &str) -> [Vec<u8>; 4] {
+    let marked = format!("\u{feff}{text}");
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
+    [text.into(), marked.as_str().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
 }
 
 #[test]
@@ -14,7 +15,7 @@ fn cuts_at_the_same_places_in_any_encoding_and_chunk_size() {
         &["a: 😀\n", "---\n# about b\nb: 2\n", "--- # c\r\nc: 3\r\n", "--- {d: 4}\n", "---#e\ne: 5"],
         &["# head\n\n---\n", "---\n", "---\na: |\n  ---\n  ...\n----: 1\n"],
         &["a: 1\n... # end\n", "%YAML 1.1\n---\nb: 2\n", "%YAML 1.1\n---\nc: 3\n...\n", "d: 4\n"],
-        &["\u{feff}# head\n---\na: 1\n", "\u{feff}b: 2\n", "---\n", "\u{feff}---\nc: 3\n"],
+        &["# head\n---\na: 1\n", "\u{feff}b: 2\n", "---\n", "\u{feff}---\nc: 3\n"],
         &["{\"a\": \"}{\\\"\"}", "{\"b\": {}}\n\n", " {\n}\n", "---\n{\"c\": 1} ", "{\"d\": 1}", "\u{feff}{}"],
         &["{a: '}{'}\n", "---\n{b: 1, # }{\n}\n"],
     ];
@@ -45,7 +46,7 @@ fn no_byte_of_any_stream_is_lost() {
         let [small, large] = [random.usize(1..5), 4096].map(|chunk| {
             split(whole.as_bytes(), chunk).into_iter().map(|found| found.unwrap().text).collect::<Vec<_>>()
         });
-        assert_eq!(small.concat(), whole);
+        assert_eq!(small.concat(), whole.strip_prefix('\u{feff}').unwrap_or(&whole));
         assert_eq!(small, large);
     }
 }
@@ -60,12 +61,12 @@ fn a_document_is_released_before_the_stream_ends() {
 
 #[test]
 fn bad_bytes_spoil_only_their_document() {
-    let lone_surrogate = "a: 1\n---\nb: ".encode_utf16().chain([0xd800]).chain("\n---\nc: 3".encode_utf16());
+    let lone_surrogate = "\u{feff}a: 1\n---\nb: ".encode_utf16().chain([0xd800]).chain("\n---\nc: 3".encode_utf16());
     let utf16: Vec<u8> = lone_surrogate.flat_map(u16::to_le_bytes).collect();
-    for (bytes, name) in [(&b"a: 1\n---\nb: \xe9\n---\nc: 3"[..], "UTF-8"), (&utf16, "UTF-16")] {
+    for (bytes, name) in [(&b"a: 1\n---\nb: \xe9\n---\nc: 3"[..], "UTF-8"), (&utf16, "UTF-16LE")] {
         let [Ok(_), Err(problem), Ok(last)] = &split(bytes, 5)[..] else { panic!("{name}") };
         assert!(problem.message.ends_with(name));
         assert_eq!((problem.place.as_ref().unwrap().to_string().as_str(), last.first_line), ("a.yaml:3:4", 4));
     }
-    assert!(split(b"a\0:\0 \x001", 64)[0].is_err());
+    assert!(split(b"\xff\xfea\0:\0 \x001", 64)[0].is_err());
 }

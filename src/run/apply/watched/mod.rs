@@ -6,14 +6,14 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use super::changes::{self, Evaluated};
-use super::check::{Checker, Findings};
+use super::check::{Checker, DocumentResults};
 use super::memory::{Memory, Parsed};
 use super::{Options, Prepared, prepare};
 use crate::engine::Engine;
 use crate::kube::Resource;
 use crate::report::{Format, Palette, Tally};
 use crate::run::Console;
-use crate::run::load::{self, Source};
+use crate::run::load::Source;
 use crate::run::output::manifests::{Ledger, Output, Role};
 use crate::run::watch::{Job, Round, error_count, new_problems};
 use crate::source::Diagnostic;
@@ -40,10 +40,10 @@ impl Watched {
 
     /// The documents under `paths`. A pipe is passed over, since it cannot be read on each run.
     fn documents(&self, paths: &[PathBuf], problems: &mut Vec<Diagnostic>) -> Vec<Result<Parsed, Diagnostic>> {
-        let mut discovered = load::discover(paths);
+        let mut discovered = self.options.loader.discover(paths);
         problems.extend(discovered.problems);
         discovered.files.retain(|file| file.path().is_some());
-        self.memory.manifests(&discovered.files, self.options.threads)
+        self.memory.manifests(&discovered.files, self.options.loader.threads)
     }
 
     fn evaluate(&self) -> Run {
@@ -85,24 +85,24 @@ impl Watched {
             keeps_generated: output.is_some(),
         };
         let (mut run, mut ledger) = (Run { problems, ..Run::default() }, Ledger::default());
-        let mut deliver = |mut findings: Findings| {
-            for manifest in &findings.manifests {
+        let mut deliver = |mut found: DocumentResults| {
+            for manifest in &found.manifests {
                 if let Some(output) = &mut output
-                    && ledger.admit(manifest, &mut findings.problems)
+                    && ledger.admit(manifest, &mut found.problems)
                     && (takes_inputs || matches!(manifest.role, Role::Generated(_)))
                 {
                     output.push(manifest);
                 }
             }
-            run.evaluated.extend(findings.evaluated);
-            run.problems.extend(findings.problems);
-            run.tally += findings.tally;
+            run.evaluated.extend(found.evaluated);
+            run.problems.extend(found.problems);
+            run.tally += found.tally;
         };
         let check = |document: &Result<Parsed, Diagnostic>| match document {
             Ok(parsed) => checker.check_parsed(parsed),
-            Err(problem) => Findings::of_problem(problem.clone()),
+            Err(problem) => DocumentResults::of_problem(problem.clone()),
         };
-        let threads = options.threads;
+        let threads = options.loader.threads;
         threads.in_order(documents.iter(), check, &mut deliver);
         threads.in_order(options.payloads.iter(), |path| checker.check_payload(path), &mut deliver);
         threads.in_order(checker.existing_triggers(&search).into_iter(), |it| checker.check_existing(it), &mut deliver);
@@ -127,10 +127,8 @@ impl Job for Watched {
     fn inputs(&self) -> Vec<PathBuf> {
         // A write to a file that is linked into a folder makes no event in that folder.
         let folders: Vec<_> = self.inputs.iter().filter(|path| path.is_dir()).cloned().collect();
-        let links = load::discover(&folders).files.into_iter().filter_map(|file| match file.source {
-            Source::Path(path) if path.is_symlink() => Some(path),
-            _ => None,
-        });
+        let files = self.options.loader.discover(&folders).files;
+        let links = files.iter().filter_map(Source::path).filter(|path| path.is_symlink()).map(Path::to_owned);
         self.inputs.iter().cloned().chain(links).collect()
     }
 

@@ -7,9 +7,9 @@ use fastrand::Rng;
 use tempfile::TempDir;
 
 use super::*;
-use crate::run::Threads;
 use crate::run::load::exceptions;
 use crate::run::load::settings::{Sources, Variables};
+use crate::run::{IgnoreRules, Loader, Threads};
 
 fn watched(root: &Path) -> Watched {
     let options = Options {
@@ -44,7 +44,7 @@ fn watched(root: &Path) -> Watched {
         config: None,
         baseline: None,
         explain: None,
-        threads: Threads(None),
+        loader: Loader { ignore: IgnoreRules::default(), threads: Threads(None) },
     };
     Watched::new(options, Vec::new())
 }
