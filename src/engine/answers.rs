@@ -20,6 +20,8 @@ pub(crate) struct Answers {
     global_entries: FxHashMap<Str, GlobalEntry>,
     /// By `image_key`.
     images: FxHashMap<String, Value>,
+    /// The lists that all this was read from, for a digest.
+    pub(super) written: Vec<Value>,
 }
 
 #[derive(Debug)]
@@ -54,6 +56,7 @@ impl Answers {
         let mut answers = Self::default();
         answers.add_lists(spec, &Path::of_keys(&["spec"]), origin)?;
         let spec = standard.field("spec");
+        answers.written.push(spec.field("images").clone());
         for image in spec.field("images").items() {
             answers.images.insert(image_key(image.field("image").text()), image.clone());
         }
@@ -68,6 +71,7 @@ impl Answers {
     pub(crate) fn add_lists(&mut self, owner: &Value, at: &Path, origin: &Origin) -> Result<(), Vec<Diagnostic>> {
         let mut faults = Vec::new();
         for key in [RESPONSES, GLOBAL_ENTRIES] {
+            self.written.push(owner.field(key).clone());
             let add = if key == RESPONSES { Self::add_response } else { Self::add_global_entry };
             match list(owner, key, at) {
                 Ok(entries) => faults.extend(entries.filter_map(|(entry, at)| add(self, entry, &at).err())),

@@ -2,37 +2,26 @@
 
 use super::answers::GlobalEntry;
 use super::api_call;
-use super::request::Trigger;
-use crate::jmespath::{Clock, Error, Expression};
+use super::error::RuleError;
+use super::trigger::Trigger;
+use crate::jmespath::{Error, Expression};
 use crate::kube::Identity;
 use crate::value::{Map, Value};
 
-/// Each variant holds the whole message.
-pub(super) enum Failure {
-    NoEntry(String),
-    /// The entry's call needs a network, and no response is prepared.
-    Unanswered(String),
-    Unusable(String),
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (Self::NoEntry(message) | Self::Unanswered(message) | Self::Unusable(message)) = self;
-        formatter.write_str(message)
-    }
-}
-
-/// The entry's data, or its projection if `projection` is not empty. A prepared answer wins over the cluster.
-pub(super) fn resolve(name: &str, projection: &str, trigger: &Trigger<'_>) -> Result<Value, Failure> {
-    let clock = Clock(trigger.settings.now);
-    let no_projection =
-        || Failure::Unusable(format!("projection \"{projection}\" not found in the global context entry `{name}`"));
+/// The entry's data, or its projection if `projection` is not empty. `None` if there is no such entry.
+/// A prepared answer wins over the cluster.
+pub(super) fn resolve(name: &str, projection: &str, trigger: &Trigger<'_>) -> Result<Option<Value>, RuleError> {
+    let no_projection = || format!("projection \"{projection}\" not found in the global context entry `{name}`");
     let unusable = |error: Error| {
-        Failure::Unusable(format!("failed to apply a projection of the global context entry `{name}`: {error}"))
+        RuleError::from(error).within(format_args!("failed to apply a projection of the global context entry `{name}`"))
     };
     if let Some(entry) = trigger.settings.answers.global_entry(name) {
-        let data = prepared(entry, &clock).map_err(unusable)?;
-        return if projection.is_empty() { Ok(data) } else { data.get(projection).cloned().ok_or_else(no_projection) };
+        let data = prepared(entry, trigger).map_err(unusable)?;
+        return Ok(Some(if projection.is_empty() {
+            data
+        } else {
+            data.get(projection).ok_or_else(no_projection)?.clone()
+        }));
     }
     let identity = Identity {
         api_version: "kyverno.io/v2".into(),
@@ -40,55 +29,38 @@ pub(super) fn resolve(name: &str, projection: &str, trigger: &Trigger<'_>) -> Re
         namespace: "".into(),
         name: name.into(),
     };
-    let entry = trigger.cluster.get(&identity).map_err(|_| {
-        Failure::NoEntry(format!(
-            "failed to fetch entry key={name}; add the GlobalContextEntry with `--cluster-state`, \
-             or its data to `globalContextEntries` of a `--context-file`"
-        ))
-    })?;
+    let Ok(entry) = trigger.cluster.get(&identity) else { return Ok(None) };
     let spec = entry.field("spec");
-    let data = fetch(name, spec, trigger)?;
+    let data = fetch(spec, trigger)
+        .map_err(|cause| cause.within(format_args!("failed to load the global context entry `{name}`")))?;
     if projection.is_empty() {
-        return Ok(data);
+        return Ok(Some(data));
     }
     let wanted = spec.field("projections").items().iter().find(|own| own.field("name").text() == projection);
     let query = wanted.ok_or_else(no_projection)?.field("jmesPath").text();
-    let query =
-        Expression::parse(query).map_err(|error| Failure::Unusable(format!("incorrect query {query}: {error}")))?;
-    query.search(&data, &clock).map_err(unusable)
+    let query = Expression::parse(query).map_err(|error| format!("incorrect query {query}: {error}"))?;
+    query.search(&data, trigger).map(Some).map_err(unusable)
 }
 
-fn prepared(entry: &GlobalEntry, clock: &Clock) -> Result<Value, Error> {
+fn prepared(entry: &GlobalEntry, trigger: &Trigger<'_>) -> Result<Value, Error> {
     let root =
-        entry.field_path.as_ref().map_or_else(|| Ok(entry.data.clone()), |path| path.search(&entry.data, clock))?;
+        entry.field_path.as_ref().map_or_else(|| Ok(entry.data.clone()), |path| path.search(&entry.data, trigger))?;
     if entry.projections.is_empty() {
         return Ok(root);
     }
-    let projected = entry.projections.iter().map(|(name, path)| Ok((name.clone(), path.search(&root, clock)?)));
+    let projected = entry.projections.iter().map(|(name, path)| Ok((name.clone(), path.search(&root, trigger)?)));
     projected.collect::<Result<Map, Error>>().map(Value::Map)
 }
 
-fn fetch(name: &str, spec: &Value, trigger: &Trigger<'_>) -> Result<Value, Failure> {
-    let failed = |cause: &str| format!("failed to load the global context entry `{name}`: {cause}");
-    let send = |method: &str, url: &str| {
-        api_call::send(method, url, trigger).map_err(|failure| {
-            let message = failed(&failure.explain(method, url));
-            if matches!(failure, api_call::Failure::Unanswered) {
-                Failure::Unanswered(message)
-            } else {
-                Failure::Unusable(message)
-            }
-        })
-    };
+fn fetch(spec: &Value, trigger: &Trigger<'_>) -> Result<Value, RuleError> {
+    let send = |method: &str, url: &str| api_call::send(method, url, trigger);
     let (resource, call) = (spec.field("kubernetesResource"), spec.field("apiCall"));
     if !resource.is_null() {
         return Ok(send("GET", &list_path(resource))?.field("items").clone());
     }
     let urls = [call.field("urlPath").text(), call.field("service").field("url").text()];
-    let url = urls
-        .into_iter()
-        .find(|url| !url.is_empty())
-        .ok_or_else(|| Failure::Unusable(failed("it has neither `kubernetesResource` nor `apiCall`")))?;
+    let url =
+        urls.into_iter().find(|url| !url.is_empty()).ok_or("it has neither `kubernetesResource` nor `apiCall`")?;
     send(call.field("method").as_str().filter(|method| !method.is_empty()).unwrap_or("GET"), url)
 }
 

@@ -1,6 +1,8 @@
 //! Finds the images of an object, for the `images` variable and for `verifyImages`.
 
-use crate::jmespath::{Expression, Root};
+use super::error::RuleError;
+use super::trigger::Trigger;
+use crate::jmespath::Expression;
 use crate::kube::image::Image;
 use crate::kube::pod_spec_keys;
 use crate::value::{Map, Path, Str, Value, object};
@@ -11,7 +13,7 @@ struct Extractor<'a> {
     /// The field that names the image. Without one, its JSON pointer does.
     key: &'a str,
     value: &'a str,
-    rewrite: Option<(Expression, &'a dyn Root)>,
+    rewrite: Option<(Expression, &'a Trigger<'a>)>,
 }
 
 pub(super) struct Found {
@@ -23,21 +25,21 @@ pub(super) struct Found {
 }
 
 /// The images of a Pod or a Pod controller, by type of container and then by container name.
-pub(super) fn of_containers(object: &Value) -> Result<Map, String> {
+pub(super) fn of_containers(object: &Value) -> Result<Map, RuleError> {
     in_containers(object).map(|found| grouped(&found))
 }
 
 /// The images that a rule's `imageExtractors` for this kind find, by extractor name.
-pub(super) fn of_extractors(object: &Value, extractors: &[Value], clock: &dyn Root) -> Result<Map, String> {
-    by_extractors(object, extractors, clock).map(|found| grouped(&found))
+pub(super) fn of_extractors(object: &Value, extractors: &[Value], trigger: &Trigger<'_>) -> Result<Map, RuleError> {
+    by_extractors(object, extractors, trigger).map(|found| grouped(&found))
 }
 
 /// The images to verify. Extractors, if there are any, take the place of the containers.
-pub(super) fn find(object: &Value, extractors: &[Value], clock: &dyn Root) -> Result<Vec<Found>, String> {
-    if extractors.is_empty() { in_containers(object) } else { by_extractors(object, extractors, clock) }
+pub(super) fn find(object: &Value, extractors: &[Value], trigger: &Trigger<'_>) -> Result<Vec<Found>, RuleError> {
+    if extractors.is_empty() { in_containers(object) } else { by_extractors(object, extractors, trigger) }
 }
 
-fn in_containers(object: &Value) -> Result<Vec<Found>, String> {
+fn in_containers(object: &Value) -> Result<Vec<Found>, RuleError> {
     let Some(pod_spec) = pod_spec_keys(object.field("kind").text()) else { return Ok(Vec::new()) };
     let mut found = Vec::new();
     for group in ["containers", "ephemeralContainers", "initContainers"] {
@@ -48,7 +50,7 @@ fn in_containers(object: &Value) -> Result<Vec<Found>, String> {
     Ok(found)
 }
 
-fn by_extractors(object: &Value, extractors: &[Value], clock: &dyn Root) -> Result<Vec<Found>, String> {
+fn by_extractors(object: &Value, extractors: &[Value], trigger: &Trigger<'_>) -> Result<Vec<Found>, RuleError> {
     let mut found = Vec::new();
     for config in extractors {
         let text = |key: &str| Some(config.field(key).text()).filter(|text| !text.is_empty());
@@ -57,7 +59,7 @@ fn by_extractors(object: &Value, extractors: &[Value], clock: &dyn Root) -> Resu
         let value = text("value").or_else(|| fields.pop()).unwrap_or_default();
         let parse =
             |query: &str| Expression::parse(query).map_err(|error| format!("invalid jmespath {query}: {error}"));
-        let rewrite = text("jmesPath").map(parse).transpose()?.map(|expression| (expression, clock));
+        let rewrite = text("jmesPath").map(parse).transpose()?.map(|expression| (expression, trigger));
         let extractor =
             Extractor { group: text("name").unwrap_or("custom"), key: config.field("key").text(), value, rewrite };
         extractor.collect(object, &fields, &Path::root(), &mut found)?;
@@ -93,7 +95,7 @@ impl Found {
 
 impl Extractor<'_> {
     /// Follows `fields`, in which `*` is any member.
-    fn collect(&self, node: &Value, fields: &[&str], at: &Path, found: &mut Vec<Found>) -> Result<(), String> {
+    fn collect(&self, node: &Value, fields: &[&str], at: &Path, found: &mut Vec<Found>) -> Result<(), RuleError> {
         match (node, fields) {
             (Value::Null, _) => Ok(()),
             (Value::List(items), ["*", rest @ ..]) => {
@@ -104,12 +106,12 @@ impl Extractor<'_> {
             }
             (Value::Map(_), [field, rest @ ..]) => self.collect(node.field(field), rest, &at.child(*field), found),
             (Value::Map(_), []) => self.describe(node, at).map(|entry| found.extend(entry)),
-            (_, ["*", ..]) => Err("invalid type".to_owned()),
-            _ => Err("invalid image config".to_owned()),
+            (_, ["*", ..]) => Err("invalid type".into()),
+            _ => Err("invalid image config".into()),
         }
     }
 
-    fn describe(&self, holder: &Value, at: &Path) -> Result<Option<Found>, String> {
+    fn describe(&self, holder: &Value, at: &Path) -> Result<Option<Found>, RuleError> {
         let at = at.child(self.value);
         let key = match self.key {
             "" => at.pointer().into(),
@@ -119,9 +121,10 @@ impl Extractor<'_> {
         if reference.text().trim().is_empty() {
             return Ok(None);
         }
-        if let Some((expression, clock)) = &self.rewrite {
-            reference =
-                expression.search(&reference, *clock).map_err(|error| format!("failed to apply jmespath: {error}"))?;
+        if let Some((expression, trigger)) = &self.rewrite {
+            reference = expression
+                .search(&reference, *trigger)
+                .map_err(|error| format!("failed to apply jmespath: {error}"))?;
         }
         let reference = reference.as_str().ok_or("the jmespath of an image extractor must produce a string")?;
         let image = Image::parse(reference).map_err(|cause| format!("invalid image '{reference}' ({cause})"))?;

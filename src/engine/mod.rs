@@ -6,26 +6,27 @@ mod cascade;
 mod cel;
 mod classic;
 mod dotted;
+mod error;
 mod explanation;
 mod global_context;
 mod images;
+mod observers;
 mod outcome;
+mod pipeline;
 mod rbac;
 mod record;
-mod reinvocation;
 mod request;
 mod selection;
 mod selection_trace;
 mod settings;
 mod stored;
 mod targets;
-
-use std::sync::Arc;
-use std::time::Duration;
+mod trigger;
 
 pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
 pub(crate) use explanation::{Explain, Explanation};
+pub(crate) use observers::Meter;
 pub(crate) use outcome::{Change, Detail, Offence, Outcome, RuleResult, Status, Target, TargetAction};
 pub(crate) use record::{Conditions, Record};
 pub(crate) use request::Operation;
@@ -37,16 +38,11 @@ use crate::plan::{BoundRule, Plan, Rule};
 use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
 use crate::value::{Map, Value};
+use observers::{explained, metered};
+use pipeline::Pipeline;
 use record::Recorder;
-use reinvocation::Reinvocations;
-use request::{Request, Trigger};
-
-/// Is told what each rule did, and how long that took. It supplies the clock.
-pub(crate) trait Meter: Sync {
-    fn elapsed(&self) -> Duration;
-
-    fn record(&self, rule: &Arc<RuleInfo>, results: &[RuleResult], time: Duration);
-}
+use request::Request;
+use trigger::Trigger;
 
 pub(crate) struct Engine<'a> {
     plan: &'a Plan,
@@ -76,7 +72,7 @@ impl<'a> Engine<'a> {
 
     /// The rules' writes stay in `cluster`.
     pub(crate) fn evaluate(&self, resource: &Resource, cluster: &Client<'_>) -> Outcome {
-        self.run(resource, None, cluster, &|_| true)
+        self.run_with(resource, None, cluster, &|_| true, None)
     }
 
     /// Runs the policies in JSON mode on a document that is no Kubernetes object. It is known by its file's name.
@@ -91,15 +87,8 @@ impl<'a> Engine<'a> {
             if let Rule::Cel(rule) = &bound.rule
                 && rule.constraints.is_none()
             {
-                trigger.trace.switch(self.explain.is_some_and(|explain| explain.covers(&rule.info)));
-                let (first, verdict) = (outcome.results.len(), cel::evaluate(rule, bound, &request, &mut outcome));
-                outcome.results.extend(verdict.map(|verdict| verdict.of(&rule.info)));
-                let results = first..outcome.results.len();
-                outcome.explanations.extend(trigger.trace.finish().map(|notes| Explanation {
-                    rule: rule.info.clone(),
-                    notes,
-                    results,
-                }));
+                let run = |outcome: &mut Outcome| evaluate_rule(bound, &request, outcome);
+                explained(self.explain, &rule.info, &trigger.trace, &mut outcome, run);
             }
         }
         if outcome.results.is_empty() {
@@ -118,110 +107,44 @@ impl<'a> Engine<'a> {
 
     /// Runs the rules that take an object that exists already as a trigger.
     pub(crate) fn evaluate_existing(&self, resource: &Resource, cluster: &Client<'_>) -> Outcome {
-        let mut outcome = self.run(resource, Some(&Value::Null), cluster, &RuleInfo::covers_existing);
+        let mut outcome = self.run_with(resource, Some(&Value::Null), cluster, &RuleInfo::covers_existing, None);
         for bound in self.plan.rules_for(&outcome.identity.kind) {
             if let Rule::Cel(rule) = &bound.rule
                 && rule.mutates_in_place()
             {
-                let started = self.meter.map(Meter::elapsed);
-                let verdict = cel::mutate_in_place(rule, bound, &outcome.identity, self.settings, cluster);
-                let result = verdict.map(|verdict| verdict.of(&rule.info));
-                if let Some((meter, started)) = self.meter.zip(started) {
-                    meter.record(&rule.info, result.as_slice(), meter.elapsed().saturating_sub(started));
-                }
-                outcome.results.extend(result);
+                metered(self.meter, &rule.info, &mut outcome, |outcome| {
+                    let verdict = cel::mutate_in_place(rule, bound, &outcome.identity, self.settings, cluster);
+                    outcome.results.extend(verdict.map(|verdict| verdict.of(&rule.info)));
+                });
             }
         }
         outcome
     }
 
     /// Runs the rules that pass `only`. For `background`, see `Trigger`.
-    fn run(
-        &self,
-        resource: &Resource,
-        background: Option<&Value>,
-        cluster: &Client<'_>,
-        only: &dyn Fn(&RuleInfo) -> bool,
-    ) -> Outcome {
-        self.run_with(resource, background, cluster, only, None)
-    }
-
     fn run_with(
         &self,
         resource: &Resource,
         background: Option<&Value>,
         cluster: &Client<'_>,
         only: &dyn Fn(&RuleInfo) -> bool,
-        mut recorder: Option<&mut Recorder<'_>>,
+        recorder: Option<Recorder<'_>>,
     ) -> Outcome {
-        let (mut object, identity) = self.snapshot.as_stored(&resource.value);
+        let (object, identity) = self.snapshot.as_stored(&resource.value);
         let trigger = Trigger::new(self.settings, &identity, background, cluster);
-        let mut outcome = Outcome { identity: identity.clone(), ..Outcome::default() };
-        if let Some(recorder) = &mut recorder {
-            recorder.start(&trigger);
-        }
-        let mut values = &self.settings.values.global;
-        let mut request = Request::new(&trigger, &object, values);
-        let mut is_mutated = false;
-        let mut previous: Option<&RuleInfo> = None;
-        let mut is_policy_done = false;
-        let mut reinvocations = Reinvocations::default();
         let listed = self.explain.map(|_| self.plan.rules_to_explain(trigger.kind));
         let indexed = listed.is_none().then(|| self.plan.rules_for(trigger.kind));
-        for rule in indexed.into_iter().flatten().chain(listed.into_iter().flatten()).filter(|rule| only(rule.info())) {
-            if rule.info().phase != Phase::Mutate
-                && reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome)
-            {
-                is_mutated = true;
-                if let Some(recorder) = &mut recorder {
-                    recorder.note_mutation(rule.info(), &object);
-                }
-            }
-            if !previous.is_some_and(|previous| {
-                Arc::ptr_eq(&previous.policy, &rule.info().policy) && previous.phase == rule.info().phase
-            }) {
-                let own_values = self.settings.values.for_resource(&rule.info().policy.name, &identity.name);
-                if is_mutated || !std::ptr::eq(values, own_values) {
-                    (values, is_mutated) = (own_values, false);
-                    request = Request::new(&trigger, &object, values);
-                }
-                (previous, is_policy_done) = (Some(&**rule.info()), false);
-            }
-            trigger.trace.switch(self.explain.is_some_and(|explain| explain.covers(rule.info())));
-            let explanation =
-                |results| Some(Explanation { notes: trigger.trace.finish()?, rule: rule.info().clone(), results });
-            if is_policy_done {
-                trigger.trace.note(|| "applyRules: an earlier rule has applied, and `One` is enough".to_owned());
-                outcome.explanations.extend(explanation(0..0));
-                continue;
-            }
-            let (started, first) = (self.meter.map(Meter::elapsed), outcome.results.len());
-            match &mut recorder {
-                Some(recorder) => recorder.step(rule, &request, &mut outcome),
-                None => evaluate_rule(rule, &request, &mut outcome),
-            }
-            let ends_policy = matches!(&rule.rule, Rule::Classic(own) if own.ends_policy);
-            outcome.explanations.extend(explanation(first..outcome.results.len()));
-            let results = outcome.results.get_mut(first..).unwrap_or_default();
-            if let Some((meter, started)) = self.meter.zip(started) {
-                meter.record(rule.info(), results, meter.elapsed().saturating_sub(started));
-            }
-            is_policy_done =
-                ends_policy && results.iter().any(|result| !matches!(result.status, Status::Skip | Status::Error));
-            if let Some(change) = results.last_mut().and_then(|result| result.detail.as_mut()?.change.as_mut()) {
-                (object, is_mutated) = (change.after.clone(), true);
-                request.set_object(object.clone());
-                if let Some(recorder) = &mut recorder {
-                    recorder.note_mutation(rule.info(), &object);
-                }
-                let written = outcome.patched.take().unwrap_or_else(|| resource.value.clone());
-                *change = Change { after: stored::replay(&written, &change.before, &change.after), before: written };
-                outcome.patched = Some(change.after.clone());
-            }
-            reinvocations.note(rule, &outcome, first, &object);
-        }
-        reinvocations.run(&trigger, &resource.value, &mut object, &mut outcome);
-        outcome
+        let rules = indexed.into_iter().flatten().chain(listed.into_iter().flatten());
+        let rules = &mut rules.filter(|rule| only(rule.info())).peekable();
+
+        let mut pipeline = Pipeline::new(self, &trigger, &resource.value, object, recorder);
+        pipeline.run(Phase::Mutate, rules);
+        pipeline.reinvoke();
+        pipeline.run(Phase::VerifyImages, rules);
+        pipeline.run(Phase::Validate, rules);
+        pipeline.run(Phase::Generate, rules);
+        pipeline.run(Phase::Delete, rules);
+        pipeline.outcome
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::request::{Request, Trigger};
+use super::request::Request;
+use super::trigger::Trigger;
 use super::{Engine, Outcome, RuleResult, evaluate_rule};
 use crate::cluster::{Client, Digest, Read};
 use crate::kube::Resource;
@@ -45,7 +46,8 @@ pub(crate) struct Conditions {
 impl Engine<'_> {
     pub(crate) fn conditions(&self) -> Conditions {
         let mut shared = self.snapshot.digest_of_definitions();
-        shared.add_value(&format!("{:?}", (&self.settings.user, &self.settings.answers)).into());
+        shared.add_value(self.settings.user.as_ref().map_or(&Value::Null, |user| &user.fields));
+        self.settings.answers.written.iter().for_each(|list| shared.add_value(list));
         let fleeting = self.plan.policies().filter(|policy| is_fleeting(policy));
         Conditions { shared, fleeting: fleeting.map(|policy| Arc::as_ptr(policy).addr()).collect() }
     }
@@ -65,8 +67,8 @@ impl Engine<'_> {
         }
         let written = record.written.get_or_insert_with(|| Digest::of([&resource.value]));
         let may_last = written.version().is_some();
-        let mut recorder = Recorder { record, conditions, may_last, object: Digest::default() };
-        let outcome = self.run_with(resource, None, cluster, &|_| true, Some(&mut recorder));
+        let recorder = Recorder { record, conditions, may_last, object: Digest::default() };
+        let outcome = self.run_with(resource, None, cluster, &|_| true, Some(recorder));
         record.pairs.retain(|_, pair| std::mem::take(&mut pair.is_used));
         outcome
     }
@@ -100,8 +102,8 @@ impl Recorder<'_> {
     }
 
     /// `by` counts, since a policy sees the images that the object had before its own mutations.
-    pub(super) fn note_mutation(&mut self, by: &RuleInfo, object: &Value) {
-        self.object.add(&by.policy.key);
+    pub(super) fn note_mutation(&mut self, by: &PolicyInfo, object: &Value) {
+        self.object.add(&by.key);
         self.object.add_value(object);
     }
 
@@ -149,7 +151,7 @@ impl Recorder<'_> {
             return None;
         }
         let (mut digest, values) = (self.object.clone(), &trigger.settings.values);
-        digest.add_map(values.for_resource(&policy.name, &trigger.identity.name));
+        digest.add_map(trigger.values(policy));
         if let Some(own) = values.for_rule(&policy.name, name) {
             digest.add_map(own);
         }

@@ -1,14 +1,13 @@
-//! The admission request that one policy sees for one resource.
+//! Builds the admission request that one policy sees for one resource. Both families read it from here.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 
 use super::dotted::{key_parts, merge_at};
-use super::explanation::Trace;
+use super::error::RuleError;
 use super::images;
-use super::settings::{Settings, User};
-use crate::cluster::Client;
-use crate::kube::Identity;
-use crate::value::{Map, Str, Value, object};
+use super::settings::User;
+use super::trigger::Trigger;
+use crate::value::{Map, Value, object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operation {
@@ -29,77 +28,26 @@ impl Operation {
     }
 }
 
-/// What the requests for one resource have in common.
-pub(super) struct Trigger<'a> {
-    pub(super) settings: &'a Settings,
-    pub(super) identity: &'a Identity,
-    /// For a subresource, group, version and kind are those of its parent.
-    pub(super) group: &'a str,
-    pub(super) version: &'a str,
-    pub(super) kind: &'a str,
-    pub(super) subresource: &'a str,
-    pub(super) cluster: &'a Client<'a>,
-    /// Set if the request is Kyverno's own and not the user's: the object that it replaces, or null.
-    background: Option<&'a Value>,
-    namespace: OnceCell<Value>,
-    plural: OnceCell<Str>,
-    pub(super) trace: Trace,
-    /// An image that a CEL policy asked a registry for, and that no context file describes.
-    pub(super) missing_image: Cell<Option<Str>>,
-}
-
-impl<'a> Trigger<'a> {
-    pub(super) fn new(
-        settings: &'a Settings,
-        identity: &'a Identity,
-        background: Option<&'a Value>,
-        cluster: &'a Client<'a>,
-    ) -> Self {
-        let (group, version, kind, subresource) = match settings.values.subresource(identity) {
-            Some((parent, name)) => {
-                (parent.field("group").text(), parent.field("version").text(), parent.field("kind").text(), name)
-            }
-            None => (identity.group(), identity.version(), identity.kind.as_str(), ""),
-        };
-        Self {
-            settings,
-            identity,
-            group,
-            version,
-            kind,
-            subresource,
-            cluster,
-            background,
-            namespace: OnceCell::new(),
-            plural: OnceCell::new(),
-            trace: Trace::default(),
-            missing_image: Cell::default(),
-        }
-    }
-
-    /// The resource's Namespace object, from the values file or else the cluster. Null if neither has it.
-    pub(super) fn namespace(&self) -> &Value {
-        self.namespace.get_or_init(|| {
-            let name = &self.identity.namespace;
-            let identity = Identity {
-                api_version: "v1".into(),
-                kind: "Namespace".into(),
-                namespace: "".into(),
-                name: name.clone(),
-            };
-            let in_cluster = || self.cluster.get(&identity).ok();
-            self.settings.values.namespace(name).cloned().or_else(in_cluster).unwrap_or_default()
-        })
-    }
-
-    pub(super) fn plural(&self) -> &str {
-        self.plural.get_or_init(|| self.cluster.snapshot().plural(self.group, self.kind))
-    }
-
-    pub(super) fn namespace_labels(&self) -> &Value {
-        self.namespace().field("metadata").field("labels")
-    }
-}
+/// The fields of `request` for each family, in the order that it sees them. `Request::field` has their values.
+const CLASSIC_FIELDS: [&str; 7] =
+    ["object", "namespace", "operation", "oldObject", "userInfo", "roles", "clusterRoles"];
+const CEL_FIELDS: [&str; 15] = [
+    "uid",
+    "kind",
+    "resource",
+    "subResource",
+    "requestKind",
+    "requestResource",
+    "requestSubResource",
+    "name",
+    "namespace",
+    "operation",
+    "userInfo",
+    "object",
+    "oldObject",
+    "dryRun",
+    "options",
+];
 
 #[derive(Clone)]
 pub(super) struct Request<'a> {
@@ -110,63 +58,105 @@ pub(super) struct Request<'a> {
     pub(super) object: Value,
     /// Null for a CREATE.
     pub(super) old_object: Value,
-    /// `request`, the service account, and the given values.
+    /// What a classic rule reads: `request`, the service account, and the given values.
     pub(super) variables: Value,
     /// Upstream quirk: `images` describes the object as the policy got it, before the policy's own mutations.
     image_source: Value,
-    images: OnceCell<Result<Value, String>>,
+    images: OnceCell<Result<Value, RuleError>>,
     /// The request as CEL reads it, once that is needed.
-    pub(super) admission: OnceCell<Value>,
+    admission: OnceCell<Value>,
 }
 
 impl<'a> Request<'a> {
     pub(super) fn new(trigger: &'a Trigger<'a>, object: &Value, values: &Map) -> Self {
-        let operation = match (trigger.background, values.get("request.operation").map(Value::text)) {
-            (Some(Value::Map(_)), _) | (None, Some("UPDATE")) => Operation::Update,
-            (None, Some("DELETE")) => Operation::Delete,
-            _ => Operation::Create,
+        let Trigger { settings, identity, background, cluster, .. } = *trigger;
+        let given = || {
+            Operation::ALL
+                .into_iter()
+                .find(|own| values.get("request.operation").is_some_and(|name| name.text() == own.name()))
         };
-        let mut request = object! {
-            "object" => if operation == Operation::Delete { Value::Null } else { object.clone() },
-            "namespace" => trigger.identity.namespace.clone(),
-            "operation" => operation.name(),
+        let operation = match background {
+            Some(Value::Map(_)) => Operation::Update,
+            Some(_) => Operation::Create,
+            None => given().unwrap_or(Operation::Create),
         };
-        if operation != Operation::Create {
-            // With nothing in the cluster state, an object is its own old object, as upstream.
-            let existing = (operation == Operation::Update).then(|| {
-                trigger.background.cloned().or_else(|| trigger.cluster.snapshot().existing_object(trigger.identity))
-            });
-            request.set(&["oldObject"], existing.flatten().unwrap_or_else(|| object.clone()));
+        // With nothing in the cluster state, an object is its own old object, as upstream.
+        let existing = || background.cloned().or_else(|| cluster.snapshot().existing_object(identity));
+        let (object, old_object) = match operation {
+            Operation::Create => (object.clone(), Value::Null),
+            Operation::Update => (object.clone(), existing().unwrap_or_else(|| object.clone())),
+            Operation::Delete => (Value::Null, object.clone()),
+        };
+        let mut request = Self {
+            trigger,
+            operation,
+            user: settings.user.as_ref().filter(|user| !user.is_anonymous()),
+            object,
+            old_object,
+            variables: Value::Null,
+            image_source: Value::Null,
+            images: OnceCell::new(),
+            admission: OnceCell::new(),
+        };
+        request.variables = request.classic_variables(values);
+        // The values may have changed an object, but they add none that the operation lacks.
+        let given = request.variables.field("request");
+        for (key, side) in [("object", &mut request.object), ("oldObject", &mut request.old_object)] {
+            if !side.is_null() {
+                *side = given.field(key).clone();
+            }
         }
-        let mut variables = object! { "request" => request };
-        let user = trigger.settings.user.as_ref();
-        if let Some(user) = user {
-            let (namespace, name) = user.service_account();
-            merge_at(&mut variables, &["request"], &user.fields);
+        request.image_source = request.object.clone();
+        request
+    }
+
+    /// One field of the AdmissionRequest. Null if it has none.
+    fn field(&self, name: &str) -> Value {
+        let Trigger { settings, identity, group, version, kind, subresource, .. } = *self.trigger;
+        match name {
+            "uid" => "".into(),
+            "kind" | "requestKind" => object! { "group" => group, "version" => version, "kind" => kind },
+            "resource" | "requestResource" => {
+                object! { "group" => group, "version" => version, "resource" => self.trigger.plural() }
+            }
+            "subResource" | "requestSubResource" => subresource.into(),
+            "name" => self.subject().field("metadata").field("name").text().into(),
+            "namespace" => identity.namespace.clone().into(),
+            "operation" => self.operation.name().into(),
+            "userInfo" | "roles" | "clusterRoles" => {
+                settings.user.as_ref().map(|user| user.fields.field(name).clone()).unwrap_or_default()
+            }
+            "object" => self.object.clone(),
+            "oldObject" => self.old_object.clone(),
+            "dryRun" => false.into(),
+            _ => Value::Null,
+        }
+    }
+
+    fn classic_variables(&self, values: &Map) -> Value {
+        let fields = CLASSIC_FIELDS.into_iter().map(|name| (name, self.field(name)));
+        let present = fields.filter(|(name, value)| *name == "object" || !value.is_null());
+        let mut variables = object! { "request" => present.map(|(name, value)| (name.into(), value)).collect::<Map>() };
+        if let Some((namespace, name)) = self.trigger.settings.user.as_ref().map(User::service_account) {
             variables.set(&["serviceAccountName"], name.into());
             variables.set(&["serviceAccountNamespace"], namespace.into());
         }
         // What the values say of the user's request does not hold for Kyverno's own.
-        let holds = |key: &str| trigger.background.is_none() || !key.starts_with("request.");
+        let holds = |key: &str| self.trigger.background.is_none() || !key.starts_with("request.");
         for (key, value) in values.entries().iter().filter(|(key, _)| holds(key)) {
             merge_at(&mut variables, &key_parts(key), value);
         }
-        let side = |key: &str, absent_in: Operation| {
-            if operation == absent_in { Value::Null } else { variables.field("request").field(key).clone() }
+        variables
+    }
+
+    /// CEL's `request`. As in its JSON form, an empty name, namespace or subresource is absent.
+    pub(super) fn admission(&self) -> &Value {
+        let present = |name: &str| match self.field(name) {
+            Value::String(text) if text.is_empty() && name != "uid" => None,
+            Value::Null if name == "userInfo" => Some((name.into(), Map::new().into())),
+            value => Some((name.into(), value)),
         };
-        let (object, old_object) = (side("object", Operation::Delete), side("oldObject", Operation::Create));
-        let user = user.filter(|user| !user.is_anonymous());
-        Self {
-            trigger,
-            operation,
-            user,
-            image_source: object.clone(),
-            object,
-            old_object,
-            variables,
-            images: OnceCell::new(),
-            admission: OnceCell::new(),
-        }
+        self.admission.get_or_init(|| CEL_FIELDS.into_iter().filter_map(present).collect::<Map>().into())
     }
 
     /// The object that the request is about, also when it is being deleted.
@@ -190,7 +180,7 @@ impl<'a> Request<'a> {
     }
 
     /// The `images` variable. It is null if there are none.
-    pub(super) fn images(&self) -> &Result<Value, String> {
+    pub(super) fn images(&self) -> &Result<Value, RuleError> {
         self.images.get_or_init(|| {
             let mut images = self.variables.field("images").clone();
             let found = images::of_containers(&self.image_source)?;

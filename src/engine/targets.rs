@@ -1,5 +1,6 @@
 //! The life cycle of an object that a policy generates or deletes, whichever kind of policy it is.
 
+use super::error::RuleError;
 use super::outcome::{Detail, Target, TargetAction, Verdict};
 use super::request::Request;
 use crate::cluster::{self, Client, remove_metadata, without_server_metadata};
@@ -38,35 +39,35 @@ pub(super) struct Upkeep {
 #[derive(Default)]
 pub(super) struct Work {
     pub(super) targets: Vec<Target>,
-    pub(super) faults: Vec<String>,
+    pub(super) faults: Vec<RuleError>,
     pub(super) is_over_limit: bool,
 }
 
 impl Work {
     /// As `charge`. A rule that goes over the limit shows none of its targets.
-    pub(super) fn charge(&mut self, object: &Value, cluster: &Client<'_>) -> Result<(), String> {
+    pub(super) fn charge(&mut self, object: &Value, cluster: &Client<'_>) -> Result<(), RuleError> {
         charge(object, cluster).inspect_err(|_| *self = Self { is_over_limit: true, ..Self::default() })
     }
 
-    pub(super) fn record(&mut self, target: Result<Target, String>) {
+    pub(super) fn record(&mut self, target: Result<Target, RuleError>) {
         match target {
             Ok(target) => self.targets.push(target),
             Err(cause) => self.faults.push(cause),
         }
     }
 
-    pub(super) fn verdict(mut self, success: &str) -> Verdict {
-        self.faults.dedup();
-        let verdict =
-            if self.faults.is_empty() { Verdict::pass(success) } else { Verdict::error(self.faults.join("; ")) };
+    pub(super) fn verdict(self, success: &str) -> Verdict {
+        let mut faults: Vec<_> = self.faults.iter().map(RuleError::to_string).collect();
+        faults.dedup();
+        let verdict = if faults.is_empty() { Verdict::pass(success) } else { Verdict::error(faults.join("; ")) };
         verdict.with(Detail { targets: self.targets, ..Detail::default() })
     }
 }
 
 /// Counts an object that a rule asks for against the limits of its trigger.
-pub(super) fn charge(object: &Value, cluster: &Client<'_>) -> Result<(), String> {
+pub(super) fn charge(object: &Value, cluster: &Client<'_>) -> Result<(), RuleError> {
     let (objects, bytes) = cluster.generated.get();
-    let over = |limit| format!("the objects generated for this trigger are over the limit of {limit}");
+    let over = |limit| format!("the objects generated for this trigger are over the limit of {limit}").into();
     if objects >= MAX_TOTAL_OBJECTS {
         return Err(over(format!("{MAX_TOTAL_OBJECTS} objects")));
     }
@@ -145,7 +146,7 @@ pub(super) fn placed(mut object: Value, namespace: &Value, name: &Value) -> Valu
 }
 
 /// Brings the cluster in line with `desired`. Neither side of the result has server-set metadata.
-pub(super) fn reconcile(desired: &Value, upkeep: Upkeep, cluster: &Client<'_>) -> Result<Target, String> {
+pub(super) fn reconcile(desired: &Value, upkeep: Upkeep, cluster: &Client<'_>) -> Result<Target, RuleError> {
     check_writable(desired).map_err(|cause| format!("cannot generate {}: {cause}", Identity::of(desired)))?;
     let mut desired = without_server_metadata(desired);
     let (stored, identity) = cluster.snapshot().as_stored(&desired);
@@ -157,7 +158,7 @@ pub(super) fn reconcile(desired: &Value, upkeep: Upkeep, cluster: &Client<'_>) -
         Ok(existing) => Ok(untouched(TargetAction::Skip, &existing)),
         Err(_) => create(desired, upkeep, cluster),
     };
-    target.map_err(|cause| format!("cannot generate {identity}: {cause}"))
+    target.map_err(|cause| format!("cannot generate {identity}: {cause}").into())
 }
 
 /// Reports an object that is not written.
@@ -222,22 +223,22 @@ fn in_order_of(model: &Value, value: &Value) -> Value {
     }
 }
 
-fn check_writable(object: &Value) -> Result<(), String> {
+fn check_writable(object: &Value) -> Result<(), RuleError> {
     let metadata = object.field("metadata");
     let required = [("apiVersion", object), ("kind", object), ("name", metadata)];
     if let Some((key, _)) = required.iter().find(|(key, owner)| owner.field(key).text().is_empty()) {
-        return Err(format!("its {key} must be a string that is not empty"));
+        return Err(format!("its {key} must be a string that is not empty").into());
     }
     if metadata.get("namespace").is_some_and(|namespace| namespace.as_str().is_none()) {
-        return Err("its namespace must be a string".to_owned());
+        return Err("its namespace must be a string".into());
     }
     if room_after(object, MAX_BYTES, JSON_NODE_BYTES, MAX_DEPTH).is_none() {
-        return Err(format!("it is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20));
+        return Err(format!("it is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20).into());
     }
     for map in ["labels", "annotations"] {
         let is_unusable = |value: &Value| !value.is_null() && value.as_str().is_none();
         if let Some((key, value)) = metadata.field(map).entries().iter().find(|(_, value)| is_unusable(value)) {
-            return Err(format!("metadata.{map}.{key} must be a string, found {}", value.type_name()));
+            return Err(format!("metadata.{map}.{key} must be a string, found {}", value.type_name()).into());
         }
     }
     Ok(())

@@ -14,6 +14,22 @@ pub(crate) enum Leniency {
     Strict,
 }
 
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum PatchError {
+    /// A `test` found another value at this path.
+    TestFailed(Str),
+    Failed(String),
+}
+
+impl std::fmt::Display for PatchError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::TestFailed(path) => write!(formatter, "testing value {path} failed: test failed"),
+            Self::Failed(cause) => formatter.write_str(cause),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct JsonPatch(Vec<Operation>);
 
@@ -49,8 +65,7 @@ impl JsonPatch {
         patch.items().iter().map(decode).collect::<Result<_, _>>().map(Self)
     }
 
-    /// The patched resource. The error of an unmet `test` ends in `test failed`.
-    pub(crate) fn apply(&self, resource: &Value, mode: Leniency) -> Result<Value, String> {
+    pub(crate) fn apply(&self, resource: &Value, mode: Leniency) -> Result<Value, PatchError> {
         let mut editor = Editor { document: resource.clone(), mode, growth: 0 };
         self.0.iter().try_for_each(|operation| editor.perform(operation))?;
         Ok(editor.document)
@@ -192,20 +207,22 @@ struct Editor {
 }
 
 impl Editor {
-    fn perform(&mut self, Operation { path, action }: &Operation) -> Result<(), String> {
-        match action {
+    fn perform(&mut self, Operation { path, action }: &Operation) -> Result<(), PatchError> {
+        let done = match action {
             Action::Add(value) | Action::Replace(value) if path.is_root() => {
-                check_depth(path, value)?;
-                self.document = value.clone();
-                Ok(())
+                check_depth(path, value).map(|()| self.document = value.clone())
             }
             Action::Add(value) => self.add(path, value),
             Action::Remove => self.remove(path),
             Action::Replace(value) => self.replace(path, value),
             Action::Move(from) => self.relocate(from, path),
             Action::Copy(from) => self.copy(from, path),
-            Action::Test(value) => self.test(path, value),
-        }
+            Action::Test(expected) => match self.tested(path) {
+                Ok(found) if found != *expected => return Err(PatchError::TestFailed(path.text.clone())),
+                found => found.map(drop),
+            },
+        };
+        done.map_err(PatchError::Failed)
     }
 
     fn add(&mut self, path: &Pointer, value: &Value) -> Result<(), String> {
@@ -260,15 +277,15 @@ impl Editor {
         slot.insert(value).map_err(|cause| format!("error while adding value during copy: {cause}"))
     }
 
-    fn test(&mut self, path: &Pointer, expected: &Value) -> Result<(), String> {
-        let found = match self.read(path) {
-            None => return Err(format!("test operation does not apply: is missing path: {path}: missing value")),
-            Some(Ok(value)) => value,
+    /// The value that a `test` compares.
+    fn tested(&mut self, path: &Pointer) -> Result<Value, String> {
+        match self.read(path) {
+            None => Err(format!("test operation does not apply: is missing path: {path}: missing value")),
+            Some(Ok(value)) => Ok(value),
             // Upstream quirk: an absent key equals null.
-            Some(Err(Vacancy::NoKey(_))) => Value::Null,
-            Some(Err(cause)) => return Err(format!("error in test for path: '{path}': {cause}")),
-        };
-        if found == *expected { Ok(()) } else { Err(format!("testing value {path} failed: test failed")) }
+            Some(Err(Vacancy::NoKey(_))) => Ok(Value::Null),
+            Some(Err(cause)) => Err(format!("error in test for path: '{path}': {cause}")),
+        }
     }
 
     /// `None` if the parent is missing.

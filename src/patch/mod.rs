@@ -9,7 +9,7 @@ mod merge_list;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::json_patch::{JsonPatch, Leniency};
+pub(crate) use self::json_patch::{JsonPatch, Leniency, PatchError};
 pub(crate) use anchors::unmet_anchors;
 pub(crate) use diff::diff;
 

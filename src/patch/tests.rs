@@ -126,7 +126,9 @@ fn an_overlay_that_does_not_fit_is_an_error() {
 }
 
 fn patched(operations: &str, mode: Leniency) -> Result<Value, String> {
-    JsonPatch::from_value(&yaml(&format!("[{operations}]")))?.apply(&yaml("{l: [1, 2], s: x}"), mode)
+    JsonPatch::from_value(&yaml(&format!("[{operations}]")))?
+        .apply(&yaml("{l: [1, 2], s: x}"), mode)
+        .map_err(|cause| cause.to_string())
 }
 
 #[test]

@@ -2,8 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::admission::{admission_request, namespace_object};
-use crate::cel::{Activation, Error, Global, Host, Program, Val};
+use crate::cel::{self, Activation, Error, Global, Host, Program, Val};
 use crate::engine::outcome::{Detail, Offence};
 use crate::engine::request::Request;
 use crate::plan::cel::{Expression, Kind, Named};
@@ -109,13 +108,13 @@ impl Activation for Frame<'_> {
         match name {
             Global::Object => self.object.into(),
             Global::OldObject => (&self.request.old_object).into(),
-            Global::Request => self.request.admission.get_or_init(|| admission_request(self.request)).into(),
+            Global::Request => self.request.admission().into(),
             Global::NamespaceObject => {
                 let is_kyverno_kind = Kind::of(&self.rule.policy.kind).is_some_and(|kind| !kind.is_admission());
-                (&namespace_object(self.request.trigger, !is_kyverno_kind)).into()
+                (&self.request.trigger.namespace_object(!is_kyverno_kind)).into()
             }
             Global::Params => self.params.into(),
-            Global::Authorizer => super::host::authorizer(self.request),
+            Global::Authorizer => cel::authorizer(self.request.admission()),
             Global::Exceptions if self.allowances.is_null() => {
                 (&object! { "allowedImages" => Vec::new(), "allowedValues" => Vec::new() }).into()
             }

@@ -1,8 +1,11 @@
 //! Runs a GeneratingPolicy: works out the objects that it asks for, and makes or deletes them.
 
+use std::fmt::Display;
+
 use super::{Frame, validate};
 use crate::cel::Error;
 use crate::cluster::remove_metadata;
+use crate::engine::error::RuleError;
 use crate::engine::outcome::{Status, Verdict};
 use crate::engine::request::{Operation, Request};
 use crate::engine::targets::{self, Upkeep, Withdrawal, Work};
@@ -63,7 +66,7 @@ pub(super) fn withdraw(rule: &Rule, request: &Request<'_>, allowances: &Value) -
 
 /// The objects that the policy asks for, each in its namespace.
 fn wanted(generation: &Generation, frame: &Frame<'_>) -> Result<Vec<Value>, Verdict> {
-    let failure = |cause: &str| Verdict::error(format!("failed to evaluate policy: {cause}"));
+    let failure = |cause: &dyn Display| Verdict::error(format!("failed to evaluate policy: {cause}"));
     let mut asked = Vec::new();
     let mut collect = || {
         for (namespace, object) in frame.generated.take() {
@@ -78,7 +81,7 @@ fn wanted(generation: &Generation, frame: &Frame<'_>) -> Result<Vec<Value>, Verd
         match entry {
             GenerateEntry::Expression(expression) => {
                 let done = frame.evaluate(expression);
-                done.map_err(|error| failure(&error.to_string()).with(frame.blame(expression)))?;
+                done.map_err(|error| failure(&error).with(frame.blame(expression)))?;
                 collect()?;
             }
             GenerateEntry::Template(documents) => {
@@ -98,9 +101,9 @@ fn wanted(generation: &Generation, frame: &Frame<'_>) -> Result<Vec<Value>, Verd
     asked.iter().map(|(namespace, object)| place(object, namespace, frame).map_err(|cause| failure(&cause))).collect()
 }
 
-fn place(object: &Value, namespace: &str, frame: &Frame<'_>) -> Result<Value, String> {
+fn place(object: &Value, namespace: &str, frame: &Frame<'_>) -> Result<Value, RuleError> {
     if object.as_map().is_none() {
-        return Err(format!("expected a mapping describing a resource, got {}", object.type_name()));
+        return Err(format!("expected a mapping describing a resource, got {}", object.type_name()).into());
     }
     let (own, Identity { api_version, kind, namespace: origin, .. }) =
         (frame.rule.policy.namespace.as_str(), Identity::of(object));
@@ -108,14 +111,14 @@ fn place(object: &Value, namespace: &str, frame: &Frame<'_>) -> Result<Value, St
     if !own.is_empty() && namespace != own {
         return Err(format!(
             "cross-namespace generation denied: a policy in namespace {own:?} cannot generate resources into namespace {namespace:?}"
-        ));
+        ).into());
     }
     if !own.is_empty()
         && !frame.request.trigger.cluster.snapshot().is_namespaced(split_api_version(&api_version).0, &kind)
     {
         return Err(format!(
             "cross-scope generation denied: a policy scoped to namespace {own:?} cannot generate cluster-scoped resource {api_version}/{kind}"
-        ));
+        ).into());
     }
     let mut placed = targets::placed(object.clone(), &namespace.into(), object.field("metadata").field("name"));
     if !origin.is_empty() && origin != namespace {
@@ -139,31 +142,32 @@ fn with_existing_labels(mut object: Value, frame: &Frame<'_>) -> Value {
     object
 }
 
-fn render(node: &TemplateNode, frame: &Frame<'_>) -> Result<Value, String> {
+fn render(node: &TemplateNode, frame: &Frame<'_>) -> Result<Value, RuleError> {
     match node {
         TemplateNode::Literal(value) => Ok(value.clone()),
         TemplateNode::Placeholder(expression) => fill(expression, frame)
-            .map_err(|error| format!("failed to evaluate placeholder {:?}: {error}", expression.text.as_str())),
+            .map_err(|error| format!("failed to evaluate placeholder {:?}: {error}", expression.text.as_str()).into()),
         TemplateNode::Text(parts) => {
             let text = |part| match render(part, frame)? {
                 Value::String(text) => Ok(text.to_string()),
                 other @ (Value::Null | Value::List(_) | Value::Map(_)) => Err(format!(
                     "a placeholder embedded in a string must evaluate to a scalar, got {}",
                     other.type_name()
-                )),
+                )
+                .into()),
                 scalar => Ok(scalar.to_json()),
             };
-            parts.iter().map(text).collect::<Result<String, _>>().map(Value::from)
+            parts.iter().map(text).collect::<Result<String, RuleError>>().map(Value::from)
         }
         TemplateNode::List(items) => {
-            let item = |(index, item)| render(item, frame).map_err(|cause| format!("item {index}: {cause}"));
+            let item = |(index, item)| render(item, frame).map_err(|cause| cause.within(format_args!("item {index}")));
             items.iter().enumerate().map(item).collect()
         }
         TemplateNode::Map(entries) => {
             let rendered = entries.iter().map(|(key, child)| {
                 Ok((key.clone(), render(child, frame).map_err(|cause| format!("field {:?}: {cause}", key.as_str()))?))
             });
-            rendered.collect::<Result<Map, String>>().map(Value::from)
+            rendered.collect::<Result<Map, RuleError>>().map(Value::from)
         }
     }
 }

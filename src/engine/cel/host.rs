@@ -1,19 +1,12 @@
 //! Answers CEL's libraries from the cluster state and the prepared answers.
 
 use super::Frame;
-use super::admission::admission_request;
-use crate::cel::{self, Collection, Error, Host, Val};
+use crate::cel::{Collection, Error, Host};
 use crate::cluster::ListQuery;
-use crate::engine::global_context::{self, Failure};
-use crate::engine::rbac;
-use crate::engine::request::Request;
+use crate::engine::{global_context, rbac};
 use crate::kube::selector::Selector;
 use crate::kube::{Identity, split_api_version};
 use crate::value::{Str, Value, object};
-
-pub(super) fn authorizer(request: &Request<'_>) -> Val {
-    cel::authorizer(&admission_request(request))
-}
 
 impl Host for Frame<'_> {
     fn now(&self) -> jiff::Timestamp {
@@ -77,15 +70,9 @@ impl Host for Frame<'_> {
     }
 
     fn global_context(&self, name: &str, projection: &str) -> Result<Value, Error> {
-        global_context::resolve(name, projection, self.request.trigger).or_else(|failure| {
-            let message = format!("failed to get global reference: {failure}").into();
-            match failure {
-                // Upstream quirk: in CEL, an entry that does not exist is null.
-                Failure::NoEntry(_) => Ok(Value::Null),
-                Failure::Unanswered(_) => Err(Error::Offline(message)),
-                Failure::Unusable(_) => Err(Error::Failed(message)),
-            }
-        })
+        let found = global_context::resolve(name, projection, self.request.trigger);
+        // Upstream quirk: in CEL, an entry that does not exist is null.
+        Ok(found.map_err(|cause| cause.within("failed to get global reference"))?.unwrap_or_default())
     }
 
     fn image_data(&self, reference: &str) -> Option<&Value> {

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Frame;
 use crate::cel::{Activation, Attestor, Error, Global, Host, Program, Val};
-use crate::engine::outcome::{Change, Detail, Offence, Outcome, RuleResult, Status, Verdict};
+use crate::engine::error::{Evidence, Unanswered};
+use crate::engine::outcome::{Change, Detail, Offence, Outcome, Status, Verdict};
 use crate::kube::image::Image;
 use crate::kube::pod_spec_keys;
 use crate::patch::{JsonPatch, Leniency};
@@ -15,9 +16,6 @@ use crate::source::Diagnostic;
 use crate::value::{Map, Path, Str, Value, object};
 
 const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
-const NEVER_VERIFIED: &str = "is not verified: no policy performed a signature or attestation check on it";
-const NEEDS_SIGNATURE: &str = "a signature check needs a registry";
-const NEEDS_DIGEST: &str = "`mutateDigest` needs a registry; add the image to `images` of a `--context-file`";
 
 pub(super) fn verify(
     validation: &ImageValidation,
@@ -25,38 +23,44 @@ pub(super) fn verify(
     frame: &Frame<'_>,
     outcome: &mut Outcome,
 ) -> Verdict {
-    let mut run = Run { validation, need: None, unresolved: Vec::new(), pinned: None };
+    let mut run = Run { validation, need: None, unresolved: Vec::new(), pinned: None, lacks_evidence: false };
     let decided = run.decide(variables, frame).unwrap_or_else(|error| {
         if let Error::Offline(need) = &error {
-            run.need.get_or_insert(need.clone());
+            run.need.get_or_insert(Unanswered::Other(need.clone()));
         }
         Verdict::error(format!("failed to evaluate policy: {error}"))
     });
-    // `required` takes its evidence from all policies, so one that needs a registry leaves it open for the others.
+    let evidence = &mut *frame.request.trigger.evidence.borrow_mut();
     let need = match decided.status {
-        Status::Fail if decided.message.ends_with(NEVER_VERIFIED) => {
-            outcome.results.iter().map(|result| &result.message).find(|message| *message == NEEDS_SIGNATURE).cloned()
+        Status::Fail if run.lacks_evidence && evidence.is_open => Some(Unanswered::Signature),
+        Status::Fail => {
+            evidence.awaited_by.extend(run.lacks_evidence.then_some(outcome.results.len()));
+            None
         }
-        Status::Fail => None,
-        Status::Pass if !run.unresolved.is_empty() => run.need.or(Some(NEEDS_DIGEST.into())),
+        Status::Pass if !run.unresolved.is_empty() => run.need.or(Some(Unanswered::Digest)),
         _ => run.need,
     };
-    let mut verdict = need.map_or(decided, |need| skip(need, frame, outcome));
+    let mut verdict = need.map_or(decided, |need| skip(&need, frame, evidence, outcome));
     if let Some(after) = run.pinned {
         verdict.detail_mut().change = Some(Change { before: frame.object.clone(), after });
     }
     verdict
 }
 
-fn skip(need: Str, frame: &Frame<'_>, outcome: &mut Outcome) -> Verdict {
+fn skip(need: &Unanswered, frame: &Frame<'_>, evidence: &mut Evidence, outcome: &mut Outcome) -> Verdict {
+    let message = Str::from(need.to_string());
     outcome
         .notices
         .push(Diagnostic::notice("needs-network", format!("`{}` is skipped: {need}", frame.rule.policy.key)));
-    let awaits_it = |result: &&mut RuleResult| need == NEEDS_SIGNATURE && result.message.ends_with(NEVER_VERIFIED);
-    for result in outcome.results.iter_mut().filter(awaits_it) {
-        (result.status, result.message) = (Status::Skip, need.clone());
+    if *need == Unanswered::Signature {
+        evidence.is_open = true;
+        for index in evidence.awaited_by.drain(..) {
+            if let Some(result) = outcome.results.get_mut(index) {
+                (result.status, result.message) = (Status::Skip, message.clone());
+            }
+        }
     }
-    Verdict::skip(need)
+    Verdict::skip(message)
 }
 
 /// A frame with the names that only this kind has. Its variables can read them too.
@@ -125,11 +129,13 @@ impl Activation for ImageFrame<'_> {
 struct Run<'a> {
     validation: &'a ImageValidation,
     /// Why a check has no answer offline.
-    need: Option<Str>,
+    need: Option<Unanswered>,
     /// Images that `mutateDigest` would pin, and whose digest only a registry knows.
     unresolved: Vec<Str>,
     /// The object, if `mutateDigest` has changed it.
     pinned: Option<Value>,
+    /// `required` is unmet, as far as this policy goes.
+    lacks_evidence: bool,
 }
 
 impl Run<'_> {
@@ -168,12 +174,14 @@ impl Run<'_> {
         let unverified = covered().next().filter(|_| validation.is_required && self.need.is_none());
         if let Some(image) = unverified.filter(|_| verdict.status == Status::Pass) {
             let detail = blame(&object, image, "no check verifies it, and `required` is on", "required");
-            verdict = Verdict::fail(format!("image {image} {NEVER_VERIFIED}")).with(detail);
+            let cause = "no policy performed a signature or attestation check on it";
+            verdict = Verdict::fail(format!("image {image} is not verified: {cause}")).with(detail);
+            self.lacks_evidence = true;
         }
         for Named { name, expression } in &validation.validations.audit_annotations {
             match frame.text(expression) {
                 Ok(text) => verdict.detail_mut().properties.extend((!text.is_empty()).then(|| (name.clone(), text))),
-                Err(Error::Offline(need)) => _ = self.need.get_or_insert(need),
+                Err(Error::Offline(need)) => _ = self.need.get_or_insert(Unanswered::Other(need)),
                 Err(error) => {
                     return Err(Error::failed(format_args!("failed to evaluate auditAnnotation '{name}': {error}")));
                 }
@@ -186,8 +194,8 @@ impl Run<'_> {
     fn check(&mut self, frame: &ImageFrame<'_>, is_asked: &AtomicBool) -> Result<Verdict, Error> {
         for (index, check) in self.validation.validations.checks.iter().enumerate() {
             match frame.test(&check.expression) {
-                _ if is_asked.swap(false, Ordering::Relaxed) => self.need = Some(NEEDS_SIGNATURE.into()),
-                Err(Error::Offline(need)) => _ = self.need.get_or_insert(need),
+                _ if is_asked.swap(false, Ordering::Relaxed) => self.need = Some(Unanswered::Signature),
+                Err(Error::Offline(need)) => _ = self.need.get_or_insert(Unanswered::Other(need)),
                 Err(error) => return Err(error),
                 Ok(false) => return Ok(frame.failure(index, check).with(frame.outer.blame(&check.expression))),
                 Ok(true) => {}

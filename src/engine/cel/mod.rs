@@ -1,6 +1,5 @@
 //! Runs one policy of a CEL kind: constraints, bindings, exceptions, match conditions, then its action.
 
-mod admission;
 mod delete;
 mod exceptions;
 mod frame;
@@ -17,6 +16,7 @@ pub(super) use frame::Frame;
 pub(super) use mutate_existing::mutate_in_place;
 pub(super) use parameters::parameters;
 
+use super::error::Unanswered;
 use super::outcome::{Outcome, Status, Verdict};
 use super::request::Request;
 use super::selection::is_in_reach;
@@ -41,11 +41,11 @@ pub(super) fn evaluate(
     let Some(image) = request.trigger.missing_image.take().filter(|_| !is_weighed()) else {
         return verdict;
     };
-    let cause = format!("`{image}` needs a registry; add the image to `images` of a `--context-file`");
+    let cause = Unanswered::Image(image);
     outcome
         .notices
         .push(Diagnostic::notice("needs-registry", format!("`{}` is skipped: {cause}", rule.info.policy.key)));
-    Some(Verdict::skip(cause))
+    Some(Verdict::skip(cause.to_string()))
 }
 
 fn decide(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {

@@ -6,10 +6,12 @@ use super::exceptions::{Waiver, waiver};
 use super::{Frame, gravest, mutate_existing, parameters, selection, validate};
 use crate::cel::Error;
 use crate::cluster::Existing;
+use crate::engine::error::RuleError;
 use crate::engine::outcome::{Change, Outcome, Status, Verdict};
-use crate::engine::request::{Request, Trigger};
+use crate::engine::request::Request;
+use crate::engine::trigger::Trigger;
 use crate::kube::Identity;
-use crate::patch::{JsonPatch, Leniency};
+use crate::patch::{JsonPatch, Leniency, PatchError};
 use crate::plan::BoundRule;
 use crate::plan::cel::{Expression, Mutation, Mutations, Named, Rule, misnamed};
 use crate::schema::stored;
@@ -159,7 +161,7 @@ fn patched(mutation: &Mutation, mutations: &Mutations, frame: &Frame<'_>) -> Res
     merged.map_err(|cause| Error::failed(format_args!("error applying patch: {cause}")))
 }
 
-fn json_patched(object: &Value, patch: &Value) -> Result<Value, String> {
+fn json_patched(object: &Value, patch: &Value) -> Result<Value, RuleError> {
     let complete = |operation: &Value| match operation.field("op").text() {
         // A `JSONPatch{}` without a `value` or a `path` has null or the empty text there.
         "add" | "remove" | "replace" | "move" | "copy" | "test" => {
@@ -174,10 +176,10 @@ fn json_patched(object: &Value, patch: &Value) -> Result<Value, String> {
         patch.as_list().ok_or_else(|| format!("expected a list of JSONPatch, got {}", patch.type_name()))?;
     let operations = operations.iter().map(complete).collect::<Result<Value, _>>()?;
     match JsonPatch::from_value(&operations)?.apply(object, Leniency::Strict) {
-        Ok(after) if after.field("kind").text().is_empty() => Err("Object 'Kind' is missing".to_owned()),
+        Ok(after) if after.field("kind").text().is_empty() => Err("Object 'Kind' is missing".into()),
         Ok(after) => Ok(stored::without_nulls(&after).unwrap_or(after)),
         // An unmet `test` withdraws this patch, and is no error.
-        Err(cause) if cause.ends_with("test failed") => Ok(object.clone()),
-        Err(cause) => Err(cause),
+        Err(PatchError::TestFailed(_)) => Ok(object.clone()),
+        Err(cause) => Err(cause.to_string().into()),
     }
 }

@@ -1,7 +1,8 @@
 //! Finds the objects that a `paramRef` names.
 
 use crate::cluster::ListQuery;
-use crate::engine::request::Trigger;
+use crate::engine::error::RuleError;
+use crate::engine::trigger::Trigger;
 use crate::kube::{Identity, split_api_version};
 use crate::plan::cel::ParameterRef;
 use crate::value::Value;
@@ -11,16 +12,16 @@ pub(in crate::engine) fn parameters(
     kind: &Value,
     reference: Option<&ParameterRef>,
     trigger: &Trigger<'_>,
-) -> Result<Vec<Value>, String> {
+) -> Result<Vec<Value>, RuleError> {
     let Some(reference) = reference.filter(|_| !kind.is_null()) else { return Ok(vec![Value::Null]) };
     let (api_version, kind) = (kind.field("apiVersion").text(), kind.field("kind").text());
     let namespace = if reference.namespace.is_empty() { &trigger.identity.namespace } else { &reference.namespace };
     if namespace.is_empty() && trigger.cluster.snapshot().is_namespaced(split_api_version(api_version).0, kind) {
-        return Err("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources".to_owned());
+        return Err("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources".into());
     }
     let found = match &reference.selector {
         Some(selector) => {
-            let labels = Some(selector.as_ref().map_err(String::clone)?);
+            let labels = Some(selector.as_ref().map_err(String::as_str)?);
             trigger.cluster.list(&ListQuery { api_version, kind, namespace, labels, fields: None })
         }
         None => {
@@ -34,7 +35,7 @@ pub(in crate::engine) fn parameters(
         }
     };
     if found.is_empty() && !reference.allows_none {
-        return Err(format!("no params found: supply the {kind} with --parameter-resource or --cluster-state"));
+        return Err(format!("no params found: supply the {kind} with --parameter-resource or --cluster-state").into());
     }
     Ok(found)
 }

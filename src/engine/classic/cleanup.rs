@@ -1,9 +1,7 @@
 //! Runs a CleanupPolicy or ClusterCleanupPolicy: says whether it would delete the resource.
 
-use std::cell::RefCell;
-
 use super::conditions::decide;
-use super::scope::Scope;
+use super::scope::{Gaps, Scope};
 use crate::engine::outcome::Verdict;
 use crate::engine::request::Request;
 use crate::engine::{selection, targets};
@@ -18,11 +16,11 @@ pub(super) fn clean_up(rule: &Rule, request: &Request<'_>, notices: &mut Vec<Dia
     }
     let body = rule.body();
     let Action::Delete(conditions) = &body.action else { return None };
-    let heard = RefCell::default();
+    let gaps = Gaps::default();
     let variables = object! { "target" => request.subject().clone() };
-    let holds = Scope::new(request, &rule.info, &heard).with_variables(&variables, |scope| {
+    let holds = Scope::new(request, &rule.info, &gaps).with_variables(&variables, |scope| {
         scope.with_context(&body.context, |scope| decide(conditions, scope).map(|decision| decision.holds))
     });
     let verdict = holds.map_or_else(|cause| Some(Verdict::error(cause)), |holds| targets::deletion(holds, request));
-    super::skip_if_unanswered(verdict, heard.take(), notices)
+    gaps.settle(verdict, notices)
 }

@@ -3,6 +3,7 @@
 use super::operators;
 use super::scope::Scope;
 use super::substitute::render;
+use crate::engine::error::RuleError;
 use crate::engine::explanation::shown;
 use crate::engine::outcome::Verdict;
 use crate::plan::classic::{Condition, Conditions};
@@ -16,12 +17,12 @@ pub(super) struct Decision<'c> {
     pub(super) chosen: Option<&'c Condition>,
 }
 
-pub(super) fn decide<'c>(conditions: &'c Conditions, scope: Scope<'_>) -> Result<Decision<'c>, String> {
+pub(super) fn decide<'c>(conditions: &'c Conditions, scope: Scope<'_>) -> Result<Decision<'c>, RuleError> {
     let (mut when_true, mut when_false) = (String::new(), String::new());
     let mut test = |condition: &Condition| {
         let holds = evaluate(condition, scope)?;
         append(if holds { &mut when_true } else { &mut when_false }, &condition.message);
-        Ok::<bool, String>(holds)
+        Ok::<bool, RuleError>(holds)
     };
     let mut chosen = None;
     for condition in conditions.any.iter().flatten() {
@@ -49,8 +50,9 @@ pub(super) fn append(message: &mut String, part: &str) {
     message.push_str(part);
 }
 
-fn evaluate(condition: &Condition, scope: Scope<'_>) -> Result<bool, String> {
-    let unresolved = |side: &str, cause: String| format!("failed to substitute variables in condition {side}: {cause}");
+fn evaluate(condition: &Condition, scope: Scope<'_>) -> Result<bool, RuleError> {
+    let unresolved =
+        |side: &str, cause: RuleError| cause.within(format_args!("failed to substitute variables in condition {side}"));
     let key = render(&condition.key, scope).map_err(|cause| unresolved("key", cause))?;
     let value = render(&condition.value, scope).map_err(|cause| unresolved("value", cause))?;
     let operator = condition

@@ -3,32 +3,35 @@
 use super::lookups;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
+use crate::engine::error::RuleError;
 use crate::plan::classic::{ContextEntry, Query, Template};
 use crate::value::Value;
 
-pub(super) fn load(entry: &ContextEntry, scope: Scope<'_>) -> Result<Value, String> {
+pub(super) fn load(entry: &ContextEntry, scope: Scope<'_>) -> Result<Value, RuleError> {
     if let Some(lookup) = &entry.lookup {
         return lookups::load(entry, lookup, scope);
     }
     match &entry.query {
         Some(query) => with_staged(query, scope, |query| variable(entry, Some(query), scope))
-            .map_err(|cause| unresolved(entry, &cause))?,
+            .map_err(|cause| unresolved(entry, cause))?,
         None => variable(entry, None, scope),
     }
 }
 
-pub(super) fn unresolved(entry: &ContextEntry, cause: &str) -> String {
-    format!("failed to substitute variables in context entry {}: {cause}", entry.name)
+pub(super) fn unresolved(entry: &ContextEntry, cause: RuleError) -> RuleError {
+    cause.within(format_args!("failed to substitute variables in context entry {}", entry.name))
 }
 
-fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Result<Value, String> {
+fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Result<Value, RuleError> {
     let rendered = |template: &Option<Template>| {
         let value = template.as_ref().map(|template| render(template, scope).map(|value| value.into_owned()));
-        value.transpose().map_err(|cause| unresolved(entry, &cause))
+        value.transpose().map_err(|cause| unresolved(entry, cause))
     };
     let default = rendered(&entry.default)?.unwrap_or_default();
-    let or_default = |query: &Query, cause: String| match &default {
-        Value::Null => Err(format!("failed to apply jmespath {} to variable {}: {cause}", query.text, entry.name)),
+    let or_default = |query: &Query, cause: RuleError| match &default {
+        Value::Null => {
+            Err(cause.within(format_args!("failed to apply jmespath {} to variable {}", query.text, entry.name)))
+        }
         default => Ok(default.clone()),
     };
     let value = match (rendered(&entry.value)?, query) {
@@ -41,7 +44,7 @@ fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Re
         (None, None) => default,
     };
     if value.is_null() {
-        return Err(format!("failed to add context entry for variable {} since it evaluated to nil", entry.name));
+        return Err(format!("failed to add context entry for variable {} since it evaluated to nil", entry.name).into());
     }
     // Upstream stores an entry as JSON. Only a function, such as `avg` of nothing, makes a number that JSON lacks.
     if query.is_some_and(|query| query.text.contains('('))
@@ -50,7 +53,8 @@ fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Re
         return Err(format!(
             "failed to add context entry for variable {}: json: unsupported value: {number}",
             entry.name
-        ));
+        )
+        .into());
     }
     Ok(value)
 }
@@ -64,6 +68,6 @@ fn non_finite(value: &Value) -> Option<f64> {
 }
 
 /// Evaluates `query` on `input` rather than on the variables.
-pub(super) fn search(query: &Query, input: &Value, scope: Scope<'_>) -> Result<Value, String> {
-    query.expression.as_ref().map_err(String::clone)?.search(input, &scope).map_err(|error| error.to_string())
+pub(super) fn search(query: &Query, input: &Value, scope: Scope<'_>) -> Result<Value, RuleError> {
+    Ok(query.expression.as_ref().map_err(String::as_str)?.search(input, scope.request.trigger)?)
 }

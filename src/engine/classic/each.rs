@@ -1,6 +1,7 @@
 //! Walks the elements of a `foreach`.
 
 use super::scope::{Element, Scope};
+use crate::engine::error::RuleError;
 use crate::engine::explanation::shown;
 use crate::plan::classic::Each;
 use crate::value::{List, Value};
@@ -9,7 +10,7 @@ use crate::value::{List, Value};
 const MAX_ELEMENTS: usize = 500_000;
 
 /// The elements of the list. Anything but a list is its own only element.
-pub(super) fn elements<Body>(each: &Each<Body>, scope: Scope<'_>) -> Result<List, String> {
+pub(super) fn elements<Body>(each: &Each<Body>, scope: Scope<'_>) -> Result<List, RuleError> {
     Ok(match scope.query(&each.list)? {
         Value::List(items) => items,
         other => List::from([other]),
@@ -21,10 +22,10 @@ pub(super) fn elements<Body>(each: &Each<Body>, scope: Scope<'_>) -> Result<List
 pub(super) struct Visits(usize);
 
 impl Visits {
-    pub(super) fn count(&mut self) -> Result<(), String> {
+    pub(super) fn count(&mut self) -> Result<(), RuleError> {
         self.0 += 1;
         if self.0 > MAX_ELEMENTS {
-            Err(format!("foreach visits more than the limit of {MAX_ELEMENTS} elements"))
+            Err(format!("foreach visits more than the limit of {MAX_ELEMENTS} elements").into())
         } else {
             Ok(())
         }

@@ -2,6 +2,7 @@
 
 use super::conditions::decide;
 use super::scope::Scope;
+use crate::engine::error::RuleError;
 use crate::engine::outcome::{Detail, Verdict};
 use crate::engine::selection;
 use crate::plan::classic::{Action, Check, Rule, Validation};
@@ -59,12 +60,12 @@ fn is_pod_security(rule: &Rule) -> bool {
     matches!(rule.body().action, Action::Validate(Validation { check: Check::PodSecurity(_), .. }))
 }
 
-fn meets_conditions(exception: &Exception, scope: Scope<'_>) -> Result<bool, String> {
+fn meets_conditions(exception: &Exception, scope: Scope<'_>) -> Result<bool, RuleError> {
     let [all, any] = &exception.conditions;
     Ok(decide(all, scope)?.holds && decide(any, scope)?.holds)
 }
 
-fn undecided(exception: &Exception, cause: &str) -> Diagnostic {
+fn undecided(exception: &Exception, cause: &RuleError) -> Diagnostic {
     let message =
         format!("exception `{}` waives nothing where its conditions fail to evaluate: {cause}", exception.key);
     Diagnostic::warning("exception-condition", message)

@@ -7,6 +7,7 @@ use super::each::{self, Visits};
 use super::scope::Scope;
 use super::substitute::render;
 use crate::cluster::{Client, ListQuery, remove_metadata};
+use crate::engine::error::RuleError;
 use crate::engine::outcome::{TargetAction, Verdict};
 use crate::engine::request::{Operation, Request};
 use crate::engine::targets::{
@@ -76,7 +77,7 @@ fn each_blueprint(
     generation: &Generation,
     scope: Scope<'_>,
     work: &mut Work,
-    mut run: impl FnMut(&Blueprint, Scope<'_>, &mut Work) -> Result<(), String>,
+    mut run: impl FnMut(&Blueprint, Scope<'_>, &mut Work) -> Result<(), RuleError>,
 ) {
     let loops = match &generation.blueprints {
         Blueprints::Single(blueprint) => {
@@ -88,7 +89,7 @@ fn each_blueprint(
     let mut visits = Visits::default();
     for each in loops {
         let elements = each::elements(each, scope).unwrap_or_else(|cause| {
-            work.faults.push(format!("failed to evaluate foreach list: {cause}"));
+            work.faults.push(cause.within("failed to evaluate foreach list"));
             Default::default()
         });
         for element in each::present(&elements) {
@@ -112,7 +113,7 @@ enum Wanted {
     OwnSource(Value),
 }
 
-fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, String> {
+fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, RuleError> {
     let Some(content) = &blueprint.content else { return Ok(Vec::new()) };
     let cluster = scope.request.trigger.cluster;
     let spec = substitute(&blueprint.identity, scope)?;
@@ -138,7 +139,7 @@ fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, String
 }
 
 /// Objects that have the identities of the targets. A single one is known without its source or data.
-fn named(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Value>, String> {
+fn named(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Value>, RuleError> {
     if let Some(Content::Data(_) | Content::Clone(_)) = blueprint.content {
         return Ok(vec![from_data(&substitute(&blueprint.identity, scope)?, &object! {})?]);
     }
@@ -146,11 +147,11 @@ fn named(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Value>, String> 
     Ok(wanted(blueprint, scope)?.into_iter().filter_map(object).collect())
 }
 
-fn substitute(template: &Template, scope: Scope<'_>) -> Result<Value, String> {
-    render(template, scope).map(Cow::into_owned).map_err(|cause| format!("variable substitution failed: {cause}"))
+fn substitute(template: &Template, scope: Scope<'_>) -> Result<Value, RuleError> {
+    render(template, scope).map(Cow::into_owned).map_err(|cause| cause.within("variable substitution failed"))
 }
 
-fn from_data(spec: &Value, data: &Value) -> Result<Value, String> {
+fn from_data(spec: &Value, data: &Value) -> Result<Value, RuleError> {
     let data = data.as_map().ok_or_else(|| format!("generate.data must be an object, found {}", data.type_name()))?;
     let head = object! { "apiVersion" => Value::Null, "kind" => Value::Null, "metadata" => Value::Null };
     let mut target = Value::Map(head.entries().iter().chain(data.entries()).cloned().collect());
@@ -160,7 +161,7 @@ fn from_data(spec: &Value, data: &Value) -> Result<Value, String> {
     Ok(placed(target, spec.field("namespace"), spec.field("name")))
 }
 
-fn listed_sources(list: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, String> {
+fn listed_sources(list: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, RuleError> {
     let selector = Some(list.field("selector")).filter(|selector| !selector.is_null());
     let labels = selector
         .map(Selector::from_value)

@@ -1,18 +1,20 @@
 //! Loads the `context` entries that read the cluster, a service or a registry.
 
+use std::fmt::Display;
+
 use super::context::{search, unresolved};
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
-use crate::engine::api_call::{self, Failure};
 use crate::engine::dotted::merge_at;
-use crate::engine::global_context;
+use crate::engine::error::{RuleError, Unanswered};
+use crate::engine::{api_call, global_context};
 use crate::kube::Identity;
 use crate::kube::image::Image;
 use crate::plan::classic::{ContextEntry, Lookup, Template};
 use crate::value::{Value, object};
 
 /// A value for the entry's name replaces the lookup. Values for its fields, such as `cm.data.key`, are laid over it.
-pub(super) fn load(entry: &ContextEntry, lookup: &Lookup, scope: Scope<'_>) -> Result<Value, String> {
+pub(super) fn load(entry: &ContextEntry, lookup: &Lookup, scope: Scope<'_>) -> Result<Value, RuleError> {
     let mut given = scope.given_values(&entry.name).peekable();
     if given.peek().is_none() {
         return Loader { entry, scope }.load(lookup);
@@ -34,10 +36,10 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn load(&self, lookup: &Lookup) -> Result<Value, String> {
+    fn load(&self, lookup: &Lookup) -> Result<Value, RuleError> {
         match lookup {
             Lookup::ConfigMap { name, namespace } => self.config_map(name, namespace).map_err(|cause| {
-                format!("failed to retrieve config map for context entry {}: {cause}", self.entry.name)
+                cause.within(format_args!("failed to retrieve config map for context entry {}", self.entry.name))
             }),
             Lookup::ApiCall { method, url } => self.api_call(method, &self.text(url)?),
             Lookup::GlobalReference { name } => self.global_reference(&self.text(name)?),
@@ -50,28 +52,31 @@ impl Loader<'_> {
         matches!(lookup, Lookup::ImageRegistry { reference } if !self.text(reference).is_ok_and(is_known))
     }
 
-    fn text(&self, template: &Template) -> Result<String, String> {
-        let value = render(template, self.scope).map_err(|cause| unresolved(self.entry, &cause))?;
+    fn text(&self, template: &Template) -> Result<String, RuleError> {
+        let value = render(template, self.scope).map_err(|cause| unresolved(self.entry, cause))?;
         let text = value.as_str().map(str::to_owned);
-        text.ok_or_else(|| unresolved(self.entry, &format!("expected string, got {}", value.type_name())))
+        text.ok_or_else(|| unresolved(self.entry, format!("expected string, got {}", value.type_name()).into()))
     }
 
     /// Adds the way out that every lookup has.
-    fn or_by_values(&self, cause: &str) -> String {
+    fn or_by_values(&self, cause: &impl Display) -> String {
         format!("{cause}, or set `{}` in a values file", self.entry.name)
     }
 
-    fn apply_query(&self, data: Value) -> Result<Value, String> {
+    fn apply_query(&self, data: Value) -> Result<Value, RuleError> {
         let Some(query) = &self.entry.query else { return Ok(data) };
         let found = with_staged(query, self.scope, |query| {
             search(query, &data, self.scope).map_err(|cause| {
-                format!("failed to apply JMESPath {} for context entry {}: {cause}", query.text, self.entry.name)
+                cause.within(format_args!(
+                    "failed to apply JMESPath {} for context entry {}",
+                    query.text, self.entry.name
+                ))
             })
         });
-        found.map_err(|cause| unresolved(self.entry, &cause))?
+        found.map_err(|cause| unresolved(self.entry, cause))?
     }
 
-    fn config_map(&self, name: &Template, namespace: &Template) -> Result<Value, String> {
+    fn config_map(&self, name: &Template, namespace: &Template) -> Result<Value, RuleError> {
         let (name, written) = (self.text(name)?, self.text(namespace)?);
         let home = self.scope.rule.policy.namespace.as_str();
         let namespace = [written.as_str(), home].into_iter().find(|name| !name.is_empty()).unwrap_or("default");
@@ -79,7 +84,8 @@ impl Loader<'_> {
             return Err(format!(
                 "context entry {}: configMap namespace \"{namespace}\" is different from policy namespace \"{home}\"",
                 self.entry.name
-            ));
+            )
+            .into());
         }
         let identity = Identity {
             api_version: "v1".into(),
@@ -95,37 +101,42 @@ impl Loader<'_> {
         Ok(object! { "data" => found.field("data").clone(), "metadata" => found.field("metadata").clone() })
     }
 
-    fn api_call(&self, method: &str, url: &str) -> Result<Value, String> {
-        let failed = |cause: String| format!("failed to fetch data for APICall: {cause}");
+    fn api_call(&self, method: &str, url: &str) -> Result<Value, RuleError> {
+        let failed = |cause: RuleError| cause.within("failed to fetch data for APICall");
         check_namespace(url, &self.scope.rule.policy.namespace).map_err(failed)?;
-        let failure = match api_call::send(method, url, self.scope.request.trigger) {
+        let cause = match api_call::send(method, url, self.scope.request.trigger) {
             Ok(data) => return self.apply_query(data),
-            Err(failure) => failure,
+            Err(cause) => cause.reworded(|cause| self.or_by_values(cause)),
         };
-        let cause = || self.or_by_values(&failure.explain(method, url));
-        let default = self.entry.default.as_ref().and_then(Template::constant).ok_or_else(|| failed(cause()))?;
-        if matches!(failure, Failure::Unanswered) {
-            self.scope.note_network_need(&format!("uses the default of `{}`: {}", self.entry.name, cause()));
+        let Some(default) = self.entry.default.as_ref().and_then(Template::constant) else { return Err(failed(cause)) };
+        if let RuleError::Unanswered(lookup) = cause {
+            self.scope.note_network_need(&format!("uses the default of `{}`: {lookup}", self.entry.name));
         }
         Ok(default.clone())
     }
 
-    fn global_reference(&self, name: &str) -> Result<Value, String> {
+    fn global_reference(&self, name: &str) -> Result<Value, RuleError> {
         let mut parts = name.split('.');
         let (name, projection) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-        let data = global_context::resolve(name, projection, self.scope.request.trigger).map_err(|cause| {
-            format!("failed to marshal APICall data for context entry {}: {cause}", self.entry.name)
+        let no_entry = || {
+            format!(
+                "failed to fetch entry key={name}; add the GlobalContextEntry with `--cluster-state`, \
+                 or its data to `globalContextEntries` of a `--context-file`"
+            )
+        };
+        let found = global_context::resolve(name, projection, self.scope.request.trigger);
+        let data = found.and_then(|data| Ok(data.ok_or_else(no_entry)?)).map_err(|cause| {
+            cause.within(format_args!("failed to marshal APICall data for context entry {}", self.entry.name))
         })?;
         self.apply_query(data)
     }
 
-    fn image_registry(&self, reference: &str) -> Result<Value, String> {
+    fn image_registry(&self, reference: &str) -> Result<Value, RuleError> {
         let failed = |cause: &str| format!("failed to fetch image descriptor: {reference}, error: {cause}");
         let image = Image::parse(reference).map_err(|cause| failed(&cause))?;
         let known = self.scope.request.trigger.settings.answers.image(reference).ok_or_else(|| {
-            let remedy = self.or_by_values("add the image to `images` of a `--context-file`");
-            self.scope.note_missing_image(&format!("is skipped: `{reference}` needs a registry; {remedy}"));
-            failed("it needs a registry")
+            self.scope.skip_for(&self.or_by_values(&Unanswered::Image(reference.into())));
+            RuleError::Unanswered(Unanswered::Other(failed("it needs a registry").into()))
         })?;
         self.apply_query(object! {
             "configData" => known.field("config").clone(),
@@ -141,7 +152,7 @@ impl Loader<'_> {
 }
 
 /// A Policy may call only paths inside `home`, its namespace. For a ClusterPolicy, `home` is empty.
-fn check_namespace(url: &str, home: &str) -> Result<(), String> {
+fn check_namespace(url: &str, home: &str) -> Result<(), RuleError> {
     if home.is_empty() {
         return Ok(());
     }
@@ -160,10 +171,12 @@ fn check_namespace(url: &str, home: &str) -> Result<(), String> {
     match namespace {
         Some(namespace) if *namespace == home => Ok(()),
         Some(other) => {
-            Err(format!("path {url} refers to namespace {other}, which is different from the policy namespace {home}"))
+            Err(format!("path {url} refers to namespace {other}, which is different from the policy namespace {home}")
+                .into())
         }
         None => {
-            Err(format!("path {url} does not contain a namespace segment, which is required for namespaced policies"))
+            Err(format!("path {url} does not contain a namespace segment, which is required for namespaced policies")
+                .into())
         }
     }
 }

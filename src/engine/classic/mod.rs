@@ -17,8 +17,6 @@ mod substitute;
 mod validate;
 mod verify_images;
 
-use std::cell::RefCell;
-
 use super::dotted::merge_at;
 use super::outcome::{Outcome, Status, Verdict};
 use super::request::{Operation, Request};
@@ -28,11 +26,10 @@ use super::{images, selection};
 use crate::plan::BoundRule;
 use crate::plan::classic::{Action, Check, Rule, Validation};
 use crate::policy::Phase;
-use crate::source::Diagnostic;
 use crate::value::{Value, object};
 use conditions::unmet_preconditions;
 use exceptions::Waivers;
-use scope::Scope;
+use scope::{Gaps, Scope};
 
 /// Returns `None` when the rule has nothing to say.
 pub(super) fn evaluate(
@@ -50,8 +47,8 @@ pub(super) fn evaluate(
     let body = rule.body();
     let loses_trigger = matches!(body.action, Action::Generate(_)) && generate::loses_trigger(rule, request);
     let creation = loses_trigger.then(|| request.creation_of_old_object());
-    let notices = RefCell::default();
-    let scope = Scope::new(creation.as_ref().unwrap_or(request), &rule.info, &notices);
+    let gaps = Gaps::default();
+    let scope = Scope::new(creation.as_ref().unwrap_or(request), &rule.info, &gaps);
     let images = match &body.action {
         Action::VerifyImages(verification) => match verify_images::covered_images(rule, verification, scope) {
             Ok(images) if images.is_empty() => return None,
@@ -95,19 +92,7 @@ pub(super) fn evaluate(
         }
         Some(verdict)
     });
-    skip_if_unanswered(verdict, notices.take(), &mut outcome.notices)
-}
-
-/// Passes a rule's notices on. One about a missing registry makes its verdict a skip.
-fn skip_if_unanswered(
-    verdict: Option<Verdict>,
-    mut notices: Vec<Diagnostic>,
-    all: &mut Vec<Diagnostic>,
-) -> Option<Verdict> {
-    let unanswered = notices.iter().find(|notice| notice.code == scope::NEEDS_REGISTRY);
-    let verdict = unanswered.map(|notice| Verdict::skip(notice.message.as_str())).or(verdict);
-    all.append(&mut notices);
-    verdict
+    gaps.settle(verdict, &mut outcome.notices)
 }
 
 /// Runs `run` with the rule's variables in sight, if its preconditions hold.
@@ -119,7 +104,7 @@ fn in_rule_scope(rule: &Rule, scope: Scope<'_>, run: impl FnOnce(Scope<'_>) -> O
     };
     match rule.image_extractors().field(&request.trigger.identity.kind).items() {
         [] => enter(scope),
-        extractors => match images::of_extractors(&request.object, extractors, &scope) {
+        extractors => match images::of_extractors(&request.object, extractors, request.trigger) {
             Ok(found) => {
                 let mut images = request.images().clone().unwrap_or_default();
                 merge_at(&mut images, &[], &found.into());
@@ -150,7 +135,7 @@ fn soften(
         let stranger = User { fields: Value::Null };
         let mut earlier = request.creation_of_old_object();
         earlier.user = Some(&stranger);
-        let unheard = RefCell::default();
+        let unheard = Gaps::default();
         let revalidate = || {
             in_rule_scope(rule, Scope::new(&earlier, &rule.info, &unheard), |scope| {
                 validate::validate(rule, validation, waivers, scope)

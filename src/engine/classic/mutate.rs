@@ -4,6 +4,7 @@ use super::conditions::decide;
 use super::each::{self, Visits};
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
+use crate::engine::error::RuleError;
 use crate::engine::outcome::{Change, Detail, Verdict};
 use crate::kube::Identity;
 use crate::patch::{self, Leniency};
@@ -30,8 +31,8 @@ pub(super) fn mutate(mutation: &Mutation, object: &Value, scope: Scope<'_>) -> V
     }
 }
 
-fn unresolved(cause: String) -> String {
-    format!("variable substitution failed: {cause}")
+fn unresolved(cause: RuleError) -> RuleError {
+    cause.within("variable substitution failed")
 }
 
 struct Mutator {
@@ -47,7 +48,7 @@ impl Mutator {
         object: &Value,
         scope: Scope<'_>,
         nesting: usize,
-    ) -> Result<Option<Value>, String> {
+    ) -> Result<Option<Value>, RuleError> {
         let patched = match patch {
             Patch::ForEach(loops) => return self.for_each(loops, object, scope, nesting),
             Patch::StrategicMerge(overlay) => {
@@ -61,14 +62,18 @@ impl Mutator {
             }
             Patch::Json(operations) => {
                 let apply = |operations: &Result<patch::JsonPatch, String>| {
-                    operations.as_ref().map_err(String::clone)?.apply(object, Leniency::Kyverno)
+                    operations
+                        .as_ref()
+                        .map_err(String::clone)?
+                        .apply(object, Leniency::Kyverno)
+                        .map_err(|cause| cause.to_string())
                 };
                 with_staged(operations, scope, apply).map_err(unresolved)?
             }
         };
         let patched = patched.map_err(|cause| format!("failed to patch resource: {cause}"))?;
         if patched.field("kind").text().is_empty() {
-            return Err("failed to unmarshal patched resource: Object 'Kind' is missing".to_owned());
+            return Err("failed to unmarshal patched resource: Object 'Kind' is missing".into());
         }
         Ok((patched != *object).then_some(patched))
     }
@@ -79,7 +84,7 @@ impl Mutator {
         object: &Value,
         scope: Scope<'_>,
         nesting: usize,
-    ) -> Result<Option<Value>, String> {
+    ) -> Result<Option<Value>, RuleError> {
         let mut patched: Option<Value> = None;
         for each in loops {
             let next = match &patched {
@@ -101,9 +106,9 @@ impl Mutator {
         object: &Value,
         scope: Scope<'_>,
         nesting: usize,
-    ) -> Result<Option<Value>, String> {
+    ) -> Result<Option<Value>, RuleError> {
         let elements = each::elements(each, scope)
-            .map_err(|cause| format!("failed to evaluate list {}: {cause}", each.list.text))?;
+            .map_err(|cause| cause.within(format_args!("failed to evaluate list {}", each.list.text)))?;
         let mut order: Vec<(usize, &Value)> = each::present(&elements).collect();
         if each.is_descending {
             order.reverse();
@@ -115,9 +120,11 @@ impl Mutator {
                 each::enter(each, (index, value), nesting, scope, |scope| match decide(&each.preconditions, scope) {
                     Ok(decision) if decision.holds => self.apply(&each.body, &patched, scope, nesting + 1),
                     Ok(_) => Ok(None),
-                    Err(cause) => Err(format!("failed to evaluate mutate.foreach[{index}].preconditions: {cause}")),
+                    Err(cause) => {
+                        Err(cause.within(format_args!("failed to evaluate mutate.foreach[{index}].preconditions")))
+                    }
                 });
-            patched = next.map_err(|cause| format!("failed to mutate elements: {cause}"))?.unwrap_or(patched);
+            patched = next.map_err(|cause| cause.within("failed to mutate elements"))?.unwrap_or(patched);
         }
         Ok((patched != *object).then_some(patched))
     }

@@ -5,6 +5,7 @@ use super::mutate::mutate;
 use super::scope::Scope;
 use super::substitute::render;
 use crate::cluster::{Client, ListQuery};
+use crate::engine::error::RuleError;
 use crate::engine::outcome::{Target, TargetAction, Verdict};
 use crate::kube::Identity;
 use crate::kube::selector::Selector;
@@ -19,8 +20,8 @@ pub(super) fn mutate_existing(rule: &RuleInfo, mutation: &Mutation, scope: Scope
     let mut verdicts = Vec::new();
     for (index, selection) in mutation.targets.iter().enumerate() {
         let description = render(&selection.description, scope);
-        let description =
-            description.map_err(|cause| format!("failed to substitute variables in target[{index}]: {cause}"));
+        let description = description
+            .map_err(|cause| cause.within(format_args!("failed to substitute variables in target[{index}]")));
         match description.and_then(|description| select(&description, &rule.policy.namespace, cluster)) {
             Ok(targets) => {
                 verdicts.extend(targets.iter().map(|target| mutate_target(target, selection, mutation, scope)))
@@ -56,7 +57,7 @@ fn mutate_target(target: &Value, selection: &TargetSelection, mutation: &Mutatio
 }
 
 /// A namespaced policy reaches only into its own namespace.
-fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> Result<Vec<Value>, String> {
+fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> Result<Vec<Value>, RuleError> {
     let text = |key: &str| description.field(key).text();
     let namespace = if policy_namespace.is_empty() { text("namespace") } else { policy_namespace };
     // A subresource such as `Node/status` is a part of its object.
@@ -65,7 +66,7 @@ fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> 
     let name = text("name");
     let is_exact = |part: &str| !part.is_empty() && !has_wildcard(part);
     if has_wildcard(kind) {
-        return Err(format!("a target's kind cannot be the wildcard `{kind}`"));
+        return Err(format!("a target's kind cannot be the wildcard `{kind}`").into());
     }
     if is_exact(namespace) && is_exact(name) {
         let identity = Identity {
@@ -74,7 +75,7 @@ fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> 
             namespace: namespace.into(),
             name: name.into(),
         };
-        let supply = |cause| format!("{cause}: supply the target with --target-resource or --cluster-state");
+        let supply = |cause| format!("{cause}: supply the target with --target-resource or --cluster-state").into();
         return cluster.get(&identity).map(|target| vec![target]).map_err(supply);
     }
     let labels = description.get("selector").map(Selector::from_value).transpose()?;

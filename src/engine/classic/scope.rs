@@ -1,10 +1,12 @@
 //! The variables that a rule can read: a chain of frames over the request, each loaded on first use.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::context;
 use crate::engine::dotted::{key_parts, merge_at};
+use crate::engine::error::RuleError;
 use crate::engine::explanation::shown;
+use crate::engine::outcome::Verdict;
 use crate::engine::request::Request;
 use crate::jmespath::{Error, Root};
 use crate::plan::classic::{ContextEntry, Query};
@@ -12,13 +14,26 @@ use crate::policy::RuleInfo;
 use crate::source::Diagnostic;
 use crate::value::{Map, Str, Value, object};
 
-pub(super) const NEEDS_REGISTRY: &str = "needs-registry";
+/// What one rule has missed for lack of a network.
+#[derive(Default)]
+pub(super) struct Gaps {
+    notices: RefCell<Vec<Diagnostic>>,
+    /// The message of the skip that takes the place of the rule's verdict.
+    skip: OnceCell<String>,
+}
+
+impl Gaps {
+    pub(super) fn settle(self, verdict: Option<Verdict>, notices: &mut Vec<Diagnostic>) -> Option<Verdict> {
+        notices.append(&mut self.notices.into_inner());
+        self.skip.into_inner().map(Verdict::skip).or(verdict)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
     pub(super) request: &'a Request<'a>,
     pub(super) rule: &'a RuleInfo,
-    notices: &'a RefCell<Vec<Diagnostic>>,
+    gaps: &'a Gaps,
     /// The values file's entry for this rule.
     rule_values: Option<&'a Map>,
     frame: Option<&'a Frame<'a>>,
@@ -34,7 +49,7 @@ struct Frame<'a> {
 enum Layer<'a> {
     Fixed(&'a Value),
     Element(&'a Element<'a>),
-    Context(&'a [ContextEntry], &'a [OnceCell<Result<Value, String>>]),
+    Context(&'a [ContextEntry], &'a [OnceCell<Result<Value, RuleError>>]),
 }
 
 /// The current element of a `foreach`.
@@ -49,31 +64,31 @@ pub(super) struct Element<'a> {
 pub(super) enum Binding<'a> {
     Value(&'a Value),
     Element(&'a Element<'a>, Scope<'a>),
-    Entry(&'a ContextEntry, &'a OnceCell<Result<Value, String>>, Scope<'a>),
+    Entry(&'a ContextEntry, &'a OnceCell<Result<Value, RuleError>>, Scope<'a>),
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn new(request: &'a Request<'a>, rule: &'a RuleInfo, notices: &'a RefCell<Vec<Diagnostic>>) -> Self {
+    pub(super) fn new(request: &'a Request<'a>, rule: &'a RuleInfo, gaps: &'a Gaps) -> Self {
         let rule_values = request.trigger.settings.values.for_rule(&rule.policy.name, &rule.name);
-        Self { request, rule, notices, rule_values, frame: None, visible: 0 }
+        Self { request, rule, gaps, rule_values, frame: None, visible: 0 }
     }
 
     /// Tells the user what the rule does for lack of a network.
     pub(super) fn note_network_need(self, consequence: &str) {
         let message = format!("`{}/{}` {consequence}", self.rule.policy.key, self.rule.name);
-        self.notices.borrow_mut().push(Diagnostic::notice("needs-network", message));
+        self.gaps.notices.borrow_mut().push(Diagnostic::notice("needs-network", message));
     }
 
-    /// Like `note_network_need`, and turns the rule's verdict into a skip, even if something catches the error.
-    pub(super) fn note_missing_image(self, consequence: &str) {
-        let message = format!("`{}/{}` {consequence}", self.rule.policy.key, self.rule.name);
-        self.notices.borrow_mut().push(Diagnostic::notice(NEEDS_REGISTRY, message));
+    /// Turns the rule's verdict into a skip for lack of a registry, even if something catches the error.
+    pub(super) fn skip_for(self, cause: &str) {
+        let message = format!("`{}/{}` is skipped: {cause}", self.rule.policy.key, self.rule.name);
+        self.gaps.skip.get_or_init(|| message.clone());
+        self.gaps.notices.borrow_mut().push(Diagnostic::notice("needs-registry", message));
     }
 
     /// The values that the user gave for `name`, weakest first, each with the keys that lead to it from there.
     pub(super) fn given_values(self, name: &str) -> impl Iterator<Item = (Vec<&'a str>, &'a Value)> {
-        let trigger = self.request.trigger;
-        let general = trigger.settings.values.for_resource(&self.rule.policy.name, &trigger.identity.name);
+        let general = self.request.trigger.values(&self.rule.policy);
         [general].into_iter().chain(self.rule_values).flat_map(Map::entries).filter_map(move |(key, value)| {
             let parts = key_parts(key);
             let (first, rest) = parts.split_first()?;
@@ -144,8 +159,8 @@ impl<'a> Scope<'a> {
         None
     }
 
-    fn lookup(self, name: &str) -> Result<Option<&'a Value>, String> {
-        let loaded = |result: &'a Result<Value, String>| result.as_ref().map_err(String::clone);
+    fn lookup(self, name: &str) -> Result<Option<&'a Value>, RuleError> {
+        let loaded = |result: &'a Result<Value, RuleError>| result.as_ref().map_err(RuleError::clone);
         Ok(match self.binding(name) {
             Some(Binding::Value(value)) => Some(value),
             Some(Binding::Element(element, _)) => Some(element.value),
@@ -156,7 +171,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Upstream quirk: an entry is loaded, and can fail the query, as soon as the query's text mentions it.
-    fn load_mentioned(self, text: &str) -> Result<(), String> {
+    fn load_mentioned(self, text: &str) -> Result<(), RuleError> {
         let Some(frame) = self.frame else { return Ok(()) };
         frame.outer.load_mentioned(text)?;
         if let Layer::Context(entries, cells) = frame.layer {
@@ -164,7 +179,7 @@ impl<'a> Scope<'a> {
                 if cell.get().is_none() && mentions(text, &entry.name) {
                     cell.get_or_init(|| context::load(entry, Scope { visible, ..self }))
                         .as_ref()
-                        .map_err(String::clone)?;
+                        .map_err(RuleError::clone)?;
                 }
             }
         }
@@ -172,7 +187,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Evaluates `query` on the variables. The error is in upstream's words.
-    pub(super) fn query(self, query: &Query) -> Result<Value, String> {
+    pub(super) fn query(self, query: &Query) -> Result<Value, RuleError> {
         let result = self.evaluate(query);
         self.request.trigger.trace.note(|| match &result {
             Ok(value) => format!("variable: `{}` is {}", query.text, shown(value)),
@@ -181,11 +196,12 @@ impl<'a> Scope<'a> {
         result
     }
 
-    fn evaluate(self, query: &Query) -> Result<Value, String> {
+    fn evaluate(self, query: &Query) -> Result<Value, RuleError> {
         self.load_mentioned(&query.text)?;
-        query.expression.as_ref().map_err(String::clone)?.evaluate(&self).map_err(|error| match error {
-            Error::Load(cause) => cause,
-            other => format!("JMESPath query failed: {other}"),
+        let variables = Variables { scope: self, failure: Cell::default() };
+        let result = query.expression.as_ref().map_err(String::as_str)?.evaluate(&variables);
+        result.map_err(|error| {
+            variables.failure.take().unwrap_or_else(|| RuleError::from(error).within("JMESPath query failed"))
         })
     }
 
@@ -231,18 +247,28 @@ fn mentions(text: &str, name: &str) -> bool {
         .any(|start| text.get(start..).is_some_and(|rest| rest.starts_with(name)) && is_word_at(start))
 }
 
-impl Root for Scope<'_> {
+/// A scope as one query reads it.
+struct Variables<'a> {
+    scope: Scope<'a>,
+    /// Why a variable failed to load, which ends the query.
+    failure: Cell<Option<RuleError>>,
+}
+
+impl Root for Variables<'_> {
     fn variable(&self, name: &str) -> Result<Option<&Value>, Error> {
-        self.lookup(name).map_err(Error::Load)
+        self.scope.lookup(name).map_err(|cause| {
+            let error = Error::Load(cause.to_string());
+            self.failure.set(Some(cause));
+            error
+        })
     }
 
     fn whole(&self) -> Value {
-        let entries =
-            self.loaded_names().into_iter().filter_map(|name| Some((name.clone(), self.lookup(&name).ok()??.clone())));
-        entries.collect::<Map>().into()
+        let entry = |name: Str| Some((name.clone(), self.scope.lookup(&name).ok()??.clone()));
+        self.scope.loaded_names().into_iter().filter_map(entry).collect::<Map>().into()
     }
 
     fn now(&self) -> jiff::Timestamp {
-        self.request.trigger.settings.now
+        self.scope.request.trigger.now()
     }
 }

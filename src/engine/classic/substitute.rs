@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::scope::Scope;
+use crate::engine::error::RuleError;
 use crate::engine::request::Operation;
 use crate::plan::classic::{Part, Query, Staged, Template, Text, Variable, holds_text};
 use crate::value::{JsonStyle, Map, Path, Step, Value};
@@ -13,7 +14,7 @@ const MAX_ROUNDS: usize = 16;
 const MAX_NESTED_VARIABLES: usize = 10_000;
 const MAX_TEXT_BYTES: usize = 8 << 20;
 
-pub(super) fn render<'t>(template: &'t Template, scope: Scope<'_>) -> Result<Cow<'t, Value>, String> {
+pub(super) fn render<'t>(template: &'t Template, scope: Scope<'_>) -> Result<Cow<'t, Value>, RuleError> {
     match template.constant() {
         Some(value) => Ok(Cow::Borrowed(value)),
         None => Filler { scope, nested: 0 }.fill(template, 0).map(Cow::Owned),
@@ -21,7 +22,11 @@ pub(super) fn render<'t>(template: &'t Template, scope: Scope<'_>) -> Result<Cow
 }
 
 /// Runs `run` on the pattern, patch or query, which is built first if it has variables.
-pub(super) fn with_staged<T, R>(staged: &Staged<T>, scope: Scope<'_>, run: impl FnOnce(&T) -> R) -> Result<R, String> {
+pub(super) fn with_staged<T, R>(
+    staged: &Staged<T>,
+    scope: Scope<'_>,
+    run: impl FnOnce(&T) -> R,
+) -> Result<R, RuleError> {
     match staged {
         Staged::Ready(ready) => Ok(run(ready)),
         Staged::Deferred(template, build) => Ok(run(&build(&*render(template, scope)?))),
@@ -35,25 +40,26 @@ struct Filler<'a> {
 }
 
 impl Filler<'_> {
-    fn fill(&mut self, template: &Template, round: usize) -> Result<Value, String> {
+    fn fill(&mut self, template: &Template, round: usize) -> Result<Value, RuleError> {
         match template {
             Template::Constant(value) => Ok(value.clone()),
-            Template::Broken(cause) => Err(cause.clone()),
+            Template::Broken(cause) => Err(cause.as_str().into()),
             Template::Text(text) => self.fill_text(text, round),
             Template::List(items) => items.iter().map(|item| self.fill(item, round)).collect(),
             Template::Map(entries) => {
                 let filled = entries.iter().map(|(key, item)| match self.fill(key, round)? {
                     Value::String(key) => Ok((key, self.fill(item, round)?)),
                     other => {
-                        Err(format!("expected string after substituting variables in key, found {}", other.type_name()))
+                        Err(format!("expected string after substituting variables in key, found {}", other.type_name())
+                            .into())
                     }
                 });
-                filled.collect::<Result<Map, String>>().map(Value::Map)
+                filled.collect::<Result<Map, RuleError>>().map(Value::Map)
             }
         }
     }
 
-    fn fill_text(&mut self, text: &Text, round: usize) -> Result<Value, String> {
+    fn fill_text(&mut self, text: &Text, round: usize) -> Result<Value, RuleError> {
         if let [Part::Variable(variable)] = text.parts.as_slice() {
             let value = self.resolve(variable, &text.at, round)?;
             // Upstream quirk: the strings inside a list or a map are substituted again, a lone string is not.
@@ -80,7 +86,8 @@ impl Filler<'_> {
                 return Err(format!(
                     "the text at path {} grows past the limit of {MAX_TEXT_BYTES} bytes",
                     text.at.pointer()
-                ));
+                )
+                .into());
             }
         }
         if !filled.contains("{{") {
@@ -92,17 +99,20 @@ impl Filler<'_> {
         }
     }
 
-    fn resolve(&mut self, variable: &Variable, at: &Path, round: usize) -> Result<Value, String> {
+    fn resolve(&mut self, variable: &Variable, at: &Path, round: usize) -> Result<Value, RuleError> {
         self.nested += usize::from(round > 0);
         let is_delete = self.scope.request.operation == Operation::Delete;
         let result = if round > MAX_ROUNDS || self.nested > MAX_NESTED_VARIABLES {
-            Err(format!("variables nest past the limit of {MAX_ROUNDS} levels or {MAX_NESTED_VARIABLES} variables"))
+            Err(format!("variables nest past the limit of {MAX_ROUNDS} levels or {MAX_NESTED_VARIABLES} variables")
+                .into())
         } else if variable.query.text == "@" {
             self.scope.query(&self.current_field(at, is_delete))
         } else {
             self.scope.query(if is_delete { variable.query_on_delete() } else { &variable.query })
         };
-        result.map_err(|cause| format!("failed to resolve {} at path {}: {cause}", variable.query.text, at.pointer()))
+        result.map_err(|cause| {
+            cause.within(format_args!("failed to resolve {} at path {}", variable.query.text, at.pointer()))
+        })
     }
 
     /// `{{ @ }}` is the resource's value at the place where the variable stands in the patch.

@@ -6,6 +6,7 @@ use super::each::{self, Visits};
 use super::exceptions::Waivers;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
+use crate::engine::error::RuleError;
 use crate::engine::explanation::shown;
 use crate::engine::outcome::{Detail, Offence, Status, Verdict};
 use crate::pattern::{Mismatch, Pattern};
@@ -176,7 +177,8 @@ impl Validator<'_> {
         let mut first_error = None;
         for each in loops {
             let elements = each::elements(each, scope).unwrap_or_else(|cause| {
-                broken_list = Some(cause).filter(|cause| !cause.contains("Unknown key")).or(broken_list.take());
+                broken_list =
+                    Some(cause).filter(|cause| !matches!(cause, RuleError::MissingKey(_))).or(broken_list.take());
                 Default::default()
             });
             for (index, value) in each::present(&elements) {

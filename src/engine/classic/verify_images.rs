@@ -3,10 +3,11 @@
 use super::scope::Scope;
 use super::substitute::render;
 use super::validate::NEEDS_SIGNATURE;
+use crate::engine::error::{ADD_IMAGE, RuleError, Unanswered};
 use crate::engine::images::{self, Found};
 use crate::engine::outcome::{Change, Detail, Offence, Verdict};
 use crate::kube::wildcard;
-use crate::patch::{JsonPatch, Leniency};
+use crate::patch::{JsonPatch, Leniency, PatchError};
 use crate::plan::classic::{ImageCheck, ImageVerification, Rule};
 use crate::value::{Value, object};
 
@@ -23,7 +24,7 @@ pub(super) fn covered_images<'a>(
     rule: &Rule,
     verification: &'a ImageVerification,
     scope: Scope<'_>,
-) -> Result<Vec<Covered<'a>>, String> {
+) -> Result<Vec<Covered<'a>>, RuleError> {
     let extractors = rule.image_extractors().field(&scope.request.trigger.identity.kind).items();
     let cover = |found: Found| {
         let reference = found.image.reference();
@@ -32,7 +33,7 @@ pub(super) fn covered_images<'a>(
         let checks: Vec<_> = verification.checks.iter().filter(covers).collect();
         (!checks.is_empty()).then_some(Covered { found, reference, checks })
     };
-    Ok(images::find(&scope.request.object, extractors, &scope)?.into_iter().filter_map(cover).collect())
+    Ok(images::find(&scope.request.object, extractors, scope.request.trigger)?.into_iter().filter_map(cover).collect())
 }
 
 pub(super) fn verify(images: &[Covered<'_>], scope: Scope<'_>) -> Option<Verdict> {
@@ -59,7 +60,7 @@ struct OfflineChecks<'a> {
 }
 
 impl<'a> OfflineChecks<'a> {
-    fn check(&mut self, image: &'a Covered<'_>, scope: Scope<'_>) -> Result<(), String> {
+    fn check(&mut self, image: &'a Covered<'_>, scope: Scope<'_>) -> Result<(), RuleError> {
         let reference = image.reference.as_str();
         let first = |test: fn(&ImageCheck) -> bool| image.checks.iter().find(|check| test(check));
         if image.found.image.digest.is_empty() {
@@ -117,9 +118,8 @@ impl<'a> OfflineChecks<'a> {
             scope.note_network_need(&format!("is skipped: {NEEDS_SIGNATURE}"));
             Verdict::skip(NEEDS_SIGNATURE)
         } else if !self.unresolved.is_empty() {
-            let advice = "needs a registry; add the image to `images` of a `--context-file`";
-            scope.note_network_need(&format!("is skipped: `mutateDigest` {advice}"));
-            Verdict::skip(format!("the digest of {} {advice}", self.unresolved.join(", ")))
+            scope.note_network_need(&format!("is skipped: {}", Unanswered::Digest));
+            Verdict::skip(format!("the digest of {} {ADD_IMAGE}", self.unresolved.join(", ")))
         } else {
             match (self.is_any_verified, exempt.is_empty()) {
                 _ if !self.patch.is_empty() => Verdict::pass("mutated image digest"),
@@ -134,7 +134,7 @@ impl<'a> OfflineChecks<'a> {
         }
         let before = scope.request.object.clone();
         let patch = JsonPatch::from_value(&self.patch.into_iter().collect());
-        Some(match patch.and_then(|patch| patch.apply(&before, Leniency::Strict)) {
+        Some(match patch.map_err(PatchError::Failed).and_then(|patch| patch.apply(&before, Leniency::Strict)) {
             Ok(after) => verdict.with(Detail { change: Some(Change { before, after }), ..Detail::default() }),
             Err(cause) => Verdict::error(format!("failed to apply patch: {cause}")),
         })
