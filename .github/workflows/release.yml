@@ -24,7 +24,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/release/kyverno-rs${{ matrix.suffix }}
+      BINARY: target/${{ matrix.target }}/dist/kyverno-rs${{ matrix.suffix }}
       RUSTFLAGS: ${{ matrix.rustflags }}
     steps:
       - uses: actions/checkout@v5
@@ -39,7 +39,7 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET"
-          cargo +stable build --release --locked --target "$TARGET"
+          cargo +stable build --profile dist --locked --target "$TARGET"
       - name: Check that the binary runs, and has the tag's version
         run: |
           "$BINARY" apply testdata/example/policies/shop-defaults.yaml -r testdata/example/manifests

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
+use super::is_stream;
 use super::request::RequestFlags;
-use super::{is_stream, resolve};
 use crate::run::compare::{Options, compare};
 use crate::run::load::exceptions::Sources;
-use crate::run::{Console, IgnoreRules, Loader};
+use crate::run::{Console, IgnoreRules, Loader, Threads};
 use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
@@ -80,7 +80,7 @@ impl Arguments {
                 only_namespace: None,
             },
             settings: self.request.into_sources(self.audit_warn),
-            loader: Loader { ignore, threads: resolve::threads(self.threads) },
+            loader: Loader { ignore, threads: Threads(self.threads) },
         };
         u8::from(compare(&options, console))
     }

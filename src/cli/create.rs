@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Subcommand};
 
+use super::expected::Expected;
 use crate::run::{self, Console, IgnoreRules};
 use crate::value::{Map, Str, Value, object};
 
@@ -193,12 +194,12 @@ fn strings(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
     texts.into_iter().map(|text| Value::from(text.as_ref())).collect()
 }
 
-fn expectation(text: &str, result: &str) -> Result<Value, &'static str> {
+fn expectation(text: &str, result: &str) -> Result<Value, Expected> {
     let parts: Vec<_> = text.split(',').collect();
     let ([policy, rule, name, namespace, kind], patched @ ([] | [_])) =
-        parts.split_first_chunk().ok_or("expected POLICY,RULE,RESOURCE,NAMESPACE,KIND")?
+        parts.split_first_chunk().ok_or(Expected::Form("POLICY,RULE,RESOURCE,NAMESPACE,KIND"))?
     else {
-        return Err("expected at most a patched resource's file after the kind");
+        return Err(Expected::Form("at most a patched resource's file after the kind"));
     };
     let resource = if namespace.is_empty() { (*name).to_owned() } else { format!("{namespace}/{name}") };
     let mut row = object! { "policy" => *policy, "rule" => *rule, "kind" => *kind, "resources" => strings([resource]), "result" => result };
@@ -208,9 +209,9 @@ fn expectation(text: &str, result: &str) -> Result<Value, &'static str> {
     Ok(row)
 }
 
-fn pair(text: &str) -> Result<(Str, Value), String> {
+fn pair(text: &str) -> Result<(Str, Value), Expected> {
     let pair = text.split_once('=').filter(|(key, _)| !key.is_empty());
-    pair.map(|(key, value)| (key.into(), value.into())).ok_or_else(|| format!("expected KEY=VALUE, not `{text}`"))
+    pair.map(|(key, value)| (key.into(), value.into())).ok_or_else(|| Expected::InPlaceOf("KEY=VALUE", text.into()))
 }
 
 /// Upstream pastes a value into YAML, so `3` and `true` are not strings.
@@ -220,7 +221,7 @@ fn typed((key, value): (Str, Value)) -> (Str, Value) {
 }
 
 /// Reads `NAME,KEY=VALUE,...`.
-fn named(text: &str, field: &str) -> Result<Value, String> {
+fn named(text: &str, field: &str) -> Result<Value, Expected> {
     let mut parts = text.split(',');
     let mut value = object! { "name" => parts.next().unwrap_or_default() };
     let pairs = parts.map(|part| pair(part).map(|pair| if field == "labels" { pair } else { typed(pair) }));
@@ -228,8 +229,8 @@ fn named(text: &str, field: &str) -> Result<Value, String> {
     Ok(value)
 }
 
-fn policy_values(text: &str, field: &str) -> Result<Value, String> {
-    let (policy, rest) = text.split_once(',').ok_or("expected a policy, a name and values, parted by commas")?;
+fn policy_values(text: &str, field: &str) -> Result<Value, Expected> {
+    let (policy, rest) = text.split_once(',').ok_or(Expected::Form("a policy, a name and values, parted by commas"))?;
     let mut value = object! { "name" => policy };
     value.set(&[field], Value::from_iter([named(rest, "values")?]));
     Ok(value)
@@ -250,17 +251,17 @@ fn by_policy(entries: impl Iterator<Item = Value>) -> Value {
     policies.into_iter().collect()
 }
 
-fn excepted_rules(text: &str) -> Result<Value, &'static str> {
-    let (policy, rules) = text.split_once(',').ok_or("expected POLICY,RULE,...")?;
+fn excepted_rules(text: &str) -> Result<Value, Expected> {
+    let (policy, rules) = text.split_once(',').ok_or(Expected::Form("POLICY,RULE,..."))?;
     Ok(object! { "policyName" => policy, "ruleNames" => strings(rules.split(',')) })
 }
 
-fn filter(text: &str) -> Result<Value, String> {
+fn filter(text: &str) -> Result<Value, Expected> {
     let mut resources = Value::from(Map::new());
     for part in text.split(',') {
         let (key, value) = pair(part)?;
         if !matches!(key.as_str(), "kind" | "name" | "namespace" | "operation") {
-            return Err(format!("expected `kind`, `name`, `namespace` or `operation`, not `{key}`"));
+            return Err(Expected::InPlaceOf("`kind`, `name`, `namespace` or `operation`", key.into()));
         }
         let field = format!("{key}s");
         resources.set(&[&field], resources.field(&field).items().iter().cloned().chain([value]).collect());

@@ -60,22 +60,20 @@ pub(super) fn words(
             match flag_words(command, flag, value, config) {
                 Ok((argument, own)) if is_open(argument) => words.extend(own),
                 Ok(_) => {}
-                Err((message, help)) => {
-                    problems.push(config.problem(&["flags", command.get_name(), flag], &message, &help))
-                }
+                Err(problem) => problems.push(problem),
             }
         }
     }
     if problems.is_empty() { Ok(words) } else { Err(problems) }
 }
 
-/// The error is a message and its help.
 fn flag_words<'c>(
     command: &'c Command,
     flag: &str,
     value: &Value,
     config: &Config,
-) -> Result<(&'c Arg, Vec<OsString>), (String, String)> {
+) -> Result<(&'c Arg, Vec<OsString>), Diagnostic> {
+    let problem = |message: &str, help: &str| config.problem(&["flags", command.get_name(), flag], message, help);
     let allowed = || {
         command
             .get_arguments()
@@ -83,11 +81,11 @@ fn flag_words<'c>(
     };
     let argument = allowed().find(|argument| argument.get_long() == Some(flag)).ok_or_else(|| {
         let known: Vec<_> = allowed().filter(|argument| !argument.is_hide_set()).filter_map(Arg::get_long).collect();
-        (format!("unknown key `{flag}`: `{}` has no such flag", command.get_name()), suggest(flag, &known))
+        problem(&format!("unknown key `{flag}`: `{}` has no such flag", command.get_name()), &suggest(flag, &known))
     })?;
     if !argument.get_action().takes_values() {
         let is_on =
-            value.as_bool().ok_or_else(|| (format!("`{flag}` is a switch"), "write `true` or `false`".to_owned()))?;
+            value.as_bool().ok_or_else(|| problem(&format!("`{flag}` is a switch"), "write `true` or `false`"))?;
         return Ok((argument, is_on.then(|| format!("--{flag}").into()).into_iter().collect()));
     }
     let is_path = matches!(argument.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
@@ -104,9 +102,9 @@ fn flag_words<'c>(
             Value::String(text) => word(argument, text.as_str().into()),
             Value::Int(_) | Value::Float(_) => word(argument, item.to_json().into()),
             _ => {
-                return Err((
-                    format!("`{flag}` takes a string, a number or a list of them"),
-                    "put the value in quotes".to_owned(),
+                return Err(problem(
+                    &format!("`{flag}` takes a string, a number or a list of them"),
+                    "put the value in quotes",
                 ));
             }
         };
@@ -119,7 +117,7 @@ fn flag_words<'c>(
             .as_deref()
             .and_then(|text| text.lines().next())
             .map(|line| line.trim_start_matches("error: ").replace(" <only>", ""));
-        cause.map_or(Ok(word), |cause| Err((cause, format!("see `kyverno-rs {} --help`", command.get_name()))))
+        cause.map_or(Ok(word), |cause| Err(problem(&cause, &format!("see `kyverno-rs {} --help`", command.get_name()))))
     };
     Ok((argument, each(value).iter().map(one).collect::<Result<_, _>>()?))
 }

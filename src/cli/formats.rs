@@ -6,6 +6,7 @@ use std::path::{self, Path, PathBuf};
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
+use super::expected::Expected;
 use crate::report::{ReportFormat, Syntax};
 use crate::run::output::reports::Report;
 use crate::source::Diagnostic;
@@ -99,14 +100,15 @@ fn real(path: &Path) -> PathBuf {
     fs::canonicalize(path).or_else(|_| path::absolute(path)).unwrap_or_else(|_| path.into())
 }
 
-fn report(text: &str) -> Result<Report, String> {
-    let (name, file) = text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or("expected FORMAT=FILE")?;
+fn report(text: &str) -> Result<Report, Expected> {
+    let (name, file) =
+        text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or(Expected::Form("FORMAT=FILE"))?;
     if file == "-" {
-        return Err("expected a file; `--output-format` prints to stdout".into());
+        return Err(Expected::Form("a file; `--output-format` prints to stdout"));
     }
     let format = OutputFormat::from_str(name, false).ok().and_then(|format| format.report).ok_or_else(|| {
         let known = OutputFormat::value_variants().iter().filter(|format| format.report.is_some());
-        format!("expected one of the formats {}", known.map(|format| format.name).collect::<Vec<_>>().join(", "))
+        Expected::OneOfFormats(known.map(|format| format.name).collect())
     })?;
     Ok(Report { format, file: Some(file.into()) })
 }

@@ -7,6 +7,7 @@ mod completion;
 mod create;
 mod defaults;
 mod exceptions;
+mod expected;
 mod formats;
 #[cfg(test)]
 mod generated;
@@ -14,7 +15,6 @@ mod jp;
 mod lint;
 mod logging;
 mod request;
-mod resolve;
 mod status;
 mod test;
 mod unavailable;
@@ -181,6 +181,7 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Result<IgnoreRules, Vec<
         Err(problems) => return Ok((Cli::from_arg_matches_mut(&mut matches)?, Err(problems))),
     };
     if config.is_some() {
+        // The first parse named the file. Flags that need or exclude each other can only be judged together with its words.
         matches = parse(&words)?;
     }
     let mut cli = Cli::from_arg_matches_mut(&mut matches)?;
@@ -210,18 +211,9 @@ fn no_path(key: &str) -> Diagnostic {
         .with_help(format!("name a file or folder, or list `{key}` in `{FILE_NAME}`"))
 }
 
-/// Defining every command takes a tenth of a small run, so the one that is named is tried alone first.
-fn parse(words: &[OsString]) -> Result<ArgMatches, clap::Error> {
-    let commands = Command::augment_subcommands(clap::Command::new(""));
-    let named = words.get(1).and_then(|name| commands.find_subcommand(name));
-    let root = Globals::augment_args(clap::Command::new("kyverno-rs").args_override_self(true));
-    let quick = named.and_then(|named| root.subcommand(named.clone()).try_get_matches_from(words).ok());
-    quick.map_or_else(|| parse_in_full(words.to_vec()), Ok)
-}
-
 /// Upstream's switches take a value, as in `--audit-warn=false`. Each that clap trips over is respelt without it.
-fn parse_in_full(mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
-    let mut root = Cli::command();
+fn parse(words: &[OsString]) -> Result<ArgMatches, clap::Error> {
+    let (mut root, mut words) = (Cli::command(), words.to_vec());
     loop {
         let refusal = match root.try_get_matches_from_mut(&words) {
             Err(refusal) if refusal.kind() == ErrorKind::TooManyValues => refusal,

@@ -1,13 +1,13 @@
 //! Spreads work over threads, and hands the results back in order.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::iter::Peekable;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
+use std::{fmt, io};
 
 /// Address space only: a page costs memory once it is used.
 const STACK_BYTES: usize = 64 << 20;
@@ -35,14 +35,6 @@ static AFFORDABLE_THREADS: LazyLock<usize> = LazyLock::new(|| {
 });
 
 /// Runs `work` with a stack that holds the deepest recursion that the input limits allow. The main thread's may not.
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-pub(crate) fn on_big_stack(work: fn() -> u8) -> io::Result<u8> {
-    // Switching stacks is quicker than starting a thread, and the end of the process frees this one.
-    let mut stack = std::mem::ManuallyDrop::new(corosensei::stack::DefaultStack::new(STACK_BYTES)?);
-    Ok(contain(|| corosensei::on_stack(&mut *stack, work)).unwrap_or(1))
-}
-
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 pub(crate) fn on_big_stack(work: fn() -> u8) -> io::Result<u8> {
     Ok(big_stack_thread().spawn(work)?.join().unwrap_or(1))
 }
@@ -83,11 +75,21 @@ impl Threads {
     }
 }
 
-/// Runs `work`, and turns a panic into its message, so that one bad input cannot take the rest of the run with it.
-pub(super) fn contain<R>(work: impl FnOnce() -> R) -> Result<R, String> {
+/// The message of a panic.
+#[derive(Debug)]
+pub(crate) struct Panic(String);
+
+impl fmt::Display for Panic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// Runs `work`, and catches its panic, so that one bad input cannot take the rest of the run with it.
+pub(super) fn contain<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
-        text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("unknown cause").to_owned()
+        Panic(text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("unknown cause").to_owned())
     })
 }
 
@@ -208,6 +210,6 @@ mod tests {
     fn a_panic_ends_the_run_instead_of_hanging_it() {
         let run = || Threads(NonZeroUsize::new(3)).in_order(0..100_000, |item| assert_ne!(item, 9), |()| ());
         assert!(contain(run).is_err());
-        assert_eq!(contain(|| panic!("no {}", "luck")), Err::<(), _>("no luck".to_owned()));
+        assert_eq!(contain::<()>(|| panic!("no {}", "luck")).unwrap_err().to_string(), "no luck");
     }
 }

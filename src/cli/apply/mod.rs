@@ -10,14 +10,13 @@ use clap::{Args, ValueHint};
 use super::exceptions::ExceptionFlags;
 use super::formats::FormatFlags;
 use super::request::RequestFlags;
-use super::resolve;
 use super::unavailable::Unavailable;
 use super::watch::WatchFlags;
 use crate::engine::Explain;
 use crate::report::{Format, Tally};
 use crate::run::apply::{BaselineFile, Fix, Options, Shard, Watched, apply};
 use crate::run::watch::watch;
-use crate::run::{Console, IgnoreRules, Loader};
+use crate::run::{Console, IgnoreRules, Loader, Threads};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -252,7 +251,7 @@ impl Arguments {
             pipe_resources: self.stdin,
             output: self.output,
             fix: self.write.then_some(Fix::Write).or(self.check.then_some(Fix::Check)),
-            loader: Loader { ignore, threads: resolve::threads(self.threads) },
+            loader: Loader { ignore, threads: Threads(self.threads) },
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Source;
 use crate::run::Console;
+use crate::run::schedule::Panic;
 use crate::source::{Diagnostic, Document, Origin, Place};
 use crate::value::Value;
 use crate::{value, yaml};
@@ -49,7 +50,7 @@ pub(crate) fn single<T>(
 }
 
 /// What is said of a document whose handling panicked.
-pub(crate) fn internal_error(document: &Document, cause: &str) -> Diagnostic {
+pub(crate) fn internal_error(document: &Document, cause: &Panic) -> Diagnostic {
     Diagnostic::error("internal-error", format!("this document could not be checked: {cause}"))
         .at(document.place(0..document.text.len()))
         .with_help("this is a bug in kyverno-rs; please report it with the document")

@@ -1,3 +1,0 @@
-resources:
-  - pods/containers.yaml
-  - pods/environment.yaml
