@@ -19,8 +19,8 @@
 
 - name: a namespaced one stays in its namespace
   policies: [{<<: *deleting, kind: NamespacedDeletingPolicy, metadata: {name: p, namespace: b}}]
-  resources: *resources
-  results: []
+  resources: [*old, {<<: *old, metadata: {name: near, namespace: b, labels: {age: old}}}]
+  results: [p near pass]
 
 - name: of the cluster state, only what goes is reported
   policies: [*deleting]

@@ -61,11 +61,18 @@
   prints: ['action: delete']
 
 - name: any other outlives it
-  policies: [*policy]
+  policies: [*policy, {<<: *synchronized, metadata: {name: q}}]
   resources: [*trigger]
-  files: {state.yaml: *stale}
+  files:
+    state.yaml:
+    - *stale
+    - <<: *stale
+      metadata:
+        name: other
+        namespace: a
+        labels: {app.kubernetes.io/managed-by: kyverno, generate.kyverno.io/policy-name: q}
   args: *deleting
-  results: []
+  results: [q a pass]
 
 - name: a policy that lists DELETE is triggered by it
   policies:

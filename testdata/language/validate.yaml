@@ -65,8 +65,9 @@
           - list: request.object.spec.containers
             preconditions: {all: [{key: "{{ element.command }}", operator: Equals, value: x}]}
             deny: {}
+    - {name: applied, match: *pods, validate: {foreach: [{list: request.object.spec.containers, deny: {}}]}}
   resources: *pod
-  results: []
+  results: [applied pod fail]
 
 - &actions
   name: --audit-warn softens rule by rule, and overrides go by namespace

@@ -41,8 +41,39 @@ fn strings(list: &Value) -> Vec<&str> {
     list.as_sequence().into_iter().flatten().map(|item| item.as_str().unwrap()).collect()
 }
 
+/// Why a case would pass even if the policy did nothing, or if a part of the case were wrong.
+fn weakness(case: &Value) -> Option<String> {
+    const INPUTS: [&str; 8] = ["name", "policies", "rules", "spec", "annotations", "resources", "files", "args"];
+    const EXPECTATIONS: [&str; 4] = ["results", "output", "prints", "explains"];
+    let mut keys = case.as_mapping().unwrap().keys().map(|key| key.as_str().unwrap());
+    let (results, texts) = (strings(&case["results"]), [strings(&case["prints"]), strings(&case["explains"])].concat());
+    let is_status = |word: &str| ["pass", "fail", "warn", "error", "skip"].contains(&word.trim_end_matches(':'));
+    if let Some(key) = keys.find(|key| !INPUTS.contains(key) && !EXPECTATIONS.contains(key)) {
+        Some(format!("nothing reads `{key}`"))
+    } else if let Some(result) = results.iter().find(|result| !result.split(' ').any(is_status)) {
+        Some(format!("`{result}` names no status"))
+    } else if texts.iter().any(|text| text.trim().is_empty()) {
+        Some("any output holds an empty text".into())
+    } else if results.is_empty() && texts.is_empty() {
+        Some("a policy that never ran gives no result either; add a rule or resource that gives one".into())
+    } else {
+        None
+    }
+}
+
+#[test]
+fn a_case_that_cannot_fail_is_refused() {
+    let is_refused = |case: &str| weakness(&serde_yaml::from_str(case).unwrap()).is_some();
+    for case in ["{name: a}", "results: []", "results: [r pod]", "prints: ['']", "{results: [r pod pass], print: [a]}"]
+    {
+        assert!(is_refused(case), "{case}");
+    }
+    assert!(!is_refused("results: ['r pod fail: no']") && !is_refused("{results: [], prints: [no target]}"));
+}
+
 fn check(case: &Value) {
     let name = case["name"].as_str().unwrap();
+    assert_eq!(weakness(case), None, "{name}");
     let sandbox = Sandbox::new();
     sandbox.write("policy.yaml", yaml_stream(&policies(case))).write("resources.yaml", yaml_stream(&case["resources"]));
     for (file, content) in case["files"].as_mapping().into_iter().flatten() {
@@ -76,7 +107,12 @@ fn check(case: &Value) {
 pub(crate) fn check_file(name: &str) {
     let text = fs::read_to_string(format!("{}/testdata/language/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut cases: Value = serde_yaml::from_str(&text).unwrap();
-    cases.apply_merge().unwrap();
+    // One pass leaves the `<<` of a map that was itself merged in.
+    let mut before = Value::Null;
+    while cases != before {
+        before = cases.clone();
+        cases.apply_merge().unwrap();
+    }
     cases.as_sequence().unwrap().iter().for_each(check);
 }
 
