@@ -117,6 +117,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that an expression can call')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -132,12 +133,26 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'kyverno-rs;cel;function' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'kyverno-rs;cel;help' {
             [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that an expression can call')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'kyverno-rs;cel;help;query' {
+            break
+        }
+        'kyverno-rs;cel;help;function' {
             break
         }
         'kyverno-rs;cel;help;help' {
@@ -453,9 +468,13 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         }
         'kyverno-rs;help;cel' {
             [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that an expression can call')
             break
         }
         'kyverno-rs;help;cel;query' {
+            break
+        }
+        'kyverno-rs;help;cel;function' {
             break
         }
         'kyverno-rs;help;compare' {

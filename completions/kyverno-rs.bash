@@ -49,11 +49,17 @@ _kyverno__rs() {
             kyverno__rs,version)
                 cmd="kyverno__rs__subcmd__version"
                 ;;
+            kyverno__rs__subcmd__cel,function)
+                cmd="kyverno__rs__subcmd__cel__subcmd__function"
+                ;;
             kyverno__rs__subcmd__cel,help)
                 cmd="kyverno__rs__subcmd__cel__subcmd__help"
                 ;;
             kyverno__rs__subcmd__cel,query)
                 cmd="kyverno__rs__subcmd__cel__subcmd__query"
+                ;;
+            kyverno__rs__subcmd__cel__subcmd__help,function)
+                cmd="kyverno__rs__subcmd__cel__subcmd__help__subcmd__function"
                 ;;
             kyverno__rs__subcmd__cel__subcmd__help,help)
                 cmd="kyverno__rs__subcmd__cel__subcmd__help__subcmd__help"
@@ -123,6 +129,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help,version)
                 cmd="kyverno__rs__subcmd__help__subcmd__version"
+                ;;
+            kyverno__rs__subcmd__help__subcmd__cel,function)
+                cmd="kyverno__rs__subcmd__help__subcmd__cel__subcmd__function"
                 ;;
             kyverno__rs__subcmd__help__subcmd__cel,query)
                 cmd="kyverno__rs__subcmd__help__subcmd__cel__subcmd__query"
@@ -476,7 +485,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__cel)
-            opts="-h --strict --remove-color --config --no-config --no-gitignore --help query help"
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --help query function help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -504,9 +513,52 @@ _kyverno__rs() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        kyverno__subcmd__rs__subcmd__cel__subcmd__help)
-            opts="query help"
+        kyverno__subcmd__rs__subcmd__cel__subcmd__function)
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__help)
+            opts="query function help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__help__subcmd__function)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1174,8 +1226,22 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__cel)
-            opts="query"
+            opts="query function"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__cel__subcmd__function)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

@@ -7,7 +7,7 @@ use ecow::EcoVec;
 use super::cost::Budget;
 use super::function::Call;
 use super::operators::{self, lookup, missing};
-use super::tree::{Element, Field, Invocation, Kind, Node};
+use super::tree::{Element, Invocation, Kind, Node, Selection};
 use super::{Activation, Error, Val};
 
 /// The names that macros have bound, innermost first. They live on the stack.
@@ -113,7 +113,7 @@ impl Evaluator<'_> {
     }
 
     /// From the first `?` or optional value on, a missing field gives an empty optional.
-    fn select(&self, operand: &Val, mut fields: &[Field], mut is_optional: bool) -> Result<Val, Error> {
+    fn select(&self, operand: &Val, mut fields: &[Selection], mut is_optional: bool) -> Result<Val, Error> {
         let mut current = Cow::Borrowed(operand);
         while let [field, rest @ ..] = fields {
             is_optional |= field.is_optional || matches!(*current, Val::Optional(_));
@@ -202,12 +202,19 @@ impl Evaluator<'_> {
     fn dispatch(&self, invocation: &Invocation, arguments: &[Val]) -> Result<Val, Error> {
         arguments.iter().try_for_each(|argument| self.budget.charge_text(argument))?;
         let call = Call { host: self.activation.host(), budget: &self.budget, ready_regex: invocation.regex.as_ref() };
-        let mut results = invocation.candidates.iter().map(|body| body(arguments, &call));
-        let result = results.find(|result| !matches!(result, Err(Error::NoOverload)));
-        match result.ok_or_else(|| no_overload(invocation.name, arguments))?? {
-            wrapped @ Val::Optional(_) => self.stored(wrapped),
-            value => Ok(value),
+        for function in &invocation.functions {
+            let body = function.specified.filter(|_| invocation.is_specified).unwrap_or(function.body);
+            let result = body(arguments, &call);
+            #[cfg(test)]
+            super::registry::tests::note_call(function, invocation.name, &result);
+            match result {
+                Err(Error::NoOverload) => {}
+                Ok(wrapped @ Val::Optional(_)) => return self.stored(wrapped),
+                result => return result,
+            }
         }
+        let types: Vec<_> = arguments.iter().map(Val::type_name).collect();
+        Err(Error::failed(format_args!("no such overload: {}({})", invocation.name, types.join(", "))))
     }
 
     fn map_optional(&self, [operand, body]: &[Node; 2], is_flat: bool, scope: Scope<'_>) -> Result<Val, Error> {
@@ -216,18 +223,6 @@ impl Evaluator<'_> {
         let value =
             self.value(body, Some(&Binding { value: Ok(&content), origin: Origin::ValueOf(operand), outer: scope }))?;
         if is_flat { Ok(value) } else { self.stored(Val::optional(Some(value))) }
-    }
-}
-
-/// cel-go's wording depends on how a function is bound.
-fn no_overload(name: &str, arguments: &[Val]) -> Error {
-    match name {
-        "contains" | "startsWith" | "endsWith" | "matches" => Error::NoOverload,
-        "size" => Error::failed("no such overload: size"),
-        _ => {
-            let types: Vec<_> = arguments.iter().map(Val::type_name).collect();
-            Error::failed(format_args!("no such overload: {name}({})", types.join(", ")))
-        }
     }
 }
 

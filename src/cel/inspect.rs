@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::operators::Operator;
+use super::signature::Type;
 use super::tree::{Fold, Invocation, Kind, Loop, Node};
-use super::{Global, Program, Val, registry};
+use super::{Global, Program, Val};
 use crate::go::regex;
 use crate::schema::typed::Typed;
 use crate::value::Str;
@@ -129,20 +130,20 @@ impl Inspector<'_> {
     }
 
     fn call(&mut self, call: &Invocation) -> Typed {
-        let position = registry::named(call.name).iter().find_map(|function| function.regex_argument);
-        if let Some(Node { kind: Kind::Constant(Val::String(pattern)), span }) =
-            position.and_then(|position| call.arguments.get(position))
+        if let Some((pattern, span)) = call.constant_regex()
             && let Err(cause) = regex::cached(pattern)
         {
             self.found.bad_regexes.push((call.name, cause, span.clone()));
         }
-        let arguments = self.any_of(call.arguments.iter());
-        match call.name {
-            "dyn" | "optional.of" | "value" | "distinct" | "reverse" | "slice" => arguments,
-            "first" | "last" => arguments.item(),
-            "flatten" if call.arguments.len() == 1 => arguments.flattened(),
-            _ => Typed::unknown(),
+        let arguments: Vec<_> = call.arguments.iter().map(|argument| self.node(argument)).collect();
+        let Some(first) = arguments.into_iter().next() else { return Typed::unknown() };
+        // It hides a type from the checker, but the value still has only the fields that it had.
+        if call.name == "dyn" {
+            return first;
         }
+        let result =
+            call.overloads().find_map(|it| wrapped(&it.result, content(it.parameters.first()?, first.clone())?));
+        result.unwrap_or_else(Typed::unknown)
     }
 
     fn each(&mut self, each: &Loop) -> Typed {
@@ -161,5 +162,28 @@ impl Inspector<'_> {
             Fold::List => body.list(),
             _ => Typed::unknown(),
         }
+    }
+}
+
+/// What the type parameter in `declared` stands for, given a value of that type. `Typed` looks through optionals.
+fn content(declared: &Type, value: Typed) -> Option<Typed> {
+    match declared {
+        Type::Parameter(_) => Some(value),
+        Type::Named("optional", inner) => content(inner.first()?, value),
+        Type::Named("list", inner) => match inner.first()? {
+            Type::Named("list", inner) => content(inner.first()?, value.flattened().item()),
+            inner => content(inner, value.item()),
+        },
+        _ => None,
+    }
+}
+
+/// The type `declared`, with `content` for its type parameter.
+fn wrapped(declared: &Type, content: Typed) -> Option<Typed> {
+    match declared {
+        Type::Parameter(_) => Some(content),
+        Type::Named("optional", inner) => wrapped(inner.first()?, content),
+        Type::Named("list", inner) => Some(wrapped(inner.first()?, content)?.list()),
+        _ => None,
     }
 }

@@ -18,6 +18,7 @@ mod opaque;
 mod operators;
 mod program;
 mod registry;
+mod signature;
 mod standard;
 mod syntax;
 #[cfg(test)]
@@ -26,9 +27,11 @@ mod tree;
 mod val;
 
 pub(crate) use error::Error;
+pub(crate) use function::{Function, Library};
 pub(crate) use host::{Collection, Host};
 pub(crate) use inspect::Read;
 pub(crate) use kyverno::Attestor;
 pub(crate) use kyverno::authorizer;
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
+pub(crate) use registry::functions;
 pub(crate) use val::{ListView, Val};

@@ -149,7 +149,12 @@ fn compile_errors_point_at_their_text() {
         ),
         ("optional.off(1)", "unknown function `optional.off`", "optional.off", Some("did you mean `optional.of`?")),
         ("Objet{a: 1}", "unknown type `Objet`", "Objet", Some("did you mean `Object`?")),
-        ("'a'.contains()", "`contains` does not take 0 arguments", "contains", None),
+        (
+            "'a'.contains()",
+            "`contains` does not take 0 arguments",
+            "contains",
+            Some("call it as `<string>.contains(string) -> bool`"),
+        ),
         ("[1].all(true)", "`all` does not take 1 argument", "all", None),
         ("[1].all(1, true)", "expected a simple name for the macro to bind", "1", None),
         ("1 +\n size(1) size(2)", "syntax error: unexpected `size`", "size", None),

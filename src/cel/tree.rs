@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::function::Body;
 use super::operators::Operator;
-use super::{Error, Global, Val};
+use super::signature::Overload;
+use super::{Error, Function, Global, Val};
 use crate::go::regex::GoRegex;
 use crate::value::Str;
 
@@ -27,7 +27,7 @@ pub(super) enum Kind {
     Variable(usize),
     /// `variables` as a whole, with the names in it.
     Variables(Vec<Str>),
-    Select(Box<Node>, Vec<Field>),
+    Select(Box<Node>, Vec<Selection>),
     Has(Box<Node>, Str),
     Index {
         operands: Box<[Node; 2]>,
@@ -60,8 +60,9 @@ pub(super) enum Kind {
     },
 }
 
+/// One step of a chain such as `a.b.?c`.
 #[derive(Debug)]
-pub(super) struct Field {
+pub(super) struct Selection {
     pub(super) name: Str,
     pub(super) is_optional: bool,
 }
@@ -74,12 +75,31 @@ pub(super) struct Element {
 }
 
 pub(super) struct Invocation {
+    /// As it is written, which may be an alias.
     pub(super) name: &'static str,
+    pub(super) is_method: bool,
     /// Tried in order, until one takes the arguments.
-    pub(super) candidates: Vec<Body>,
+    pub(super) functions: Vec<&'static Function>,
+    /// Whether the specification holds where it differs from Kyverno.
+    pub(super) is_specified: bool,
     pub(super) arguments: Vec<Node>,
     pub(super) regex: Option<GoRegex>,
-    pub(super) is_pure: bool,
+}
+
+impl Invocation {
+    /// Those that take this many arguments.
+    pub(super) fn overloads(&self) -> impl Iterator<Item = &'static Overload> {
+        let all = self.functions.iter().flat_map(|function| function.overloads());
+        all.filter(|overload| overload.takes(self.is_method, self.arguments.len()))
+    }
+
+    /// The argument that is a regular expression, if it is constant.
+    pub(super) fn constant_regex(&self) -> Option<(&str, &Range<usize>)> {
+        match self.arguments.get(self.overloads().find_map(Overload::regex_argument)?)? {
+            Node { kind: Kind::Constant(Val::String(pattern)), span } => Some((pattern, span)),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Debug for Invocation {
@@ -134,7 +154,7 @@ impl Kind {
     pub(super) fn can_fold(&self) -> bool {
         let operands = self.operands();
         let is_pure = match self {
-            Self::Call(call) => call.is_pure,
+            Self::Call(call) => call.functions.iter().all(|function| function.is_pure),
             Self::List(_) | Self::Map(_) => true,
             _ => !operands.is_empty(),
         };

@@ -20,12 +20,22 @@ pub(super) enum Cel {
         #[arg(short, long, value_name = "FILE")]
         input: Option<PathBuf>,
     },
+
+    /// Describe the functions that an expression can call
+    #[command(after_help = "Example:\n  kyverno-rs cel function split resource.get")]
+    Function {
+        /// Describe only these
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+    },
 }
 
 impl Cel {
     pub(super) fn run(self, console: &mut Console) -> u8 {
-        let Self::Query { expression, input } = self;
-        let outcome = cel::query(expression, input.as_deref(), console);
+        let outcome = match self {
+            Self::Query { expression, input } => cel::query(expression, input.as_deref(), console),
+            Self::Function { names } => cel::describe(&names, console),
+        };
         u8::from(outcome.inspect_err(|problem| console.diagnose(problem)).is_err())
     }
 }

@@ -84,11 +84,9 @@ impl Inspection {
 fn fault(call: &Call) -> Option<CallFault> {
     let Some(function) = call.function else { return Some(CallFault::UnknownFunction) };
     let given = call.arguments.len();
-    match call.arguments.first() {
+    match function.regex_argument().and_then(|place| call.arguments.get(place)) {
         _ if !function.accepts(given) => Some(CallFault::WrongCount { given, signature: function.signature() }),
-        Some(Node::Literal(Value::String(pattern))) if call.name.starts_with("regex_") => {
-            regex::cached(pattern).err().map(CallFault::BadRegex)
-        }
+        Some(Node::Literal(Value::String(pattern))) => regex::cached(pattern).err().map(CallFault::BadRegex),
         _ => None,
     }
 }

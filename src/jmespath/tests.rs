@@ -27,7 +27,7 @@ pub(super) fn evaluate(text: &str) -> Result<Value, Error> {
 
 /// Checks lines of the form `expression => JSON` or `expression => error: message`.
 pub(super) fn check(table: &str) {
-    for line in table.lines().map(str::trim).filter(|line| !line.is_empty()) {
+    for line in table.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (text, wanted) = line.rsplit_once(" => ").unwrap();
         let got = evaluate(text).map_or_else(|error| format!("error: {error}"), |value| value.to_json());
         assert_eq!(got, wanted, "{text}");

@@ -1,10 +1,11 @@
-//! The work of `cel query`.
+//! The work of `cel query` and `cel function`.
 
 use std::path::Path;
 
 use super::Console;
 use super::load::{Source, first_document};
-use crate::cel::{Activation, Environment, Error, Global, Host, Program, Val};
+use crate::cel::{self, Activation, Environment, Error, Function, Global, Host, Program, Val};
+use crate::source::spelling::did_you_mean;
 use crate::source::{Diagnostic, Document};
 use crate::yaml;
 
@@ -58,5 +59,25 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
         Diagnostic::error("query-failed", format!("cannot evaluate `{}`: {cause}", source.text.trim()))
     })?;
     console.out(&format!("{printed}\n"));
+    Ok(())
+}
+
+pub(crate) fn describe(names: &[String], console: &mut Console) -> Result<(), Diagnostic> {
+    let known = || cel::functions().flat_map(Function::names);
+    if let Some(name) = names.iter().find(|name| !known().any(|known| known == *name)) {
+        let listing = "`kyverno-rs cel function` lists the functions, but not macros such as `all` and `orValue`";
+        return Err(Diagnostic::error("unknown-function", format!("there is no function `{name}`"))
+            .with_help(did_you_mean(name, known()).unwrap_or_else(|| listing.into())));
+    }
+    let is_asked = |own: &str| names.is_empty() || names.iter().any(|name| name == own);
+    let mut functions: Vec<_> = cel::functions().filter(|function| function.names().any(is_asked)).collect();
+    functions.sort_by_key(|function| function.name);
+    for Function { name, alias, library, signatures, note, .. } in functions {
+        let alias = alias.map(|alias| format!("  Also:      {alias}\n")).unwrap_or_default();
+        let (library, signatures) = (library.title(), signatures.join("\n  Signature: "));
+        console.out(&format!(
+            "Name: {name}\n{alias}  Library:   {library}\n  Signature: {signatures}\n  Note:      {note}\n\n"
+        ));
+    }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! `cel query`.
+//! `cel query` and `cel function`.
 
 use crate::sandbox::Sandbox;
 
@@ -32,4 +32,18 @@ fn a_syntax_error_has_its_column() {
     let run = Sandbox::new().run(&["cel", "query", "1 + * 2"]);
     assert_eq!(run.code, 1);
     assert!(run.stderr.contains("<expression>:1:5"), "{run:?}");
+}
+
+#[test]
+fn functions_are_described_under_either_name() {
+    let sandbox = Sandbox::new();
+    let md5 = "Name: hash.md5\n  Also:      md5\n  Library:   Kyverno\n  Signature: hash.md5(string) -> string\n  \
+               Note:      gives the MD5 digest, in hexadecimal\n\n";
+    assert_eq!(sandbox.run(&["cel", "function", "md5", "hash.md5"]).stdout, md5);
+    assert!(sandbox.run(&["cel", "function"]).stdout.contains(md5));
+    let both = sandbox.run(&["cel", "function", "reverse"]).stdout;
+    assert!(both.contains("<string>.reverse()") && both.contains("<list<T>>.reverse()"), "{both}");
+    let run = sandbox.run(&["cel", "function", "size", "startswith"]);
+    assert_eq!((run.code, run.stdout.as_str()), (1, ""));
+    assert!(run.stderr.contains("did you mean `startsWith`?"), "{run:?}");
 }

@@ -6,8 +6,8 @@ use cel_parser::IdedExpr;
 use cel_parser::common::ast::{CallExpr, Expr, LiteralValue, operators as names};
 
 use super::{Compiled, Compiler};
-use crate::cel::function::Function;
 use crate::cel::operators::Operator;
+use crate::cel::signature::Overload;
 use crate::cel::tree::{Fold, Invocation, Kind, Loop, Node};
 use crate::cel::{CompileError, Val, registry};
 use crate::go::regex;
@@ -79,8 +79,7 @@ impl<'a> Compiler<'a> {
         let namespace = self.qualified_name(target)?;
         let name = format!("{namespace}.{}", self.cursor.name_after(namespace.split('.').count()));
         let prefix = name.get(..=namespace.len())?;
-        let is_known = name == "cel.bind" || !registry::named(&name).is_empty();
-        (is_known || registry::functions().any(|function| function.name.starts_with(prefix))).then_some(name)
+        (name == "cel.bind" || registry::names().any(|known| known.starts_with(prefix))).then_some(name)
     }
 
     fn nodes(&mut self, trees: &'a [IdedExpr]) -> Compiled<Vec<Node>> {
@@ -168,9 +167,7 @@ impl<'a> Compiler<'a> {
                 let operands = Box::new([target, self.with_locals(&[local], body)?]);
                 Ok(Kind::OptionalMap { operands, is_flat: name == "optFlatMap" })
             }
-            _ if macros().any(|own| own == name) && registry::named(name).is_empty() => {
-                Err(CompileError::new(wrong_count(name, arguments.len()), span))
-            }
+            _ if macros().any(|own| own == name) => Err(CompileError::new(wrong_count(name, arguments.len()), span)),
             _ => {
                 let arguments = std::iter::once(target).chain(self.nodes(arguments)?).collect();
                 self.invoke(name, true, arguments, span)
@@ -215,33 +212,34 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn invoke(&self, name: &str, is_method: bool, arguments: Vec<Node>, span: Range<usize>) -> Compiled {
-        let named = registry::named(name);
-        let fits = |function: &&Function| {
-            function.is_method == is_method && (function.arity.0..=function.arity.1).contains(&arguments.len())
-        };
-        let candidates: Vec<_> = named.iter().copied().filter(fits).collect();
-        let Some(&&Function { name, .. }) = candidates.first() else {
-            let (message, help) = if named.is_empty() && !macros().any(|own| own == name) {
-                let known = registry::functions().map(|function| function.name).chain(macros());
-                (format!("unknown function `{name}`"), did_you_mean(name, known))
-            } else if named.is_empty() || named.iter().any(|function| function.is_method == is_method) {
-                (wrong_count(name, arguments.len() - usize::from(is_method)), None)
-            } else if is_method {
-                (format!("`{name}` is not a method"), Some(format!("write `{name}(value)`")))
-            } else {
-                (format!("`{name}` is a method"), Some(format!("write `value.{name}()`")))
-            };
+        let fits = |overload: &Overload| overload.takes(is_method, arguments.len());
+        let functions: Vec<_> =
+            registry::named(name).filter(|function| function.overloads().iter().any(fits)).collect();
+        let Some(name) = functions.iter().flat_map(|function| function.names()).find(|own| *own == name) else {
+            let (message, help) = misfit(name, is_method, arguments.len() - usize::from(is_method));
             return self.unknown(message, span, help);
         };
-        let regex = candidates.iter().find_map(|function| match &arguments.get(function.regex_argument?)?.kind {
-            Kind::Constant(Val::String(pattern)) => regex::cached(pattern).ok(),
-            _ => None,
-        });
-        let is_pure = candidates.iter().all(|function| function.is_pure);
-        let body =
-            |function: &&Function| function.specified.filter(|_| !self.environment.is_strict).unwrap_or(function.body);
-        let candidates = candidates.iter().map(body).collect();
-        Ok(Kind::Call(Box::new(Invocation { name, candidates, arguments, regex, is_pure })))
+        let is_specified = !self.environment.is_strict;
+        let mut invocation = Invocation { name, is_method, functions, is_specified, arguments, regex: None };
+        invocation.regex = invocation.constant_regex().and_then(|(pattern, _)| regex::cached(pattern).ok());
+        Ok(Kind::Call(Box::new(invocation)))
+    }
+}
+
+/// The message and help for a call that no function takes.
+fn misfit(name: &str, is_method: bool, count: usize) -> (String, Option<String>) {
+    let named: Vec<_> = registry::named(name).collect();
+    if macros().any(|own| own == name) {
+        (wrong_count(name, count), None)
+    } else if named.is_empty() {
+        (format!("unknown function `{name}`"), did_you_mean(name, registry::names().chain(macros())))
+    } else if named.iter().flat_map(|function| function.overloads()).any(|overload| overload.is_method == is_method) {
+        let signatures: Vec<_> = named.iter().flat_map(|function| function.signatures).copied().collect();
+        (wrong_count(name, count), Some(format!("call it as `{}`", signatures.join("` or `"))))
+    } else if is_method {
+        (format!("`{name}` is not a method"), Some(format!("write `{name}(value)`")))
+    } else {
+        (format!("`{name}` is a method"), Some(format!("write `value.{name}()`")))
     }
 }
 

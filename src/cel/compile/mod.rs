@@ -12,7 +12,7 @@ use cel_parser::common::ast::{EntryExpr, Expr, IdedEntryExpr, ListExpr, LiteralV
 use super::cost::Budget;
 use super::evaluate::Evaluator;
 use super::syntax::Cursor;
-use super::tree::{Element, Field, Kind, Node};
+use super::tree::{Element, Kind, Node, Selection};
 use super::{Activation, CompileError, Environment, Error, Global, Host, Program, Val, registry};
 use crate::source::spelling::did_you_mean;
 use crate::value::Str;
@@ -123,7 +123,7 @@ impl<'a> Compiler<'a> {
     fn select(&mut self, operand: &'a IdedExpr, name: &str, is_optional: bool) -> Compiled {
         let operand = self.node(operand)?;
         let span = self.cursor.take();
-        let field = Field { name: name.into(), is_optional };
+        let field = Selection { name: name.into(), is_optional };
         Ok(match operand.kind {
             Kind::Variables(_) => return self.variable(name, is_optional, span),
             Kind::Select(root, mut fields) => {

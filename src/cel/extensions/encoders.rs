@@ -3,10 +3,14 @@
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{DecodeError, Engine};
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[global("base64.encode", 1, encode), global("base64.decode", 1, decode)];
+functions! {
+    in Extension;
+    "base64.encode(bytes) -> string" => encode, "writes padded base64";
+    "base64.decode(string) -> bytes" => decode, "reads base64, with or without padding";
+}
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,

@@ -4,14 +4,18 @@
 //! one, `%d`, `%f` and `%e` take any number, and write exponents and infinities, as the specification has it.
 
 use super::strings::short_escape;
-use crate::cel::function::{Call, Function, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::standard::{to_text, unix_nanos};
 use crate::cel::{Error, Val};
 use crate::kube::quantity::split_digits;
 use crate::value::{MAX_DEPTH, format_float};
 
-pub(super) const FUNCTIONS: &[Function] = &[method("format", 2, |args, call| format(args, call, Dialect::Kyverno))
-    .specified_as(|args, call| format(args, call, Dialect::Specification))];
+functions! {
+    in Extension;
+    "<string>.format(list<dyn>) -> string" => |args, call| format(args, call, Dialect::Kyverno),
+        "fills in `%s`, `%d`, `%f`, `%e`, `%b`, `%o`, `%x` and `%X` from a list",
+        specified_as(|args, call| format(args, call, Dialect::Specification));
+}
 
 const DEFAULT_PRECISION: usize = 6;
 /// Beyond this, every digit of a double is zero.

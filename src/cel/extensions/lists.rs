@@ -4,17 +4,22 @@ use std::cmp::Ordering;
 
 use ecow::EcoVec;
 
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, ListView, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    method("slice", 3, slice),
-    method("flatten", 1, flatten).up_to(2),
-    method("distinct", 1, distinct),
-    method("reverse", 1, |args, call| Ok(paid_receiver(args, call)?.iter().rev().collect())),
-    method("sort", 1, sort),
-    global("lists.range", 1, range),
-];
+functions! {
+    in Extension;
+    "<list<T>>.slice(int, int) -> list<T>" => slice, "takes the items from a start to just before an end";
+    "<list<list<T>>>.flatten() -> list<T>",
+    "<list<dyn>>.flatten(int) -> list<dyn>" => flatten,
+        "splices in the inner lists, one level deep or as many as given";
+    "<list<T>>.distinct() -> list<T>" => distinct, "drops each item that equals an earlier one";
+    "<list<T>>.reverse() -> list<T>" => |args, call| Ok(paid_receiver(args, call)?.iter().rev().collect()),
+        "turns a list around";
+    "<list<T>>.sort() -> list<T> where T: int|uint|double|bool|string|bytes|duration|timestamp" => sort,
+        "sorts in ascending order";
+    "lists.range(int) -> list<int>" => range, "counts from 0 to just before a number";
+}
 
 fn receiver(args: &[Val]) -> Result<ListView<'_>, Error> {
     args.first().and_then(Val::as_list).ok_or(Error::NoOverload)

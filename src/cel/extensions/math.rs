@@ -2,29 +2,40 @@
 
 use std::cmp::Ordering;
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, ListView, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("math.greatest", 1, |args, call| extreme(args, call, Ordering::Greater)).up_to(usize::MAX),
-    global("math.least", 1, |args, call| extreme(args, call, Ordering::Less)).up_to(usize::MAX),
-    global("math.ceil", 1, |args, _| Ok(double(args)?.ceil().into())),
-    global("math.floor", 1, |args, _| Ok(double(args)?.floor().into())),
-    global("math.round", 1, |args, _| Ok(double(args)?.round().into())),
-    global("math.trunc", 1, |args, _| Ok(double(args)?.trunc().into())),
-    global("math.isInf", 1, |args, _| Ok(double(args)?.is_infinite().into())),
-    global("math.isNaN", 1, |args, _| Ok(double(args)?.is_nan().into())),
-    global("math.isFinite", 1, |args, _| Ok(double(args)?.is_finite().into())),
-    global("math.abs", 1, abs),
-    global("math.sign", 1, sign),
-    global("math.sqrt", 1, sqrt),
-    global("math.bitAnd", 2, |args, _| combine_bits(args, |left, right| left & right)),
-    global("math.bitOr", 2, |args, _| combine_bits(args, |left, right| left | right)),
-    global("math.bitXor", 2, |args, _| combine_bits(args, |left, right| left ^ right)),
-    global("math.bitNot", 1, |args, _| map_bits(args.first(), |bits| !bits)),
-    global("math.bitShiftLeft", 2, |args, _| shift(args, "Left", u64::unbounded_shl)),
-    global("math.bitShiftRight", 2, |args, _| shift(args, "Right", u64::unbounded_shr)),
-];
+functions! {
+    in Extension;
+    "math.greatest(T...) -> T where T: int|uint|double",
+    "math.greatest(list<T>) -> T where T: int|uint|double",
+    "math.greatest(dyn, dyn...) -> dyn" => |args, call| extreme(args, call, Ordering::Greater),
+        "picks the largest number";
+    "math.least(T...) -> T where T: int|uint|double",
+    "math.least(list<T>) -> T where T: int|uint|double",
+    "math.least(dyn, dyn...) -> dyn" => |args, call| extreme(args, call, Ordering::Less), "picks the smallest number";
+    "math.ceil(double) -> double" => |args, _| Ok(double(args)?.ceil().into()), "rounds up";
+    "math.floor(double) -> double" => |args, _| Ok(double(args)?.floor().into()), "rounds down";
+    "math.round(double) -> double" => |args, _| Ok(double(args)?.round().into()), "rounds halves away from zero";
+    "math.trunc(double) -> double" => |args, _| Ok(double(args)?.trunc().into()), "drops the fraction";
+    "math.isInf(double) -> bool" => |args, _| Ok(double(args)?.is_infinite().into()), "tests for an infinity";
+    "math.isNaN(double) -> bool" => |args, _| Ok(double(args)?.is_nan().into()), "tests for NaN";
+    "math.isFinite(double) -> bool" => |args, _| Ok(double(args)?.is_finite().into()), "rules out infinity and NaN";
+    "math.abs(T) -> T where T: int|uint|double" => abs, "drops the sign";
+    "math.sign(T) -> T where T: int|uint|double" => sign, "gives -1, 0 or 1";
+    "math.sqrt(int|uint|double) -> double" => sqrt, "gives the square root, or NaN for a negative number";
+    "math.bitAnd(T, T) -> T where T: int|uint" => |args, _| combine_bits(args, |left, right| left & right),
+        "keeps the bits that both have";
+    "math.bitOr(T, T) -> T where T: int|uint" => |args, _| combine_bits(args, |left, right| left | right),
+        "keeps the bits that either has";
+    "math.bitXor(T, T) -> T where T: int|uint" => |args, _| combine_bits(args, |left, right| left ^ right),
+        "keeps the bits that only one has";
+    "math.bitNot(T) -> T where T: int|uint" => |args, _| map_bits(args.first(), |bits| !bits), "flips each bit";
+    "math.bitShiftLeft(T, int) -> T where T: int|uint" => |args, _| shift(args, "Left", u64::unbounded_shl),
+        "moves the bits left, filling with zeros";
+    "math.bitShiftRight(T, int) -> T where T: int|uint" => |args, _| shift(args, "Right", u64::unbounded_shr),
+        "moves the bits right, filling with zeros whatever the sign";
+}
 
 fn double(args: &[Val]) -> Result<f64, Error> {
     if let [Val::Double(number)] = args { Ok(*number) } else { Err(Error::NoOverload) }

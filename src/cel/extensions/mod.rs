@@ -12,14 +12,14 @@ use super::cost::Budget;
 use super::function::{Call, Function};
 use super::{Error, Val};
 
-pub(super) const LIBRARIES: &[&[Function]] = &[
-    strings::FUNCTIONS,
-    format::FUNCTIONS,
-    lists::FUNCTIONS,
-    sets::FUNCTIONS,
-    math::FUNCTIONS,
-    encoders::FUNCTIONS,
-    regex::FUNCTIONS,
+pub(super) static LIBRARIES: &[&[Function]] = &[
+    &strings::FUNCTIONS,
+    &format::FUNCTIONS,
+    &lists::FUNCTIONS,
+    &sets::FUNCTIONS,
+    &math::FUNCTIONS,
+    &encoders::FUNCTIONS,
+    &regex::FUNCTIONS,
 ];
 
 /// Pays for comparing `value`, down to its last node, with `count` others.

@@ -1,13 +1,18 @@
 //! The regex extension.
 
-use crate::cel::function::{Call, Function, global, limit};
+use crate::cel::function::{Call, functions, limit};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("regex.extract", 2, |args, call| Ok(Val::optional(extract(args, call, 1)?.pop()))).regex_at(1),
-    global("regex.extractAll", 2, |args, call| Ok(Val::List(extract(args, call, usize::MAX)?.into()))).regex_at(1),
-    global("regex.replace", 3, replace).up_to(4).regex_at(1),
-];
+functions! {
+    in Extension;
+    "regex.extract(string, regex) -> optional<string>" => |args, call| Ok(Val::optional(extract(args, call, 1)?.pop())),
+        "gives the first match, or its group if the pattern has one";
+    "regex.extractAll(string, regex) -> list<string>" =>
+        |args, call| Ok(Val::List(extract(args, call, usize::MAX)?.into())),
+        "lists the matches, or their group if the pattern has one";
+    "regex.replace(string, regex, string, int?) -> string" => replace,
+        "replaces at most so many matches; `\\1` in the replacement stands for a group";
+}
 
 /// The first `most` matches or, if the pattern has a group, what that holds in them unless it is empty.
 fn extract(args: &[Val], call: &Call<'_>, most: usize) -> Result<Vec<Val>, Error> {

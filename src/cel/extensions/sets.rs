@@ -1,17 +1,19 @@
 //! The sets extension, which reads lists as sets.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, ListView, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("sets.contains", 2, |args, call| relate(args, call, includes)),
-    global("sets.equivalent", 2, |args, call| {
-        relate(args, call, |left, right| includes(left, right) && includes(right, left))
-    }),
-    global("sets.intersects", 2, |args, call| {
-        relate(args, call, |left, right| left.iter().any(|item| has(right, &item)))
-    }),
-];
+functions! {
+    in Extension;
+    "sets.contains(list<T>, list<T>) -> bool" => |args, call| relate(args, call, includes),
+        "tests whether the first list has every item of the second";
+    "sets.equivalent(list<T>, list<T>) -> bool" =>
+        |args, call| relate(args, call, |left, right| includes(left, right) && includes(right, left)),
+        "tests whether each list has every item of the other";
+    "sets.intersects(list<T>, list<T>) -> bool" =>
+        |args, call| relate(args, call, |left, right| left.iter().any(|item| has(right, &item))),
+        "tests whether the lists share an item";
+}
 
 fn relate(args: &[Val], call: &Call<'_>, holds: fn(ListView<'_>, ListView<'_>) -> bool) -> Result<Val, Error> {
     let [left, right] = args else { return Err(Error::NoOverload) };

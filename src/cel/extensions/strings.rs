@@ -1,22 +1,30 @@
 //! The strings extension. Positions count code points.
 
-use crate::cel::function::{Call, Function, first_text, global, limit, method, optional_int};
+use crate::cel::function::{Call, first_text, functions, limit, optional_int};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    method("charAt", 2, char_at),
-    method("indexOf", 2, |args, call| search(args, call, false)).up_to(3),
-    method("lastIndexOf", 2, |args, call| search(args, call, true)).up_to(3),
-    method("lowerAscii", 1, |args, call| Ok(first_text(args, call)?.to_ascii_lowercase().into())),
-    method("upperAscii", 1, |args, call| Ok(first_text(args, call)?.to_ascii_uppercase().into())),
-    method("trim", 1, |args, call| Ok(first_text(args, call)?.trim().into())),
-    method("reverse", 1, |args, call| Ok(first_text(args, call)?.chars().rev().collect::<String>().into())),
-    method("replace", 3, replace).up_to(4),
-    method("split", 2, split).up_to(3),
-    method("substring", 2, substring).up_to(3),
-    method("join", 1, join).up_to(2),
-    global("strings.quote", 1, quote),
-];
+functions! {
+    in Extension;
+    "<string>.charAt(int) -> string" => char_at, "gives the code point at a position, or nothing at the end";
+    "<string>.indexOf(string, int?) -> int" => |args, call| search(args, call, false),
+        "finds the first place of a substring, from a position on if one is given, or gives -1";
+    "<string>.lastIndexOf(string, int?) -> int" => |args, call| search(args, call, true),
+        "finds the last place of a substring, up to a position if one is given, or gives -1";
+    "<string>.lowerAscii() -> string" => |args, call| Ok(first_text(args, call)?.to_ascii_lowercase().into()),
+        "makes ASCII letters lower case";
+    "<string>.upperAscii() -> string" => |args, call| Ok(first_text(args, call)?.to_ascii_uppercase().into()),
+        "makes ASCII letters upper case";
+    "<string>.trim() -> string" => |args, call| Ok(first_text(args, call)?.trim().into()),
+        "strips white space from both ends";
+    "<string>.reverse() -> string" => |args, call| Ok(first_text(args, call)?.chars().rev().collect::<String>().into()),
+        "turns a string around";
+    "<string>.replace(string, string, int?) -> string" => replace,
+        "swaps one substring for another, at most so many times";
+    "<string>.split(string, int?) -> list<string>" => split, "cuts at a separator, into at most so many pieces";
+    "<string>.substring(int, int?) -> string" => substring, "takes the text from a start to just before an end";
+    "<list<string>>.join(string?) -> string" => join, "strings the items together, with a separator if one is given";
+    "strings.quote(string) -> string" => quote, "puts text in double quotes, with escapes";
+}
 
 fn out_of_range(position: i64) -> Error {
     Error::failed(format_args!("index out of range: {position}"))

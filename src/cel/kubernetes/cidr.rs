@@ -4,21 +4,26 @@ use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::ip;
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::value::Value;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("cidr", 1, |args, call| parse(super::first_text(args, call)?).map(Val::opaque)),
-    global("isCIDR", 1, |args, call| Ok(parse(super::first_text(args, call)?).is_ok().into())),
-    global("string", 1, |args, _| Ok(receiver(args)?.to_string().into())),
-    method("containsIP", 2, contains_ip),
-    method("containsCIDR", 2, contains_cidr),
-    method("ip", 1, |args, _| Ok(Val::opaque(receiver(args)?.address))),
-    method("masked", 1, |args, _| Ok(Val::opaque(receiver(args)?.masked()))),
-    method("prefixLength", 1, |args, _| Ok(Val::Int(receiver(args)?.length.into()))),
-];
+functions! {
+    in Kubernetes;
+    "cidr(string) -> CIDR" => |args, call| parse(super::first_text(args, call)?).map(Val::opaque),
+        "reads a network such as `10.0.0.0/8`";
+    "isCIDR(string) -> bool" => |args, call| Ok(parse(super::first_text(args, call)?).is_ok().into()),
+        "tests whether text is a network";
+    "string(CIDR) -> string" => |args, _| Ok(receiver(args)?.to_string().into()), "writes a network as text";
+    "<CIDR>.containsIP(IP|string) -> bool" => contains_ip, "tests whether an address is in the network";
+    "<CIDR>.containsCIDR(CIDR|string) -> bool" => contains_cidr, "tests whether all of another network is in it";
+    "<CIDR>.ip() -> IP" => |args, _| Ok(Val::opaque(receiver(args)?.address)), "gives the address, as written";
+    "<CIDR>.masked() -> CIDR" => |args, _| Ok(Val::opaque(receiver(args)?.masked())),
+        "clears the bits after the prefix";
+    "<CIDR>.prefixLength() -> int" => |args, _| Ok(Val::Int(receiver(args)?.length.into())),
+        "counts the bits of the prefix";
+}
 
 /// The address keeps any bits that follow the prefix.
 #[derive(Clone, Copy, Debug, PartialEq)]

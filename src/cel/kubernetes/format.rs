@@ -1,6 +1,6 @@
 //! Kubernetes' format library: named checks of a string, each giving the API server's complaints.
 
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::go::time::Time;
@@ -10,31 +10,36 @@ use crate::value::Value;
 
 /// Declares each format both for `format.named` and as a function of its own.
 macro_rules! formats {
-    ($($name:literal => $check:expr,)*) => {
+    ($($name:literal => $check:expr, $what:literal;)*) => {
         const FORMATS: &[Format] = &[$(Format { name: $name, check: $check }),*];
 
-        pub(super) const FUNCTIONS: &[Function] = &[
-            global("format.named", 1, |args, call| Ok(Val::optional(named(super::first_text(args, call)?)))),
-            method("validate", 2, validate),
-            $(global(concat!("format.", $name), 0, |_, _| named($name).ok_or(Error::NoOverload))),*
-        ];
+        functions! {
+            in Kubernetes;
+            "format.named(string) -> optional<NamedFormat>" =>
+                |args, call| Ok(Val::optional(named(super::first_text(args, call)?))), "finds a format by its name";
+            "<NamedFormat>.validate(string) -> optional<list<string>>" => validate,
+                "lists what is wrong with a string, if anything is";
+            $(concat!("format.", $name, "() -> NamedFormat") => |_, _| named($name).ok_or(Error::NoOverload),
+                concat!("gives the format of ", $what);)*
+        }
     };
 }
 
 formats! {
-    "dns1123Label" => dns1123_label,
-    "dns1123Subdomain" => subdomain,
-    "dns1035Label" => dns1035_label,
-    "dns1123LabelPrefix" => |text| dns1123_label(&completed(text)),
-    "dns1123SubdomainPrefix" => |text| subdomain(&completed(text)),
-    "dns1035LabelPrefix" => |text| dns1035_label(&completed(text)),
-    "qualifiedName" => qualified_name,
+    "dns1123Label" => dns1123_label, "a DNS label, such as the name of a Namespace";
+    "dns1123Subdomain" => subdomain, "DNS labels joined by dots, such as the name of a Pod";
+    "dns1035Label" => dns1035_label, "a DNS label that starts with a letter";
+    "dns1123LabelPrefix" => |text| dns1123_label(&completed(text)), "the start of a `dns1123Label`";
+    "dns1123SubdomainPrefix" => |text| subdomain(&completed(text)), "the start of a `dns1123Subdomain`";
+    "dns1035LabelPrefix" => |text| dns1035_label(&completed(text)), "the start of a `dns1035Label`";
+    "qualifiedName" => qualified_name, "a label's key";
     "labelValue" => |text| too_long(text, MAX_LABEL, "bytes").chain(unless(is_label_word(text), LABEL_VALUE)).collect(),
-    "uri" => |text| Url::check_request(text).err().into_iter().collect(),
-    "uuid" => |text| unless(is_uuid(text), "does not match the UUID format").collect(),
-    "byte" => |text| unless(is_base64(text), "invalid base64").collect(),
-    "date" => |text| unless(is_date(text), "invalid date").collect(),
-    "datetime" => |text| unless(is_date_time(text), "invalid datetime").collect(),
+        "a label's value";
+    "uri" => |text| Url::check_request(text).err().into_iter().collect(), "an absolute URL or path";
+    "uuid" => |text| unless(is_uuid(text), "does not match the UUID format").collect(), "a UUID";
+    "byte" => |text| unless(is_base64(text), "invalid base64").collect(), "padded base64";
+    "date" => |text| unless(is_date(text), "invalid date").collect(), "a date such as `2024-02-29`";
+    "datetime" => |text| unless(is_date_time(text), "invalid datetime").collect(), "an RFC 3339 time";
 }
 
 const DNS1123_LABEL: &str = "a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-', and \

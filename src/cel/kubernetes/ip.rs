@@ -2,23 +2,31 @@
 
 use std::net::IpAddr;
 
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::value::Value;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("ip", 1, |args, call| parse(super::first_text(args, call)?).map(Val::opaque)),
-    global("isIP", 1, |args, call| Ok(parse(super::first_text(args, call)?).is_ok().into())),
-    global("ip.isCanonical", 1, is_canonical),
-    global("string", 1, |args, _| Ok(receiver(args)?.to_string().into())),
-    method("family", 1, |args, _| Ok(Val::Int(if receiver(args)?.is_ipv4() { 4 } else { 6 }))),
-    method("isUnspecified", 1, |args, _| Ok(receiver(args)?.is_unspecified().into())),
-    method("isLoopback", 1, |args, _| Ok(receiver(args)?.is_loopback().into())),
-    method("isLinkLocalMulticast", 1, |args, _| Ok(is_link_local_multicast(receiver(args)?).into())),
-    method("isLinkLocalUnicast", 1, |args, _| Ok(is_link_local_unicast(receiver(args)?).into())),
-    method("isGlobalUnicast", 1, |args, _| Ok(is_global_unicast(receiver(args)?).into())),
-];
+functions! {
+    in Kubernetes;
+    "ip(string) -> IP" => |args, call| parse(super::first_text(args, call)?).map(Val::opaque),
+        "reads an IPv4 or IPv6 address that has no zone";
+    "isIP(string) -> bool" => |args, call| Ok(parse(super::first_text(args, call)?).is_ok().into()),
+        "tests whether `ip` would succeed";
+    "ip.isCanonical(string) -> bool" => is_canonical, "tests whether an address is written as `string` would write it";
+    "string(IP) -> string" => |args, _| Ok(receiver(args)?.to_string().into()), "writes an address as text";
+    "<IP>.family() -> int" => |args, _| Ok(Val::Int(if receiver(args)?.is_ipv4() { 4 } else { 6 })), "gives 4 or 6";
+    "<IP>.isUnspecified() -> bool" => |args, _| Ok(receiver(args)?.is_unspecified().into()),
+        "tests for `0.0.0.0` and `::`";
+    "<IP>.isLoopback() -> bool" => |args, _| Ok(receiver(args)?.is_loopback().into()),
+        "tests for `127.0.0.0/8` and `::1`";
+    "<IP>.isLinkLocalMulticast() -> bool" => |args, _| Ok(is_link_local_multicast(receiver(args)?).into()),
+        "tests for `224.0.0.0/24` and IPv6 multicast of link scope";
+    "<IP>.isLinkLocalUnicast() -> bool" => |args, _| Ok(is_link_local_unicast(receiver(args)?).into()),
+        "tests for `169.254.0.0/16` and `fe80::/10`";
+    "<IP>.isGlobalUnicast() -> bool" => |args, _| Ok(is_global_unicast(receiver(args)?).into()),
+        "tests for the address of one host beyond the link, which may be a private one";
+}
 
 impl Opaque for IpAddr {
     fn type_name(&self) -> &'static str {

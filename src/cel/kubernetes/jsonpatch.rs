@@ -1,9 +1,12 @@
 //! The JSON Patch library.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[global("jsonpatch.escapeKey", 1, escape_key)];
+functions! {
+    in Kubernetes;
+    "jsonpatch.escapeKey(string) -> string" => escape_key, "escapes `~` and `/`, for a key in the path of a JSON Patch";
+}
 
 fn escape_key(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [Val::String(key)] = args else { return Err(Error::NoOverload) };

@@ -3,21 +3,23 @@
 use std::cmp::Ordering;
 
 use crate::cel::extensions::charge_comparisons;
-use crate::cel::function::{Call, Function, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, ListView, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    method("isSorted", 1, is_sorted),
-    method("sum", 1, sum),
-    method("min", 1, |args, call| extreme(args, call, "min", Ordering::Less)),
-    method("max", 1, |args, call| extreme(args, call, "max", Ordering::Greater)),
-    method("indexOf", 2, |args, call| {
-        Ok(index(receiver(args, call)?.iter().position(|item| Some(&item) == args.last())))
-    }),
-    method("lastIndexOf", 2, |args, call| {
-        Ok(index(receiver(args, call)?.iter().rposition(|item| Some(&item) == args.last())))
-    }),
-];
+functions! {
+    in Kubernetes;
+    "<list<T>>.isSorted() -> bool where T: int|uint|double|bool|string|bytes|duration|timestamp" => is_sorted,
+        "tests for ascending order";
+    "<list<T>>.sum() -> T where T: int|uint|double|duration" => sum, "adds up the items; an empty list gives 0";
+    "<list<T>>.min() -> T where T: int|uint|double|bool|string|bytes|duration|timestamp" =>
+        |args, call| extreme(args, call, "min", Ordering::Less), "picks the smallest item; an empty list is an error";
+    "<list<T>>.max() -> T where T: int|uint|double|bool|string|bytes|duration|timestamp" =>
+        |args, call| extreme(args, call, "max", Ordering::Greater), "picks the largest item; an empty list is an error";
+    "<list<T>>.indexOf(T) -> int" => |args, call| index(args, call, false),
+        "finds the first place of an item, or gives -1";
+    "<list<T>>.lastIndexOf(T) -> int" => |args, call| index(args, call, true),
+        "finds the last place of an item, or gives -1";
+}
 
 /// The first argument, with one pass over it paid for.
 fn receiver<'a>(args: &'a [Val], call: &Call<'_>) -> Result<ListView<'a>, Error> {
@@ -35,8 +37,10 @@ fn ordered_receiver<'a>(args: &'a [Val], call: &Call<'_>) -> Result<ListView<'a>
     if list.iter().all(has_order) { Ok(list) } else { Err(Error::NoOverload) }
 }
 
-fn index(position: Option<usize>) -> Val {
-    Val::Int(position.map_or(-1, |position| position as i64))
+fn index(args: &[Val], call: &Call<'_>, backwards: bool) -> Result<Val, Error> {
+    let (mut items, is_wanted) = (receiver(args, call)?.iter(), |item| Some(&item) == args.last());
+    let position = if backwards { items.rposition(is_wanted) } else { items.position(is_wanted) };
+    Ok(Val::Int(position.map_or(-1, |position| position as i64)))
 }
 
 fn is_sorted(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {

@@ -14,16 +14,16 @@ use super::function::{Function, first_text};
 use super::opaque::Opaque;
 use super::{Error, Val};
 
-pub(super) const LIBRARIES: &[&[Function]] = &[
-    lists::FUNCTIONS,
-    regex::FUNCTIONS,
-    quantity::FUNCTIONS,
-    url::FUNCTIONS,
-    ip::FUNCTIONS,
-    cidr::FUNCTIONS,
-    format::FUNCTIONS,
-    semver::FUNCTIONS,
-    jsonpatch::FUNCTIONS,
+pub(super) static LIBRARIES: &[&[Function]] = &[
+    &lists::FUNCTIONS,
+    &regex::FUNCTIONS,
+    &quantity::FUNCTIONS,
+    &url::FUNCTIONS,
+    &ip::FUNCTIONS,
+    &cidr::FUNCTIONS,
+    &format::FUNCTIONS,
+    &semver::FUNCTIONS,
+    &jsonpatch::FUNCTIONS,
 ];
 
 /// The argument at `index`, if it is a library value of type `T`.

@@ -2,28 +2,32 @@
 
 use std::cmp::Ordering;
 
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::kube::quantity::{self, Quantity};
 use crate::value::Value;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("quantity", 1, parse),
-    global("isQuantity", 1, |args, call| Ok(Quantity::parse(super::first_text(args, call)?).is_some().into())),
-    global("sign", 1, sign),
-    method("sign", 1, sign),
-    method("isGreaterThan", 2, |args, _| Ok(compare(args)?.is_gt().into())),
-    method("isLessThan", 2, |args, _| Ok(compare(args)?.is_lt().into())),
-    method("compareTo", 2, |args, _| Ok(Val::Int(compare(args)? as i64))),
-    method("asApproximateFloat", 1, |args, _| Ok(receiver(args)?.approximate().into())),
-    method("isInteger", 1, |args, _| Ok(receiver(args)?.integer().is_some().into())),
-    method("asInteger", 1, |args, _| {
-        receiver(args)?.integer().map(Val::Int).ok_or_else(|| Error::failed("cannot convert value to integer"))
-    }),
-    method("add", 2, |args, _| combine(args, Quantity::checked_add)),
-    method("sub", 2, |args, _| combine(args, Quantity::checked_sub)),
-];
+functions! {
+    in Kubernetes;
+    "quantity(string) -> Quantity" => parse, "reads a quantity such as `500m` or `1.5Gi`";
+    "isQuantity(string) -> bool" => |args, call| Ok(Quantity::parse(super::first_text(args, call)?).is_some().into()),
+        "tests whether text is a quantity";
+    "sign(Quantity) -> int", "<Quantity>.sign() -> int" => sign, "gives -1, 0 or 1";
+    "<Quantity>.isGreaterThan(Quantity) -> bool" => |args, _| Ok(compare(args)?.is_gt().into()),
+        "tests whether it is more";
+    "<Quantity>.isLessThan(Quantity) -> bool" => |args, _| Ok(compare(args)?.is_lt().into()),
+        "tests whether it is less";
+    "<Quantity>.compareTo(Quantity) -> int" => |args, _| Ok(Val::Int(compare(args)? as i64)),
+        "gives -1, 0 or 1 as it is less than, equal to or more than the other";
+    "<Quantity>.asApproximateFloat() -> double" => |args, _| Ok(receiver(args)?.approximate().into()),
+        "converts to a double, which may lose precision";
+    "<Quantity>.isInteger() -> bool" => |args, _| Ok(receiver(args)?.integer().is_some().into()),
+        "tests whether `asInteger` would succeed";
+    "<Quantity>.asInteger() -> int" => as_integer, "converts to an int, or fails if it is not stored as one";
+    "<Quantity>.add(Quantity|int) -> Quantity" => |args, _| combine(args, Quantity::checked_add), "adds exactly";
+    "<Quantity>.sub(Quantity|int) -> Quantity" => |args, _| combine(args, Quantity::checked_sub), "subtracts exactly";
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Amount {
@@ -72,6 +76,10 @@ fn parse(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let text = super::first_text(args, call)?;
     let exact = Quantity::parse(text).ok_or_else(|| Error::failed(quantity::parse_error(text)))?;
     Ok(Val::opaque(Amount { exact, scale: quantity::stored_scale(text) }))
+}
+
+fn as_integer(args: &[Val], _: &Call<'_>) -> Result<Val, Error> {
+    receiver(args)?.integer().map(Val::Int).ok_or_else(|| Error::failed("cannot convert value to integer"))
 }
 
 fn sign(args: &[Val], _: &Call<'_>) -> Result<Val, Error> {

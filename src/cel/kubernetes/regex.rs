@@ -1,10 +1,13 @@
 //! Kubernetes' regex library.
 
-use crate::cel::function::{Call, Function, limit, method};
+use crate::cel::function::{Call, functions, limit};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] =
-    &[method("find", 2, find).regex_at(1), method("findAll", 2, find_all).up_to(3).regex_at(1)];
+functions! {
+    in Kubernetes;
+    "<string>.find(regex) -> string" => find, "gives the first match, or an empty string";
+    "<string>.findAll(regex, int?) -> list<string>" => find_all, "lists the matches, or at most so many";
+}
 
 fn illegal(cause: Error) -> Error {
     if let Error::Failed(cause) = cause { Error::failed(format_args!("Illegal regex: {cause}")) } else { cause }

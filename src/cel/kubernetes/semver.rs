@@ -4,22 +4,26 @@ use std::cmp::Ordering;
 
 use semver::Version;
 
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::go::version_range::parse_version;
 use crate::value::Value;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("semver", 1, |args, call| parse(args, call).map(Val::opaque)).up_to(2),
-    global("isSemver", 1, is_semver).up_to(2),
-    method("isGreaterThan", 2, |args, _| Ok(compare(args)?.is_gt().into())),
-    method("isLessThan", 2, |args, _| Ok(compare(args)?.is_lt().into())),
-    method("compareTo", 2, |args, _| Ok(Val::Int(compare(args)? as i64))),
-    method("major", 1, |args, _| Ok(receiver(args)?.major.cast_signed().into())),
-    method("minor", 1, |args, _| Ok(receiver(args)?.minor.cast_signed().into())),
-    method("patch", 1, |args, _| Ok(receiver(args)?.patch.cast_signed().into())),
-];
+functions! {
+    in Kubernetes;
+    "semver(string, bool?) -> Semver" => |args, call| parse(args, call).map(Val::opaque),
+        "reads a version; `true` allows a `v`, leading zeros and missing numbers";
+    "isSemver(string, bool?) -> bool" => is_semver, "tests whether `semver` would succeed";
+    "<Semver>.isGreaterThan(Semver) -> bool" => |args, _| Ok(compare(args)?.is_gt().into()),
+        "tests whether it is later";
+    "<Semver>.isLessThan(Semver) -> bool" => |args, _| Ok(compare(args)?.is_lt().into()), "tests whether it is earlier";
+    "<Semver>.compareTo(Semver) -> int" => |args, _| Ok(Val::Int(compare(args)? as i64)),
+        "gives -1, 0 or 1 as it is earlier than, equal to or later than the other";
+    "<Semver>.major() -> int" => |args, _| Ok(receiver(args)?.major.cast_signed().into()), "gives the first number";
+    "<Semver>.minor() -> int" => |args, _| Ok(receiver(args)?.minor.cast_signed().into()), "gives the second number";
+    "<Semver>.patch() -> int" => |args, _| Ok(receiver(args)?.patch.cast_signed().into()), "gives the third number";
+}
 
 impl Opaque for Version {
     fn type_name(&self) -> &'static str {

@@ -4,22 +4,27 @@ use std::collections::BTreeMap;
 
 use ecow::EcoVec;
 
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::go::url::{Url, unescape};
 use crate::value::{Str, Value};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("url", 1, parse),
-    global("isURL", 1, |args, call| Ok(Url::check_request(super::first_text(args, call)?).is_ok().into())),
-    method("getScheme", 1, |args, call| Ok(receiver(args, call)?.scheme.to_ascii_lowercase().into())),
-    method("getHost", 1, |args, call| Ok(decoded(receiver(args, call)?.host))),
-    method("getHostname", 1, |args, call| Ok(decoded(receiver(args, call)?.hostname()))),
-    method("getPort", 1, |args, call| Ok(receiver(args, call)?.port().into())),
-    method("getEscapedPath", 1, |args, call| Ok(receiver(args, call)?.escaped_path().into())),
-    method("getQuery", 1, query),
-];
+functions! {
+    in Kubernetes;
+    "url(string) -> URL" => parse, "reads an absolute URL or an absolute path";
+    "isURL(string) -> bool" => |args, call| Ok(Url::check_request(super::first_text(args, call)?).is_ok().into()),
+        "tests whether text is an absolute URL or an absolute path";
+    "<URL>.getScheme() -> string" => |args, call| Ok(receiver(args, call)?.scheme.to_ascii_lowercase().into()),
+        "gives the scheme, in lower case";
+    "<URL>.getHost() -> string" => |args, call| Ok(decoded(receiver(args, call)?.host)), "gives the host and port";
+    "<URL>.getHostname() -> string" => |args, call| Ok(decoded(receiver(args, call)?.hostname())),
+        "gives the host, without a port or brackets";
+    "<URL>.getPort() -> string" => |args, call| Ok(receiver(args, call)?.port().into()), "gives the port, if any";
+    "<URL>.getEscapedPath() -> string" => |args, call| Ok(receiver(args, call)?.escaped_path().into()),
+        "gives the path, with percent escapes";
+    "<URL>.getQuery() -> map<string, list<string>>" => query, "gives the decoded values of each key of the query";
+}
 
 /// The text of a URL that is known to parse.
 #[derive(Debug)]

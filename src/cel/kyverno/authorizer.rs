@@ -1,27 +1,38 @@
 //! Kubernetes' `authorizer`: each call fills in a part of a SubjectAccessReview, and `check` hands it to the host.
 
-use crate::cel::function::{Call, Function, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::kube::names::is_dns_subdomain;
 use crate::value::{Value, object};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    method("serviceAccount", 3, service_account),
-    method("path", 2, path),
-    method("group", 2, |arguments, _| fill(arguments, Stage::Authorizer, Stage::Group, "group")),
-    method("resource", 2, resource),
-    method("subresource", 2, |arguments, _| narrow(arguments, "subresource")),
-    method("namespace", 2, |arguments, _| narrow(arguments, "namespace")),
-    method("name", 2, |arguments, _| narrow(arguments, "name")),
-    method("fieldSelector", 2, |arguments, _| narrow(arguments, "fieldSelector")),
-    method("labelSelector", 2, |arguments, _| narrow(arguments, "labelSelector")),
-    method("check", 2, check).impure(),
-    method("allowed", 1, |arguments, _| Ok(status(arguments)?.field("allowed").into())),
-    method("reason", 1, |arguments, _| Ok(status(arguments)?.field("reason").text().into())),
-    method("errored", 1, |arguments, _| Ok(status(arguments)?.get("evaluationError").is_some().into())),
-    method("error", 1, |arguments, _| Ok(status(arguments)?.field("evaluationError").text().into())),
-];
+functions! {
+    in Kubernetes;
+    "<Authorizer>.serviceAccount(string, string) -> Authorizer" => service_account,
+        "asks on behalf of a service account, given by namespace and name";
+    "<Authorizer>.path(string) -> PathCheck" => path, "asks about a path that is no resource, such as `/healthz`";
+    "<Authorizer>.group(string) -> GroupCheck" => |args, _| fill(args, Stage::Authorizer, Stage::Group, "group"),
+        "asks about an API group; the core group is empty";
+    "<GroupCheck>.resource(string) -> ResourceCheck" => resource, "asks about a resource type, by its plural";
+    "<ResourceCheck>.subresource(string) -> ResourceCheck" => |args, _| narrow(args, "subresource"),
+        "narrows the check to a subresource";
+    "<ResourceCheck>.namespace(string) -> ResourceCheck" => |args, _| narrow(args, "namespace"),
+        "narrows the check to a namespace";
+    "<ResourceCheck>.name(string) -> ResourceCheck" => |args, _| narrow(args, "name"),
+        "narrows the check to one object";
+    "<ResourceCheck>.fieldSelector(string) -> ResourceCheck" => |args, _| narrow(args, "fieldSelector"),
+        "adds a field selector, which RBAC ignores";
+    "<ResourceCheck>.labelSelector(string) -> ResourceCheck" => |args, _| narrow(args, "labelSelector"),
+        "adds a label selector, which RBAC ignores";
+    "<PathCheck|ResourceCheck>.check(string) -> Decision" => check, "decides whether a verb is allowed", impure;
+    "<Decision>.allowed() -> bool" => |args, _| Ok(status(args)?.field("allowed").into()),
+        "tests whether the answer is yes";
+    "<Decision>.reason() -> string" => |args, _| Ok(status(args)?.field("reason").text().into()), "says why";
+    "<Decision>.errored() -> bool" => |args, _| Ok(status(args)?.get("evaluationError").is_some().into()),
+        "tests whether the check itself failed";
+    "<Decision>.error() -> string" => |args, _| Ok(status(args)?.field("evaluationError").text().into()),
+        "says how the check failed, if it did";
+}
 
 const RESOURCE: &str = "resourceAttributes";
 const PATH: &str = "nonResourceAttributes";

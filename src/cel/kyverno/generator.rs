@@ -1,10 +1,14 @@
 //! `generator`: hands the objects of a GeneratingPolicy to the host.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] =
-    &[global("generator.Apply", 1, apply).up_to(2).impure(), global("generator.apply", 1, apply).up_to(2).impure()];
+functions! {
+    in Kyverno;
+    "generator.apply(string, list<map<string, dyn>>) -> bool",
+    "generator.apply(list<map<string, dyn>>) -> bool" => apply,
+        "makes objects in a namespace, which a namespaced policy may leave out", impure, also("generator.Apply");
+}
 
 fn apply(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let home = call.host.policy_namespace();

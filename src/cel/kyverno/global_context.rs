@@ -1,10 +1,13 @@
 //! `globalContext`: the data of a GlobalContextEntry.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] =
-    &[global("globalContext.Get", 1, get).up_to(2).impure(), global("globalContext.get", 1, get).up_to(2).impure()];
+functions! {
+    in Kyverno;
+    "globalContext.get(string, string?) -> dyn" => get,
+        "gives the data of a GlobalContextEntry, or one of its projections", impure, also("globalContext.Get");
+}
 
 fn get(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let (name, projection) = match arguments {

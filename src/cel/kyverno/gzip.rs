@@ -5,11 +5,14 @@ use std::io::Read;
 use flate2::Compression;
 use flate2::read::{GzEncoder, MultiGzDecoder};
 
-use crate::cel::function::{Call, Function, first_text, global};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] =
-    &[global("gzip.compress", 1, compress), global("gzip.decompress", 1, decompress)];
+functions! {
+    in Kyverno;
+    "gzip.compress(dyn) -> bytes" => compress, "compresses a string";
+    "gzip.decompress(bytes) -> string" => decompress, "unpacks compressed text";
+}
 
 fn compress(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let mut packed = Vec::new();

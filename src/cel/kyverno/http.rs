@@ -1,25 +1,25 @@
 //! `http`: calls to a service, answered from the prepared responses alone.
 
 use super::json::with_doubles;
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::value::{Map, Value};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("http.Get", 1, get).up_to(2).impure(),
-    global("http.get", 1, get).up_to(2).impure(),
-    global("http.Post", 2, post).up_to(3).impure(),
-    global("http.post", 2, post).up_to(3).impure(),
-    global("http.Client", 1, client),
-    global("http.client", 1, client),
-    method("Get", 2, |arguments, call| get(after_client(arguments)?, call)).up_to(3).impure(),
-    method("get", 2, |arguments, call| get(after_client(arguments)?, call)).up_to(3).impure(),
-    method("Post", 3, |arguments, call| post(after_client(arguments)?, call)).up_to(4).impure(),
-    method("post", 3, |arguments, call| post(after_client(arguments)?, call)).up_to(4).impure(),
-    method("Client", 2, |arguments, call| client(after_client(arguments)?, call)),
-    method("client", 2, |arguments, call| client(after_client(arguments)?, call)),
-];
+functions! {
+    in Kyverno;
+    "http.get(string, map<string, string>?) -> dyn" => get,
+        "gives the response to a GET of a URL, with headers", impure, also("http.Get");
+    "http.post(string, dyn, map<string, string>?) -> dyn" => post,
+        "gives the response to a POST to a URL, with a body and headers", impure, also("http.Post");
+    "http.client(string) -> http.Context" => client, "makes a client that trusts a PEM bundle", also("http.Client");
+    "<http.Context>.get(string, map<string, string>?) -> dyn" => |args, call| get(after_client(args)?, call),
+        "is `http.get` on this client", impure, also("Get");
+    "<http.Context>.post(string, dyn, map<string, string>?) -> dyn" => |args, call| post(after_client(args)?, call),
+        "is `http.post` on this client", impure, also("Post");
+    "<http.Context>.client(string) -> http.Context" => |args, call| client(after_client(args)?, call),
+        "is `http.client` on this client", also("Client");
+}
 
 /// Holds no certificates, since it never connects.
 #[derive(Debug)]

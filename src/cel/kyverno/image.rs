@@ -3,23 +3,30 @@
 //! Upstream quirk: CEL reads references as go-containerregistry does, which is not how `kube::image` reads them.
 //! `nginx` is `library/nginx` at `index.docker.io`, and a digest hides the tag.
 
-use crate::cel::function::{Call, Function, first_text, global, method};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::go::url::Url;
 use crate::value::{Str, Value};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("image", 1, parse),
-    global("parseImageReference", 1, parse),
-    global("isImage", 1, |arguments, call| Ok(Reference::parse(first_text(arguments, call)?).is_some().into())),
-    method("containsDigest", 1, |arguments, _| Ok((!receiver(arguments)?.digest.is_empty()).into())),
-    method("registry", 1, |arguments, _| Ok(receiver(arguments)?.registry.clone().into())),
-    method("repository", 1, |arguments, _| Ok(receiver(arguments)?.repository.clone().into())),
-    method("identifier", 1, |arguments, _| Ok(receiver(arguments)?.identifier().clone().into())),
-    method("tag", 1, |arguments, _| Ok(receiver(arguments)?.tag.clone().into())),
-    method("digest", 1, |arguments, _| Ok(receiver(arguments)?.digest.clone().into())),
-];
+functions! {
+    in Kyverno;
+    "parseImageReference(string) -> kyverno.image" => parse, "reads an image reference", also("image");
+    "isImage(string) -> bool" => |args, call| Ok(Reference::parse(first_text(args, call)?).is_some().into()),
+        "tests whether text is an image reference";
+    "<kyverno.image>.containsDigest() -> bool" => |args, _| Ok((!receiver(args)?.digest.is_empty()).into()),
+        "tests whether it names a digest";
+    "<kyverno.image>.registry() -> string" => |args, _| Ok(receiver(args)?.registry.clone().into()),
+        "gives the registry, by default `index.docker.io`";
+    "<kyverno.image>.repository() -> string" => |args, _| Ok(receiver(args)?.repository.clone().into()),
+        "gives the path within the registry, such as `library/nginx`";
+    "<kyverno.image>.identifier() -> string" => |args, _| Ok(receiver(args)?.identifier().clone().into()),
+        "gives the digest, or else the tag";
+    "<kyverno.image>.tag() -> string" => |args, _| Ok(receiver(args)?.tag.clone().into()),
+        "gives the tag, by default `latest`; it is empty beside a digest";
+    "<kyverno.image>.digest() -> string" => |args, _| Ok(receiver(args)?.digest.clone().into()),
+        "gives the digest, or an empty string";
+}
 
 const DOCKER_HUB: &str = "index.docker.io";
 const MAX_REPOSITORY: usize = 255;

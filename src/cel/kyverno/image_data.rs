@@ -1,15 +1,16 @@
 //! What a registry knows of an image. Its metadata can be prepared; signatures and attestations cannot.
 
 use super::json::with_doubles;
-use crate::cel::function::{Call, Function, first_text, global};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("image.GetMetadata", 1, metadata).impure(),
-    global("image.getMetadata", 1, metadata).impure(),
-    global("getImageData", 1, metadata).impure(),
-    global("extractPayload", 2, verify).impure(),
-];
+functions! {
+    in Kyverno;
+    "image.getMetadata(string) -> dyn" => metadata,
+        "gives what the registry knows of an image", impure, also("image.GetMetadata");
+    "getImageData(string) -> dyn" => metadata, "is `image.getMetadata` for an ImageValidatingPolicy", impure;
+    "extractPayload(string, string) -> dyn" => verify, "gives the content of an image's verified attestation", impure;
+}
 
 fn metadata(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let reference = first_text(arguments, call)?;

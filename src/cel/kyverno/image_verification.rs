@@ -3,15 +3,18 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::value::Value;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("verifyImageSignatures", 2, count_signatures).impure(),
-    global("verifyAttestationSignatures", 3, count_signatures).impure(),
-];
+functions! {
+    in Kyverno;
+    "verifyImageSignatures(string, list<dyn>) -> int" => count_signatures,
+        "counts the attestors that have signed an image", impure;
+    "verifyAttestationSignatures(string, string, list<dyn>) -> int" => count_signatures,
+        "counts the attestors that have signed an attestation of an image", impure;
+}
 
 /// An entry of `attestors`. It tells the policy that a signature was asked for, since an expression may absorb the error.
 #[derive(Debug)]

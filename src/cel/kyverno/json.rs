@@ -1,10 +1,14 @@
 //! `json`: values to and from JSON text.
 
-use crate::cel::function::{Call, Function, first_text, global};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::{Error, Val};
 use crate::value::{JsonStyle, Value};
 
-pub(super) const FUNCTIONS: &[Function] = &[global("json.marshal", 1, marshal), global("json.unmarshal", 1, unmarshal)];
+functions! {
+    in Kyverno;
+    "json.marshal(dyn) -> string" => marshal, "writes a value as JSON, with sorted keys";
+    "json.unmarshal(dyn) -> dyn" => unmarshal, "reads a string of JSON; every number becomes a double";
+}
 
 fn marshal(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let [value] = arguments else { return Err(Error::NoOverload) };

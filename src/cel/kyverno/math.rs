@@ -1,9 +1,12 @@
 //! Kyverno's addition to `math`: rounding to a number of decimals.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[global("math.round", 2, round)];
+functions! {
+    in Kyverno;
+    "math.round(double, int) -> double" => round, "rounds to so many decimals";
+}
 
 fn round(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
     let [Val::Double(number), Val::Int(decimals)] = arguments else { return Err(Error::NoOverload) };

@@ -1,11 +1,15 @@
 //! `random`: text that a regular expression matches.
 
-use crate::cel::function::{Call, Function, first_text, global};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::{Error, Val};
 use crate::go::random_text;
 
-pub(super) const FUNCTIONS: &[Function] =
-    &[global("random", 0, random).up_to(1).impure(), global("random.random", 0, random).up_to(1).impure()];
+functions! {
+    in Kyverno;
+    "random.random(string?) -> string" => random,
+        "makes up text that matches a POSIX regular expression, by default `[0-9a-z]{8}`; not fit for secrets",
+        impure, also("random");
+}
 
 fn random(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let pattern = if arguments.is_empty() { "[0-9a-z]{8}" } else { first_text(arguments, call)? };

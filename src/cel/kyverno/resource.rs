@@ -1,22 +1,30 @@
 //! `resource`: reads the cluster. A namespaced policy gives no namespace, and gets its own.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::opaque::Opaque;
 use crate::cel::{Collection, Error, Val};
 use crate::kube::selector::Selector;
 use crate::kube::split_api_version;
 use crate::value::{Str, Value, object};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("resource.Get", 2, get).up_to(4).impure(),
-    global("resource.get", 2, get).up_to(4).impure(),
-    global("resource.List", 1, list).up_to(4).impure(),
-    global("resource.list", 1, list).up_to(4).impure(),
-    global("resource.Post", 3, post).up_to(4).impure(),
-    global("resource.post", 3, post).up_to(4).impure(),
-    global("resource.ToGVR", 2, to_gvr).impure(),
-    global("resource.toGVR", 2, to_gvr).impure(),
-];
+functions! {
+    in Kyverno;
+    "resource.get(string, string, string, string?) -> map<string, dyn>",
+    "resource.get(GroupVersionResource, string, string?) -> map<string, dyn>" => get,
+        "reads an object by API version, plural, namespace and name, or gives null; \
+        a namespaced policy gives no namespace", impure, also("resource.Get");
+    "resource.list(string, string, string, map<string, string>?) -> map<string, dyn>",
+    "resource.list(string, string, map<string, string>?) -> map<string, dyn>",
+    "resource.list(GroupVersionResource, string, map<string, string>?) -> map<string, dyn>",
+    "resource.list(GroupVersionResource, map<string, string>?) -> map<string, dyn>" => list,
+        "gives as `items` the objects of an API version, plural, namespace and labels; \
+        a namespaced policy gives no namespace", impure, also("resource.List");
+    "resource.post(string, string, string, map<string, dyn>) -> map<string, dyn>",
+    "resource.post(string, string, map<string, dyn>) -> map<string, dyn>" => post,
+        "gives the answer to an object sent to an API version, plural and namespace", impure, also("resource.Post");
+    "resource.toGVR(string, string) -> GroupVersionResource" => to_gvr,
+        "finds the resource type of an API version and kind", impure, also("resource.ToGVR");
+}
 
 #[derive(Debug, PartialEq)]
 struct ResourceType {

@@ -1,14 +1,15 @@
 //! `time`: the clock, rounding down, and cron schedules.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::standard::{checked_timestamp, go_time};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("time.now", 0, |_, call| Ok(Val::Timestamp(call.host.now()))).impure(),
-    global("time.toCron", 1, to_cron),
-    global("time.truncate", 2, truncate),
-];
+functions! {
+    in Kyverno;
+    "time.now() -> timestamp" => |_, call| Ok(Val::Timestamp(call.host.now())), "gives the time of the run", impure;
+    "time.toCron(timestamp) -> string" => to_cron, "writes a time as a five-field cron schedule";
+    "time.truncate(timestamp, duration) -> timestamp" => truncate, "rounds a time down to a whole number of durations";
+}
 
 fn to_cron(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
     let time = arguments.first().and_then(go_time).ok_or(Error::NoOverload)?;

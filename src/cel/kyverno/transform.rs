@@ -1,11 +1,15 @@
 //! `transform`: makes a map of two lists of objects.
 
-use crate::cel::function::{Call, Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, Val};
 use crate::value::Map;
 
-pub(super) const FUNCTIONS: &[Function] =
-    &[global("listObjToMap", 4, to_map), global("transform.listObjToMap", 4, to_map)];
+functions! {
+    in Kyverno;
+    "transform.listObjToMap(list<dyn>, list<dyn>, string, string) -> map<string, dyn>" => to_map,
+        "pairs a field of each object of one list, as a key, with a field of the same item of another",
+        also("listObjToMap");
+}
 
 /// Each key is a field of an item of the first list, and its value a field of the same item of the second.
 fn to_map(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {

@@ -1,11 +1,15 @@
 //! `user`: the service account behind a user name.
 
-use crate::cel::function::{Call, Function, first_text, global};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::{Error, Val};
 use crate::value::object;
 
-pub(super) const FUNCTIONS: &[Function] =
-    &[global("parseServiceAccount", 1, parse), global("user.parseServiceAccount", 1, parse)];
+functions! {
+    in Kyverno;
+    "user.parseServiceAccount(string) -> map<string, string>" => parse,
+        "gives the `Namespace` and `Name` in a user name; both are empty if it is no service account",
+        also("parseServiceAccount");
+}
 
 /// Both fields are empty for a user who is no service account.
 fn parse(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {

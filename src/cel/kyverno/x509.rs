@@ -1,11 +1,14 @@
 //! `x509`: reads a PEM certificate or signing request.
 
 use super::json::with_doubles;
-use crate::cel::function::{Call, Function, first_text, global};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::{Error, Val};
 use crate::go::certificate;
 
-pub(super) const FUNCTIONS: &[Function] = &[global("x509.decode", 1, decode)];
+functions! {
+    in Kyverno;
+    "x509.decode(string) -> dyn" => decode, "reads a PEM certificate or signing request that has an RSA key";
+}
 
 /// Upstream quirk: a certificate lacks these fields in CEL, though it has them in JMESPath.
 const LEFT_OUT: &str = "Subject SubjectKeyId Version SignatureAlgorithm URIs UnhandledCriticalExtensions \

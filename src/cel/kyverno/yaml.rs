@@ -1,10 +1,13 @@
 //! `yaml`: reads YAML text.
 
 use super::json::with_doubles;
-use crate::cel::function::{Call, Function, first_text, global};
+use crate::cel::function::{Call, first_text, functions};
 use crate::cel::{Error, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[global("yaml.parse", 1, parse)];
+functions! {
+    in Kyverno;
+    "yaml.parse(string) -> dyn" => parse, "reads YAML; every number becomes a double";
+}
 
 fn parse(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let value = crate::yaml::parse_str(first_text(arguments, call)?).map_err(Error::failed)?;

@@ -1,29 +1,39 @@
 //! Conversions between types.
 
 use super::{only, time};
-use crate::cel::function::{Function, global};
+use crate::cel::function::{Call, functions};
 use crate::cel::operators::overflow;
 use crate::cel::{Error, Val};
 use crate::go::float::format_double;
 use crate::value::Str;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("dyn", 1, |arguments, _| only(arguments).cloned()),
-    global("type", 1, |arguments, _| Ok(Val::Type(Str::new_static(only(arguments)?.type_name())))),
-    global("bool", 1, |arguments, _| to_bool(only(arguments)?).map(Val::Bool)),
-    global("int", 1, |arguments, _| to_int(only(arguments)?).map(Val::Int)),
-    global("uint", 1, |arguments, _| to_uint(only(arguments)?).map(Val::Uint)),
-    global("double", 1, |arguments, _| to_double(only(arguments)?).map(Val::Double)),
-    global("string", 1, |arguments, _| to_text(only(arguments)?).map(Val::String)),
-    global("bytes", 1, |arguments, _| match only(arguments)? {
-        Val::String(text) => Ok(Val::Bytes(text.as_bytes().into())),
-        bytes @ Val::Bytes(_) => Ok(bytes.clone()),
-        _ => Err(Error::NoOverload),
-    }),
-];
+functions! {
+    in Standard;
+    "dyn(T) -> dyn" => |args, _| only(args).cloned(), "hides a value's type from the type checker";
+    "type(T) -> type<T>" => |args, _| Ok(Val::Type(Str::new_static(only(args)?.type_name()))), "gives a value's type";
+    "bool(bool|string) -> bool" => |args, _| to_bool(only(args)?).map(Val::Bool),
+        "reads `true`, `t`, `1` or their opposites";
+    "int(int|uint|double|string|timestamp|duration) -> int" => |args, _| to_int(only(args)?).map(Val::Int),
+        "converts, towards zero; a timestamp gives Unix seconds, and a duration nanoseconds";
+    "uint(uint|int|double|string) -> uint" => |args, _| to_uint(only(args)?).map(Val::Uint),
+        "converts, towards zero; a negative number is an error";
+    "double(double|int|uint|string) -> double" => |args, _| to_double(only(args)?).map(Val::Double),
+        "converts to the nearest double";
+    "string(string|bool|int|uint|double|bytes|timestamp|duration) -> string" =>
+        |args, _| to_text(only(args)?).map(Val::String), "writes a value as text; bytes must be UTF-8";
+    "bytes(bytes|string) -> bytes" => to_bytes, "encodes text as UTF-8";
+}
 
 pub(super) fn unreadable(wanted: &str) -> Error {
     Error::failed(format_args!("type conversion error from 'string' to '{wanted}'"))
+}
+
+fn to_bytes(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
+    match only(arguments)? {
+        Val::String(text) => Ok(Val::Bytes(text.as_bytes().into())),
+        bytes @ Val::Bytes(_) => Ok(bytes.clone()),
+        _ => Err(Error::NoOverload),
+    }
 }
 
 fn to_bool(value: &Val) -> Result<bool, Error> {

@@ -7,28 +7,34 @@ mod time;
 pub(super) use conversions::to_text;
 pub(super) use time::{checked_duration, checked_timestamp, go_time, unix_nanos};
 
-use super::function::{Call, Function, global, method};
+use super::function::{Call, Function, functions};
 use super::{Error, Val};
 
-pub(super) const LIBRARIES: &[&[Function]] =
-    &[FUNCTIONS, conversions::FUNCTIONS, optionals::FUNCTIONS, time::FUNCTIONS];
+pub(super) static LIBRARIES: &[&[Function]] =
+    &[&FUNCTIONS, &conversions::FUNCTIONS, &optionals::FUNCTIONS, &time::FUNCTIONS];
 
-const FUNCTIONS: &[Function] = &[
-    global("size", 1, size),
-    method("size", 1, size),
-    method("contains", 2, |arguments, _| texts(arguments).map(|(text, part)| text.contains(part).into())),
-    method("startsWith", 2, |arguments, _| texts(arguments).map(|(text, part)| text.starts_with(part).into())),
-    method("endsWith", 2, |arguments, _| texts(arguments).map(|(text, part)| text.ends_with(part).into())),
-    global("matches", 2, matches).regex_at(1),
-    method("matches", 2, matches).regex_at(1),
-];
+functions! {
+    in Standard;
+    "size(string|bytes|list<T>|map<K, V>) -> int",
+    "<string|bytes|list<T>|map<K, V>>.size() -> int" => size, "counts code points, bytes, items or entries";
+    "<string>.contains(string) -> bool" => |args, _| texts(args).map(|(text, part)| text.contains(part).into()),
+        "looks for a substring";
+    "<string>.startsWith(string) -> bool" => |args, _| texts(args).map(|(text, part)| text.starts_with(part).into()),
+        "tests for a prefix";
+    "<string>.endsWith(string) -> bool" => |args, _| texts(args).map(|(text, part)| text.ends_with(part).into()),
+        "tests for a suffix";
+    "matches(string, regex) -> bool",
+    "<string>.matches(regex) -> bool" => matches, "tests for a match anywhere in the text";
+}
 
 fn only(arguments: &[Val]) -> Result<&Val, Error> {
     arguments.first().ok_or(Error::NoOverload)
 }
 
+/// Upstream quirk: these functions do not name the types that they refuse, and neither does `size`.
 fn texts(arguments: &[Val]) -> Result<(&str, &str), Error> {
-    if let [Val::String(first), Val::String(second)] = arguments { Ok((first, second)) } else { Err(Error::NoOverload) }
+    let [Val::String(first), Val::String(second)] = arguments else { return Err(Error::failed(Error::NoOverload)) };
+    Ok((first, second))
 }
 
 fn size(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
@@ -37,7 +43,7 @@ fn size(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
         Val::Bytes(bytes) => bytes.len(),
         Val::JsonList(items) => items.len(),
         Val::List(items) => items.len(),
-        other => other.as_map().ok_or(Error::NoOverload)?.len(),
+        other => other.as_map().ok_or_else(|| Error::failed("no such overload: size"))?.len(),
     };
     Ok(Val::Int(size as i64))
 }

@@ -2,27 +2,33 @@
 
 use super::only;
 use super::time::FIRST_SECOND;
-use crate::cel::function::{Call, Function, global, method};
+use crate::cel::function::{Call, functions};
 use crate::cel::{Error, ListView, Val};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("optional.none", 0, |_, _| Ok(Val::Optional(None))),
-    global("optional.of", 1, |arguments, _| Ok(Val::optional(arguments.first().cloned()))),
-    global("optional.ofNonZeroValue", 1, |arguments, _| {
-        Ok(Val::optional(arguments.first().filter(|value| !is_zero(value)).cloned()))
-    }),
-    method("hasValue", 1, |arguments, _| Ok(content(only(arguments)?)?.is_some().into())),
-    method("value", 1, |arguments, _| {
-        content(only(arguments)?)?.cloned().ok_or_else(|| Error::failed("optional.none() dereference"))
-    }),
-    method("first", 1, |arguments, _| Ok(Val::optional(list(arguments)?.iter().next()))),
-    method("last", 1, |arguments, _| Ok(Val::optional(list(arguments)?.iter().next_back()))),
-    global("optional.unwrap", 1, unwrap),
-    method("unwrapOpt", 1, unwrap),
-];
+functions! {
+    in Extension;
+    "optional.none() -> optional<T>" => |_, _| Ok(Val::Optional(None)), "makes an empty optional";
+    "optional.of(T) -> optional<T>" => |args, _| Ok(Val::optional(args.first().cloned())), "wraps a value";
+    "optional.ofNonZeroValue(T) -> optional<T>" =>
+        |args, _| Ok(Val::optional(args.first().filter(|value| !is_zero(value)).cloned())),
+        "wraps a value, unless it is null, false, zero or empty";
+    "<optional<T>>.hasValue() -> bool" => |args, _| Ok(content(only(args)?)?.is_some().into()),
+        "tests whether it holds a value";
+    "<optional<T>>.value() -> T" => value, "takes the value out; an empty optional is an error";
+    "<list<T>>.first() -> optional<T>" => |args, _| Ok(Val::optional(list(args)?.iter().next())),
+        "gives the first item, if there is one";
+    "<list<T>>.last() -> optional<T>" => |args, _| Ok(Val::optional(list(args)?.iter().next_back())),
+        "gives the last item, if there is one";
+    "optional.unwrap(list<optional<T>>) -> list<T>" => unwrap, "lists the values that are present";
+    "<list<optional<T>>>.unwrapOpt() -> list<T>" => unwrap, "lists the values that are present";
+}
 
 fn content(value: &Val) -> Result<Option<&Val>, Error> {
     if let Val::Optional(content) = value { Ok(content.as_deref()) } else { Err(Error::NoOverload) }
+}
+
+fn value(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
+    content(only(arguments)?)?.cloned().ok_or_else(|| Error::failed("optional.none() dereference"))
 }
 
 fn list(arguments: &[Val]) -> Result<ListView<'_>, Error> {

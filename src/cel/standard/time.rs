@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::conversions::unreadable;
 use super::only;
-use crate::cel::function::{Function, global, method};
+use crate::cel::function::functions;
 use crate::cel::opaque::Opaque;
 use crate::cel::operators::overflow;
 use crate::cel::{Error, Val};
@@ -20,25 +20,38 @@ pub(super) const FIRST_SECOND: i64 = -62_135_596_800;
 /// The end of the year 9999.
 const LAST_SECOND: i64 = 253_402_300_799;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    global("timestamp", 1, |arguments, _| to_timestamp(only(arguments)?)),
-    global("duration", 1, |arguments, _| to_duration(only(arguments)?)),
-    method("getFullYear", 1, |arguments, _| part(arguments, DateTime::year)).up_to(2),
-    method("getMonth", 1, |arguments, _| part(arguments, |time| time.month() - 1)).up_to(2),
-    method("getDayOfYear", 1, |arguments, _| part(arguments, |time| time.day_of_year() - 1)).up_to(2),
-    method("getDayOfMonth", 1, |arguments, _| part(arguments, |time| time.day() - 1)).up_to(2),
-    method("getDate", 1, |arguments, _| part(arguments, DateTime::day)).up_to(2),
-    method("getDayOfWeek", 1, |arguments, _| part(arguments, |time| time.weekday().to_sunday_zero_offset())).up_to(2),
-    method("getHours", 1, |arguments, _| part(arguments, DateTime::hour)).up_to(2),
-    method("getMinutes", 1, |arguments, _| part(arguments, DateTime::minute)).up_to(2),
-    method("getSeconds", 1, |arguments, _| part(arguments, DateTime::second)).up_to(2),
-    method("getMilliseconds", 1, |arguments, _| part(arguments, DateTime::millisecond)).up_to(2),
-    method("getHours", 1, |arguments, _| whole(arguments, SignedDuration::from_hours(1))),
-    method("getMinutes", 1, |arguments, _| whole(arguments, SignedDuration::from_mins(1))),
-    method("getSeconds", 1, |arguments, _| whole(arguments, SignedDuration::from_secs(1))),
+functions! {
+    in Standard;
+    "timestamp(timestamp|string|int) -> timestamp" => |args, _| to_timestamp(only(args)?),
+        "reads RFC 3339 text, or Unix seconds";
+    "duration(duration|string) -> duration" => |args, _| to_duration(only(args)?), "reads a duration such as `1h30m`";
+    "<timestamp>.getFullYear(string?) -> int" => |args, _| part(args, DateTime::year),
+        "gives the year, in UTC or in a zone such as `Europe/Paris` or `-02:30`";
+    "<timestamp>.getMonth(string?) -> int" => |args, _| part(args, |time| time.month() - 1),
+        "gives the month from 0, in UTC or in the given zone";
+    "<timestamp>.getDayOfYear(string?) -> int" => |args, _| part(args, |time| time.day_of_year() - 1),
+        "gives the day of the year from 0, in UTC or in the given zone";
+    "<timestamp>.getDayOfMonth(string?) -> int" => |args, _| part(args, |time| time.day() - 1),
+        "gives the day of the month from 0, in UTC or in the given zone";
+    "<timestamp>.getDate(string?) -> int" => |args, _| part(args, DateTime::day),
+        "gives the day of the month from 1, in UTC or in the given zone";
+    "<timestamp>.getDayOfWeek(string?) -> int" => |args, _| part(args, |time| time.weekday().to_sunday_zero_offset()),
+        "gives the weekday from 0 for Sunday, in UTC or in the given zone";
+    "<timestamp>.getHours(string?) -> int" => |args, _| part(args, DateTime::hour),
+        "gives the hour of the day, in UTC or in the given zone";
+    "<timestamp>.getMinutes(string?) -> int" => |args, _| part(args, DateTime::minute),
+        "gives the minute of the hour, in UTC or in the given zone";
+    "<timestamp>.getSeconds(string?) -> int" => |args, _| part(args, DateTime::second),
+        "gives the second of the minute, in UTC or in the given zone";
+    "<timestamp>.getMilliseconds(string?) -> int" => |args, _| part(args, DateTime::millisecond),
+        "gives the millisecond of the second, in UTC or in the given zone";
+    "<duration>.getHours() -> int" => |args, _| whole(args, SignedDuration::from_hours(1)), "counts whole hours";
+    "<duration>.getMinutes() -> int" => |args, _| whole(args, SignedDuration::from_mins(1)), "counts whole minutes";
+    "<duration>.getSeconds() -> int" => |args, _| whole(args, SignedDuration::from_secs(1)), "counts whole seconds";
     // Upstream quirk: the whole duration in milliseconds, where the specification has only the fraction.
-    method("getMilliseconds", 1, |arguments, _| whole(arguments, SignedDuration::from_millis(1))),
-];
+    "<duration>.getMilliseconds() -> int" => |args, _| whole(args, SignedDuration::from_millis(1)),
+        "counts whole milliseconds";
+}
 
 /// What `Timestamp` cannot hold: an instant that was written with an offset, which it keeps when printed, or one on the
 /// last two days of the year 9999, which often stands for "never".

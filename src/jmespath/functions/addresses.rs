@@ -2,27 +2,18 @@
 
 use std::net::IpAddr;
 
-use super::{Arguments, Function, Returned, STRING, Type};
+use super::{Arguments, Returned, functions};
 use crate::go::url::Url;
 use crate::jmespath::Error;
 use crate::kube::image::Image;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new(
-        "image_normalize",
-        &[STRING],
-        Type::String,
+functions! {
+    image_normalize(String) -> String =>
         |it| Ok(Image::parse(it.text(0)).map_err(|cause| it.error(cause))?.reference().into()),
-        "spells out the default registry and tag of an image reference",
-    ),
-    Function::new(
-        "is_external_url",
-        &[STRING],
-        Type::Bool,
-        is_external_url,
-        "tests whether a URL's host is neither loopback nor private; a name other than `localhost` is an error",
-    ),
-];
+        "spells out the default registry and tag of an image reference";
+    is_external_url(String) -> Bool => is_external_url,
+        "tests whether a URL's host is neither loopback nor private; a name other than `localhost` is an error";
+}
 
 fn is_external_url(arguments: &Arguments<'_>) -> Returned {
     let host = Url::parse(arguments.text(0)).map_err(Error::Failed)?.hostname();

@@ -1,45 +1,24 @@
 //! Kyverno's arithmetic, on numbers, quantities and durations.
 
-use super::{ANY, ARRAY, Arguments, Function, NUMBER, Returned, Type, number};
+use super::{Arguments, Returned, functions, number};
 use crate::go::duration;
 use crate::jmespath::{go_text, go_values};
 use crate::kube::quantity::{Format, Quantity};
 use crate::value::Value;
 use Operand::{Amount, Duration, Scalar};
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("add", &[ANY, ANY], Type::Any, |it| binary(it, add), "adds two numbers, quantities or durations"),
-    Function::new(
-        "divide",
-        &[ANY, ANY],
-        Type::Any,
-        |it| binary(it, divide),
-        "divides a number, quantity or duration by a number, or by its own kind to give a ratio",
-    ),
-    Function::new(
-        "modulo",
-        &[ANY, ANY],
-        Type::Any,
-        |it| binary(it, modulo),
-        "gives the remainder of two whole numbers, two whole quantities or two durations",
-    ),
-    Function::new(
-        "multiply",
-        &[ANY, ANY],
-        Type::Any,
-        |it| binary(it, multiply),
-        "scales a number, quantity or duration by a number",
-    ),
-    Function::new("round", &[NUMBER, NUMBER], Type::Number, round, "rounds to so many decimals, halves away from zero"),
-    Function::new(
-        "subtract",
-        &[ANY, ANY],
-        Type::Any,
-        |it| binary(it, subtract),
-        "takes the second number, quantity or duration from the first",
-    ),
-    Function::new("sum", &[ARRAY], Type::Any, sum, "adds up one or more numbers, quantities or durations"),
-];
+functions! {
+    add(Any, Any) -> Any => |it| binary(it, add), "adds two numbers, quantities or durations";
+    divide(Any, Any) -> Any => |it| binary(it, divide),
+        "divides a number, quantity or duration by a number, or by its own kind to give a ratio";
+    modulo(Any, Any) -> Any => |it| binary(it, modulo),
+        "gives the remainder of two whole numbers, two whole quantities or two durations";
+    multiply(Any, Any) -> Any => |it| binary(it, multiply), "scales a number, quantity or duration by a number";
+    round(Number, Number) -> Number => round, "rounds to so many decimals, halves away from zero";
+    subtract(Any, Any) -> Any => |it| binary(it, subtract),
+        "takes the second number, quantity or duration from the first";
+    sum(Array) -> Any => sum, "adds up one or more numbers, quantities or durations";
+}
 
 const MISMATCH: &str = "Types mismatch";
 const ZERO_DIVISOR: &str = "Zero divisor passed";

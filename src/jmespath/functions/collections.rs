@@ -1,42 +1,19 @@
 //! Kyverno's functions on objects and arrays.
 
 use super::arguments::scalar_text;
-use super::{ARRAY, Arguments, Function, OBJECT, Returned, STRING, STRING_OR_NUMBER, Type};
+use super::{Arguments, Returned, functions};
 use crate::jmespath::go_text;
 use crate::value::{Map, Value, object};
 
-const COLLECTION: &[Type] = &[Type::Object, Type::Array];
-
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new(
-        "items",
-        &[COLLECTION, STRING, STRING],
-        Type::Array,
-        items,
-        "lists each key or index with its value, under the two given names; keys are sorted",
-    ),
-    Function::new(
-        "label_match",
-        &[OBJECT, OBJECT],
-        Type::Bool,
-        label_match,
-        "tests whether the second object has every entry of the first",
-    ),
-    Function::new(
-        "lookup",
-        &[COLLECTION, STRING_OR_NUMBER],
-        Type::Any,
-        lookup,
-        "reads a computed key or index, giving null when there is none",
-    ),
-    Function::new(
-        "object_from_lists",
-        &[ARRAY, ARRAY],
-        Type::Object,
-        object_from_lists,
-        "pairs keys with values; a key without a value gets null",
-    ),
-];
+functions! {
+    items(Object | Array, String, String) -> Array => items,
+        "lists each key or index with its value, under the two given names; keys are sorted";
+    label_match(Object, Object) -> Bool => label_match, "tests whether the second object has every entry of the first";
+    lookup(Object | Array, String | Number) -> Any => lookup,
+        "reads a computed key or index, giving null when there is none";
+    object_from_lists(Array, Array) -> Object => object_from_lists,
+        "pairs keys with values; a key without a value gets null";
+}
 
 fn items(arguments: &Arguments<'_>) -> Returned {
     let names = [1, 2].map(|place| arguments.scalar_text(place));

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use sha2::Digest;
 
-use super::{Arguments, Function, Returned, STRING, Type};
+use super::{Arguments, Returned, functions};
 use crate::go::{certificate, digest};
 use crate::jmespath::{Error, go_values};
 use crate::value::Value;
@@ -14,28 +14,18 @@ use crate::yaml;
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("base64_decode", &[STRING], Type::String, base64_decode, "reads padded base64 as text"),
-    Function::new("base64_encode", &[STRING], Type::String, base64_encode, "writes text as padded base64"),
-    Function::new("md5", &[STRING], Type::String, hash::<md5::Md5>, "gives the MD5 digest, in hexadecimal"),
-    Function::new("parse_json", &[STRING], Type::Any, parse_json, "reads JSON text as a value"),
-    Function::new(
-        "parse_yaml",
-        &[STRING],
-        Type::Any,
-        |it| yaml::parse_str(it.text(0)).map_err(|cause| it.error(cause)),
-        "reads the first document of YAML text as a value",
-    ),
-    Function::new("sha1", &[STRING], Type::String, hash::<sha1::Sha1>, "gives the SHA-1 digest, in hexadecimal"),
-    Function::new("sha256", &[STRING], Type::String, hash::<sha2::Sha256>, "gives the SHA-256 digest, in hexadecimal"),
-    Function::new(
-        "x509_decode",
-        &[STRING],
-        Type::Object,
-        |it| certificate::decode(it.text(0)).map_err(Error::Failed),
-        "reads a PEM certificate or signing request that has an RSA key",
-    ),
-];
+functions! {
+    base64_decode(String) -> String => base64_decode, "reads padded base64 as text";
+    base64_encode(String) -> String => base64_encode, "writes text as padded base64";
+    md5(String) -> String => hash::<md5::Md5>, "gives the MD5 digest, in hexadecimal";
+    parse_json(String) -> Any => parse_json, "reads JSON text as a value";
+    parse_yaml(String) -> Any => |it| yaml::parse_str(it.text(0)).map_err(|cause| it.error(cause)),
+        "reads the first document of YAML text as a value";
+    sha1(String) -> String => hash::<sha1::Sha1>, "gives the SHA-1 digest, in hexadecimal";
+    sha256(String) -> String => hash::<sha2::Sha256>, "gives the SHA-256 digest, in hexadecimal";
+    x509_decode(String) -> Object => |it| certificate::decode(it.text(0)).map_err(Error::Failed),
+        "reads a PEM certificate or signing request that has an RSA key";
+}
 
 fn base64_encode(arguments: &Arguments<'_>) -> Returned {
     Ok(BASE64.encode(arguments.bytes(0)).into())

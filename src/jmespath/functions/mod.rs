@@ -43,6 +43,8 @@ enum Type {
     Bool,
     Number,
     String,
+    /// A string that holds a regular expression.
+    Regex,
     Array,
     Numbers,
     Strings,
@@ -53,12 +55,20 @@ enum Type {
 /// The types that one parameter takes.
 type Parameter = &'static [Type];
 
-const ANY: Parameter = &[Type::Any];
-const NUMBER: Parameter = &[Type::Number];
-const STRING: Parameter = &[Type::String];
-const ARRAY: Parameter = &[Type::Array];
-const OBJECT: Parameter = &[Type::Object];
-const STRING_OR_NUMBER: Parameter = &[Type::String, Type::Number];
+/// Declares a module's `FUNCTIONS`. Each has its signature, its body and its description, and may then be `variadic`.
+macro_rules! functions {
+    ($($name:ident($($($kind:ident)|+),*) -> $returns:ident => $run:expr, $note:literal $(, $option:ident)?;)*) => {
+        pub(super) const FUNCTIONS: &[super::Function] = &[$(super::Function {
+            name: stringify!($name),
+            note: $note,
+            parameters: &[$(&[$(super::Type::$kind),+]),*],
+            variadic: false,
+            returns: super::Type::$returns,
+            run: $run,
+        }$(.$option())?),*];
+    };
+}
+use functions;
 
 #[derive(Debug)]
 pub(crate) struct Function {
@@ -85,16 +95,6 @@ pub(crate) fn custom() -> impl Iterator<Item = &'static Function> {
 }
 
 impl Function {
-    const fn new(
-        name: &'static str,
-        parameters: &'static [Parameter],
-        returns: Type,
-        run: fn(&Arguments<'_>) -> Returned,
-        note: &'static str,
-    ) -> Self {
-        Self { name, note, parameters, variadic: false, returns, run }
-    }
-
     const fn variadic(self) -> Self {
         Self { variadic: true, ..self }
     }
@@ -104,6 +104,10 @@ impl Function {
         let alternatives = |types: &Parameter| types.iter().map(|kind| kind.name()).collect::<Vec<_>>().join("|");
         let parameters = self.parameters.iter().map(alternatives).collect::<Vec<_>>().join(", ");
         format!("{}({parameters}{}) {}", self.name, if self.variadic { "..." } else { "" }, self.returns.name())
+    }
+
+    pub(super) fn regex_argument(&self) -> Option<usize> {
+        self.parameters.iter().position(|types| types.contains(&Type::Regex))
     }
 
     pub(super) fn accepts(&self, count: usize) -> bool {
@@ -126,7 +130,10 @@ impl Function {
                 )));
             }
         }
-        (self.run)(&Arguments { call, values, evaluator })
+        let returned = (self.run)(&Arguments { call, values, evaluator });
+        #[cfg(test)]
+        tests::note_call(self, &returned);
+        returned
     }
 }
 
@@ -136,7 +143,7 @@ impl Type {
             Self::Any => "any",
             Self::Bool => "bool",
             Self::Number => "number",
-            Self::String => "string",
+            Self::String | Self::Regex => "string",
             Self::Array => "array",
             Self::Numbers => "array[number]",
             Self::Strings => "array[string]",
@@ -150,7 +157,8 @@ impl Type {
             (Self::Any, _) => true,
             _ if matches!(node, Node::Reference(_)) => self == Self::Reference,
             (Self::Number, _) => go_values::as_number(value).is_some(),
-            (Self::String, Value::String(_)) | (Self::Array, Value::List(_)) | (Self::Object, Value::Map(_)) => true,
+            (Self::String | Self::Regex, Value::String(_)) => true,
+            (Self::Array, Value::List(_)) | (Self::Object, Value::Map(_)) => true,
             (Self::Numbers, Value::List(items)) => items.iter().all(|item| go_values::as_number(item).is_some()),
             (Self::Strings, Value::List(items)) => items.iter().all(|item| item.as_str().is_some()),
             _ => false,

@@ -2,21 +2,18 @@
 
 use std::cmp::Ordering;
 
-use super::{ARRAY, Arguments, Function, Parameter, Returned, Type};
+use super::{Arguments, Returned, functions};
 use crate::jmespath::{Error, go_values};
 use crate::value::Value;
 
-const COMPARABLE: &[Parameter] = &[&[Type::Numbers, Type::Strings]];
-const BY_KEY: &[Parameter] = &[ARRAY, &[Type::Reference]];
-
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("max", COMPARABLE, Type::Any, |it| extreme(it, Ordering::Greater), "picks the largest element"),
-    Function::new("min", COMPARABLE, Type::Any, |it| extreme(it, Ordering::Less), "picks the smallest element"),
-    Function::new("max_by", BY_KEY, Type::Any, |it| extreme_by(it, Ordering::Greater), "picks by the largest key"),
-    Function::new("min_by", BY_KEY, Type::Any, |it| extreme_by(it, Ordering::Less), "picks by the smallest key"),
-    Function::new("sort", &[&[Type::Strings, Type::Numbers]], Type::Array, sort, "sorts in ascending order"),
-    Function::new("sort_by", BY_KEY, Type::Array, sort_by, "sorts by a key, keeping the order of ties"),
-];
+functions! {
+    max(Numbers | Strings) -> Any => |it| extreme(it, Ordering::Greater), "picks the largest element";
+    min(Numbers | Strings) -> Any => |it| extreme(it, Ordering::Less), "picks the smallest element";
+    max_by(Array, Reference) -> Any => |it| extreme_by(it, Ordering::Greater), "picks by the largest key";
+    min_by(Array, Reference) -> Any => |it| extreme_by(it, Ordering::Less), "picks by the smallest key";
+    sort(Strings | Numbers) -> Array => sort, "sorts in ascending order";
+    sort_by(Array, Reference) -> Array => sort_by, "sorts by a key, keeping the order of ties";
+}
 
 /// A total order on two numbers or two strings. NaN comes first.
 fn order(left: &Value, right: &Value) -> Ordering {

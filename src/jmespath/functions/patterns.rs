@@ -4,53 +4,27 @@ use std::borrow::Cow;
 
 use semver::Version;
 
-use super::{Arguments, Function, Parameter, Returned, STRING, STRING_OR_NUMBER, Type};
+use super::{Arguments, Returned, functions};
 use crate::go::regex::{self, GoRegex};
 use crate::go::version_range::{VersionRange, parse_version};
 use crate::jmespath::Error;
 use crate::jmespath::ast::Node;
 use crate::kube::wildcard;
 
-const MATCH: &[Parameter] = &[STRING, STRING_OR_NUMBER];
-const REPLACE: &[Parameter] = &[STRING, STRING_OR_NUMBER, STRING_OR_NUMBER];
-
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new(
-        "pattern_match",
-        MATCH,
-        Type::Bool,
-        |it| Ok(wildcard::matches(it.text(0), &it.scalar_text(1)).into()),
-        "tests text against a wildcard pattern, where `*` is any run of characters and `?` is one",
-    ),
-    Function::new(
-        "regex_match",
-        MATCH,
-        Type::Bool,
+functions! {
+    pattern_match(String, String | Number) -> Bool => |it| Ok(wildcard::matches(it.text(0), &it.scalar_text(1)).into()),
+        "tests text against a wildcard pattern, where `*` is any run of characters and `?` is one";
+    regex_match(Regex, String | Number) -> Bool =>
         |it| Ok(regex(it).map_err(Error::Failed)?.is_match(&it.scalar_text(1)).into()),
-        "tests whether a Go regular expression matches anywhere in the text",
-    ),
-    Function::new(
-        "regex_replace_all",
-        REPLACE,
-        Type::String,
-        |it| replace(it, GoRegex::replace_all),
-        "replaces each match in the text; `$1` and `${name}` in the replacement stand for groups",
-    ),
-    Function::new(
-        "regex_replace_all_literal",
-        REPLACE,
-        Type::String,
+        "tests whether a Go regular expression matches anywhere in the text";
+    regex_replace_all(Regex, String | Number, String | Number) -> String => |it| replace(it, GoRegex::replace_all),
+        "replaces each match in the text; `$1` and `${name}` in the replacement stand for groups";
+    regex_replace_all_literal(Regex, String | Number, String | Number) -> String =>
         |it| replace(it, GoRegex::replace_all_literal),
-        "replaces each match in the text, taking the replacement as it stands",
-    ),
-    Function::new(
-        "semver_compare",
-        &[STRING, STRING],
-        Type::Bool,
-        semver_compare,
-        "tests whether a version is in a range such as `>=1.2.0 <2.0.0 || 3.x`",
-    ),
-];
+        "replaces each match in the text, taking the replacement as it stands";
+    semver_compare(String, String) -> Bool => semver_compare,
+        "tests whether a version is in a range such as `>=1.2.0 <2.0.0 || 3.x`";
+}
 
 /// The first argument, compiled. A constant one is kept with its call.
 fn regex<'a>(arguments: &Arguments<'a>) -> Result<Cow<'a, GoRegex>, String> {

@@ -1,16 +1,13 @@
 //! Kyverno's `random`: text that a regular expression matches.
 
-use super::{Arguments, Function, Returned, STRING, Type};
+use super::{Arguments, Returned, functions};
 use crate::go::random_text;
 use crate::jmespath::Error;
 
-pub(super) const FUNCTIONS: &[Function] = &[Function::new(
-    "random",
-    &[STRING],
-    Type::String,
-    random,
-    "makes up text that matches a POSIX regular expression, such as `[a-z0-9]{8}`; not fit for secrets",
-)];
+functions! {
+    random(String) -> String => random,
+        "makes up text that matches a POSIX regular expression, such as `[a-z0-9]{8}`; not fit for secrets";
+}
 
 fn random(arguments: &Arguments<'_>) -> Returned {
     let pattern = arguments.text(0);

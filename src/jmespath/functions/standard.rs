@@ -2,33 +2,31 @@
 
 use std::borrow::Cow;
 
-use super::{ANY, ARRAY, Arguments, Function, NUMBER, OBJECT, Returned, STRING, Type, number};
+use super::{Arguments, Returned, functions, number};
 use crate::jmespath::{Error, go_text, go_values};
 use crate::value::{JsonStyle, Map, Value};
 
-const SEQUENCE: &[Type] = &[Type::Array, Type::String];
-
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("abs", &[NUMBER], Type::Number, |it| Ok(number(it.number(0).abs())), "drops the sign"),
-    Function::new("avg", &[&[Type::Numbers]], Type::Number, average, "gives the mean"),
-    Function::new("ceil", &[NUMBER], Type::Number, |it| Ok(number(it.number(0).ceil())), "rounds up"),
-    Function::new("contains", &[SEQUENCE, ANY], Type::Bool, contains, "looks for an element or a substring"),
-    Function::new("ends_with", &[STRING, STRING], Type::Bool, ends_with, "tests for a suffix"),
-    Function::new("floor", &[NUMBER], Type::Number, |it| Ok(number(it.number(0).floor())), "rounds down"),
-    Function::new("join", &[STRING, &[Type::Strings]], Type::String, join, "puts a separator between strings"),
-    Function::new("keys", &[OBJECT], Type::Strings, keys, "lists the keys, in the object's order"),
-    Function::new("length", &[&[Type::String, Type::Array, Type::Object]], Type::Number, length, "counts the parts"),
-    Function::new("map", &[&[Type::Reference], ARRAY], Type::Array, map, "evaluates on each element, keeping nulls"),
-    Function::new("merge", &[OBJECT], Type::Object, merge, "combines objects; a later key wins").variadic(),
-    Function::new("not_null", &[ANY], Type::Any, not_null, "picks the first argument that is not null").variadic(),
-    Function::new("reverse", &[SEQUENCE], Type::Any, reverse, "turns an array or a string around"),
-    Function::new("starts_with", &[STRING, STRING], Type::Bool, starts_with, "tests for a prefix"),
-    Function::new("to_array", &[ANY], Type::Array, to_array, "wraps anything but an array in one"),
-    Function::new("to_number", &[ANY], Type::Number, to_number, "reads a number, or gives null"),
-    Function::new("to_string", &[ANY], Type::String, to_string, "writes anything but a string as JSON"),
-    Function::new("type", &[ANY], Type::String, |it| Ok(json_argument(it)?.type_name().into()), "names the JSON type"),
-    Function::new("values", &[OBJECT], Type::Array, values, "lists the values, in the object's order"),
-];
+functions! {
+    abs(Number) -> Number => |it| Ok(number(it.number(0).abs())), "drops the sign";
+    avg(Numbers) -> Number => average, "gives the mean";
+    ceil(Number) -> Number => |it| Ok(number(it.number(0).ceil())), "rounds up";
+    contains(Array | String, Any) -> Bool => contains, "looks for an element or a substring";
+    ends_with(String, String) -> Bool => ends_with, "tests for a suffix";
+    floor(Number) -> Number => |it| Ok(number(it.number(0).floor())), "rounds down";
+    join(String, Strings) -> String => join, "puts a separator between strings";
+    keys(Object) -> Strings => keys, "lists the keys, in the object's order";
+    length(String | Array | Object) -> Number => length, "counts the parts";
+    map(Reference, Array) -> Array => map, "evaluates on each element, keeping nulls";
+    merge(Object) -> Object => merge, "combines objects; a later key wins", variadic;
+    not_null(Any) -> Any => not_null, "picks the first argument that is not null", variadic;
+    reverse(Array | String) -> Any => reverse, "turns an array or a string around";
+    starts_with(String, String) -> Bool => starts_with, "tests for a prefix";
+    to_array(Any) -> Array => to_array, "wraps anything but an array in one";
+    to_number(Any) -> Number => to_number, "reads a number, or gives null";
+    to_string(Any) -> String => to_string, "writes anything but a string as JSON";
+    type(Any) -> String => |it| Ok(json_argument(it)?.type_name().into()), "names the JSON type";
+    values(Object) -> Array => values, "lists the values, in the object's order";
+}
 
 fn average(arguments: &Arguments<'_>) -> Returned {
     let items = arguments.items(0);

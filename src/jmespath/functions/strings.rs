@@ -1,77 +1,34 @@
 //! Kyverno's functions on plain text.
 
-use super::{Arguments, Function, NUMBER, Returned, STRING, Type};
+use super::{Arguments, Returned, functions};
 use crate::jmespath::go_values;
 use crate::value::Value;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new(
-        "compare",
-        &[STRING, STRING],
-        Type::Number,
-        compare,
-        "gives -1, 0 or 1 as the first string sorts before, with or after the second",
-    ),
-    Function::new("equal_fold", &[STRING, STRING], Type::Bool, equal_fold, "tests for equality, ignoring case"),
-    Function::new(
-        "path_canonicalize",
-        &[STRING],
-        Type::String,
-        |it| Ok(clean_path(it.text(0)).into()),
-        "resolves `.`, `..` and repeated slashes in a path",
-    ),
-    Function::new(
-        "replace",
-        &[STRING, STRING, STRING, NUMBER],
-        Type::String,
+functions! {
+    compare(String, String) -> Number => compare,
+        "gives -1, 0 or 1 as the first string sorts before, with or after the second";
+    equal_fold(String, String) -> Bool => equal_fold, "tests for equality, ignoring case";
+    path_canonicalize(String) -> String => |it| Ok(clean_path(it.text(0)).into()),
+        "resolves `.`, `..` and repeated slashes in a path";
+    replace(String, String, String, Number) -> String =>
         |it| replace(it, usize::try_from(it.number(3) as i64).unwrap_or(usize::MAX)),
-        "swaps the second string for the third, at most so many times; a negative count means all",
-    ),
-    Function::new(
-        "replace_all",
-        &[STRING, STRING, STRING],
-        Type::String,
-        |it| replace(it, usize::MAX),
-        "swaps the second string for the third, everywhere in the first",
-    ),
-    Function::new("split", &[STRING, STRING], Type::Strings, split, "cuts at a separator; an empty one gives letters"),
-    Function::new("to_boolean", &[STRING], Type::Bool, to_boolean, "reads `true` or `false`, in any case"),
-    Function::new(
-        "to_lower",
-        &[STRING],
-        Type::String,
-        |it| Ok(it.text(0).chars().map(lower).collect::<String>().into()),
-        "makes every letter lower case",
-    ),
-    Function::new(
-        "to_upper",
-        &[STRING],
-        Type::String,
-        |it| Ok(it.text(0).chars().map(upper).collect::<String>().into()),
-        "makes every letter upper case",
-    ),
-    Function::new(
-        "trim",
-        &[STRING, STRING],
-        Type::String,
-        |it| Ok(it.text(0).trim_matches(|letter| it.text(1).contains(letter)).into()),
-        "strips from both ends any of the characters in the second string",
-    ),
-    Function::new(
-        "trim_prefix",
-        &[STRING, STRING],
-        Type::String,
-        |it| Ok(it.text(0).strip_prefix(it.text(1)).unwrap_or(it.text(0)).into()),
-        "removes a prefix, if it is there",
-    ),
-    Function::new(
-        "truncate",
-        &[STRING, NUMBER],
-        Type::String,
+        "swaps the second string for the third, at most so many times; a negative count means all";
+    replace_all(String, String, String) -> String => |it| replace(it, usize::MAX),
+        "swaps the second string for the third, everywhere in the first";
+    split(String, String) -> Strings => split, "cuts at a separator; an empty one gives letters";
+    to_boolean(String) -> Bool => to_boolean, "reads `true` or `false`, in any case";
+    to_lower(String) -> String => |it| Ok(it.text(0).chars().map(lower).collect::<String>().into()),
+        "makes every letter lower case";
+    to_upper(String) -> String => |it| Ok(it.text(0).chars().map(upper).collect::<String>().into()),
+        "makes every letter upper case";
+    trim(String, String) -> String => |it| Ok(it.text(0).trim_matches(|letter| it.text(1).contains(letter)).into()),
+        "strips from both ends any of the characters in the second string";
+    trim_prefix(String, String) -> String => |it| Ok(it.text(0).strip_prefix(it.text(1)).unwrap_or(it.text(0)).into()),
+        "removes a prefix, if it is there";
+    truncate(String, Number) -> String =>
         |it| Ok(it.text(0).chars().take(it.number(1) as usize).collect::<String>().into()),
-        "keeps at most so many characters",
-    ),
-];
+        "keeps at most so many characters";
+}
 
 /// Go maps one letter to one letter, so `ß` stays.
 fn upper(letter: char) -> char {

@@ -1,73 +1,32 @@
 //! Kyverno's functions on times. Unless a layout says otherwise, a time is RFC 3339 text.
 
-use super::{Arguments, Function, Returned, STRING, Type};
+use super::{Arguments, Returned, functions};
 use crate::go::duration;
 use crate::go::time::{RFC3339, Time};
 use crate::jmespath::Error;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new(
-        "time_add",
-        &[STRING, STRING],
-        Type::String,
-        |it| write(it, time(it, 0)?.plus(nanos(it, 1)?)),
-        "moves a time by a duration",
-    ),
-    Function::new(
-        "time_after",
-        &[STRING, STRING],
-        Type::Bool,
-        |it| Ok((time(it, 0)?.since(time(it, 1)?) > 0).into()),
-        "tests whether the first time is later than the second",
-    ),
-    Function::new(
-        "time_before",
-        &[STRING, STRING],
-        Type::Bool,
-        |it| Ok((time(it, 0)?.since(time(it, 1)?) < 0).into()),
-        "tests whether the first time is earlier than the second",
-    ),
-    Function::new(
-        "time_between",
-        &[STRING, STRING, STRING],
-        Type::Bool,
-        between,
-        "tests whether the first time lies strictly between the other two",
-    ),
-    Function::new("time_diff", &[STRING, STRING], Type::String, diff, "gives the duration from one time to another"),
+functions! {
+    time_add(String, String) -> String => |it| write(it, time(it, 0)?.plus(nanos(it, 1)?)),
+        "moves a time by a duration";
+    time_after(String, String) -> Bool => |it| Ok((time(it, 0)?.since(time(it, 1)?) > 0).into()),
+        "tests whether the first time is later than the second";
+    time_before(String, String) -> Bool => |it| Ok((time(it, 0)?.since(time(it, 1)?) < 0).into()),
+        "tests whether the first time is earlier than the second";
+    time_between(String, String, String) -> Bool => between,
+        "tests whether the first time lies strictly between the other two";
+    time_diff(String, String) -> String => diff, "gives the duration from one time to another";
     // An admission controller's zone is UTC, and a verdict should not depend on the zone of this machine.
-    Function::new("time_now", &[], Type::String, |it| write(it, now(it)), "gives the present time, in UTC"),
-    Function::new("time_now_utc", &[], Type::String, |it| write(it, now(it)), "gives the present time, in UTC"),
-    Function::new(
-        "time_parse",
-        &[STRING, STRING],
-        Type::String,
-        parse,
-        "reads a time by a Go layout and writes it as RFC 3339; a layout that is an integer means Unix seconds",
-    ),
-    Function::new(
-        "time_since",
-        &[STRING, STRING, STRING],
-        Type::String,
-        since,
-        "takes a Go layout (empty for RFC 3339), a start and an end (empty for the present), and gives the duration",
-    ),
-    Function::new("time_to_cron", &[STRING], Type::String, to_cron, "writes a time as a five-field cron schedule"),
-    Function::new(
-        "time_truncate",
-        &[STRING, STRING],
-        Type::String,
-        |it| write(it, time(it, 0)?.truncate(nanos(it, 1)?)),
-        "rounds a time down to a whole number of durations",
-    ),
-    Function::new(
-        "time_utc",
-        &[STRING],
-        Type::String,
-        |it| write(it, Time::utc(time(it, 0)?.unix_nanos)),
-        "writes the same instant in UTC",
-    ),
-];
+    time_now() -> String => |it| write(it, now(it)), "gives the present time, in UTC";
+    time_now_utc() -> String => |it| write(it, now(it)), "gives the present time, in UTC";
+    time_parse(String, String) -> String => parse,
+        "reads a time by a Go layout and writes it as RFC 3339; a layout that is an integer means Unix seconds";
+    time_since(String, String, String) -> String => since,
+        "takes a Go layout (empty for RFC 3339), a start and an end (empty for the present), and gives the duration";
+    time_to_cron(String) -> String => to_cron, "writes a time as a five-field cron schedule";
+    time_truncate(String, String) -> String => |it| write(it, time(it, 0)?.truncate(nanos(it, 1)?)),
+        "rounds a time down to a whole number of durations";
+    time_utc(String) -> String => |it| write(it, Time::utc(time(it, 0)?.unix_nanos)), "writes the same instant in UTC";
+}
 
 const OUT_OF_RANGE: &str = "the time is out of range";
 

@@ -1,8 +1,7 @@
 //! The names that every expression knows: the functions of all libraries, and the types.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
+#[cfg(test)]
+pub(super) mod tests;
 
 use super::function::Function;
 use super::{extensions, kubernetes, kyverno, standard};
@@ -28,17 +27,16 @@ pub(super) const TYPES: [&str; 18] = [
     "net.IP",
 ];
 
-pub(super) fn functions() -> impl Iterator<Item = &'static Function> {
+pub(crate) fn functions() -> impl Iterator<Item = &'static Function> {
     let groups = [standard::LIBRARIES, extensions::LIBRARIES, kubernetes::LIBRARIES, kyverno::LIBRARIES];
     groups.into_iter().flatten().copied().flatten()
 }
 
 /// The functions of that name, in the order of their libraries.
-pub(super) fn named(name: &str) -> &'static [&'static Function] {
-    static BY_NAME: LazyLock<FxHashMap<&str, Vec<&Function>>> = LazyLock::new(|| {
-        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        functions().for_each(|function| by_name.entry(function.name).or_default().push(function));
-        by_name
-    });
-    BY_NAME.get(name).map_or(&[], Vec::as_slice)
+pub(super) fn named(name: &str) -> impl Iterator<Item = &'static Function> {
+    functions().filter(move |function| function.name == name || function.alias == Some(name))
+}
+
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    functions().flat_map(Function::names)
 }
