@@ -34,6 +34,8 @@ pub(super) fn evaluate(
     request: &Request<'_>,
     outcome: &mut Outcome,
 ) -> Option<Verdict> {
+    // The CEL of an earlier classic rule may have left one.
+    request.trigger.missing_image.take();
     let verdict = decide(rule, bound, request, outcome);
     // Even if the error was absorbed, the verdict lacks a fact. A policy for images weighs that check by check.
     let is_weighed =
