@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::cel::{Activation, Environment, Global, Host, Program, Val};
 use crate::go::{duration, random_text, regex};
-use crate::jmespath::{Clock, Expression};
+use crate::jmespath::{Expression, Surroundings};
 use crate::kube::image::Image;
 use crate::kube::quantity::{self, Quantity};
 use crate::kube::selector::Selector;
@@ -37,7 +37,7 @@ pub const TARGETS: [(&str, fn(&[u8])); 9] = [
     ("cel", |bytes| on_texts(bytes, cel)),
 ];
 
-const CLOCK: Clock = Clock(Timestamp::UNIX_EPOCH);
+const FIXED: Surroundings = Surroundings { now: Timestamp::UNIX_EPOCH, seed: || 0 };
 
 static POD: LazyLock<Value> = LazyLock::new(|| {
     let text = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "wéb", "labels": {"app": "web", "a/b": ""}},
@@ -66,7 +66,7 @@ fn jmespath(text: &str, input: &str) {
     match Expression::parse(text) {
         Ok(expression) => {
             keep((expression.outline(), expression.root_paths(), expression.inspect(&Typed::unknown())));
-            let result = expression.search(&value_or_pod(input), &CLOCK);
+            let result = expression.search(&value_or_pod(input), &FIXED);
             keep(result.map(|value| value.to_json()).map_err(|error| error.to_string()));
         }
         Err(error) => keep(error.to_string()),
@@ -83,7 +83,7 @@ fn templates(text: &str, input: &str) {
     keep(references::resolve(text, &Path::of_keys(&["metadata", "name"]), &input));
     let template = Template::compile(&yaml::parse_str(text).unwrap_or_else(|_| text.into()));
     for expression in template.queries().iter().flat_map(|query| &query.expression) {
-        keep(expression.search(&input, &CLOCK));
+        keep(expression.search(&input, &FIXED));
     }
 }
 
@@ -123,7 +123,7 @@ fn images(text: &str, _: &str) {
 }
 
 fn regex(pattern: &str, text: &str) {
-    keep(random_text::matching(pattern));
+    keep(random_text::matching(pattern, 0));
     let Ok(regex) = regex::compile(pattern) else { return };
     assert_eq!(regex.is_match(text), !regex.find_all(text).is_empty());
     keep((regex.replace_all(text, text), regex.replace_all_literal(text, "é")));
@@ -179,7 +179,11 @@ impl Activation for Subject {
 
 impl Host for Subject {
     fn now(&self) -> Timestamp {
-        CLOCK.0
+        FIXED.now
+    }
+
+    fn seed(&self) -> u64 {
+        0
     }
 }
 

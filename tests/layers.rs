@@ -23,12 +23,12 @@ const LAYERS: &[&[&str]] = &[
     &["cli", "fuzzing"],
 ];
 
-/// The modules that may touch files, the clock, the environment or the terminal.
+/// The modules that may touch files, the clock, randomness, the environment or the terminal.
 const IMPURE: &[&str] = &["run", "cli"];
 const IMPURE_STD: &[&str] = &["env", "fs", "net", "os", "process"];
 const IMPURE_CALLS: &str = concat!(
     r"\b(Instant|SystemTime|Timestamp|Zoned)::now\b|\bTimeZone::(try_)?system\b|\bstd(in|out|err)\(\)",
-    r"|\b(e?print(ln)?|dbg)!|\bIsTerminal\b|\b(ignore|indicatif)::"
+    r"|\b(e?print(ln)?|dbg)!|\bIsTerminal\b|\b(ignore|indicatif)::|\bfastrand::[a-z]|\bRng::(new|default)\b"
 );
 
 struct Source {

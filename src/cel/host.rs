@@ -18,6 +18,9 @@ pub(crate) struct Collection<'a> {
 pub(crate) trait Host {
     fn now(&self) -> jiff::Timestamp;
 
+    /// A new seed, for one call of `random`.
+    fn seed(&self) -> u64;
+
     /// The namespace that a namespaced policy is confined to. Empty for any other policy.
     fn policy_namespace(&self) -> &str {
         ""

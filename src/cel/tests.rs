@@ -69,6 +69,10 @@ impl Host for Fixture {
     fn now(&self) -> jiff::Timestamp {
         jiff::Timestamp::UNIX_EPOCH
     }
+
+    fn seed(&self) -> u64 {
+        fastrand::u64(..)
+    }
 }
 
 fn on_big_stack(test: fn()) {

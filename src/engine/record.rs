@@ -128,11 +128,10 @@ impl Recorder<'_> {
         let trigger = Trigger::new(settings, identity, None, cluster);
         let mut request = request.clone();
         request.trigger = &trigger;
-        let (results, notices, seed) = (outcome.results.len(), outcome.notices.len(), fastrand::get_seed());
+        let (results, notices) = (outcome.results.len(), outcome.notices.len());
         let reads = cluster.reads_during(|| evaluate_rule(rule, &request, outcome));
-        let drew_at_random = fastrand::get_seed() != seed;
         let reads = reads.into_iter().map(|read| snapshot.version(&read).map(|version| (read, version))).collect();
-        if let (Some(reads), false) = (reads, drew_at_random || cluster.has_writes()) {
+        if let (Some(reads), false) = (reads, trigger.has_drawn.get() || cluster.has_writes()) {
             let results = outcome.results.get(results..).unwrap_or_default().to_vec();
             let notices = outcome.notices.get(notices..).unwrap_or_default().to_vec();
             let pair = Pair { _rule: rule.info().clone(), inputs, reads, results, notices, is_used: true };

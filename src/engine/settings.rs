@@ -1,4 +1,4 @@
-//! What a run fixes for all of its requests: values, answers, user, default namespace and clock.
+//! What a run fixes for all of its requests: values, answers, user, default namespace, clock and randomness.
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +18,8 @@ pub(crate) struct Settings {
     pub(crate) namespace: Str,
     pub(crate) audit_warn: bool,
     pub(crate) now: jiff::Timestamp,
+    /// Gives a new seed for each call of `random`.
+    pub(crate) seed: fn() -> u64,
 }
 
 impl Settings {

@@ -27,6 +27,8 @@ pub(super) struct Trigger<'a> {
     pub(super) trace: Trace,
     /// An image that a CEL policy asked a registry for, and that no context file describes.
     pub(super) missing_image: Cell<Option<Str>>,
+    /// Whether an expression has called `random`.
+    pub(super) has_drawn: Cell<bool>,
     pub(super) evidence: RefCell<Evidence>,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Trigger<'a> {
             plural: OnceCell::new(),
             trace: Trace::default(),
             missing_image: Cell::default(),
+            has_drawn: Cell::default(),
             evidence: RefCell::default(),
         }
     }
@@ -112,5 +115,10 @@ impl Root for Trigger<'_> {
 
     fn now(&self) -> jiff::Timestamp {
         self.settings.now
+    }
+
+    fn seed(&self) -> u64 {
+        self.has_drawn.set(true);
+        (self.settings.seed)()
     }
 }

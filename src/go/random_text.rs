@@ -1,5 +1,6 @@
 //! Makes up text that a POSIX regular expression matches.
 
+use fastrand::Rng;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind, Look};
 
 use super::regex;
@@ -8,14 +9,34 @@ use super::regex;
 const UNBOUNDED_REPEATS: u32 = 4096;
 const MAX_STEPS: usize = 1 << 20;
 
-pub(crate) fn matching(pattern: &str) -> Result<String, String> {
-    regex::cached(pattern)?;
-    if let Some(letter) = perl_escape(pattern) {
-        return Err(format!("error parsing regexp: invalid escape sequence: `\\{letter}`"));
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    /// In the words of Go's parser.
+    Syntax(String),
+    Unsupported(String),
+    /// It matches nothing, or only very long text.
+    Unreachable,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Syntax(cause) => formatter.write_str(cause),
+            Self::Unsupported(pattern) => write!(formatter, "unsupported pattern `{pattern}`"),
+            Self::Unreachable => formatter.write_str("cannot make up text for this pattern"),
+        }
     }
-    let tree = regex_syntax::parse(pattern).map_err(|_| format!("unsupported pattern `{pattern}`"))?;
+}
+
+/// The same seed gives the same text.
+pub(crate) fn matching(pattern: &str, seed: u64) -> Result<String, Refusal> {
+    regex::cached(pattern).map_err(Refusal::Syntax)?;
+    if let Some(letter) = perl_escape(pattern) {
+        return Err(Refusal::Syntax(format!("error parsing regexp: invalid escape sequence: `\\{letter}`")));
+    }
+    let tree = regex_syntax::parse(pattern).map_err(|_| Refusal::Unsupported(pattern.to_owned()))?;
     let (mut text, mut steps) = (String::new(), MAX_STEPS);
-    generate(&tree, &mut text, &mut steps).ok_or("cannot make up text for this pattern")?;
+    generate(&tree, &mut text, &mut steps, &mut Rng::with_seed(seed)).ok_or(Refusal::Unreachable)?;
     Ok(text)
 }
 
@@ -26,7 +47,7 @@ fn perl_escape(pattern: &str) -> Option<char> {
         .find(|escaped| escaped.is_ascii_alphabetic() && !"afnrtvx".contains(*escaped))
 }
 
-fn generate(tree: &Hir, text: &mut String, steps: &mut usize) -> Option<()> {
+fn generate(tree: &Hir, text: &mut String, steps: &mut usize, random: &mut Rng) -> Option<()> {
     *steps = steps.checked_sub(1)?;
     match tree.kind() {
         HirKind::Empty | HirKind::Look(Look::Start | Look::End) => {}
@@ -35,20 +56,20 @@ fn generate(tree: &Hir, text: &mut String, steps: &mut usize) -> Option<()> {
             *steps = steps.checked_sub(literal.0.len())?;
             text.push_str(&String::from_utf8_lossy(&literal.0));
         }
-        HirKind::Class(Class::Unicode(class)) => text.push(pick(class)?),
-        HirKind::Class(Class::Bytes(class)) => text.push(pick(&class.to_unicode_class()?)?),
-        HirKind::Capture(group) => generate(&group.sub, text, steps)?,
-        HirKind::Concat(parts) => parts.iter().try_for_each(|part| generate(part, text, steps))?,
-        HirKind::Alternation(branches) => generate(fastrand::choice(branches)?, text, steps)?,
+        HirKind::Class(Class::Unicode(class)) => text.push(pick(class, random)?),
+        HirKind::Class(Class::Bytes(class)) => text.push(pick(&class.to_unicode_class()?, random)?),
+        HirKind::Capture(group) => generate(&group.sub, text, steps, random)?,
+        HirKind::Concat(parts) => parts.iter().try_for_each(|part| generate(part, text, steps, random))?,
+        HirKind::Alternation(branches) => generate(random.choice(branches)?, text, steps, random)?,
         HirKind::Repetition(repeat) => {
-            let count = fastrand::u32(repeat.min..=repeat.max.unwrap_or(UNBOUNDED_REPEATS).max(repeat.min));
-            (0..count).try_for_each(|_| generate(&repeat.sub, text, steps))?;
+            let count = random.u32(repeat.min..=repeat.max.unwrap_or(UNBOUNDED_REPEATS).max(repeat.min));
+            (0..count).try_for_each(|_| generate(&repeat.sub, text, steps, random))?;
         }
     }
     Some(())
 }
 
-fn pick(class: &ClassUnicode) -> Option<char> {
+fn pick(class: &ClassUnicode, random: &mut Rng) -> Option<char> {
     // The surrogates are a gap in a range, so each range is taken as its parts on either side of them.
     let parts = || {
         class.iter().flat_map(|range| {
@@ -56,7 +77,7 @@ fn pick(class: &ClassUnicode) -> Option<char> {
             [first..end.min(0xd800), first.max(0xe000)..end]
         })
     };
-    let mut place = fastrand::choice(0..parts().map(|part| part.len()).sum::<usize>())?;
+    let mut place = random.choice(0..parts().map(|part| part.len()).sum::<usize>())?;
     for mut part in parts() {
         match place.checked_sub(part.len()) {
             Some(later) => place = later,
@@ -71,10 +92,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_seed_alone_decides() {
+        let [first, again, other] = [1, 1, 2].map(|seed| matching("[a-z]{20}(x|y)+", seed).unwrap());
+        assert_eq!(first, again);
+        assert_ne!(first, other);
+    }
+
+    #[test]
     fn picks_from_wide_classes_without_walking_them() {
-        let text: String = (0..50).map(|_| matching("[^a]{1000}").unwrap()).collect();
+        let text: String = (0..50).map(|seed| matching("[^a]{1000}", seed).unwrap()).collect();
         assert_eq!(text.chars().filter(|letter| *letter != 'a').count(), 50_000);
-        let around_surrogates = matching(r"[a\x{d7ff}-\x{e000}]{1000}").unwrap();
+        let around_surrogates = matching(r"[a\x{d7ff}-\x{e000}]{1000}", 0).unwrap();
         let letters: std::collections::BTreeSet<char> = around_surrogates.chars().collect();
         assert_eq!(letters, ['a', '\u{d7ff}', '\u{e000}'].into());
     }

@@ -29,6 +29,8 @@ pub(crate) trait Root {
     /// All variables as one map, for `@`, `*` and `keys(@)` at the root.
     fn whole(&self) -> Value;
     fn now(&self) -> jiff::Timestamp;
+    /// A new seed, for one call of `random`.
+    fn seed(&self) -> u64;
 }
 
 /// A compiled expression.
@@ -36,9 +38,12 @@ pub(crate) trait Root {
 pub(crate) struct Expression(ast::Node);
 
 /// A root with no variables, for an expression that is given its input.
-pub(crate) struct Clock(pub(crate) jiff::Timestamp);
+pub(crate) struct Surroundings {
+    pub(crate) now: jiff::Timestamp,
+    pub(crate) seed: fn() -> u64,
+}
 
-impl Root for Clock {
+impl Root for Surroundings {
     fn variable(&self, _: &str) -> Result<Option<&Value>, Error> {
         Ok(None)
     }
@@ -48,7 +53,11 @@ impl Root for Clock {
     }
 
     fn now(&self) -> jiff::Timestamp {
-        self.0
+        self.now
+    }
+
+    fn seed(&self) -> u64 {
+        (self.seed)()
     }
 }
 
@@ -62,7 +71,7 @@ impl Expression {
         Evaluator::new(root).run(&self.0, Current::Variables)
     }
 
-    /// Evaluates on a plain value; `root` supplies only the clock.
+    /// Evaluates on a plain value; `root` supplies only the clock and seeds.
     pub(crate) fn search(&self, input: &Value, root: &dyn Root) -> Result<Value, Error> {
         Evaluator::new(root).run(&self.0, Current::Value(input))
     }

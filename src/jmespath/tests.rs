@@ -19,6 +19,10 @@ impl Root for Variables {
     fn now(&self) -> jiff::Timestamp {
         "2026-03-04T05:06:07.5Z".parse().unwrap()
     }
+
+    fn seed(&self) -> u64 {
+        fastrand::u64(..)
+    }
 }
 
 pub(super) fn evaluate(text: &str) -> Result<Value, Error> {

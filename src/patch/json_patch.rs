@@ -18,13 +18,24 @@ pub(crate) enum Leniency {
 pub(crate) enum PatchError {
     /// A `test` found another value at this path.
     TestFailed(Str),
+    TooLarge,
+    TooDeep,
+    /// In upstream's words.
     Failed(String),
+}
+
+impl From<String> for PatchError {
+    fn from(cause: String) -> Self {
+        Self::Failed(cause)
+    }
 }
 
 impl std::fmt::Display for PatchError {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::TestFailed(path) => write!(formatter, "testing value {path} failed: test failed"),
+            Self::TooLarge => write!(formatter, "the patch grows the resource by more than {} MiB", MAX_GROWTH >> 20),
+            Self::TooDeep => write!(formatter, "the patch nests the resource deeper than {MAX_DEPTH} levels"),
             Self::Failed(cause) => formatter.write_str(cause),
         }
     }
@@ -208,7 +219,7 @@ struct Editor {
 
 impl Editor {
     fn perform(&mut self, Operation { path, action }: &Operation) -> Result<(), PatchError> {
-        let done = match action {
+        match action {
             Action::Add(value) | Action::Replace(value) if path.is_root() => {
                 check_depth(path, value).map(|()| self.document = value.clone())
             }
@@ -217,24 +228,20 @@ impl Editor {
             Action::Replace(value) => self.replace(path, value),
             Action::Move(from) => self.relocate(from, path),
             Action::Copy(from) => self.copy(from, path),
-            Action::Test(expected) => match self.tested(path) {
-                Ok(found) if found != *expected => return Err(PatchError::TestFailed(path.text.clone())),
-                found => found.map(drop),
-            },
-        };
-        done.map_err(PatchError::Failed)
+            Action::Test(value) => self.test(path, value),
+        }
     }
 
-    fn add(&mut self, path: &Pointer, value: &Value) -> Result<(), String> {
+    fn add(&mut self, path: &Pointer, value: &Value) -> Result<(), PatchError> {
         check_depth(path, value)?;
         if self.mode == Leniency::Kyverno {
             create_parents(&mut self.document, &path.tokens, &mut self.growth)?;
         }
         let slot = path.slot(&mut self.document).ok_or_else(|| missing("add", format!("path: \"{path}\"")))?;
-        slot.insert(value.clone()).map_err(|cause| format!("error in add for path: '{path}': {cause}"))
+        slot.insert(value.clone()).map_err(|cause| format!("error in add for path: '{path}': {cause}").into())
     }
 
-    fn remove(&mut self, path: &Pointer) -> Result<(), String> {
+    fn remove(&mut self, path: &Pointer) -> Result<(), PatchError> {
         let cause = match (path.slot(&mut self.document).map(Slot::take), self.mode) {
             (Some(Ok(_)), _) | (None | Some(Err(Vacancy::NoKey(_) | Vacancy::OutOfRange(_))), Leniency::Kyverno) => {
                 return Ok(());
@@ -243,10 +250,10 @@ impl Editor {
             (Some(Err(Vacancy::NoKey(key))), _) => format!("Unable to remove nonexistent key: {key}: missing value"),
             (Some(Err(vacancy)), _) => vacancy.to_string(),
         };
-        Err(format!("error in remove for path: '{path}': {cause}"))
+        Err(format!("error in remove for path: '{path}': {cause}").into())
     }
 
-    fn replace(&mut self, path: &Pointer, value: &Value) -> Result<(), String> {
+    fn replace(&mut self, path: &Pointer, value: &Value) -> Result<(), PatchError> {
         check_depth(path, value)?;
         match path.slot(&mut self.document).ok_or_else(|| missing("replace", format!("path: {path}")))? {
             // Upstream quirk: the API server lets `replace` add a key to a map.
@@ -256,36 +263,36 @@ impl Editor {
         Ok(())
     }
 
-    fn relocate(&mut self, from: &Pointer, path: &Pointer) -> Result<(), String> {
+    fn relocate(&mut self, from: &Pointer, path: &Pointer) -> Result<(), PatchError> {
         if from.is_root() {
-            return Err("unable to move entire document to another path: invalid state detected".to_owned());
+            return Err("unable to move entire document to another path: invalid state detected".to_owned().into());
         }
         let source = from.slot(&mut self.document).ok_or_else(|| missing("move", format!("from path: {from}")))?;
         let key = from.tokens.last().map_or("", Str::as_str);
         let value = source.take().map_err(|cause| format!("error in move for path: '{key}': {cause}"))?;
         check_depth(path, &value)?;
         let slot = path.slot(&mut self.document).ok_or_else(|| missing("move", format!("destination path: {path}")))?;
-        slot.insert(value).map_err(|cause| format!("error in move for path: '{path}': {cause}"))
+        slot.insert(value).map_err(|cause| format!("error in move for path: '{path}': {cause}").into())
     }
 
-    fn copy(&mut self, from: &Pointer, path: &Pointer) -> Result<(), String> {
+    fn copy(&mut self, from: &Pointer, path: &Pointer) -> Result<(), PatchError> {
         let source = self.read(from).ok_or_else(|| missing("copy", format!("from path: \"{from}\"")))?;
         let value = source.map_err(|cause| format!("error in copy for from: '{from}': {cause}"))?;
         check_depth(path, &value)?;
         grow(&mut self.growth, weight(&value))?;
         let slot = path.slot(&mut self.document).ok_or_else(|| missing("copy", format!("destination path: {path}")))?;
-        slot.insert(value).map_err(|cause| format!("error while adding value during copy: {cause}"))
+        slot.insert(value).map_err(|cause| format!("error while adding value during copy: {cause}").into())
     }
 
-    /// The value that a `test` compares.
-    fn tested(&mut self, path: &Pointer) -> Result<Value, String> {
-        match self.read(path) {
-            None => Err(format!("test operation does not apply: is missing path: {path}: missing value")),
-            Some(Ok(value)) => Ok(value),
+    fn test(&mut self, path: &Pointer, expected: &Value) -> Result<(), PatchError> {
+        let absent = || format!("test operation does not apply: is missing path: {path}: missing value");
+        let found = match self.read(path).ok_or_else(absent)? {
+            Ok(value) => value,
             // Upstream quirk: an absent key equals null.
-            Some(Err(Vacancy::NoKey(_))) => Ok(Value::Null),
-            Some(Err(cause)) => Err(format!("error in test for path: '{path}': {cause}")),
-        }
+            Err(Vacancy::NoKey(_)) => Value::Null,
+            Err(cause) => return Err(format!("error in test for path: '{path}': {cause}").into()),
+        };
+        if found == *expected { Ok(()) } else { Err(PatchError::TestFailed(path.text.clone())) }
     }
 
     /// `None` if the parent is missing.
@@ -297,14 +304,14 @@ impl Editor {
     }
 }
 
-fn missing(operation: &str, what: String) -> String {
-    format!("{operation} operation does not apply: doc is missing {what}: missing value")
+fn missing(operation: &str, what: String) -> PatchError {
+    format!("{operation} operation does not apply: doc is missing {what}: missing value").into()
 }
 
 /// Creates what is absent or null on the way: a list where an index follows, else a map.
 ///
 /// Upstream quirk: a list is padded with nulls up to the index.
-fn create_parents(node: &mut Value, tokens: &[Str], growth: &mut usize) -> Result<(), String> {
+fn create_parents(node: &mut Value, tokens: &[Str], growth: &mut usize) -> Result<(), PatchError> {
     let [token, rest @ ..] = tokens else { return Ok(()) };
     let Some(next) = rest.first() else { return Ok(()) };
     if !matches!(Slot::new(node, token).map(Slot::into_value), Some(Ok(child)) if !child.is_null()) {
@@ -316,7 +323,8 @@ fn create_parents(node: &mut Value, tokens: &[Str], growth: &mut usize) -> Resul
             Ok(index @ ..-1) => {
                 return Err(format!(
                     "Unable to ensure path for negative index other than -1: {index}: invalid index referenced"
-                ));
+                )
+                .into());
             }
             Err(_) if next != "-" => Value::Map(Map::new()),
             _ => Value::List(List::new()),
@@ -328,12 +336,12 @@ fn create_parents(node: &mut Value, tokens: &[Str], growth: &mut usize) -> Resul
     }
     match Slot::new(node, token).map(Slot::into_value) {
         Some(Ok(child @ (Value::Map(_) | Value::List(_)))) => create_parents(child, rest, growth),
-        Some(Ok(_)) => Err("invalid state detected".to_owned()),
+        Some(Ok(_)) => Err("invalid state detected".to_owned().into()),
         _ => Ok(()),
     }
 }
 
-fn pad(node: &mut Value, token: &str, growth: &mut usize) -> Result<(), String> {
+fn pad(node: &mut Value, token: &str, growth: &mut usize) -> Result<(), PatchError> {
     if let (Value::List(items), Ok(index)) = (node, token.parse::<usize>()) {
         let count = index.saturating_sub(items.len());
         grow(growth, count.saturating_mul(size_of::<Value>()))?;
@@ -342,17 +350,17 @@ fn pad(node: &mut Value, token: &str, growth: &mut usize) -> Result<(), String> 
     Ok(())
 }
 
-fn grow(growth: &mut usize, bytes: usize) -> Result<(), String> {
+fn grow(growth: &mut usize, bytes: usize) -> Result<(), PatchError> {
     *growth = growth.saturating_add(bytes);
     if *growth > MAX_GROWTH {
-        return Err(format!("the patch grows the resource by more than {} MiB", MAX_GROWTH >> 20));
+        return Err(PatchError::TooLarge);
     }
     Ok(())
 }
 
-fn check_depth(path: &Pointer, value: &Value) -> Result<(), String> {
+fn check_depth(path: &Pointer, value: &Value) -> Result<(), PatchError> {
     if path.tokens.len() + depth(value) > MAX_DEPTH {
-        return Err(format!("the patch nests the resource deeper than {MAX_DEPTH} levels"));
+        return Err(PatchError::TooDeep);
     }
     Ok(())
 }

@@ -37,6 +37,10 @@ impl Host for Query {
     fn now(&self) -> jiff::Timestamp {
         self.now
     }
+
+    fn seed(&self) -> u64 {
+        fastrand::u64(..)
+    }
 }
 
 pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Console) -> Result<(), Diagnostic> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::load::{Source, first_document};
-use crate::jmespath::{Clock, Error, Expression};
+use crate::jmespath::{Error, Expression, Surroundings};
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
 use crate::{jmespath, yaml};
@@ -30,9 +30,9 @@ pub(crate) fn query(
     }
     let sources = read_expressions(expressions, files, console)?;
     let input = read_input(input, console)?;
-    let clock = Clock(jiff::Timestamp::now());
+    let surroundings = Surroundings { now: jiff::Timestamp::now(), seed: || fastrand::u64(..) };
     for source in &sources {
-        let printed = compile(source)?.search(&input, &clock).and_then(|result| render(&result, style));
+        let printed = compile(source)?.search(&input, &surroundings).and_then(|result| render(&result, style));
         let printed = printed.map_err(|cause| {
             Diagnostic::error("query-failed", format!("cannot evaluate `{}`: {cause}", source.text.trim()))
         })?;

@@ -8,10 +8,37 @@ use super::repair::Lapse;
 use crate::source::{Diagnostic, Document};
 use crate::value::MAX_DEPTH;
 
-const SPLIT: &str = "split it into several documents";
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    TooLarge,
+    /// The document is a Go template.
+    Unrendered,
+    #[default]
+    Other,
+}
 
-#[derive(Debug)]
+/// A fault in YAML that has no file, since it is embedded in a string.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct EmbeddedFault {
+    line: usize,
+    cause: String,
+}
+
+impl std::fmt::Display for EmbeddedFault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "line {}: {}", self.line, self.cause)
+    }
+}
+
+impl From<EmbeddedFault> for String {
+    fn from(fault: EmbeddedFault) -> Self {
+        fault.to_string()
+    }
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Fault {
+    pub(super) kind: Kind,
     cause: String,
     help: Option<&'static str>,
     span: Range<usize>,
@@ -20,7 +47,7 @@ pub(super) struct Fault {
 
 impl Fault {
     pub(super) fn new(cause: impl Into<String>, span: &Span) -> Self {
-        Self { cause: cause.into(), help: None, span: span.byte_range().unwrap_or_default(), lapse: None }
+        Self { cause: cause.into(), help: None, span: span.byte_range().unwrap_or_default(), ..Self::default() }
     }
 
     pub(super) fn start(&self) -> usize {
@@ -37,7 +64,7 @@ impl Fault {
 
     pub(super) fn too_many_values(limit: usize) -> Self {
         let cause = format!("over the limit of {limit} values");
-        Self { cause, help: Some(SPLIT), span: 0..0, lapse: None }
+        Self { kind: Kind::TooLarge, cause, ..Self::default() }
     }
 
     pub(super) fn control_character(text: &str, at: usize) -> Self {
@@ -51,7 +78,7 @@ impl Fault {
             cause: format!("the control character U+{byte:04X} is not allowed"),
             help: Some(help),
             span: at..at,
-            lapse: None,
+            ..Self::default()
         }
     }
 
@@ -68,20 +95,25 @@ impl Fault {
         Self { span: tab.map_or(self.span, |at| at..at), ..self }
     }
 
-    /// One line about a fault in `text`, for YAML that has no file.
-    pub(super) fn describe(&self, text: &str) -> String {
+    pub(super) fn embedded_in(self, text: &str) -> EmbeddedFault {
         let line = 1 + text.bytes().take(self.span.start).filter(|byte| *byte == b'\n').count();
-        format!("line {line}: {}", self.cause)
+        EmbeddedFault { line, cause: self.cause }
+    }
+
+    /// The likely reason behind the parser's complaint, if `text` shows one.
+    pub(super) fn explained(self, text: &str) -> Self {
+        conflict(text).or_else(|| self.pasted(text)).or_else(|| self.template(text)).unwrap_or(self)
     }
 
     pub(super) fn diagnose(self, document: &Document) -> Diagnostic {
         // No line is to blame, and the first may be all of the document.
-        if self.help == Some(SPLIT) {
+        if self.kind == Kind::TooLarge {
             let message = format!("the document from line {} on is {}", document.first_line, self.cause);
-            return Diagnostic::error("document-too-large", message).in_file(document.file.clone()).with_help(SPLIT);
+            return Diagnostic::error("document-too-large", message)
+                .in_file(document.file.clone())
+                .with_help("split it into several documents");
         }
-        let text = &document.text;
-        let fault = conflict(text).or_else(|| self.pasted(text)).or_else(|| self.template(text)).unwrap_or(self);
+        let fault = self.explained(&document.text);
         // A fault at the very end is shown on the last line that holds something.
         let last = document.text.trim_end().len();
         let place = document.place(fault.span.start.min(last)..fault.span.end.min(last));
@@ -94,14 +126,19 @@ impl Fault {
         let (before, failing) = reached.fold((None, None), |(_, last), line| (last, Some(line)));
         if let Some((start, _)) = failing.filter(|(_, line)| line.starts_with("```")) {
             let help = Some("remove the lines of backticks");
-            return Some(Self { cause: "this is a Markdown fence".into(), help, span: start..start + 3, lapse: None });
+            return Some(Self {
+                cause: "this is a Markdown fence".into(),
+                help,
+                span: start..start + 3,
+                ..Self::default()
+            });
         }
         let at = before.into_iter().chain(failing).find_map(|(start, line)| {
             let (key, value) = line.split_once(':')?;
             (value.starts_with('\u{a0}') && !key.contains(['#', '"', '\''])).then_some(start + key.len() + 1)
         })?;
         let cause = "a no-break space (U+00A0) follows this `:`".into();
-        Some(Self { cause, help: Some("replace it with a plain space"), span: at..at + 2, lapse: None })
+        Some(Self { cause, help: Some("replace it with a plain space"), span: at..at + 2, ..Self::default() })
     }
 
     /// A `{{` is the likely cause if it is on the failing line, or opens an earlier one as `{{- if }}` does.
@@ -114,14 +151,16 @@ impl Fault {
         let (lead, action) = line.split_at_checked(line.find("{{")?)?;
         let span = start + lead.len()..start + lead.len() + action.find("}}").map_or(2, |end| end + 2);
         let quoted = lead.matches(['"', '\'']).count() % 2 == 1;
-        let (cause, help) = if is_go_template(action) && (!quoted || action.contains('"')) {
-            (super::UNRENDERED, "render it first: `helm template . | kyverno-rs apply POLICIES -r -`")
+        let (kind, cause, help) = if is_go_template(action) && (!quoted || action.contains('"')) {
+            let help = "render it first: `helm template . | kyverno-rs apply POLICIES -r -`";
+            (Kind::Unrendered, "this is a template that has not been rendered", help)
         } else if lead.trim_end().ends_with([':', '-', '[', ',']) && !quoted {
-            ("a value that starts with `{{` reads as a map", "put the value in quotes, or render the template first")
+            let help = "put the value in quotes, or render the template first";
+            (Kind::Other, "a value that starts with `{{` reads as a map", help)
         } else {
             return None;
         };
-        Some(Self { cause: cause.into(), help: Some(help), span, lapse: None })
+        Some(Self { kind, cause: cause.into(), help: Some(help), span, lapse: None })
     }
 }
 
@@ -137,7 +176,7 @@ fn is_go_template(action: &str) -> bool {
 fn conflict(text: &str) -> Option<Fault> {
     let (start, _) = lines(text).find(|(_, line)| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>"))?;
     let help = Some("finish the merge, and remove the markers");
-    Some(Fault { cause: "this is a merge conflict marker".into(), help, span: start..start + 7, lapse: None })
+    Some(Fault { cause: "this is a merge conflict marker".into(), help, span: start..start + 7, ..Fault::default() })
 }
 
 /// Each line with its byte offset.
@@ -185,6 +224,6 @@ impl From<ScanError> for Fault {
             _ => (error.info(), None),
         };
         let at = error.marker().byte_offset().unwrap_or_default();
-        Self { cause, help, span: at..at, lapse }
+        Self { cause, help, span: at..at, lapse, kind: Kind::Other }
     }
 }

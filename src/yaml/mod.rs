@@ -24,16 +24,13 @@ pub(crate) use encoding::Mark;
 pub(crate) use inside::locate_in_text;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate};
-pub(crate) use parse::{parse, parse_str, parse_template};
+pub(crate) use parse::{is_unrendered, parse, parse_str, parse_template};
 pub(crate) use split::Splitter;
 #[cfg(fuzzing)]
 pub(crate) use split::split_in_chunks;
 
 /// The byte order mark. It may open any document, since `cat` leaves one in the middle of a stream.
 const BOM: &str = "\u{feff}";
-
-/// The cause given for a document that fails to parse because it is a Go template.
-pub(crate) const UNRENDERED: &str = "this is a template that has not been rendered";
 
 /// What the fast reader and the general one make of a document, if the fast one takes it.
 #[cfg(fuzzing)]

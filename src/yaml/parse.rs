@@ -4,7 +4,7 @@ use std::vec::Drain;
 
 use granit_parser::Span;
 
-use super::fault::Fault;
+use super::fault::{EmbeddedFault, Fault, Kind};
 use super::locate::Spot;
 use super::tree::{self, Context, Node};
 use super::{BOM, count, plain};
@@ -14,6 +14,11 @@ use crate::value::{Map, Str, Value};
 /// The value of a document. One that is empty, or holds only comments, is null.
 pub(crate) fn parse(document: &Document) -> Result<Value, Diagnostic> {
     from_text(&document.text).map_err(|fault| fault.diagnose(document))
+}
+
+/// Whether the document fails to parse because it is a Go template.
+pub(crate) fn is_unrendered(document: &Document) -> bool {
+    from_text(&document.text).is_err_and(|fault| fault.explained(&document.text).kind == Kind::Unrendered)
 }
 
 pub(super) fn from_text(text: &str) -> Result<Value, Fault> {
@@ -32,12 +37,12 @@ pub(crate) fn parse_template(document: &Document) -> Result<Value, Diagnostic> {
 }
 
 /// The value of YAML that is embedded in a string. As upstream, all but the first document is ignored.
-pub(crate) fn parse_str(text: &str) -> Result<Value, String> {
-    count::check(text).map_err(|fault| fault.describe(text))?;
+pub(crate) fn parse_str(text: &str) -> Result<Value, EmbeddedFault> {
+    count::check(text).map_err(|fault| fault.embedded_in(text))?;
     if let Some(value) = plain::read(text) {
         return Ok(value);
     }
-    tree::read(text, Context::Embedded).map(Option::unwrap_or_default).map_err(|fault| fault.describe(text))
+    tree::read(text, Context::Embedded).map(Option::unwrap_or_default).map_err(|fault| fault.embedded_in(text))
 }
 
 /// A JSON parser is several times faster. What it refuses may still be YAML, whose errors also say more.

@@ -59,9 +59,9 @@ fn integer(text: &str) -> Option<Value> {
     Some(i64::try_from(number).map_or(Value::Float(number as f64), Value::Int))
 }
 
-/// The value of a scalar tagged `!!name`. Under a tag that kubectl does not know, it is a string.
-pub(super) fn tagged(name: &str, text: &str) -> Result<Value, String> {
-    let value = match name {
+/// The value of a scalar tagged `!!name`, if it is one. Under a tag that kubectl does not know, it is a string.
+pub(super) fn tagged(name: &str, text: &str) -> Option<Value> {
+    match name {
         "null" => resolve(text).filter(Value::is_null),
         "bool" => resolve(text).filter(|value| value.as_bool().is_some()),
         "int" => integer(&text.replace('_', "")),
@@ -71,8 +71,7 @@ pub(super) fn tagged(name: &str, text: &str) -> Result<Value, String> {
             bytes.ok().map(|bytes| String::from_utf8_lossy(&bytes).as_ref().into())
         }
         _ => Some(text.into()),
-    };
-    value.ok_or_else(|| format!("this value is not a valid `!!{name}`"))
+    }
 }
 
 /// The string that a scalar becomes when it is a key, since JSON has no other keys.

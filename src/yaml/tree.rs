@@ -193,7 +193,8 @@ impl<'text, N: Node> Reader<'text, N> {
             None => Ok(text.into()),
             Some(tag) => {
                 let name = tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default();
-                scalar::tagged(&name, text).map_err(|cause| Fault::new(cause, span))
+                scalar::tagged(&name, text)
+                    .ok_or_else(|| Fault::new(format!("this value is not a valid `!!{name}`"), span))
             }
         }
     }

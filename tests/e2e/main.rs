@@ -15,6 +15,7 @@ mod cluster_state;
 mod compare;
 mod create;
 mod dependencies;
+mod engine;
 mod exceptions;
 mod explain;
 mod faults;

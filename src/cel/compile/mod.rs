@@ -252,4 +252,8 @@ impl Host for Nothing {
     fn now(&self) -> jiff::Timestamp {
         jiff::Timestamp::UNIX_EPOCH
     }
+
+    fn seed(&self) -> u64 {
+        0
+    }
 }

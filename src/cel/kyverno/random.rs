@@ -13,7 +13,7 @@ functions! {
 
 fn random(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let pattern = if arguments.is_empty() { "[0-9a-z]{8}" } else { first_text(arguments, call)? };
-    let text = random_text::matching(pattern).map_err(Error::failed)?;
+    let text = random_text::matching(pattern, call.host.seed()).map_err(Error::failed)?;
     call.charge(text.len())?;
     Ok(text.into())
 }

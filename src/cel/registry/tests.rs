@@ -50,6 +50,10 @@ impl Host for World {
         jiff::Timestamp::UNIX_EPOCH
     }
 
+    fn seed(&self) -> u64 {
+        fastrand::u64(..)
+    }
+
     fn policy_namespace(&self) -> &str {
         self.namespace
     }

@@ -4,13 +4,18 @@ use super::Frame;
 use crate::cel::{Collection, Error, Host};
 use crate::cluster::ListQuery;
 use crate::engine::{global_context, rbac};
+use crate::jmespath::Root;
 use crate::kube::selector::Selector;
 use crate::kube::{Identity, split_api_version};
 use crate::value::{Str, Value, object};
 
 impl Host for Frame<'_> {
     fn now(&self) -> jiff::Timestamp {
-        self.request.trigger.settings.now
+        self.request.trigger.now()
+    }
+
+    fn seed(&self) -> u64 {
+        self.request.trigger.seed()
     }
 
     fn policy_namespace(&self) -> &str {

@@ -271,4 +271,8 @@ impl Root for Variables<'_> {
     fn now(&self) -> jiff::Timestamp {
         self.scope.request.trigger.now()
     }
+
+    fn seed(&self) -> u64 {
+        self.scope.request.trigger.seed()
+    }
 }

@@ -14,5 +14,5 @@ fn random(arguments: &Arguments<'_>) -> Returned {
     if pattern.is_empty() {
         return Err(Error::failed("no pattern provided"));
     }
-    random_text::matching(pattern).map(Into::into).map_err(Error::Failed)
+    random_text::matching(pattern, arguments.evaluator.root.seed()).map(Into::into).map_err(Error::failed)
 }

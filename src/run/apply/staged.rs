@@ -86,6 +86,5 @@ fn is_template(name: &Path, real: &Path, loader: &Loader) -> bool {
     let files = loader.discover(&[name.to_owned()]).files;
     let mut documents =
         files.iter().flat_map(Source::documents).flatten().filter(|document| document.text.contains("{{"));
-    is_in_chart(real)
-        || documents.any(|document| yaml::parse(&document).is_err_and(|problem| problem.message == yaml::UNRENDERED))
+    is_in_chart(real) || documents.any(|document| yaml::is_unrendered(&document))
 }

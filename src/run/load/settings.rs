@@ -12,8 +12,8 @@ pub(crate) const DEFAULT_NAMESPACE: &str = "default";
 
 /// The settings of a run that starts now, before any flag has changed them.
 pub(crate) fn starting_now(values: Values, answers: Answers, user: Option<User>) -> Settings {
-    let now = jiff::Timestamp::now();
-    Settings { values, answers, user, namespace: DEFAULT_NAMESPACE.into(), audit_warn: false, now }
+    let (now, seed) = (jiff::Timestamp::now(), || fastrand::u64(..));
+    Settings { values, answers, user, namespace: DEFAULT_NAMESPACE.into(), audit_warn: false, now, seed }
 }
 
 /// The flags that `apply` and `compare` make their settings from.

@@ -121,7 +121,7 @@ fn aliases_cannot_multiply_without_end() {
 fn embedded_yaml_is_its_first_document() {
     assert_eq!(parse_str("a: |\n  x").unwrap().to_json(), r#"{"a":"x"}"#);
     assert_eq!(parse_str("- on\n---\n[").unwrap().to_json(), "[true]");
-    assert_eq!(parse_str("a: 1\nb: 'x"), Err("line 2: this quote is never closed".into()));
+    assert_eq!(parse_str("a: 1\nb: 'x").unwrap_err().to_string(), "line 2: this quote is never closed");
 }
 
 #[test]
