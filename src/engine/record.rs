@@ -163,3 +163,42 @@ impl Recorder<'_> {
         digest.version()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Answers, Settings, User, Values};
+    use crate::plan::Plan;
+    use crate::source::{Document, Origin};
+
+    fn shared_version(context: &str, user: &str) -> u64 {
+        let (origin, read) = (Origin::of(Arc::new(Document::whole("file", ""))), crate::yaml::parse_str);
+        let settings = Settings {
+            values: Values::default(),
+            answers: Answers::from_file(&read(&format!("spec: {{{context}}}")).unwrap(), &origin).unwrap().0,
+            user: Some(User::from_file(&read(user).unwrap(), &origin).unwrap()),
+            namespace: "default".into(),
+            audit_warn: false,
+            now: jiff::Timestamp::UNIX_EPOCH,
+            seed: || 0,
+        };
+        let (plan, snapshot) =
+            (Plan::new(Vec::new(), Vec::new()), settings.snapshot(Vec::<Resource>::new(), &|_| Vec::new()));
+        Engine::new(&plan, &settings, &snapshot).conditions().shared.version().unwrap()
+    }
+
+    #[test]
+    fn each_answer_and_the_user_are_conditions_of_a_record() {
+        let image = "registry: r, repository: p, resolvedImage: a, image: a";
+        for (context, user) in [
+            ("apiCallResponses: [{urlPath: /a, response: {body: WORD}}]", "{}"),
+            ("globalContextEntries: [{name: a, data: {}, fieldPath: WORD}]", "{}"),
+            (&format!("images: [{{{image}, tag: WORD}}]"), "{}"),
+            ("", "roles: [WORD]"),
+        ] {
+            let version = |word| shared_version(&context.replace("WORD", word), &user.replace("WORD", word));
+            assert_eq!(version("one"), version("one"));
+            assert_ne!(version("one"), version("two"), "{context}{user}");
+        }
+    }
+}
