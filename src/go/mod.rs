@@ -9,3 +9,8 @@ pub(crate) mod regex;
 pub(crate) mod time;
 pub(crate) mod url;
 pub(crate) mod version_range;
+
+/// The digits that open `text`, and the rest.
+pub(crate) fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}

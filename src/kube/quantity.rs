@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use crate::go::split_digits;
+
 const NANOS_PER_UNIT: i128 = 1_000_000_000;
 const NANO_DIGITS: i64 = 9;
 /// The first amount that has too many digits to be kept exactly.
@@ -178,10 +180,6 @@ fn split_number(text: &str) -> (&str, &str, &str) {
     let (whole, rest) = split_digits(text.strip_prefix(['-', '+']).unwrap_or(text));
     let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
     (whole, fraction, suffix)
-}
-
-pub(crate) fn split_digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
 fn digit_values(digits: &str) -> impl DoubleEndedIterator<Item = i128> {

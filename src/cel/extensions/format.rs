@@ -7,7 +7,7 @@ use super::strings::short_escape;
 use crate::cel::function::{Call, functions};
 use crate::cel::standard::{to_text, unix_nanos};
 use crate::cel::{Error, Val};
-use crate::kube::quantity::split_digits;
+use crate::go::split_digits;
 use crate::value::{MAX_DEPTH, format_float};
 
 functions! {

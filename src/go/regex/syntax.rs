@@ -3,7 +3,7 @@
 use regex_syntax::hir::{Capture, Class, ClassUnicode, ClassUnicodeRange, Dot, Hir, Look, Repetition};
 
 use super::class;
-use crate::kube::quantity::split_digits;
+use crate::go::split_digits;
 use crate::value::Str;
 
 /// Go's limit on a counted repetition, and on the product of nested ones.
