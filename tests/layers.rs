@@ -135,6 +135,28 @@ fn only_the_top_layers_reach_outside() {
     assert_none(|source| if IMPURE.contains(&source.module()) { Vec::new() } else { source.impurities(&calls) });
 }
 
+/// The files that read the operations of a JSON patch, which is a free-form body.
+const FREE_FORM_READERS: &[&str] = &["policy/check/json_patch.rs", "lint/classic.rs"];
+/// The keys that they may read.
+const FREE_FORM_KEYS: &[&str] = &["op", "path", "from"];
+
+#[test]
+fn only_the_model_knows_the_fields_of_a_policy() {
+    let by_name = Regex::new(r#"\.(field|get)\("([^"]*)"\)|\bof_keys\(|\.child\(""#).unwrap();
+    let of_written = Regex::new(r"\.written\(\)\s*\.(field|get|at)\(").unwrap();
+    assert_none(|source| {
+        if source.name.starts_with("policy/model/") {
+            return Vec::new();
+        }
+        let reads_policies = ["policy", "plan", "lint"].contains(&source.module());
+        let is_free_form =
+            |key: &str| FREE_FORM_READERS.contains(&source.name.as_str()) && FREE_FORM_KEYS.contains(&key);
+        let named = by_name.captures_iter(&source.code).filter(|_| reads_policies);
+        let named = named.filter(|found| !found.get(2).is_some_and(|key| is_free_form(key.as_str())));
+        named.chain(of_written.captures_iter(&source.code)).map(|found| found[0].to_owned()).collect()
+    });
+}
+
 #[test]
 fn faults_are_found_however_they_are_written() {
     let source = Source::new(

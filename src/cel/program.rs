@@ -60,11 +60,17 @@ pub(crate) struct CompileError {
     /// In bytes of the text.
     pub(crate) span: Range<usize>,
     pub(crate) help: Option<String>,
+    /// Whether the cause is a variable that is not declared.
+    pub(crate) names_variable: bool,
 }
 
 impl CompileError {
     pub(super) fn new(message: impl Into<String>, span: Range<usize>) -> Self {
-        Self { message: message.into(), span, help: None }
+        Self { message: message.into(), span, help: None, names_variable: false }
+    }
+
+    pub(super) fn or_help(self, help: &str) -> Self {
+        Self { help: self.help.or_else(|| Some(help.to_owned())), ..self }
     }
 }
 

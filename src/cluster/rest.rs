@@ -45,7 +45,8 @@ impl Client<'_> {
     }
 
     fn get_list(&self, all: ListQuery<'_>, query: &str) -> Result<Value, Error> {
-        let labels = Selector::parse(&parameter(query, "labelSelector")?).map_err(Error::Invalid)?;
+        let labels =
+            Selector::parse(&parameter(query, "labelSelector")?).map_err(|cause| Error::Invalid(cause.to_string()))?;
         let fields = FieldSelector::parse(&parameter(query, "fieldSelector")?)?;
         let (limit, start) = (count(query, "limit")?, count(query, "continue")?);
         let mut items = self.list(&ListQuery { labels: Some(&labels), fields: Some(&fields), ..all });

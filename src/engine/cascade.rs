@@ -46,7 +46,7 @@ impl Processed {
     ) -> Vec<&'a Arc<PolicyInfo>> {
         let object = ObjectVersion(Identity::of(object), Version::of(object));
         let pair =
-            |policy: &PolicyInfo| (PolicyVersion(policy.key.clone(), Version::of(&policy.value)), object.clone());
+            |policy: &PolicyInfo| (PolicyVersion(policy.key.clone(), Version::of(policy.written())), object.clone());
         let fresh = policies.map(|policy| (policy, pair(policy))).filter(|(_, pair)| !self.0.contains(pair));
         let (policies, pairs): (Vec<_>, Vec<_>) = fresh.unzip();
         self.0.extend(pairs);

@@ -18,10 +18,9 @@ pub(crate) struct Explain(pub(crate) String);
 
 impl Explain {
     pub(crate) fn covers(&self, rule: &RuleInfo) -> bool {
-        let written = rule.policy.value.at(&rule.path).map_or("", |written| written.field("name").text());
         [&rule.policy.key, &rule.policy.name].into_iter().any(|policy| {
             let is_rule = |name: &str| matches(&self.0, &format!("{policy}/{name}"));
-            matches(&self.0, policy) || is_rule(&rule.name) || is_rule(written)
+            matches(&self.0, policy) || is_rule(&rule.name) || is_rule(rule.authored_name())
         })
     }
 }

@@ -5,6 +5,7 @@ use super::trigger::Trigger;
 use crate::jmespath::Expression;
 use crate::kube::image::Image;
 use crate::kube::pod_spec_keys;
+use crate::policy::model::{ImageExtractor, List};
 use crate::value::{Map, Path, Str, Value, object};
 
 /// Reads images from maps that hold one under `value`.
@@ -30,12 +31,20 @@ pub(super) fn of_containers(object: &Value) -> Result<Map, RuleError> {
 }
 
 /// The images that a rule's `imageExtractors` for this kind find, by extractor name.
-pub(super) fn of_extractors(object: &Value, extractors: &[Value], trigger: &Trigger<'_>) -> Result<Map, RuleError> {
+pub(super) fn of_extractors(
+    object: &Value,
+    extractors: &List<ImageExtractor>,
+    trigger: &Trigger<'_>,
+) -> Result<Map, RuleError> {
     by_extractors(object, extractors, trigger).map(|found| grouped(&found))
 }
 
 /// The images to verify. Extractors, if there are any, take the place of the containers.
-pub(super) fn find(object: &Value, extractors: &[Value], trigger: &Trigger<'_>) -> Result<Vec<Found>, RuleError> {
+pub(super) fn find(
+    object: &Value,
+    extractors: &List<ImageExtractor>,
+    trigger: &Trigger<'_>,
+) -> Result<Vec<Found>, RuleError> {
     if extractors.is_empty() { in_containers(object) } else { by_extractors(object, extractors, trigger) }
 }
 
@@ -50,21 +59,27 @@ fn in_containers(object: &Value) -> Result<Vec<Found>, RuleError> {
     Ok(found)
 }
 
-fn by_extractors(object: &Value, extractors: &[Value], trigger: &Trigger<'_>) -> Result<Vec<Found>, RuleError> {
+fn by_extractors(
+    object: &Value,
+    extractors: &List<ImageExtractor>,
+    trigger: &Trigger<'_>,
+) -> Result<Vec<Found>, RuleError> {
     let mut found = Vec::new();
     for config in extractors {
-        let text = |key: &str| Some(config.field(key).text()).filter(|text| !text.is_empty());
-        let mut fields: Vec<&str> =
-            config.field("path").text().split('/').map(str::trim).filter(|field| !field.is_empty()).collect();
-        let value = text("value").or_else(|| fields.pop()).unwrap_or_default();
+        let mut fields: Vec<&str> = config.route.split('/').map(str::trim).filter(|field| !field.is_empty()).collect();
+        let value = filled(&config.image_field).or_else(|| fields.pop()).unwrap_or_default();
         let parse =
             |query: &str| Expression::parse(query).map_err(|error| format!("invalid jmespath {query}: {error}"));
-        let rewrite = text("jmesPath").map(parse).transpose()?.map(|expression| (expression, trigger));
+        let rewrite = filled(&config.query).map(parse).transpose()?.map(|expression| (expression, trigger));
         let extractor =
-            Extractor { group: text("name").unwrap_or("custom"), key: config.field("key").text(), value, rewrite };
+            Extractor { group: filled(&config.name).unwrap_or("custom"), key: &config.key_field, value, rewrite };
         extractor.collect(object, &fields, &Path::root(), &mut found)?;
     }
     Ok(found)
+}
+
+fn filled(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
 }
 
 fn grouped(found: &[Found]) -> Map {

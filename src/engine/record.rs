@@ -48,7 +48,9 @@ impl Engine<'_> {
         let mut shared = self.snapshot.digest_of_definitions();
         shared.add_value(self.settings.user.as_ref().map_or(&Value::Null, |user| &user.fields));
         self.settings.answers.written.iter().for_each(|list| shared.add_value(list));
-        let fleeting = self.plan.policies().filter(|policy| is_fleeting(policy));
+        let timed = self.plan.policies().filter(|policy| Digest::of([&*policy.model.object.spec]).version().is_none());
+        // Targets are chosen from the whole cluster state.
+        let fleeting = timed.chain(self.plan.rules().filter(|rule| rule.has_targets()).map(|rule| &rule.policy));
         Conditions { shared, fleeting: fleeting.map(|policy| Arc::as_ptr(policy).addr()).collect() }
     }
 
@@ -72,14 +74,6 @@ impl Engine<'_> {
         record.pairs.retain(|_, pair| std::mem::take(&mut pair.is_used));
         outcome
     }
-}
-
-/// It reads the clock, or it has targets, which are chosen from the whole cluster state.
-fn is_fleeting(policy: &PolicyInfo) -> bool {
-    let spec = policy.value.field("spec");
-    Digest::of([spec]).version().is_none()
-        || !spec.field("targetMatchConstraints").is_null()
-        || spec.field("rules").items().iter().any(|rule| !rule.field("mutate").field("targets").is_null())
 }
 
 /// Follows one resource through the pipeline.
@@ -154,11 +148,12 @@ impl Recorder<'_> {
         if let Some(own) = values.for_rule(&policy.name, name) {
             digest.add_map(own);
         }
-        let exceptions = rule.exceptions.candidates(trigger.identity).into_iter().map(|exception| &exception.source);
-        for Resource { value, origin } in exceptions.chain(rule.bindings.iter().map(|binding| &binding.source)) {
+        let exceptions = rule.exceptions.candidates(trigger.identity).into_iter().map(|exception| &exception.info);
+        for info in exceptions.chain(rule.bindings.iter().map(|binding| &binding.info)) {
             // A notice may point into it.
-            digest.add((&origin.document.file, origin.document.first_line, origin.document.text.len()));
-            digest.add_value(value);
+            let document = &info.origin.document;
+            digest.add((&document.file, document.first_line, document.text.len()));
+            digest.add_value(info.written());
         }
         digest.version()
     }

@@ -3,11 +3,12 @@
 use super::request::Request;
 use super::selection_trace::note_clause;
 use super::settings::User;
-use crate::kube::selector::Selector;
+use crate::kube::selector::{InvalidSelector, Selector};
 use crate::kube::wildcard::matches;
 use crate::plan::Exception;
 use crate::plan::classic::{Clause, FailureAction, Filter, Rule};
 use crate::policy::PolicyInfo;
+use crate::policy::model::Subject;
 use crate::value::{Str, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +65,7 @@ fn any_matches(patterns: &[Str], text: &str) -> bool {
     patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, text))
 }
 
-pub(super) fn selects(selector: Option<&Result<Selector, String>>, labels: &Value) -> bool {
+pub(super) fn selects(selector: Option<&Result<Selector, InvalidSelector>>, labels: &Value) -> bool {
     selector.is_none_or(|selector| selector.as_ref().is_ok_and(|selector| selector.matches(labels)))
 }
 
@@ -121,18 +122,16 @@ fn check_user(filter: &Filter, user: Option<&User>) -> Result<(), &'static str> 
                 user.fields.field(key).items().iter().any(|role| wanted.iter().any(|name| name == role.text()))
             })
     };
-    let is_subject = |subject: &Value, user: &User| {
-        let name = subject.field("name").text();
-        match subject.field("kind").text() {
-            "ServiceAccount" => {
-                matches(&format!("system:serviceaccount:{}:{name}", subject.field("namespace").text()), user.name())
-            }
+    let is_subject = |subject: &Subject, user: &User| {
+        let name = &*subject.name;
+        match &*subject.kind {
+            "ServiceAccount" => matches(&format!("system:serviceaccount:{}:{name}", subject.namespace), user.name()),
             "Group" => user.groups().iter().any(|group| matches(name, group.text())),
             "User" => matches(name, user.name()),
             _ => false,
         }
     };
-    let subjects = filter.subjects.items();
+    let subjects = &filter.subjects;
     require(has_one_of(&filter.roles, "roles"), "roles")?;
     require(has_one_of(&filter.cluster_roles, "clusterRoles"), "clusterRoles")?;
     require(

@@ -4,18 +4,19 @@ use super::explanation::shown;
 use super::request::Request;
 use super::selection::{Purpose, objection};
 use crate::plan::classic::Clause;
+use crate::policy::model::Sited;
 use crate::value::Value;
 
 /// Notes each filter up to the one that decides.
 pub(super) fn note_clause(title: &str, clause: &Clause, request: &Request<'_>, purpose: Purpose) {
     for (index, filter) in clause.filters.iter().enumerate() {
-        let place = clause.group.map_or(title.to_owned(), |group| format!("{title}.{group}[{index}]"));
+        let place = clause.group.as_ref().map_or(title.to_owned(), |group| format!("{title}.{group}[{index}]"));
         let unmet = objection(filter, request, purpose);
         request.trigger.trace.note(|| match unmet {
-            None => format!("{place}: holds: {}", shown(&filter.source)),
+            None => format!("{place}: holds: {}", shown(filter.source.written())),
             Some("") => format!("{place}: names no resource, and the request has no user"),
             Some(key) => {
-                let wanted = filter.source.get(key).unwrap_or(filter.source.field("resources").field(key));
+                let wanted = filter.source.wanted(key);
                 format!("{place}: `{key}` wants {}, found {}", shown(wanted), shown(&actual(key, request)))
             }
         });

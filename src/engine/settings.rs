@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Answers;
 use crate::cluster::{Existing, Snapshot};
 use crate::kube::{Identity, Resource};
-use crate::policy::schema;
+use crate::policy::model::check_structure;
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Map, Str, Value, object};
 
@@ -63,7 +63,7 @@ pub(crate) fn decode_file(document: &Value, origin: &Origin, kind: &str) -> Resu
     if value.field("metadata").field("name").is_null() {
         value.set(&["metadata", "name"], "unnamed".into());
     }
-    let problems = schema::check(&Resource { value, origin: origin.clone() }).unwrap_or_default();
+    let problems = check_structure(&value).unwrap_or_default().placed(origin);
     if problems.is_empty() { Ok(crate::schema::respelt(document, CLI_VERSION, kind)) } else { Err(problems) }
 }
 

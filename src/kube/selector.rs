@@ -22,19 +22,29 @@ enum Requirement {
     Wildcard { key: Str, value: Str },
 }
 
+/// Why the API server would refuse a selector.
+#[derive(Debug)]
+pub(crate) struct InvalidSelector(String);
+
+impl std::fmt::Display for InvalidSelector {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
 impl Selector {
     /// Reads a `LabelSelector`. Null reads as the empty selector.
-    pub(crate) fn from_value(selector: &Value) -> Result<Self, String> {
+    pub(crate) fn from_value(selector: &Value) -> Result<Self, InvalidSelector> {
         Self::read(selector, false)
     }
 
     /// Reads a selector of a Kyverno `match` or `exclude`, where `matchLabels` may hold `*` and `?`.
-    pub(crate) fn from_value_with_wildcards(selector: &Value) -> Result<Self, String> {
+    pub(crate) fn from_value_with_wildcards(selector: &Value) -> Result<Self, InvalidSelector> {
         Self::read(selector, true)
     }
 
     /// Reads text such as `app=web,tier notin (a, b),!canary`.
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str) -> Result<Self, InvalidSelector> {
         if text.trim().is_empty() {
             return Ok(Self::default());
         }
@@ -46,7 +56,7 @@ impl Selector {
         terms.map(|term| Requirement::parse(term.trim())).collect::<Result<_, _>>().map(Self)
     }
 
-    fn read(selector: &Value, wildcards: bool) -> Result<Self, String> {
+    fn read(selector: &Value, wildcards: bool) -> Result<Self, InvalidSelector> {
         check_fields(selector, "selector", &["matchLabels", "matchExpressions"])?;
         let mut requirements = Vec::new();
         for (key, value) in typed(selector.field("matchLabels"), "matchLabels", "object")?.entries() {
@@ -73,7 +83,7 @@ impl Selector {
 }
 
 impl Requirement {
-    fn parse(term: &str) -> Result<Self, String> {
+    fn parse(term: &str) -> Result<Self, InvalidSelector> {
         if let Some(key) = term.strip_prefix('!') {
             return label_key(key.trim()).map(Self::DoesNotExist);
         }
@@ -82,8 +92,10 @@ impl Requirement {
         let key = label_key(key)?;
         let mut operators = ["==", "=", "!=", "in", "notin", ">", "<"].into_iter();
         let found = operators.find_map(|operator| Some((operator, rest.trim().strip_prefix(operator)?.trim())));
-        let invalid = || format!("invalid selector `{term}`: write `key`, `!key`, `key=value` or `key in (a, b)`");
-        let set = |text: &str| -> Result<Vec<Str>, String> {
+        let invalid = || {
+            InvalidSelector(format!("invalid selector `{term}`: write `key`, `!key`, `key=value` or `key in (a, b)`"))
+        };
+        let set = |text: &str| -> Result<Vec<Str>, InvalidSelector> {
             let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).ok_or_else(invalid)?;
             inside.split(',').map(|value| label_value(value.trim())).collect()
         };
@@ -99,7 +111,7 @@ impl Requirement {
         })
     }
 
-    fn read(expression: &Value) -> Result<Self, String> {
+    fn read(expression: &Value) -> Result<Self, InvalidSelector> {
         check_fields(expression, "matchExpressions[]", &["key", "operator", "values"])?;
         let key = label_key(typed(expression.field("key"), "key", "string")?.text())?;
         let values = typed(expression.field("values"), "values", "array")?.items().iter();
@@ -110,11 +122,15 @@ impl Requirement {
             ("NotIn", false) => Ok(Self::NotIn(key, values)),
             ("Exists", true) => Ok(Self::Exists(key)),
             ("DoesNotExist", true) => Ok(Self::DoesNotExist(key)),
-            (operator @ ("In" | "NotIn"), true) => Err(format!("operator `{operator}` needs at least one value")),
-            (operator @ ("Exists" | "DoesNotExist"), false) => Err(format!("operator `{operator}` takes no values")),
-            (operator, _) => {
-                Err(format!("unknown selector operator `{operator}`: use `In`, `NotIn`, `Exists` or `DoesNotExist`"))
+            (operator @ ("In" | "NotIn"), true) => {
+                Err(InvalidSelector(format!("operator `{operator}` needs at least one value")))
             }
+            (operator @ ("Exists" | "DoesNotExist"), false) => {
+                Err(InvalidSelector(format!("operator `{operator}` takes no values")))
+            }
+            (operator, _) => Err(InvalidSelector(format!(
+                "unknown selector operator `{operator}`: use `In`, `NotIn`, `Exists` or `DoesNotExist`"
+            ))),
         }
     }
 
@@ -141,29 +157,35 @@ impl Requirement {
 }
 
 /// Passes a value that is null or of the wanted JSON type.
-fn typed<'a>(value: &'a Value, name: &str, wanted: &str) -> Result<&'a Value, String> {
+fn typed<'a>(value: &'a Value, name: &str, wanted: &str) -> Result<&'a Value, InvalidSelector> {
     if value.is_null() || value.type_name() == wanted {
         return Ok(value);
     }
-    Err(format!("`{name}` must be of type {wanted}, not {}", value.type_name()))
+    Err(InvalidSelector(format!("`{name}` must be of type {wanted}, not {}", value.type_name())))
 }
 
-fn check_fields(value: &Value, name: &str, known: &[&str]) -> Result<(), String> {
+fn check_fields(value: &Value, name: &str, known: &[&str]) -> Result<(), InvalidSelector> {
     match typed(value, name, "object")?.entries().iter().find(|(key, _)| !known.contains(&key.as_str())) {
-        Some((key, _)) => Err(format!("unknown field `{key}` in `{name}`: use `{}`", known.join("`, `"))),
+        Some((key, _)) => {
+            Err(InvalidSelector(format!("unknown field `{key}` in `{name}`: use `{}`", known.join("`, `"))))
+        }
         None => Ok(()),
     }
 }
 
-fn label_key(key: &str) -> Result<Str, String> {
+fn label_key(key: &str) -> Result<Str, InvalidSelector> {
     if is_qualified_name(key) {
         return Ok(key.into());
     }
-    Err(format!("invalid label key `{key}`: after an optional `domain/`, {NAME_RULE}"))
+    Err(InvalidSelector(format!("invalid label key `{key}`: after an optional `domain/`, {NAME_RULE}")))
 }
 
-fn label_value(value: &str) -> Result<Str, String> {
-    if is_label_value(value) { Ok(value.into()) } else { Err(format!("invalid label value `{value}`: {NAME_RULE}")) }
+fn label_value(value: &str) -> Result<Str, InvalidSelector> {
+    if is_label_value(value) {
+        Ok(value.into())
+    } else {
+        Err(InvalidSelector(format!("invalid label value `{value}`: {NAME_RULE}")))
+    }
 }
 
 #[cfg(test)]
@@ -235,7 +257,7 @@ mod tests {
             (expression("a", "Exists", r#"["x"]"#), "operator `Exists` takes no values"),
             (expression("a", "in", r#"["x"]"#), "unknown selector operator `in`"),
         ] {
-            let error = Selector::from_value(&selector).unwrap_err();
+            let error = Selector::from_value(&selector).unwrap_err().to_string();
             assert!(error.starts_with(cause), "{error}");
         }
     }

@@ -2,29 +2,55 @@
 
 use std::ops::Range;
 
-use super::site::{Mark, Notes, Site, occurrences};
+use super::text::occurrences;
 use super::{cancelled, cel, deprecated, fields, kinds, unused};
 use crate::jmespath::{CallFault, Expression};
 use crate::kube::wildcard::has_wildcard;
 use crate::pattern::Anchor;
+use crate::policy::model::{
+    Checks, ClassicSpec, Clause, CleanupSpec, ContextEntry, DataSource, ExceptionSpec, Faults, Gate, List, Mark, Node,
+    Patches, Rule, Site, Sited,
+};
 use crate::policy::variables;
 use crate::schema::typed::Typed;
 use crate::source::spelling::nearest;
 use crate::{jmespath, yaml};
 
-/// Checks a rule, or the `spec` of a cleanup policy or an exception, which has the same parts.
-pub(super) fn rule(rule: &Site<'_>, spec: &Site<'_>, notes: &mut Notes<'_>) {
-    let object = kinds::clause(&rule.field("match"), notes);
-    kinds::clause(&rule.field("exclude"), notes);
-    cancelled::rule(rule, notes);
-    deprecated::rule(rule, notes);
-    let targets: Vec<_> = rule.field("mutate").field("targets").items().map(|one| kinds::target(&one, notes)).collect();
-    let target = if targets.is_empty() { object.clone() } else { Typed::union(targets) };
-    let names = Typed::unknown().with_member("request", fields::request(&object)).with_member("target", target.clone());
-    let misses_init = rule.field("validate").is_set() && !fields::names_init_containers(spec.value);
-    cel::classic_rule(rule, &object, misses_init, notes);
-    let scope = Scope { names, validated: object, patched: target, loops: 0, judges: false };
-    Walker { rule, misses_init, notes }.block(rule, scope);
+pub(super) fn policy(spec: &Node<ClassicSpec>, faults: &mut Faults) {
+    deprecated::settings(spec, faults);
+    let names_init_containers = fields::names_init_containers(spec.written());
+    for rule in spec.rules.iter() {
+        let object = selection(&rule.matched, &rule.excluded, faults);
+        deprecated::rule(rule, faults);
+        let targets: Vec<_> = rule.mutate.targets.iter().map(|target| kinds::target(&target.object, faults)).collect();
+        let target = if targets.is_empty() { object.clone() } else { Typed::union(targets) };
+        let misses_init = rule.validate.is_given() && !names_init_containers;
+        cel::classic_rule(rule, &object, misses_init, faults);
+        Walker { rule, misses_init, faults }.rule(rule, &Scope::of(object, target));
+    }
+}
+
+pub(super) fn cleanup(spec: &Node<CleanupSpec>, faults: &mut Faults) {
+    let object = selection(&spec.matched, &spec.excluded, faults);
+    deprecated::operators(&spec.conditions, faults);
+    let mut walker = Walker { rule: spec, misses_init: false, faults };
+    let scope = walker.context(&spec.context, &Scope::of(object.clone(), object));
+    walker.texts(&spec.conditions, &scope);
+}
+
+pub(super) fn exception(spec: &Node<ExceptionSpec>, faults: &mut Faults) {
+    let object = selection(&spec.matched, &spec.excluded, faults);
+    deprecated::operators(&spec.conditions, faults);
+    Walker { rule: spec, misses_init: false, faults }.texts(&spec.conditions, &Scope::of(object.clone(), object));
+}
+
+/// Checks a `match` and its `exclude`, and gives the type of what is matched.
+fn selection(matched: &Node<Clause>, excluded: &Node<Clause>, faults: &mut Faults) -> Typed {
+    deprecated::clause(matched, faults);
+    deprecated::clause(excluded, faults);
+    cancelled::clause(matched, excluded, faults);
+    kinds::clause(excluded, faults);
+    kinds::clause(matched, faults)
 }
 
 #[derive(Clone)]
@@ -39,73 +65,113 @@ struct Scope {
     judges: bool,
 }
 
-struct Walker<'a, 'n> {
-    rule: &'a Site<'a>,
-    misses_init: bool,
-    notes: &'a mut Notes<'n>,
+impl Scope {
+    fn of(object: Typed, target: Typed) -> Self {
+        let names =
+            Typed::unknown().with_member("request", fields::request(&object)).with_member("target", target.clone());
+        Self { names, validated: object, patched: target, loops: 0, judges: false }
+    }
 }
 
-impl Walker<'_, '_> {
-    /// A part of the rule's own structure, in which keys have their meaning.
-    fn block(&mut self, block: &Site<'_>, mut scope: Scope) {
-        for entry in block.field("context").items() {
-            unused::context_entry(&entry, self.rule, self.notes);
-            let typed = Typed::union([self.context_entry(&entry, &scope)]);
-            scope.names = scope.names.with_member(entry.field("name").text(), typed);
+struct Walker<'a> {
+    /// The rule, or the `spec` of a policy that has no rules.
+    rule: &'a dyn Sited,
+    misses_init: bool,
+    faults: &'a mut Faults,
+}
+
+impl Walker<'_> {
+    fn rule(&mut self, rule: &Node<Rule>, scope: &Scope) {
+        let scope = &self.gate(&rule.gate, scope);
+        self.texts(&rule.only(&[&rule.report_properties, &rule.image_extractors, &rule.verify_images]), scope);
+        self.texts(&rule.validate.only(&[&rule.validate.message, &rule.validate.manifests]), scope);
+        self.checks(&rule.validate.checks, scope);
+        self.patches(&rule.mutate.patches, scope);
+        for target in rule.mutate.targets.iter() {
+            let scope = self.gate(&target.gate, scope);
+            self.texts(&target.without(&[&target.gate.context, &target.gate.preconditions]), &scope);
         }
-        for part in block.entries() {
-            match part.key {
-                "context" | "match" | "exclude" | "cel" | "celPreconditions" | "list" => {}
-                "validate" | "mutate" | "generate" => self.block(&part, scope.clone()),
-                "targets" => part.items().for_each(|target| self.block(&target, scope.clone())),
-                "foreach" => part.items().for_each(|each| self.each(&each, &scope)),
-                "deny" => self.texts(&part, &Scope { judges: true, ..scope.clone() }),
-                key => {
-                    match key {
-                        "pattern" => self.pattern(&part, &scope.validated, true),
-                        "anyPattern" => part.items().for_each(|one| self.pattern(&one, &scope.validated, true)),
-                        "patchStrategicMerge" => self.pattern(&part, &scope.patched, false),
-                        "patchesJson6902" => self.json_patch(&part, &scope.patched),
-                        _ => {}
-                    }
-                    self.texts(&part, &scope);
-                }
-            }
+        self.texts(&rule.generate.without(&[&rule.generate.loops]), scope);
+        for each in rule.generate.loops.iter() {
+            let scope = self.each(&each.list, &each.gate, None, scope);
+            self.texts(&each.without(&[&each.list, &each.gate.context, &each.gate.preconditions]), &scope);
         }
     }
 
-    fn context_entry(&mut self, entry: &Site<'_>, scope: &Scope) -> Typed {
+    fn checks(&mut self, checks: &Checks, scope: &Scope) {
+        for pattern in checks.patterns() {
+            self.pattern(pattern.site(), &scope.validated, true);
+            self.texts(pattern, scope);
+        }
+        self.texts(&checks.deny, &Scope { judges: true, ..scope.clone() });
+        for each in checks.loops.iter() {
+            let scope = self.each(&each.list, &each.gate, *each.element_scope, scope);
+            self.checks(&each.checks, &scope);
+        }
+    }
+
+    fn patches(&mut self, patches: &Patches, scope: &Scope) {
+        self.pattern(patches.strategic_merge.site(), &scope.patched, false);
+        self.texts(&patches.strategic_merge, scope);
+        self.json_patch(patches.json.site(), &scope.patched);
+        self.texts(&patches.json, scope);
+        for each in patches.loops.iter() {
+            let scope = self.each(&each.list, &each.gate, None, scope);
+            self.patches(&each.patches, &scope);
+        }
+    }
+
+    /// Gives the scope behind the gate.
+    fn gate(&mut self, gate: &Gate, outer: &Scope) -> Scope {
+        let scope = self.context(&gate.context, outer);
+        self.texts(&gate.preconditions, &scope);
+        scope
+    }
+
+    fn context(&mut self, context: &List<ContextEntry>, outer: &Scope) -> Scope {
+        let mut scope = outer.clone();
+        for entry in context {
+            unused::context_entry(entry, self.rule, self.faults);
+            let typed = Typed::union([self.context_entry(entry, &scope)]);
+            scope.names = scope.names.with_member(&entry.name, typed);
+        }
+        scope
+    }
+
+    fn context_entry(&mut self, entry: &Node<ContextEntry>, scope: &Scope) -> Typed {
         self.texts(entry, scope);
         let mut result = Typed::unknown();
-        for source in entry.entries() {
-            let reads_variables = source.key == "variable" && !source.field("value").is_set();
+        for source in entry.sources() {
+            let reads_variables = matches!(source, DataSource::Variable(variable) if !variable.value.is_given());
             let names = if reads_variables { scope.names.clone() } else { Typed::unknown() };
-            if source.field("jmesPath").is_set() {
-                result = self.bare_query(&source.field("jmesPath"), &Scope { names, ..scope.clone() });
+            if let Some(query) = source.query() {
+                result = self.bare_query(query.site(), &Scope { names, ..scope.clone() });
             }
         }
         result
     }
 
-    fn each(&mut self, each: &Site<'_>, outer: &Scope) {
-        self.texts(&each.field("list"), outer);
-        let element = self.bare_query(&each.field("list"), outer).item();
+    /// Gives the scope inside a `foreach` entry.
+    fn each(&mut self, list: &Node<str>, gate: &Gate, element_scope: Option<bool>, outer: &Scope) -> Scope {
+        self.texts(list, outer);
+        let element = self.bare_query(list.site(), outer).item();
         let mut scope = Scope { loops: outer.loops + 1, ..outer.clone() };
         for name in ["element", &format!("element{}", outer.loops)] {
             scope.names = scope.names.with_member(name, element.clone());
         }
-        scope.validated = match each.field("elementScope").value.as_bool() {
+        scope.validated = match element_scope {
             Some(false) if outer.loops == 0 => scope.validated,
             None | Some(true) if element.structs().next().is_some() => element,
             _ => Typed::unknown(),
         };
-        self.block(each, scope);
+        self.gate(gate, &scope)
     }
 
-    fn pattern(&mut self, pattern: &Site<'_>, typed: &Typed, judges: bool) {
+    fn pattern(&mut self, pattern: &Site, typed: &Typed, judges: bool) {
         pattern.items().for_each(|item| self.pattern(&item, &typed.item(), judges));
         for entry in pattern.entries() {
-            let (anchor, name) = Anchor::parse(entry.key).map_or((None, entry.key), |(mark, name)| (Some(mark), name));
+            let (anchor, name) =
+                Anchor::parse(entry.key()).map_or((None, entry.key()), |(mark, name)| (Some(mark), name));
             if has_wildcard(name) || name.contains("{{") || name.contains('$') {
                 continue;
             }
@@ -115,7 +181,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn json_patch(&mut self, patch: &Site<'_>, root: &Typed) {
+    fn json_patch(&mut self, patch: &Site, root: &Typed) {
         let text = patch.text();
         // A variable may stand where YAML would read its braces as a map.
         let Ok(operations) = yaml::parse_str(&text.replace("{{", "$").replace("}}", "$")) else { return };
@@ -126,7 +192,7 @@ impl Walker<'_, '_> {
                 if typed.is_list() && step.bytes().all(|byte| byte.is_ascii_digit() || b"-*".contains(&byte)) {
                     typed = typed.item();
                 } else {
-                    let mark = start.map_or(Mark::Value(patch), |start| Mark::Text(patch, start..start + step.len()));
+                    let mark = start.map_or(Mark::Value(patch), |start| Mark::Span(patch, start..start + step.len()));
                     self.read(&typed, step, mark, false);
                     typed = typed.field(step);
                 }
@@ -135,38 +201,39 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Checks the innermost `{{ }}` of every string under `site`.
-    fn texts(&mut self, site: &Site<'_>, scope: &Scope) {
-        for span in variables::find(site.text()) {
-            let (query, _) = variables::expression(site.text().get(span.clone()).unwrap_or_default());
-            self.query(&query, site, span, scope);
+    /// Checks the innermost `{{ }}` of every string under `part`.
+    fn texts(&mut self, part: &impl Sited, scope: &Scope) {
+        for site in part.find_all(|_, node| node.text().contains("{{")) {
+            for span in variables::find(site.text()) {
+                let (query, _) = variables::expression(site.text().get(span.clone()).unwrap_or_default());
+                self.query(&query, &site, span, scope);
+            }
         }
-        site.children().for_each(|child| self.texts(&child, scope));
     }
 
     /// A field that holds JMESPath without braces.
-    fn bare_query(&mut self, site: &Site<'_>, scope: &Scope) -> Typed {
+    fn bare_query(&mut self, site: &Site, scope: &Scope) -> Typed {
         let text = site.text();
         if text.is_empty() || text.contains("{{") {
             return Typed::unknown();
         }
         // Loading checks the syntax only where a cluster does.
         if let Err(cause) = Expression::parse(text)
-            && !self.notes.has("invalid-jmespath")
+            && !self.faults.has("invalid-jmespath")
         {
-            let message = format!("`{}` is not valid JMESPath: {cause}", site.key);
+            let message = format!("`{}` is not valid JMESPath: {cause}", site.key());
             let help = "put a key that has `-`, `.` or `/` in double quotes, and text in single quotes";
-            self.notes.warn(Mark::Value(site), "failing-expression", message, help);
+            self.faults.warn(Mark::Value(site), "failing-expression", message, help);
         }
         self.query(text, site, 0..text.len(), scope)
     }
 
-    fn query(&mut self, query: &str, site: &Site<'_>, span: Range<usize>, scope: &Scope) -> Typed {
+    fn query(&mut self, query: &str, site: &Site, span: Range<usize>, scope: &Scope) -> Typed {
         let Ok(expression) = Expression::parse(query) else { return Typed::unknown() };
         let found = expression.inspect(&scope.names);
         let mark = |word: &str| {
             let inside = site.text().get(span.clone()).and_then(|text| occurrences(text, word).next());
-            Mark::Text(site, inside.map_or(span.clone(), |inside| span.start + inside.start..span.start + inside.end))
+            Mark::Span(site, inside.map_or(span.clone(), |inside| span.start + inside.start..span.start + inside.end))
         };
         // A query that picks a container by its name is about that one alone.
         let picks_one = query.contains("[?") && found.reads.iter().any(|(_, name)| name == "name");
@@ -175,16 +242,16 @@ impl Walker<'_, '_> {
         }
         for (name, fault) in &found.bad_calls {
             let (message, help) = describe(name, fault);
-            self.notes.warn(mark(name), "failing-expression", message, help);
+            self.faults.warn(mark(name), "failing-expression", message, help);
         }
         found.result
     }
 
     fn read(&mut self, owner: &Typed, name: &str, mark: Mark<'_>, judges: bool) {
         if judges {
-            fields::check_containers(owner, name, mark.clone(), &mut self.misses_init, self.notes);
+            fields::check_containers(owner, name, mark.clone(), &mut self.misses_init, self.faults);
         }
-        fields::check_exists(owner, name, mark, self.notes);
+        fields::check_exists(owner, name, mark, self.faults);
     }
 }
 

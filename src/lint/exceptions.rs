@@ -1,48 +1,43 @@
 //! Warns of an exception that matches Pod controllers, but names only the rule for Pods.
 
-use super::site::{Mark, Notes, Site};
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::plan::{Exception, Plan};
-use crate::policy::autogen;
+use crate::policy::autogen::classic::{ExpandedRule, expand};
 use crate::policy::kind_selector::KindSelector;
+use crate::policy::model::{Clause, Faults, Mark, Sited};
 use crate::source::Diagnostic;
-use crate::value::Value;
 
 pub(super) fn missed_autogen(exception: &Exception, plan: &Plan) -> Vec<Diagnostic> {
-    let spec = Site::root(&exception.source.value).field("spec");
-    let mut notes = Notes::new(&exception.source.origin, Vec::new());
-    let kinds = kinds_of(spec.value);
+    let (mut faults, kinds) = (Faults::default(), kinds_of(&exception.spec.matched));
     let is_matched = |kind: &str| kinds.is_empty() || kinds.iter().any(|own| matches(&own.kind, kind));
-    for entry in spec.field("exceptions").items() {
-        let Some(policy) = plan.policies().find(|policy| {
-            policy.key == entry.field("policyName").text() && matches!(policy.kind.as_str(), "Policy" | "ClusterPolicy")
-        }) else {
+    for entry in exception.spec.entries.iter() {
+        let is_policy = |key: &str| entry.policy_name.is(key);
+        let Some(policy) = plan.policies().find(|policy| is_policy(&policy.key) && !policy.model.rules().is_empty())
+        else {
             continue;
         };
-        let (names, rules) = (entry.field("ruleNames"), autogen::expand(policy));
-        let is_named = |rule: &Value| names.value.items().iter().any(|name| matches(name.text(), name_of(rule)));
-        let named: Vec<_> = rules.iter().filter(|rule| rule.template.is_none() && is_named(&rule.rule)).collect();
+        let rules = expand(&policy.model);
+        let is_named = |rule: &ExpandedRule| entry.rule_names.texts().any(|name| matches(name, &rule.name));
+        let named: Vec<_> = rules
+            .iter()
+            .filter(|rule| rule.template().is_none() && is_named(rule))
+            .map(|rule| rule.authored.path())
+            .collect();
         let missed = rules.iter().filter(|copy| {
-            named.iter().any(|rule| rule.position == copy.position)
-                && !is_named(&copy.rule)
-                && kinds_of(&copy.rule).iter().any(|own| !has_wildcard(&own.kind) && is_matched(&own.kind))
+            named.contains(&copy.authored.path())
+                && !is_named(copy)
+                && kinds_of(&copy.matched()).iter().any(|own| !has_wildcard(&own.kind) && is_matched(&own.kind))
         });
-        let missed: Vec<_> = missed.map(|copy| format!("`{}`", name_of(&copy.rule))).collect();
+        let missed: Vec<_> = missed.map(|copy| format!("`{}`", copy.name)).collect();
         if !missed.is_empty() {
             let message =
                 format!("the exception matches Pod controllers, but not the rules of `{}` for them", policy.key);
-            notes.warn(Mark::Key(&names), "missed-autogen", message, format!("add {}", missed.join(", ")));
+            faults.warn(Mark::Key(&entry.rule_names), "missed-autogen", message, format!("add {}", missed.join(", ")));
         }
     }
-    notes.finish()
+    faults.placed(&exception.info.origin)
 }
 
-fn name_of(rule: &Value) -> &str {
-    rule.field("name").text()
-}
-
-fn kinds_of(owner: &Value) -> Vec<KindSelector> {
-    let filters = Site::root(owner.field("match")).filters();
-    let kinds = filters.flat_map(|filter| filter.value.field("resources").field("kinds").items());
-    kinds.map(|kind| KindSelector::parse(kind.text())).collect()
+fn kinds_of(clause: &Clause) -> Vec<KindSelector> {
+    clause.filters().flat_map(|filter| filter.resources.kinds.texts()).map(KindSelector::parse).collect()
 }

@@ -1,6 +1,7 @@
 //! Judges each field that a rule reads or writes: that it exists, and that init containers are not forgotten.
 
-use super::site::{Mark, Notes, any_text};
+use super::text::any_text;
+use crate::policy::model::{Faults, Mark};
 use crate::schema::Schema;
 use crate::schema::typed::Typed;
 use crate::source::spelling::nearest;
@@ -15,7 +16,7 @@ pub(super) fn request(object: &Typed) -> Typed {
     Typed::unknown().with_member("object", object.clone()).with_member("oldObject", object.clone())
 }
 
-pub(super) fn check_exists(owner: &Typed, name: &str, mark: Mark<'_>, notes: &mut Notes<'_>) {
+pub(super) fn check_exists(owner: &Typed, name: &str, mark: Mark<'_>, faults: &mut Faults) {
     if !owner.lacks(name) {
         return;
     }
@@ -24,7 +25,7 @@ pub(super) fn check_exists(owner: &Typed, name: &str, mark: Mark<'_>, notes: &mu
         None if owner.is_list() => ("a list".to_owned(), "take the field from each item of the list".to_owned()),
         None => ("a plain value".to_owned(), "end the path before it".to_owned()),
     };
-    notes.warn(mark, "unknown-path", format!("`{name}` is no field of {what}"), help);
+    faults.warn(mark, "unknown-path", format!("`{name}` is no field of {what}"), help);
 }
 
 fn help(owner: &Typed, name: &str) -> String {
@@ -55,11 +56,11 @@ pub(super) fn names_init_containers(spec: &Value) -> bool {
 }
 
 /// Warns if this read judges a container. `is_due` is then cleared, as one warning serves a whole rule.
-pub(super) fn check_containers(owner: &Typed, name: &str, mark: Mark<'_>, is_due: &mut bool, notes: &mut Notes<'_>) {
+pub(super) fn check_containers(owner: &Typed, name: &str, mark: Mark<'_>, is_due: &mut bool, faults: &mut Faults) {
     let is_container = |schema: Schema| matches!(schema.struct_name(), Some("Container" | "ContainerPort"));
     if *is_due && SHARED_WITH_INIT.contains(&name) && owner.structs().any(is_container) {
         *is_due = false;
         let message = format!("`{name}` is checked in `containers`, but not in `initContainers`");
-        notes.warn(mark, "missed-init-containers", message, "apply the same check to `initContainers`");
+        faults.warn(mark, "missed-init-containers", message, "apply the same check to `initContainers`");
     }
 }

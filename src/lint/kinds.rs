@@ -2,42 +2,40 @@
 //!
 //! Any name may be a custom kind, so only a name in a built-in group, or a near miss of a built-in name, is suspect.
 
-use super::site::{Mark, Notes, Site};
 use crate::kube::kinds::{self, KindInfo};
 use crate::kube::split_api_version;
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::policy::kind_selector::KindSelector;
+use crate::policy::model::{Clause, Constraints, Faults, List, Mark, Node, ObjectName, ResourceRule, Sited};
 use crate::schema::Schema;
 use crate::schema::typed::Typed;
-use crate::value::Value;
 
 /// Kinds that only a subresource serves, which the table of kinds leaves out.
 const SUBRESOURCE_KINDS: [&str; 3] = ["Eviction", "Scale", "TokenRequest"];
 
 /// Checks a classic `match` or `exclude`.
-pub(super) fn clause(clause: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
-    let kinds_of = |filter: &Site<'_>| filter.value.field("resources").field("kinds").items().len();
-    let any_kind = clause.field("any").items().any(|filter| kinds_of(&filter) == 0).then(Typed::unknown);
-    let named = clause.filters().flat_map(|filter| filter.field("resources").field("kinds").items());
-    Typed::union(named.map(|kind| selector(&KindSelector::parse(kind.text()), &kind, notes)).chain(any_kind))
+pub(super) fn clause(clause: &Clause, faults: &mut Faults) -> Typed {
+    let any_kind = clause.any.iter().any(|filter| filter.resources.kinds.is_empty()).then(Typed::unknown);
+    let named = clause.filters().flat_map(|filter| filter.resources.kinds.iter());
+    Typed::union(named.map(|kind| selector(&KindSelector::parse(kind), kind, faults)).chain(any_kind))
 }
 
 /// Checks an entry of `mutate.targets`.
-pub(super) fn target(target: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
-    let (kind, api_version) = (target.field("kind"), target.field("apiVersion").text());
-    if kind.text().contains("{{") || api_version.contains("{{") {
+pub(super) fn target(target: &ObjectName, faults: &mut Faults) -> Typed {
+    let (kind, api_version) = (&target.kind, &*target.api_version);
+    if kind.contains("{{") || api_version.contains("{{") {
         return Typed::unknown();
     }
-    let mut wanted = KindSelector::parse(kind.text());
+    let mut wanted = KindSelector::parse(kind);
     if let (group, version) = split_api_version(api_version)
         && !group.is_empty()
     {
         (wanted.group, wanted.version) = (group.into(), version.into());
     }
-    selector(&wanted, &kind, notes)
+    selector(&wanted, kind, faults)
 }
 
-fn selector(wanted: &KindSelector, site: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
+fn selector(wanted: &KindSelector, site: &Node<str>, faults: &mut Faults) -> Typed {
     let KindSelector { group, version, kind, subresource } = wanted;
     if kind.is_empty() || has_wildcard(kind) || SUBRESOURCE_KINDS.contains(&kind.as_str()) {
         return Typed::unknown();
@@ -56,31 +54,30 @@ fn selector(wanted: &KindSelector, site: &Site<'_>, notes: &mut Notes<'_>) -> Ty
         _ => is_builtin(group).then(|| "check the kind against `kubectl api-resources`".to_owned()),
     };
     if let Some(help) = help {
-        let name =
-            if site.key == "kind" && is_builtin(group) { &format!("{group}/{version}/{kind}") } else { site.text() };
-        notes.warn(Mark::Value(site), "unknown-kind", format!("there is no kind `{name}`"), help);
+        let name = if site.key() == "kind" && is_builtin(group) {
+            format!("{group}/{version}/{kind}")
+        } else {
+            site.to_string()
+        };
+        faults.warn(Mark::Value(site), "unknown-kind", format!("there is no kind `{name}`"), help);
     }
     Typed::unknown()
 }
 
 /// Checks the `matchConstraints` of a CEL policy.
-pub(super) fn constraints(constraints: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
-    let mut check = |key| {
-        let resources = constraints
-            .field(key)
-            .items()
-            .flat_map(|rule| rule.field("resources").items().map(move |resource| (rule.value, resource)));
-        Typed::union(resources.map(|(rule, resource)| plural(rule, &resource, notes)))
+pub(super) fn constraints(constraints: &Constraints, faults: &mut Faults) -> Typed {
+    let mut check = |rules: &List<ResourceRule>| {
+        let resources = rules.iter().flat_map(|rule| rule.resources.iter().map(move |resource| (rule, resource)));
+        Typed::union(resources.map(|(rule, resource)| plural(rule, resource, faults)))
     };
-    check("excludeResourceRules");
-    let typed = check("resourceRules");
-    if constraints.field("resourceRules").is_set() { typed } else { Typed::unknown() }
+    check(&constraints.exclusions);
+    let typed = check(&constraints.rules);
+    if constraints.rules.is_given() { typed } else { Typed::unknown() }
 }
 
-fn plural(rule: &Value, site: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
-    let list = |key| rule.field(key).items().iter().map(Value::text).collect::<Vec<_>>();
-    let (groups, versions) = (list("apiGroups"), list("apiVersions"));
-    let (name, subresource) = site.text().split_once('/').unwrap_or((site.text(), ""));
+fn plural(rule: &ResourceRule, site: &Node<str>, faults: &mut Faults) -> Typed {
+    let (groups, versions) = (Vec::from_iter(rule.groups.texts()), Vec::from_iter(rule.versions.texts()));
+    let (name, subresource) = site.split_once('/').unwrap_or((site, ""));
     if has_wildcard(name) || groups.is_empty() || versions.is_empty() {
         return Typed::unknown();
     }
@@ -101,7 +98,7 @@ fn plural(rule: &Value, site: &Site<'_>, notes: &mut Notes<'_>) -> Typed {
     };
     if let Some(help) = help {
         let message = format!("there is no resource `{name}` in these `apiGroups` and `apiVersions`");
-        notes.warn(Mark::Value(site), "unknown-kind", message, help);
+        faults.warn(Mark::Value(site), "unknown-kind", message, help);
     }
     Typed::unknown()
 }

@@ -9,20 +9,20 @@ mod deprecated;
 mod exceptions;
 mod fields;
 mod kinds;
-mod refusals;
-mod site;
 mod test_file;
+mod text;
 mod unused;
 
 use std::sync::Arc;
 
 pub(crate) use test_file::TestFolder;
 
-use crate::kube::{Identity, Resource};
+use crate::kube::Resource;
 use crate::plan::{CompiledPolicy, Exception, Plan};
+use crate::policy::model::{Spec, check_structure};
 use crate::policy::{self, PolicyInfo};
 use crate::source::Diagnostic;
-use site::{Notes, Site};
+use crate::value::Str;
 
 /// One object's own findings, and what the checks across objects need of it.
 pub(crate) struct Linted {
@@ -32,35 +32,33 @@ pub(crate) struct Linted {
 
 enum Subject {
     Policy(CompiledPolicy),
-    RefusedPolicy(PolicyInfo),
+    RefusedPolicy(Arc<PolicyInfo>),
     Exception(Arc<Exception>),
     Other,
 }
 
 /// `None` for an object that is not Kyverno's to read.
 pub(crate) fn object(object: &Resource) -> Option<Linted> {
-    let kind = Identity::of(&object.value).kind;
     if !policy::is_policy(&object.value) {
-        return policy::schema::check(object).map(|findings| Linted { findings, subject: Subject::Other });
+        let findings = check_structure(&object.value)?.placed(&object.origin);
+        return Some(Linted { findings, subject: Subject::Other });
     }
-    let compiled = match kind.as_str() {
-        "PolicyException" => Exception::compile(object).map(|exception| Subject::Exception(exception.into())),
-        _ => CompiledPolicy::compile(object).map(Subject::Policy),
+    let (info, mut faults) = PolicyInfo::decode(object);
+    let subject = match info.model.spec {
+        Spec::Exception(_) | Spec::CelException(_) => Subject::Exception(Exception::of(&info, &mut faults).into()),
+        _ => Subject::Policy(CompiledPolicy::of(&info, &mut faults)),
     };
-    let (subject, refusals) = match compiled {
-        Ok(subject) => (subject, Vec::new()),
-        Err(problems) => (Subject::RefusedPolicy(PolicyInfo::of(object)), refusals::complete(object, problems)),
-    };
-    let (spec, mut notes) = (Site::root(&object.value).field("spec"), Notes::new(&object.origin, refusals));
-    match kind.as_str() {
-        "ClusterPolicy" | "Policy" => {
-            deprecated::settings(&spec, &mut notes);
-            spec.field("rules").items().for_each(|rule| classic::rule(&rule, &spec, &mut notes));
-        }
-        _ if Identity::of(&object.value).group() == "kyverno.io" => classic::rule(&spec, &spec, &mut notes),
-        _ => cel::policy(&spec, &kind, &mut notes),
+    let subject = if faults.has_errors() { Subject::RefusedPolicy(info.clone()) } else { subject };
+    match &info.model.spec {
+        Spec::Classic(spec) => classic::policy(spec, &mut faults),
+        Spec::Cleanup(spec) => classic::cleanup(spec, &mut faults),
+        Spec::Exception(spec) => classic::exception(spec, &mut faults),
+        Spec::Cel(policy) => cel::policy(policy, &mut faults),
+        Spec::CelException(spec) => cel::exception(spec, &mut faults),
+        Spec::Binding(spec) => _ = cel::matched(&[&spec.constraints], &mut faults),
+        Spec::Unknown => {}
     }
-    Some(Linted { findings: notes.finish(), subject })
+    Some(Linted { findings: faults.placed(&object.origin), subject })
 }
 
 /// Checks a file of the group `cli.kyverno.io`, such as a test or its values.
@@ -75,7 +73,7 @@ pub(crate) fn conclude(objects: Vec<Linted>, mut findings: Vec<Diagnostic>) -> V
         findings.extend(linted.findings);
         match linted.subject {
             Subject::Policy(policy) => policies.push(policy),
-            Subject::RefusedPolicy(policy) => refused.push(format!("`{}`", policy.key)),
+            Subject::RefusedPolicy(policy) => refused.push(policy.key.clone()),
             Subject::Exception(exception) => exceptions.push(exception),
             Subject::Other => {}
         }
@@ -84,15 +82,29 @@ pub(crate) fn conclude(objects: Vec<Linted>, mut findings: Vec<Diagnostic>) -> V
     findings.extend(exceptions.iter().flat_map(|exception| exceptions::missed_autogen(exception, &plan)));
     // An exception or binding may be checked without its policy, and a refused policy is no missing one.
     let has_policies = plan.policies().next().is_some();
-    findings.extend(plan.warnings.into_iter().filter(|warning| {
-        let absent = warning.message.split_once("there is no ").map(|(_, absent)| absent);
-        absent.is_none_or(|absent| has_policies && !refused.iter().any(|name| absent.ends_with(name)))
-    }));
-    findings.iter_mut().for_each(refusals::ensure_help);
+    let is_due = |absent: &Str| has_policies && !refused.contains(absent);
+    let warnings = plan.warnings.into_iter().filter(|warning| warning.absent_policy.as_ref().is_none_or(is_due));
+    findings.extend(warnings.map(|warning| warning.diagnostic));
+    findings.iter_mut().for_each(ensure_help);
     findings.sort_by_cached_key(|finding| {
         let position = finding.place.as_ref().map(|place| (place.line, place.column));
         (finding.file.clone(), position, finding.severity, finding.message.clone())
     });
     findings.dedup();
     findings
+}
+
+/// Gives the fix for its kind of fault to a finding that has none of its own.
+fn ensure_help(finding: &mut Diagnostic) {
+    let help = match finding.code {
+        "invalid-cel" => "correct the expression; `kyverno-rs cel query` tries one out",
+        "invalid-yaml" => "check the indentation and the quotes at this place",
+        "invalid-encoding" => "save the file as UTF-8",
+        "missing-field" => "add the field",
+        "missing-path" => "check the spelling, and the folder that the command runs in",
+        "unreadable-file" => "name a regular file that you may read",
+        "unknown-policy" => "set `policyName` to the name of the policy, or lint that policy too",
+        _ => "change the value as the message says",
+    };
+    finding.help.get_or_insert_with(|| help.to_owned());
 }

@@ -2,10 +2,11 @@
 //!
 //! Names are sought in the text, which also finds them in nested variables, templates and faulty expressions.
 
-use super::site::{Mark, Notes, Site, any_text, occurrences};
+use super::text::{any_text, occurrences};
+use crate::policy::model::{ContextEntry, Faults, Mark, NamedExpression, Node, Sited};
 
-pub(super) fn context_entry(entry: &Site<'_>, rule: &Site<'_>, notes: &mut Notes<'_>) {
-    let name = entry.field("name").text().split('.').next().unwrap_or_default();
+pub(super) fn context_entry(entry: &Node<ContextEntry>, rule: &dyn Sited, faults: &mut Faults) {
+    let name = entry.name.split('.').next().unwrap_or_default();
     let names = |query: &str| occurrences(query, name).next().is_some();
     let in_braces = |text: &str| {
         text.split_once("{{").and_then(|(_, rest)| rest.rsplit_once("}}")).is_some_and(|(inside, _)| names(inside))
@@ -13,13 +14,13 @@ pub(super) fn context_entry(entry: &Site<'_>, rule: &Site<'_>, notes: &mut Notes
     let reads = |key: &str, text: &str| {
         in_braces(key) || in_braces(text) || (matches!(key, "jmesPath" | "list") && names(text))
     };
-    if !any_text(rule.value, "", Some(entry.value), &reads) {
-        warn(entry, &format!("{{{{ {name} }}}}"), notes);
+    if !any_text(rule.written(), "", Some(entry.written()), &reads) {
+        warn(&entry.name, &format!("{{{{ {name} }}}}"), faults);
     }
 }
 
-pub(super) fn cel_variable(variable: &Site<'_>, body: &Site<'_>, notes: &mut Notes<'_>) {
-    let name = variable.field("name").text();
+pub(super) fn cel_variable(variable: &Node<NamedExpression>, body: &dyn Sited, faults: &mut Faults) {
+    let name = &*variable.name;
     let reads = |key: &str, text: &str| {
         key != "message"
             && occurrences(text, "variables").any(|span| {
@@ -34,15 +35,14 @@ pub(super) fn cel_variable(variable: &Site<'_>, body: &Site<'_>, notes: &mut Not
                 }
             })
     };
-    if !any_text(body.value, "", Some(variable.value), &reads) {
-        warn(variable, &format!("variables.{name}"), notes);
+    if !any_text(body.written(), "", Some(variable.written()), &reads) {
+        warn(&variable.name, &format!("variables.{name}"), faults);
     }
 }
 
-fn warn(variable: &Site<'_>, usage: &str, notes: &mut Notes<'_>) {
-    let name = variable.field("name");
-    if !name.text().is_empty() {
-        let message = format!("the variable `{}` is never used", name.text());
-        notes.warn(Mark::Value(&name), "unused-variable", message, format!("remove it, or read it as `{usage}`"));
+fn warn(name: &Node<str>, usage: &str, faults: &mut Faults) {
+    if !name.is_empty() {
+        let message = format!("the variable `{name}` is never used");
+        faults.warn(Mark::Value(name), "unused-variable", message, format!("remove it, or read it as `{usage}`"));
     }
 }

@@ -3,7 +3,6 @@
 pub(crate) mod cel;
 pub(crate) mod classic;
 mod exceptions;
-mod schedule;
 
 use std::sync::Arc;
 
@@ -12,10 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use exceptions::{CelTerms, Exception};
 
 use crate::kube::{Identity, Resource};
-use crate::policy::{self, Phase, PolicyInfo, RuleInfo};
+use crate::policy::model::{Faults, Mark, Spec};
+use crate::policy::{Phase, PolicyInfo, RuleInfo};
 use crate::source::Diagnostic;
-use crate::value::{Path, Str};
-use crate::yaml;
+use crate::value::Str;
 use cel::Binding;
 use exceptions::RuleExceptions;
 
@@ -36,47 +35,44 @@ pub(crate) struct CompiledPolicy {
 
 impl CompiledPolicy {
     pub(crate) fn compile(policy: &Resource) -> Result<Self, Vec<Diagnostic>> {
-        let info = Arc::new(PolicyInfo::of(policy));
-        let accept = |problems: Vec<Diagnostic>| if problems.is_empty() { Ok(()) } else { Err(problems) };
+        let (info, mut faults) = PolicyInfo::decode(policy);
+        let compiled = Self::of(&info, &mut faults);
+        faults.unless_refused(compiled, &policy.origin)
+    }
+
+    /// Adds the faults in its CEL to `faults`. It must not run if there are any.
+    pub(crate) fn of(info: &Arc<PolicyInfo>, faults: &mut Faults) -> Self {
         let mut compiled = Self { info: info.clone(), rules: Vec::new(), binding: None };
-        if matches!(info.kind.as_str(), "ClusterPolicy" | "Policy") {
-            let rules = classic::Rule::compile_all(&info);
-            let mut problems = policy::check::classic(policy);
-            for problem in rules.iter().flat_map(classic::Rule::cel_problems) {
-                if !problems.contains(problem) {
-                    problems.push(problem.clone());
-                }
+        let classic = |rule: classic::Rule| Rule::Classic(rule.into());
+        match &info.model.spec {
+            Spec::Classic(spec) => compiled.rules.extend(classic::Rule::compile_all(info, spec, faults).map(classic)),
+            Spec::Cleanup(spec) => compiled.rules.push(classic(classic::Rule::compile_cleanup(info, spec))),
+            Spec::Cel(policy) => {
+                compiled.rules.extend(cel::Rule::compile_all(info, policy, faults).map(|rule| Rule::Cel(rule.into())));
             }
-            accept(problems)?;
-            compiled.rules = rules.into_iter().map(|rule| Rule::Classic(rule.into())).collect();
-            return Ok(compiled);
+            Spec::Binding(spec) => compiled.binding = Some(Binding::compile(info, spec).into()),
+            Spec::Exception(_) | Spec::CelException(_) | Spec::Unknown => {}
         }
-        let structure = policy::schema::check(policy).ok_or_else(|| vec![unknown_kind(policy)])?;
-        if let Some(kind) = cel::Kind::of(&info.kind) {
-            let rules = cel::Rule::compile_all(&info, kind);
-            // What follows from a misspelt field would only bury it.
-            accept(structure)?;
-            compiled.rules = rules?.into_iter().map(|rule| Rule::Cel(rule.into())).collect();
-        } else if info.kind.ends_with("CleanupPolicy") {
-            accept(structure)?;
-            compiled.rules = vec![Rule::Classic(classic::Rule::compile_cleanup(&info)?.into())];
-        } else if info.kind.ends_with("AdmissionPolicyBinding") {
-            accept(structure)?;
-            compiled.binding = Some(Binding::compile(policy).into());
-        } else {
-            return Err(vec![unknown_kind(policy)]);
-        }
-        Ok(compiled)
+        compiled
     }
 }
 
-fn unknown_kind(policy: &Resource) -> Diagnostic {
-    let Identity { kind, api_version, .. } = Identity::of(&policy.value);
-    Diagnostic::error("not-a-policy", format!("`{kind}` of `{api_version}` is not a kind of policy"))
-        .at(yaml::locate(&policy.origin, &Path::of_keys(&["kind"])).value)
-        .with_help(
-            "check the spelling of both, as in `apiVersion: policies.kyverno.io/v1` and `kind: ValidatingPolicy`",
-        )
+/// Says that an exception or a binding cannot do what was meant.
+#[derive(Debug)]
+pub(crate) struct Warning {
+    pub(crate) diagnostic: Diagnostic,
+    /// The policy that it names, if the cause is that this is not loaded.
+    pub(crate) absent_policy: Option<Str>,
+}
+
+impl Warning {
+    fn at(owner: &PolicyInfo, mark: Mark<'_>, diagnostic: Diagnostic) -> Self {
+        Self { diagnostic: mark.place(diagnostic, &owner.origin), absent_policy: None }
+    }
+
+    fn for_want_of(self, policy: &str) -> Self {
+        Self { absent_policy: Some(policy.into()), ..self }
+    }
 }
 
 /// A rule, with the exceptions and bindings that name it in one plan.
@@ -113,19 +109,15 @@ impl BoundRule {
 }
 
 /// Gives `binding` to the rules of its policy, or the warning that there are none.
-fn bind(binding: &Arc<Binding>, rules: &mut [BoundRule]) -> Option<Diagnostic> {
-    let (kind, name) = binding.policy();
+fn bind(binding: &Arc<Binding>, rules: &mut [BoundRule]) -> Option<Warning> {
+    let (kind, name) = (binding.info.kind.trim_end_matches("Binding"), &binding.policy_name);
     let mut bound =
-        rules.iter_mut().filter(|rule| rule.info().policy.kind == kind && rule.info().policy.name == name).peekable();
+        rules.iter_mut().filter(|rule| rule.info().policy.kind == kind && name.is(&rule.info().policy.name)).peekable();
     let is_unused = bound.peek().is_none();
     bound.for_each(|rule| rule.bindings.push(binding.clone()));
     is_unused.then(|| {
-        let place = yaml::locate(&binding.source.origin, &Path::of_keys(&["spec", "policyName"])).value;
-        Diagnostic::warning(
-            "unknown-policy",
-            format!("the binding names no loaded policy: there is no {kind} `{name}`"),
-        )
-        .at(place)
+        let message = format!("the binding names no loaded policy: there is no {kind} `{name}`");
+        Warning::at(&binding.info, Mark::Value(name), Diagnostic::warning("unknown-policy", message)).for_want_of(name)
     })
 }
 
@@ -140,8 +132,7 @@ pub(crate) struct Plan {
     for_any_kind: Vec<usize>,
     /// By namespace, then name.
     exceptions: Vec<Arc<Exception>>,
-    /// About exceptions and bindings that cannot do what was meant.
-    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Plan {
@@ -170,6 +161,10 @@ impl Plan {
             }
         }
         Self { policies, rules, by_kind, for_any_kind, exceptions, warnings }
+    }
+
+    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+        self.warnings.iter().map(|warning| warning.diagnostic.clone())
     }
 
     pub(crate) fn has_exception(&self, identity: &Identity) -> bool {

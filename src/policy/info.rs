@@ -1,10 +1,11 @@
-//! What reports need to know about a policy and its rules, whatever its family.
+//! A decoded policy and its rules, as results and reports refer to them.
 
 use std::sync::Arc;
 
+use super::model::{CelBody, CelPolicy, Faults, Model, Node, Rule, Sited, Spec};
 use crate::kube::{Identity, Resource};
 use crate::source::Origin;
-use crate::value::{Path, Str, Value};
+use crate::value::{Path, Step, Str, Value};
 
 #[derive(Debug)]
 pub(crate) struct PolicyInfo {
@@ -15,13 +16,13 @@ pub(crate) struct PolicyInfo {
     pub(crate) namespace: Str,
     /// `namespace/name`, or the name alone for a cluster-wide policy.
     pub(crate) key: Str,
-    /// The whole policy, as written.
-    pub(crate) value: Value,
+    pub(crate) model: Model,
     pub(crate) origin: Origin,
 }
 
 impl PolicyInfo {
-    pub(crate) fn of(policy: &Resource) -> Self {
+    /// As much of the policy as can be read, and all that is wrong with it but for its CEL.
+    pub(crate) fn decode(policy: &Resource) -> (Arc<Self>, Faults) {
         let Identity { kind, name, namespace, .. } = Identity::of(&policy.value);
         let namespace =
             match (kind == "Policy" || kind == "CleanupPolicy" || kind.starts_with("Namespaced"), namespace.is_empty())
@@ -31,12 +32,23 @@ impl PolicyInfo {
                 (true, false) => namespace,
             };
         let key = if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}").into() };
-        Self { kind, name, namespace, key, value: policy.value.clone(), origin: policy.origin.clone() }
+        let (model, mut faults) = Model::decode(&policy.value);
+        super::check::check(&model, &mut faults);
+        (Arc::new(Self { kind, name, namespace, key, model, origin: policy.origin.clone() }), faults)
+    }
+
+    /// The whole policy, to digest or to show. Its fields are read through the model.
+    pub(crate) fn written(&self) -> &Value {
+        self.model.object.written()
     }
 
     /// The annotation's text, or `""`.
     pub(crate) fn annotation(&self, key: &str) -> &str {
-        self.value.field("metadata").field("annotations").field(key).text()
+        self.model.annotation(key).map_or("", |text| text)
+    }
+
+    pub(crate) fn cel(&self) -> Option<&CelPolicy> {
+        if let Spec::Cel(policy) = &self.model.spec { Some(policy) } else { None }
     }
 }
 
@@ -61,23 +73,37 @@ pub(crate) struct RuleInfo {
 }
 
 impl RuleInfo {
+    /// The classic rule that it is, or is an autogen copy of.
+    pub(crate) fn authored(&self) -> Option<&Node<Rule>> {
+        let Some(Step::Index(position)) = self.path.steps().last() else { return None };
+        self.policy.model.rules().get(*position)
+    }
+
+    /// Its name before autogen. Empty for a kind of policy that has no rules.
+    pub(crate) fn authored_name(&self) -> &str {
+        self.authored().map_or("", |rule| &rule.name)
+    }
+
+    /// Whether it changes other objects than the one that triggers it.
+    pub(crate) fn has_targets(&self) -> bool {
+        self.authored().is_some_and(|rule| !rule.mutate.targets.is_empty())
+            || self.policy.cel().and_then(CelPolicy::mutating).is_some_and(|own| own.targets.is_given())
+    }
+
     /// Whether it also takes objects that exist already as triggers.
     pub(crate) fn covers_existing(&self) -> bool {
-        let (spec, rule) = (self.policy.value.field("spec"), self.policy.value.at(&self.path).unwrap_or(&Value::Null));
-        let is_set =
-            |block: &str, key: &str| rule.field(block).field(key).as_bool().or(spec.field(key).as_bool()) == Some(true);
-        match self.phase {
-            Phase::Generate => {
-                is_set("generate", "generateExisting")
-                    || spec.field("evaluation").field("generateExisting").field("enabled").as_bool() == Some(true)
+        match (&self.policy.model.spec, self.authored()) {
+            (Spec::Classic(spec), Some(rule)) if self.phase == Phase::Generate => {
+                rule.generate.generate_existing.or(*spec.generate_existing) == Some(true)
             }
-            Phase::Delete => true,
             // An autogen copy has lost its targets.
-            Phase::Mutate if self.name == rule.field("name").text() => {
-                !rule.field("mutate").field("targets").items().is_empty()
-                    && is_set("mutate", "mutateExistingOnPolicyUpdate")
+            (Spec::Classic(spec), Some(rule)) => {
+                rule.name.is(&self.name) && self.has_targets() && spec.mutates_on_update(rule)
             }
-            _ => false,
+            (Spec::Cel(CelPolicy { spec, body: CelBody::Generate(_), .. }), _) => {
+                spec.evaluation.generate_existing.enabled.is_true()
+            }
+            _ => self.phase == Phase::Delete,
         }
     }
 }

@@ -1,59 +1,38 @@
 //! Exclusions, which waive some findings of one control.
 
-use super::checks::{CHECKS, Check};
+use super::checks::Check;
 use super::finding::Finding;
 use super::pod::Pod;
-use super::standard::Standard;
-use super::{Refusal, expect_fields, optional_list, optional_text, refuse};
 use crate::kube::wildcard;
-use crate::value::{Path, Str, Value};
+use crate::value::Str;
 
-const CONTAINER_CONTROLS: &[&str] =
-    &["Capabilities", "Privileged Containers", "Host Ports", "/proc Mount Type", "Privilege Escalation"];
-const POD_CONTROLS: &[&str] = &["Host Namespaces", "HostPath Volumes", "Sysctls", "Volume Types"];
+/// An exclusion from one of these takes no `images`.
+pub(crate) const POD_CONTROLS: [&str; 4] = ["Host Namespaces", "HostPath Volumes", "Sysctls", "Volume Types"];
+/// An exclusion from one of these needs `images`.
+pub(crate) const CONTAINER_CONTROLS: [&str; 5] =
+    ["Capabilities", "Privileged Containers", "Host Ports", "/proc Mount Type", "Privilege Escalation"];
 
 /// One entry of a rule's `podSecurity.exclude`, or of an exception's `podSecurity`.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Exclusion {
-    control: Str,
+    pub(crate) control: Str,
     /// Empty when the exclusion is about the Pod's own fields.
-    images: Vec<Str>,
+    pub(crate) images: Vec<Str>,
     /// Empty, as is `values`, when the exclusion covers the whole control.
-    restricted_field: Str,
-    values: Vec<Str>,
+    pub(crate) restricted_field: Str,
+    pub(crate) values: Vec<Str>,
 }
 
 impl Exclusion {
-    pub(crate) fn compile(entry: &Value) -> Result<Self, Refusal> {
-        expect_fields(entry, &["controlName", "images", "restrictedField", "values"])?;
-        let control = optional_text(entry, "controlName")?;
-        let restricted_field = optional_text(entry, "restrictedField")?;
-        let (images, values) = (patterns(entry, "images")?, patterns(entry, "values")?);
-        if control.is_empty() {
-            refuse("controlName", "an exclusion needs a `controlName`")
-        } else if CHECKS.iter().all(|check| check.control != control) {
-            let mut known: Vec<_> = CHECKS.iter().map(|check| check.control).filter(|name| !name.is_empty()).collect();
-            known.dedup();
-            refuse("controlName", format!("unknown control `{control}`; expected one of `{}`", known.join("`, `")))
-        } else if images.is_empty() && CONTAINER_CONTROLS.contains(&control) {
-            refuse("controlName", format!("`{control}` is a control on containers, so it needs `images`"))
-        } else if !images.is_empty() && POD_CONTROLS.contains(&control) {
-            refuse("images", format!("`{control}` is a control on the whole Pod, so it takes no `images`"))
-        } else if values.is_empty() && !restricted_field.is_empty() {
-            refuse("restrictedField", "`restrictedField` needs `values`")
-        } else if !values.is_empty() && restricted_field.is_empty() {
-            refuse("values", "`values` needs a `restrictedField`")
-        } else {
-            Ok(Self { control: control.into(), images, restricted_field: restricted_field.into(), values })
-        }
-    }
-
-    /// Refuses a control that the standard does not have.
-    pub(super) fn allowed_at(self, standard: &Standard) -> Result<Self, Refusal> {
-        if standard.is_restricted() || CHECKS.iter().any(|check| check.control == self.control && !check.restricted) {
-            return Ok(self);
-        }
-        refuse("controlName", format!("`{}` is not a control of the `baseline` level", self.control))
+    /// Waives all of a control, for the Pod itself or for one image. `None` if a cluster would refuse that.
+    pub(crate) fn of_control(control: &str, image: Option<&str>) -> Option<Self> {
+        let refused: &[&str] = if image.is_some() { &POD_CONTROLS } else { &CONTAINER_CONTROLS };
+        let images = image.into_iter().map(Str::new).collect();
+        (!control.is_empty() && !refused.contains(&control)).then(|| Self {
+            control: control.into(),
+            images,
+            ..Self::default()
+        })
     }
 
     /// Drops from `findings` those of `check` that this waives.
@@ -97,13 +76,4 @@ impl Exclusion {
         let container = finding.container.as_ref().filter(|_| !self.images.is_empty());
         (finding.restricted_field(), container.map(|container| container.name.clone()))
     }
-}
-
-fn patterns(entry: &Value, key: &str) -> Result<Vec<Str>, Refusal> {
-    let pattern = |(index, item): (usize, &Value)| {
-        item.as_str().map(Str::from).ok_or_else(|| {
-            (Path::of_keys(&[key]).child(index), format!("`{key}` must hold strings, found {}", item.type_name()))
-        })
-    };
-    optional_list(entry, key)?.iter().enumerate().map(pattern).collect()
 }

@@ -1,4 +1,4 @@
-//! Each check, its versions and exclusions, and the rules and objects that are refused.
+//! Each check, its versions and exclusions, and the objects that cannot be read.
 
 use super::*;
 use crate::value::object;
@@ -9,8 +9,12 @@ fn yaml(text: &str) -> Value {
     serde_yaml::from_str(text).unwrap()
 }
 
+fn compile(rule: &str) -> PodSecurity {
+    crate::plan::classic::pod_security(&crate::policy::model::Node::of(&yaml(rule)))
+}
+
 fn check(rule: &str, object: &Value) -> Violations {
-    PodSecurity::compile(&yaml(rule)).unwrap().check(object).unwrap()
+    compile(rule).check(object).unwrap()
 }
 
 fn pod(spec: &str) -> Value {
@@ -130,7 +134,7 @@ fn exclusions_waive_by_image_field_and_value() {
 fn an_exclusion_without_images_waives_a_required_field_in_one_container() {
     let object = pod("containers: [{name: a}, {name: b}]");
     let mut violations = check("{level: restricted}", &object);
-    let exclusions = [Exclusion::compile(&yaml("controlName: Running as Non-root")).unwrap()];
+    let exclusions = [Exclusion::of_control("Running as Non-root", None).unwrap()];
     violations.waive(&exclusions, &object);
     assert!(!paths(&violations).contains("containers[0].securityContext.runAsNonRoot"));
     assert!(paths(&violations).contains("containers[1].securityContext.runAsNonRoot"));
@@ -171,7 +175,7 @@ fn a_controller_is_reported_at_its_template() {
 
 #[test]
 fn an_object_that_does_not_decode_is_an_error() {
-    let rule = PodSecurity::compile(&yaml(BASELINE)).unwrap();
+    let rule = compile(BASELINE);
     for (object, ending) in [
         (yaml("kind: Service"), "could not find correct resource type"),
         (
@@ -185,25 +189,5 @@ fn an_object_that_does_not_decode_is_an_error() {
     ] {
         let message = rule.check(&object).unwrap_err();
         assert!(message.starts_with("Error while getting new resource: ") && message.ends_with(ending), "{message}");
-    }
-}
-
-#[test]
-fn a_rule_that_a_cluster_refuses_is_refused_at_its_field() {
-    for (rule, expected) in [
-        ("level: strict", "level"),
-        ("version: v1.18", "version"),
-        ("version: 1.25", "version"),
-        ("excludes: []", "excludes"),
-        ("exclude: [{}]", "exclude[0].controlName"),
-        ("exclude: [{controlName: Ports}]", "exclude[0].controlName"),
-        ("exclude: [{controlName: Host Ports}]", "exclude[0].controlName"),
-        ("exclude: [{controlName: Sysctls, images: [a]}]", "exclude[0].images"),
-        ("exclude: [{controlName: Sysctls, values: [a]}]", "exclude[0].values"),
-        ("exclude: [{controlName: Sysctls, restrictedField: a}]", "exclude[0].restrictedField"),
-        ("exclude: [{controlName: Sysctls, restrictedField: a, values: [true]}]", "exclude[0].values[0]"),
-        ("{level: baseline, exclude: [{controlName: Seccomp}, {controlName: Volume Types}]}", "exclude[1].controlName"),
-    ] {
-        assert_eq!(PodSecurity::compile(&yaml(rule)).unwrap_err().0.to_string(), expected, "{rule}");
     }
 }

@@ -116,7 +116,7 @@ fn plan(path: &PathBuf, options: &Options, problems: &mut Vec<Diagnostic>) -> Pl
     let own = policies.exceptions.iter().filter(|_| sources.within_policies);
     let exceptions = sources.load(own, &options.settings.namespace, &options.loader);
     let plan = Plan::new(policies.compiled, exceptions.compiled);
-    problems.extend(policies.problems.into_iter().chain(exceptions.problems).chain(plan.warnings.iter().cloned()));
+    problems.extend(policies.problems.into_iter().chain(exceptions.problems).chain(plan.diagnostics()));
     problems.extend(policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)));
     plan
 }

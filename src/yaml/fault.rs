@@ -30,12 +30,6 @@ impl std::fmt::Display for EmbeddedFault {
     }
 }
 
-impl From<EmbeddedFault> for String {
-    fn from(fault: EmbeddedFault) -> Self {
-        fault.to_string()
-    }
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Fault {
     pub(super) kind: Kind,

@@ -2,43 +2,54 @@
 
 use std::ops::Range;
 
-use super::locate;
-use crate::source::{Origin, Place};
-use crate::value::Path;
+use super::Outline;
+use crate::source::Place;
+use crate::value::{Path, Step};
 
-/// Where `span` of `text`, the string at `path`, was written. Folding, indenting and quoting only add characters
-/// to the source or change its blanks, so the string's other characters are found in it in order.
-pub(crate) fn locate_in_text(origin: &Origin, path: &Path, text: &str, span: Range<usize>) -> Place {
-    let (document, key) = (&origin.document, locate(origin, path).key);
-    let find = || {
-        let line: usize =
-            document.text.split_inclusive('\n').take(key.line.checked_sub(document.first_line)?).map(str::len).sum();
-        let after_key = document.text.get(line..)?.char_indices().nth(key.column - 1 + key.width)?.0 + line;
-        let value = document.text.get(after_key..)?.strip_prefix(':')?.trim_start();
-        let body = match value.chars().next()? {
-            '|' | '>' => value.split_once('\n')?.1,
-            '"' | '\'' => value.get(1..)?,
-            '*' | '&' | '!' => return None,
-            _ => value,
-        };
-        let mut source = body.char_indices();
-        let mut last = None;
-        for (offset, letter) in text.char_indices().filter(|(_, letter)| !letter.is_whitespace()) {
-            last = Some(source.find(|(_, written)| *written == letter)?.0);
-            if offset >= span.start {
-                break;
+impl Outline {
+    /// Where `span` of `text`, the string at `path`, was written. Folding, indenting and quoting only add characters
+    /// to the source or change its blanks, so the string's other characters are found in it in order.
+    pub(crate) fn locate_in_text(&self, path: &Path, text: &str, span: Range<usize>) -> Place {
+        let (document, key) = (&self.document, self.locate(path).key);
+        let find = || {
+            let line: usize = document
+                .text
+                .split_inclusive('\n')
+                .take(key.line.checked_sub(document.first_line)?)
+                .map(str::len)
+                .sum();
+            let from = |column: usize| {
+                document.text.get(document.text.get(line..)?.char_indices().nth(column - 1)?.0 + line..)
+            };
+            let value = match path.steps().last()? {
+                Step::Key(_) => from(key.column + key.width)?.trim_start().strip_prefix(':')?.trim_start(),
+                Step::Index(_) => from(key.column)?,
+            };
+            let body = match value.chars().next()? {
+                '|' | '>' => value.split_once('\n')?.1,
+                '"' | '\'' => value.get(1..)?,
+                '*' | '&' | '!' => return None,
+                _ => value,
+            };
+            let mut source = body.char_indices();
+            let mut last = None;
+            for (offset, letter) in text.char_indices().filter(|(_, letter)| !letter.is_whitespace()) {
+                last = Some(source.find(|(_, written)| *written == letter)?.0);
+                if offset >= span.start {
+                    break;
+                }
             }
-        }
-        let start = document.text.len() - body.len() + last?;
-        Some(document.place(start..start + span.len()))
-    };
-    find().unwrap_or(key)
+            let start = document.text.len() - body.len() + last?;
+            Some(document.place(start..start + span.len()))
+        };
+        find().unwrap_or(key)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::Document;
+    use crate::source::{Document, Origin};
 
     #[test]
     fn finds_a_word_in_every_style_of_scalar() {
@@ -52,8 +63,7 @@ mod tests {
             let document = Document::whole("f", source);
             let value = crate::yaml::parse(&document).unwrap();
             let start = value.field("k").text().find("bad").unwrap();
-            let place = locate_in_text(
-                &Origin::of(document.into()),
+            let place = Outline::of(&Origin::of(document.into())).locate_in_text(
                 &Path::of_keys(&["k"]),
                 value.field("k").text(),
                 start..start + 3,

@@ -33,7 +33,7 @@ pub(crate) struct Located {
 
 /// The positions of all the nodes of one object.
 pub(crate) struct Outline {
-    document: Arc<Document>,
+    pub(super) document: Arc<Document>,
     root: Written,
 }
 

@@ -21,7 +21,6 @@ mod tree;
 pub(crate) use edit::edit;
 pub(crate) use emit::emit;
 pub(crate) use encoding::Mark;
-pub(crate) use inside::locate_in_text;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate};
 pub(crate) use parse::{is_unrendered, parse, parse_str, parse_template};

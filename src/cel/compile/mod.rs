@@ -71,7 +71,7 @@ impl<'a> Compiler<'a> {
 
     fn unknown(&self, message: String, span: Range<usize>, help: Option<String>) -> Compiled {
         if self.environment.is_strict {
-            return Err(CompileError { message, span, help });
+            return Err(CompileError { help, ..CompileError::new(message, span) });
         }
         Ok(Kind::Fail(Error::failed(help.map_or_else(|| message.clone(), |help| format!("{message}; {help}")))))
     }
@@ -97,6 +97,7 @@ impl<'a> Compiler<'a> {
                 false => did_you_mean(name, self.locals.iter().copied().chain(known.map(|name| name as &str))),
             };
             self.unknown(format!("unknown name `{name}`"), span, help)
+                .map_err(|error| error.or_help("start from `object`, `request` or `variables`, and put text in quotes"))
         })
     }
 
@@ -144,7 +145,10 @@ impl<'a> Compiler<'a> {
             None if is_optional => Ok(Kind::Constant(Val::Optional(None))),
             None => {
                 let help = did_you_mean(name, names.iter().map(Str::as_str));
-                self.unknown(format!("unknown variable `{name}`"), span, help)
+                self.unknown(format!("unknown variable `{name}`"), span, help).map_err(|error| CompileError {
+                    names_variable: true,
+                    ..error.or_help("declare it in `variables`, above its first use")
+                })
             }
         }
     }

@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use crate::cel::{self, Activation, Error, Global, Host, Program, Val};
 use crate::engine::outcome::{Detail, Offence};
 use crate::engine::request::Request;
-use crate::plan::cel::{Expression, Kind, Named};
+use crate::plan::cel::{Expression, Named};
 use crate::policy::RuleInfo;
 use crate::value::{Path, Value, object};
 
@@ -110,7 +110,7 @@ impl Activation for Frame<'_> {
             Global::OldObject => (&self.request.old_object).into(),
             Global::Request => self.request.admission().into(),
             Global::NamespaceObject => {
-                let is_kyverno_kind = Kind::of(&self.rule.policy.kind).is_some_and(|kind| !kind.is_admission());
+                let is_kyverno_kind = self.rule.policy.cel().is_some_and(|policy| !policy.kind.is_admission());
                 (&self.request.trigger.namespace_object(!is_kyverno_kind)).into()
             }
             Global::Params => self.params.into(),
@@ -127,7 +127,7 @@ impl Activation for Frame<'_> {
         let (variable, value) = self.variables.get(index).zip(self.values.get(index)).ok_or(Error::NoOverload)?;
         value.get_or_init(|| self.evaluate(&variable.expression)).clone().map_err(|error| {
             // Kubernetes' evaluator, which classic rules share, names the variable. Kyverno's own does not.
-            let names_it = Kind::of(&self.rule.policy.kind).is_none_or(|kind| kind.is_admission());
+            let names_it = self.rule.policy.cel().is_none_or(|policy| policy.kind.is_admission());
             match error {
                 Error::NoOverload | Error::NoSuchKey(_) | Error::Failed(_) if names_it => {
                     Error::failed(format_args!("composited variable \"{}\" fails to evaluate: {error}", variable.name))

@@ -21,7 +21,7 @@ use super::outcome::{Outcome, Status, Verdict};
 use super::request::Request;
 use super::selection::is_in_reach;
 use crate::plan::BoundRule;
-use crate::plan::cel::{self, Action, Kind, Rule};
+use crate::plan::cel::{Action, Kind, Rule};
 use crate::policy::Phase;
 use crate::source::Diagnostic;
 use crate::value::Value;
@@ -73,7 +73,7 @@ fn decide(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut O
         Ok(Waiver::Whole(verdict)) => verdict,
         Err(error) => Verdict::error(format!("failed to load context: {error}")),
     };
-    Some(verdict.softened(&rule.info, cel::denies(rule.spec()), request.trigger.settings))
+    Some(verdict.softened(&rule.info, rule.policy.spec.actions.denies(), request.trigger.settings))
 }
 
 /// Runs an admission policy for each binding and parameter, and gives the gravest verdict. One without a binding runs as if bound.
@@ -84,7 +84,7 @@ fn through_bindings(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outco
         .chain(bound.bindings.is_empty().then_some((None, true)));
     let mut verdicts = Vec::new();
     for (reference, denies) in uses {
-        match parameters(rule.spec().field("paramKind"), reference, request.trigger) {
+        match parameters(&rule.policy.spec.parameter_kind, reference, request.trigger) {
             Ok(found) => verdicts.extend(found.iter().filter_map(|params| {
                 Some(run(rule, request, params, &Value::Null, outcome)?.softened(
                     &rule.info,

@@ -95,7 +95,7 @@ fn through_bindings(rule: &Rule, mutations: &Mutations, bound: &BoundRule, frame
     let (mut object, mut verdicts) = (request.object.clone(), Vec::new());
     for reference in references {
         let mut found =
-            parameters(rule.spec().field("paramKind"), reference, request.trigger).unwrap_or_else(|cause| {
+            parameters(&rule.policy.spec.parameter_kind, reference, request.trigger).unwrap_or_else(|cause| {
                 verdicts.push(Verdict::error(cause));
                 Vec::new()
             });

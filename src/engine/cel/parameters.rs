@@ -5,23 +5,24 @@ use crate::engine::error::RuleError;
 use crate::engine::trigger::Trigger;
 use crate::kube::{Identity, split_api_version};
 use crate::plan::cel::ParameterRef;
+use crate::policy::model::{Node, ParameterKind, Sited};
 use crate::value::Value;
 
 /// The policy runs once for each. Without a kind or a reference it runs once, with null.
 pub(in crate::engine) fn parameters(
-    kind: &Value,
+    kind: &Node<ParameterKind>,
     reference: Option<&ParameterRef>,
     trigger: &Trigger<'_>,
 ) -> Result<Vec<Value>, RuleError> {
-    let Some(reference) = reference.filter(|_| !kind.is_null()) else { return Ok(vec![Value::Null]) };
-    let (api_version, kind) = (kind.field("apiVersion").text(), kind.field("kind").text());
+    let Some(reference) = reference.filter(|_| kind.is_given()) else { return Ok(vec![Value::Null]) };
+    let (api_version, kind) = (&*kind.api_version, &*kind.kind);
     let namespace = if reference.namespace.is_empty() { &trigger.identity.namespace } else { &reference.namespace };
     if namespace.is_empty() && trigger.cluster.snapshot().is_namespaced(split_api_version(api_version).0, kind) {
         return Err("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources".into());
     }
     let found = match &reference.selector {
         Some(selector) => {
-            let labels = Some(selector.as_ref().map_err(String::as_str)?);
+            let labels = Some(selector.as_ref().map_err(ToString::to_string)?);
             trigger.cluster.list(&ListQuery { api_version, kind, namespace, labels, fields: None })
         }
         None => {

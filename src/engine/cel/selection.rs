@@ -25,7 +25,7 @@ pub(super) fn covers(constraints: &Constraints, request: &Request<'_>) -> bool {
             },
         };
         let verb = if key == "excludeResourceRules" { "leaves out" } else { "wants" };
-        format!("constraints: `{key}` {verb} {}, found {}", shown(constraints.source.field(key)), shown(&found))
+        format!("constraints: `{key}` {verb} {}, found {}", shown(constraints.source.wanted(key)), shown(&found))
     });
     unmet.is_none()
 }

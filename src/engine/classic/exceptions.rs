@@ -7,10 +7,10 @@ use crate::engine::outcome::{Detail, Verdict};
 use crate::engine::selection;
 use crate::plan::classic::{Action, Check, Rule, Validation};
 use crate::plan::{BoundRule, Exception};
+use crate::policy::model::Mark;
 use crate::pss::Violations;
 use crate::source::Diagnostic;
-use crate::value::{Path, Str, Value};
-use crate::yaml;
+use crate::value::{Str, Value};
 
 const ONE: &str = "rule is skipped due to policy exception ";
 const SOME: &str = "rule is skipped due to policy exceptions ";
@@ -68,9 +68,9 @@ fn meets_conditions(exception: &Exception, scope: Scope<'_>) -> Result<bool, Rul
 fn undecided(exception: &Exception, cause: &RuleError) -> Diagnostic {
     let message =
         format!("exception `{}` waives nothing where its conditions fail to evaluate: {cause}", exception.key);
-    Diagnostic::warning("exception-condition", message)
-        .at(yaml::locate(&exception.source.origin, &Path::of_keys(&["spec", "conditions"])).key)
-        .with_help("give a field that may be absent a default, as in `{{ request.object.metadata.labels.app || '' }}`")
+    let help = "give a field that may be absent a default, as in `{{ request.object.metadata.labels.app || '' }}`";
+    let warning = Diagnostic::warning("exception-condition", message).with_help(help);
+    Mark::Key(&exception.spec.conditions).place(warning, &exception.info.origin)
 }
 
 fn skip(opening: &str, exceptions: &[&Exception]) -> Verdict {

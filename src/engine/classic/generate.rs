@@ -14,9 +14,9 @@ use crate::engine::targets::{
     self, POLICY_NAME, POLICY_NAMESPACE, RULE_NAME, TRIGGER_UID, Upkeep, Withdrawal, Work, placed,
 };
 use crate::kube::Identity;
-use crate::kube::selector::Selector;
 use crate::plan::classic::{Blueprint, Blueprints, Content, Generation, Rule, Template};
 use crate::policy::RuleInfo;
+use crate::policy::model::{CloneList, Node, ObjectName, Sited};
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
 
@@ -116,22 +116,22 @@ enum Wanted {
 fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, RuleError> {
     let Some(content) = &blueprint.content else { return Ok(Vec::new()) };
     let cluster = scope.request.trigger.cluster;
-    let spec = substitute(&blueprint.identity, scope)?;
+    let spec = Node::<ObjectName>::of(&substitute(&blueprint.identity, scope)?);
     match content {
         Content::Data(data) => Ok(vec![Wanted::Object(from_data(&spec, &substitute(data, scope)?)?)]),
         Content::Clone(clone) => {
             let reference = substitute(clone, scope)?;
-            let stub = object! { "apiVersion" => spec.field("apiVersion").clone(), "kind" => spec.field("kind").clone(), "metadata" => reference };
+            let stub = object! { "apiVersion" => spec.api_version.written().clone(), "kind" => spec.kind.written().clone(), "metadata" => reference };
             let identity = cluster.snapshot().as_stored(&stub).1;
             let source = cluster.get(&identity).map_err(|_| {
                 format!("source resource {identity} not found: supply it with --cluster-state or --resource")
             })?;
-            Ok(vec![clone_of(source, spec.field("namespace"), spec.field("name"))])
+            Ok(vec![clone_of(source, spec.namespace.written(), spec.name.written())])
         }
         Content::CloneList(list) => {
             let clone = |source: Value| {
                 let name = source.field("metadata").field("name").clone();
-                clone_of(source, spec.field("namespace"), &name)
+                clone_of(source, spec.namespace.written(), &name)
             };
             Ok(listed_sources(&substitute(list, scope)?, cluster)?.into_iter().map(clone).collect())
         }
@@ -141,7 +141,7 @@ fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, RuleEr
 /// Objects that have the identities of the targets. A single one is known without its source or data.
 fn named(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Value>, RuleError> {
     if let Some(Content::Data(_) | Content::Clone(_)) = blueprint.content {
-        return Ok(vec![from_data(&substitute(&blueprint.identity, scope)?, &object! {})?]);
+        return Ok(vec![from_data(&Node::of(&substitute(&blueprint.identity, scope)?), &object! {})?]);
     }
     let object = |wanted| if let Wanted::Object(object) = wanted { Some(object) } else { None };
     Ok(wanted(blueprint, scope)?.into_iter().filter_map(object).collect())
@@ -151,28 +151,30 @@ fn substitute(template: &Template, scope: Scope<'_>) -> Result<Value, RuleError>
     render(template, scope).map(Cow::into_owned).map_err(|cause| cause.within("variable substitution failed"))
 }
 
-fn from_data(spec: &Value, data: &Value) -> Result<Value, RuleError> {
+fn from_data(spec: &Node<ObjectName>, data: &Value) -> Result<Value, RuleError> {
     let data = data.as_map().ok_or_else(|| format!("generate.data must be an object, found {}", data.type_name()))?;
     let head = object! { "apiVersion" => Value::Null, "kind" => Value::Null, "metadata" => Value::Null };
     let mut target = Value::Map(head.entries().iter().chain(data.entries()).cloned().collect());
-    for key in ["apiVersion", "kind"].into_iter().filter(|key| !spec.field(key).text().is_empty()) {
-        target.set(&[key], spec.field(key).clone());
+    for field in [&spec.api_version, &spec.kind].into_iter().filter(|field| !field.is_empty()) {
+        target.set(&[field.key()], field.written().clone());
     }
-    Ok(placed(target, spec.field("namespace"), spec.field("name")))
+    Ok(placed(target, spec.namespace.written(), spec.name.written()))
 }
 
 fn listed_sources(list: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, RuleError> {
-    let selector = Some(list.field("selector")).filter(|selector| !selector.is_null());
-    let labels = selector
-        .map(Selector::from_value)
-        .transpose()
-        .map_err(|cause| format!("invalid cloneList selector: {cause}"))?;
-    let of_kind = |kind: &Value| {
-        let (api_version, kind) = kind.text().rsplit_once('/').unwrap_or(("", kind.text()));
-        let namespace = list.field("namespace").text();
-        cluster.list(&ListQuery { api_version, kind, namespace, labels: labels.as_ref(), fields: None })
+    let list = Node::<CloneList>::of(list);
+    let labels = list.selector.read().transpose().map_err(|cause| format!("invalid cloneList selector: {cause}"))?;
+    let of_kind = |kind: &str| {
+        let (api_version, kind) = kind.rsplit_once('/').unwrap_or(("", kind));
+        cluster.list(&ListQuery {
+            api_version,
+            kind,
+            namespace: &list.namespace,
+            labels: labels.as_ref(),
+            fields: None,
+        })
     };
-    Ok(list.field("kinds").items().iter().flat_map(of_kind).collect())
+    Ok(list.kinds.texts().flat_map(of_kind).collect())
 }
 
 fn clone_of(source: Value, namespace: &Value, name: &Value) -> Wanted {

@@ -102,7 +102,7 @@ fn in_rule_scope(rule: &Rule, scope: Scope<'_>, run: impl FnOnce(Scope<'_>) -> O
         scope
             .with_context(&body.context, |scope| unmet_preconditions(&body.preconditions, scope).or_else(|| run(scope)))
     };
-    match rule.image_extractors().field(&request.trigger.identity.kind).items() {
+    match rule.image_extractors(&request.trigger.identity.kind) {
         [] => enter(scope),
         extractors => match images::of_extractors(&request.object, extractors, request.trigger) {
             Ok(found) => {

@@ -8,10 +8,10 @@ use crate::cluster::{Client, ListQuery};
 use crate::engine::error::RuleError;
 use crate::engine::outcome::{Target, TargetAction, Verdict};
 use crate::kube::Identity;
-use crate::kube::selector::Selector;
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::plan::classic::{Mutation, TargetSelection};
 use crate::policy::RuleInfo;
+use crate::policy::model::{self, Node};
 use crate::value::{Value, object};
 
 /// One verdict for each target, and one for each entry of `targets` that cannot be resolved.
@@ -58,12 +58,13 @@ fn mutate_target(target: &Value, selection: &TargetSelection, mutation: &Mutatio
 
 /// A namespaced policy reaches only into its own namespace.
 fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> Result<Vec<Value>, RuleError> {
-    let text = |key: &str| description.field(key).text();
-    let namespace = if policy_namespace.is_empty() { text("namespace") } else { policy_namespace };
+    let description = Node::<model::Target>::of(description);
+    let wanted = &description.object;
+    let namespace = if policy_namespace.is_empty() { &wanted.namespace } else { policy_namespace };
     // A subresource such as `Node/status` is a part of its object.
-    let kind = text("kind").split('/').next().unwrap_or_default();
-    let api_version = if has_wildcard(text("apiVersion")) { "" } else { text("apiVersion") };
-    let name = text("name");
+    let kind = wanted.kind.split('/').next().unwrap_or_default();
+    let api_version = if has_wildcard(&wanted.api_version) { "" } else { &wanted.api_version };
+    let name = &*wanted.name;
     let is_exact = |part: &str| !part.is_empty() && !has_wildcard(part);
     if has_wildcard(kind) {
         return Err(format!("a target's kind cannot be the wildcard `{kind}`").into());
@@ -78,7 +79,7 @@ fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> 
         let supply = |cause| format!("{cause}: supply the target with --target-resource or --cluster-state").into();
         return cluster.get(&identity).map(|target| vec![target]).map_err(supply);
     }
-    let labels = description.get("selector").map(Selector::from_value).transpose()?;
+    let labels = description.selector.read().transpose().map_err(|cause| cause.to_string())?;
     let one_namespace = if is_exact(namespace) { namespace } else { "" };
     let query = ListQuery { api_version, kind, namespace: one_namespace, labels: labels.as_ref(), fields: None };
     let fits = |pattern: &str, target: &Value, key: &str| {

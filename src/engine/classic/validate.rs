@@ -224,9 +224,8 @@ impl Validator<'_> {
         }
     }
 
-    fn pod_security(&self, standard: &Result<PodSecurity, String>, object: &Value) -> Verdict {
-        let mut violations = match standard.as_ref().map_err(String::clone).and_then(|standard| standard.check(object))
-        {
+    fn pod_security(&self, standard: &PodSecurity, object: &Value) -> Verdict {
+        let mut violations = match standard.check(object) {
             Ok(violations) if violations.is_empty() => return Verdict::pass(self.validation.passed.clone()),
             Ok(violations) => violations,
             Err(cause) => return Verdict::error(cause),

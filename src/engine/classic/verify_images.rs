@@ -25,7 +25,7 @@ pub(super) fn covered_images<'a>(
     verification: &'a ImageVerification,
     scope: Scope<'_>,
 ) -> Result<Vec<Covered<'a>>, RuleError> {
-    let extractors = rule.image_extractors().field(&scope.request.trigger.identity.kind).items();
+    let extractors = rule.image_extractors(&scope.request.trigger.identity.kind);
     let cover = |found: Found| {
         let reference = found.image.reference();
         let covers =

@@ -1,14 +1,18 @@
 //! What ties an admission policy to resources and to parameters.
 
+use std::sync::Arc;
+
 use super::Constraints;
-use crate::kube::Resource;
-use crate::kube::selector::Selector;
-use crate::value::{Str, Value};
+use crate::kube::selector::{InvalidSelector, Selector};
+use crate::policy::PolicyInfo;
+use crate::policy::model::{self, BindingSpec, Node};
+use crate::value::Str;
 
 /// A ValidatingAdmissionPolicyBinding or a MutatingAdmissionPolicyBinding.
 #[derive(Debug)]
 pub(crate) struct Binding {
-    pub(crate) source: Resource,
+    pub(crate) info: Arc<PolicyInfo>,
+    pub(crate) policy_name: Node<str>,
     pub(crate) constraints: Constraints,
     pub(crate) parameters: Option<ParameterRef>,
     /// Whether a failure blocks the request.
@@ -16,27 +20,15 @@ pub(crate) struct Binding {
 }
 
 impl Binding {
-    pub(crate) fn compile(binding: &Resource) -> Self {
-        let spec = binding.value.field("spec");
+    pub(in crate::plan) fn compile(info: &Arc<PolicyInfo>, spec: &BindingSpec) -> Self {
         Self {
-            source: binding.clone(),
-            constraints: Constraints::compile(spec.field("matchResources")),
-            parameters: ParameterRef::compile(spec.field("paramRef")),
-            denies: denies(spec),
+            info: info.clone(),
+            policy_name: spec.policy_name.clone(),
+            constraints: Constraints::compile(&spec.constraints),
+            parameters: ParameterRef::compile(&spec.parameter_ref),
+            denies: spec.actions.denies(),
         }
     }
-
-    /// The kind and the name of the policy that it binds.
-    pub(crate) fn policy(&self) -> (&str, &str) {
-        let binding = &self.source.value;
-        (binding.field("kind").text().trim_end_matches("Binding"), binding.field("spec").field("policyName").text())
-    }
-}
-
-/// Whether the `validationActions` of `spec` block a request, as they do by default.
-pub(crate) fn denies(spec: &Value) -> bool {
-    let actions = spec.field("validationActions").items();
-    actions.is_empty() || actions.iter().any(|action| action.text() == "Deny")
 }
 
 #[derive(Debug)]
@@ -44,19 +36,17 @@ pub(crate) struct ParameterRef {
     pub(crate) name: Str,
     /// Empty for the namespace of the resource.
     pub(crate) namespace: Str,
-    pub(crate) selector: Option<Result<Selector, String>>,
+    pub(crate) selector: Option<Result<Selector, InvalidSelector>>,
     pub(crate) allows_none: bool,
 }
 
 impl ParameterRef {
-    pub(crate) fn compile(reference: &Value) -> Option<Self> {
-        reference.as_map().map(|_| Self {
-            name: reference.field("name").text().into(),
-            namespace: reference.field("namespace").text().into(),
-            selector: Some(reference.field("selector"))
-                .filter(|selector| !selector.is_null())
-                .map(Selector::from_value),
-            allows_none: reference.field("parameterNotFoundAction").text() == "Allow",
+    pub(in crate::plan) fn compile(reference: &Node<model::ParameterRef>) -> Option<Self> {
+        reference.given().map(|reference| Self {
+            name: reference.name.to_str(),
+            namespace: reference.namespace.to_str(),
+            selector: reference.selector.read(),
+            allows_none: reference.not_found_action.is("Allow"),
         })
     }
 }

@@ -1,19 +1,18 @@
 //! `matchConstraints` and `matchResources`, compiled.
 
 use crate::kube::kinds;
-use crate::kube::selector::Selector;
-use crate::plan::classic::strings;
-use crate::value::{Str, Value};
+use crate::kube::selector::{InvalidSelector, Selector};
+use crate::policy::model::{self, LabelSelector, List, Node};
+use crate::value::Str;
 
 #[derive(Debug)]
 pub(crate) struct Constraints {
     /// Without any, every resource matches.
     pub(crate) rules: Vec<ResourceRule>,
     pub(crate) exclusions: Vec<ResourceRule>,
-    pub(crate) namespace_selector: Option<Result<Selector, String>>,
-    pub(crate) object_selector: Option<Result<Selector, String>>,
-    /// As they were written.
-    pub(crate) source: Value,
+    pub(crate) namespace_selector: Option<Result<Selector, InvalidSelector>>,
+    pub(crate) object_selector: Option<Result<Selector, InvalidSelector>>,
+    pub(crate) source: Node<model::Constraints>,
 }
 
 /// In each list `*` stands for anything.
@@ -29,16 +28,15 @@ pub(crate) struct ResourceRule {
 }
 
 impl Constraints {
-    pub(crate) fn compile(block: &Value) -> Self {
-        let rules = |key: &str| block.field(key).items().iter().map(ResourceRule::compile).collect();
-        let selector =
-            |key: &str| Some(block.field(key)).filter(|value| !value.entries().is_empty()).map(Selector::from_value);
+    pub(super) fn compile(constraints: &Node<model::Constraints>) -> Self {
+        let rules = |rules: &List<model::ResourceRule>| rules.iter().map(|rule| ResourceRule::compile(rule)).collect();
+        let selector = |selector: &Node<LabelSelector>| selector.read().filter(|_| !selector.is_empty());
         Self {
-            source: block.clone(),
-            rules: rules("resourceRules"),
-            exclusions: rules("excludeResourceRules"),
-            namespace_selector: selector("namespaceSelector"),
-            object_selector: selector("objectSelector"),
+            source: constraints.clone(),
+            rules: rules(&constraints.rules),
+            exclusions: rules(&constraints.exclusions),
+            namespace_selector: selector(&constraints.namespace_selector),
+            object_selector: selector(&constraints.object_selector),
         }
     }
 
@@ -62,14 +60,14 @@ impl Constraints {
 }
 
 impl ResourceRule {
-    fn compile(rule: &Value) -> Self {
+    fn compile(rule: &model::ResourceRule) -> Self {
         Self {
-            groups: strings(rule.field("apiGroups")),
-            versions: strings(rule.field("apiVersions")),
-            resources: strings(rule.field("resources")),
-            operations: strings(rule.field("operations")),
-            names: strings(rule.field("resourceNames")),
-            scope: rule.field("scope").text().into(),
+            groups: rule.groups.to_strs(),
+            versions: rule.versions.to_strs(),
+            resources: rule.resources.to_strs(),
+            operations: rule.operations.to_strs(),
+            names: rule.names.to_strs(),
+            scope: rule.scope.to_str(),
         }
     }
 }

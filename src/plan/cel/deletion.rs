@@ -1,9 +1,7 @@
 //! The body of a DeletingPolicy, compiled.
 
 use super::{Compiler, Constraints, Named};
-use crate::plan::schedule::{self, Dialect};
-use crate::policy::PolicyInfo;
-use crate::value::Path;
+use crate::policy::model::{CelSpec, Deleting};
 
 #[derive(Debug)]
 pub(crate) struct Deletion {
@@ -13,15 +11,13 @@ pub(crate) struct Deletion {
 }
 
 impl Deletion {
-    pub(super) fn compile(policy: &PolicyInfo, at: &Path, compiler: &mut Compiler<'_>) -> Self {
-        let spec = policy.value.field("spec");
-        compiler.problems.extend(schedule::check(policy, Dialect::Deleting));
-        let mut constraints = Constraints::compile(spec.field("matchConstraints"));
+    pub(super) fn compile(deleting: &Deleting, spec: &CelSpec, compiler: &mut Compiler<'_>) -> Self {
+        let mut constraints = Constraints::compile(&spec.constraints);
         // A schedule is no request, so it has no operation.
         constraints.rules.iter_mut().for_each(|rule| rule.operations = vec!["*".into()]);
         Self {
             constraints: Some(constraints).filter(|constraints| !constraints.rules.is_empty()),
-            conditions: compiler.named(spec, "conditions", at),
+            conditions: compiler.named(&deleting.conditions),
         }
     }
 }

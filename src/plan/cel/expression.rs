@@ -1,9 +1,11 @@
 //! Compiles the CEL expressions of one policy, and collects their errors.
 
+use std::ops::Range;
+
 use crate::cel::{Environment, Global, Program};
-use crate::source::{Diagnostic, Origin};
-use crate::value::{Path, Str, Value};
-use crate::yaml;
+use crate::policy::model::{Faults, List, Mark, NamedExpression, Node, Sited};
+use crate::source::Diagnostic;
+use crate::value::{Path, Str};
 
 #[derive(Debug)]
 pub(crate) struct Expression {
@@ -21,67 +23,63 @@ pub(crate) struct Named {
     pub(crate) expression: Expression,
 }
 
-pub(crate) struct Compiler<'a> {
-    origin: &'a Origin,
+pub(in crate::plan) struct Compiler<'a> {
     globals: &'a [Global],
     /// The variables declared so far.
     variables: Vec<Str>,
-    pub(crate) problems: Vec<Diagnostic>,
+    /// The list that declares them, once it is reached.
+    declarations: Option<Node<List<NamedExpression>>>,
+    pub(super) faults: &'a mut Faults,
 }
 
 impl<'a> Compiler<'a> {
-    pub(crate) fn new(origin: &'a Origin, globals: &'a [Global]) -> Self {
-        Self { origin, globals, variables: Vec::new(), problems: Vec::new() }
+    pub(in crate::plan) fn new(globals: &'a [Global], faults: &'a mut Faults) -> Self {
+        Self { globals, variables: Vec::new(), declarations: None, faults }
     }
 
-    /// Compiles the field `key` of `owner`, which stands at `at` in the policy.
-    pub(crate) fn expression(&mut self, owner: &Value, key: &str, at: &Path) -> Expression {
-        let (text, path) = (owner.field(key).text(), at.child(key));
+    pub(super) fn expression(&mut self, node: &Node<str>) -> Expression {
+        self.piece(node, node, |span| span)
+    }
+
+    /// Compiles `text`, which comes from `node`. `locate` turns a span of the one into a span of the other.
+    pub(super) fn piece(
+        &mut self,
+        text: &str,
+        node: &Node<str>,
+        locate: impl FnOnce(Range<usize>) -> Range<usize>,
+    ) -> Expression {
         let environment = Environment { globals: self.globals, variables: &self.variables, is_strict: true };
         let program = Program::compile(text, &environment).map_err(|error| {
-            let place = yaml::locate_in_text(self.origin, &path, text, error.span.clone());
-            self.problems
-                .push(Diagnostic { help: error.help, ..Diagnostic::error("invalid-cel", &error.message).at(place) });
+            let diagnostic = Diagnostic { help: error.help, ..Diagnostic::error("invalid-cel", &error.message) };
+            let fault = self.faults.add(Mark::Span(node, locate(error.span)), diagnostic);
+            if let Some(list) = self.declarations.as_ref().filter(|_| error.names_variable) {
+                fault.rests_on(list.iter().map(|variable| &variable.name as &dyn Sited).chain([list as &dyn Sited]));
+            }
             error.message.into()
         });
-        Expression { program, text: text.into(), path }
+        Expression { program, text: text.into(), path: node.path() }
     }
 
-    pub(crate) fn optional(&mut self, owner: &Value, key: &str, at: &Path) -> Option<Expression> {
-        (!owner.field(key).text().trim().is_empty()).then(|| self.expression(owner, key, at))
+    pub(super) fn optional(&mut self, node: &Node<str>) -> Option<Expression> {
+        (!node.trim().is_empty()).then(|| self.expression(node))
     }
 
-    /// Compiles each item of the list `key` of `owner`.
-    pub(crate) fn each<T>(
-        &mut self,
-        owner: &Value,
-        key: &str,
-        at: &Path,
-        mut compile: impl FnMut(&mut Self, &Value, &Path) -> T,
-    ) -> Vec<T> {
-        let items = owner.field(key).items().iter().enumerate();
-        items.map(|(index, item)| compile(self, item, &at.child(key).child(index))).collect()
+    pub(in crate::plan) fn named(&mut self, list: &List<NamedExpression>) -> Vec<Named> {
+        list.iter().map(|item| self.one_named(&item.name, &item.expression)).collect()
     }
 
-    pub(crate) fn named(&mut self, owner: &Value, key: &str, at: &Path) -> Vec<Named> {
-        self.each(owner, key, at, Self::one_named)
+    pub(super) fn one_named(&mut self, name: &Node<str>, expression: &Node<str>) -> Named {
+        Named { name: name.to_str(), expression: self.expression(expression) }
     }
 
-    fn one_named(&mut self, item: &Value, at: &Path) -> Named {
-        Named { name: item.field("name").text().into(), expression: self.expression(item, "expression", at) }
-    }
-
-    /// Compiles `variables`. Each can be used by those after it, and by whatever is compiled later.
-    pub(crate) fn variables(&mut self, owner: &Value, at: &Path) -> Vec<Named> {
-        self.each(owner, "variables", at, |compiler, item, at| {
-            let variable = compiler.one_named(item, at);
-            compiler.variables.push(variable.name.clone());
+    /// Each variable can be used by those after it, and by whatever is compiled later.
+    pub(in crate::plan) fn variables(&mut self, list: &Node<List<NamedExpression>>) -> Vec<Named> {
+        self.declarations = Some(list.clone());
+        let declare = |item: &Node<NamedExpression>| {
+            let variable = self.one_named(&item.name, &item.expression);
+            self.variables.push(variable.name.clone());
             variable
-        })
-    }
-
-    /// Records something else that a cluster would refuse.
-    pub(crate) fn refuse(&mut self, code: &'static str, message: impl Into<String>, at: &Path) {
-        self.problems.push(Diagnostic::error(code, message).at(yaml::locate(self.origin, at).key));
+        };
+        list.iter().map(declare).collect()
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Compiler, Expression, Validations};
 use crate::plan::classic::holds_text;
-use crate::policy::PolicyInfo;
-use crate::value::{Path, Str, Value, object};
+use crate::policy::model::{self, CelSpec, GenerateTemplate, Generating, Mark, Node};
+use crate::value::{Str, Value};
 use crate::yaml;
 
 #[derive(Debug)]
@@ -35,75 +35,92 @@ pub(crate) enum TemplateNode {
 }
 
 impl Generation {
-    pub(super) fn compile(policy: &PolicyInfo, at: &Path, compiler: &mut Compiler<'_>) -> Self {
-        let spec = policy.value.field("spec");
-        let entry = |compiler: &mut Compiler<'_>, entry: &Value, at: &Path| {
-            let (expression, template) = (compiler.optional(entry, "expression", at), entry.field("template"));
-            if expression.is_some() != template.is_null() {
-                let code = if template.is_null() { "missing-field" } else { "conflicting-fields" };
-                compiler.refuse(code, "an entry of `generate` needs exactly one of `expression` and `template`", at);
-            }
-            match expression {
-                Some(expression) => GenerateEntry::Expression(expression),
-                None if template.is_null() => GenerateEntry::Template(Vec::new()),
-                None => {
-                    GenerateEntry::Template(Template { policy, template, at: at.child("template"), compiler }.compile())
-                }
-            }
-        };
+    pub(super) fn compile(generating: &Generating, spec: &CelSpec, compiler: &mut Compiler<'_>) -> Self {
+        let entry =
+            |entry: &Node<model::GenerateEntry>| match (compiler.optional(&entry.expression), entry.template.given()) {
+                (Some(expression), _) => GenerateEntry::Expression(expression),
+                (None, Some(template)) => GenerateEntry::Template(Template { template, compiler }.compile()),
+                (None, None) => GenerateEntry::Template(Vec::new()),
+            };
         Self {
-            synchronize: spec.field("evaluation").field("synchronize").field("enabled").as_bool() == Some(true),
-            server_side_apply: spec.field("useServerSideApply").as_bool() == Some(true),
-            entries: compiler.each(spec, "generate", at, entry),
-            audit: Validations::compile(spec, "validations", at, compiler),
+            synchronize: spec.evaluation.synchronize.enabled.is_true(),
+            server_side_apply: generating.server_side_apply.is_true(),
+            entries: generating.entries.iter().map(entry).collect(),
+            audit: Validations::of(spec, compiler),
+        }
+    }
+}
+
+/// Why a template cannot be used.
+enum TemplateFault {
+    Yaml { line: Option<usize>, cause: String },
+    NoMap,
+    NoDocument,
+    PlaceholderInKey(Str),
+    OpenPlaceholder(Str),
+}
+
+impl TemplateFault {
+    fn message(self) -> String {
+        match self {
+            Self::Yaml { line: Some(line), cause } => {
+                format!("the template is not valid YAML at its line {line}: {cause}")
+            }
+            Self::Yaml { line: None, cause } => format!("the template is not valid YAML: {cause}"),
+            Self::NoMap => "each document of the template must be a map that describes a resource".to_owned(),
+            Self::NoDocument => "the template has no document".to_owned(),
+            Self::PlaceholderInKey(key) => {
+                format!("the key `{key}` has a placeholder: make the whole map one placeholder")
+            }
+            Self::OpenPlaceholder(text) => {
+                format!("a placeholder in `{text}` is empty or not closed: a literal `((` is written `{ESCAPE}`")
+            }
         }
     }
 }
 
 struct Template<'a, 'c> {
-    policy: &'a PolicyInfo,
-    template: &'a Value,
-    at: Path,
+    template: &'a GenerateTemplate,
     compiler: &'a mut Compiler<'c>,
 }
 
 impl Template<'_, '_> {
     fn compile(mut self) -> Vec<TemplateNode> {
-        self.documents().unwrap_or_else(|cause| {
-            self.compiler.refuse("invalid-template", cause, &self.at.child("value"));
+        self.documents().unwrap_or_else(|fault| {
+            let help = "write the template as YAML, with each expression between `((` and `))`";
+            self.compiler.faults.refuse(Mark::Key(&self.template.text), "invalid-template", fault.message(), help);
             Vec::new()
         })
     }
 
-    fn documents(&mut self) -> Result<Vec<TemplateNode>, String> {
+    fn documents(&mut self) -> Result<Vec<TemplateNode>, TemplateFault> {
         let mut splitter = yaml::Splitter::new("template".into());
-        splitter.push(self.template.field("value").text().as_bytes());
+        splitter.push(self.template.text.as_bytes());
         splitter.finish();
         let mut documents = Vec::new();
         while let Some(document) = splitter.next_document() {
             let value = document.and_then(|document| yaml::parse_template(&document)).map_err(|problem| {
-                let line = problem.place.map(|place| format!(" at its line {}", place.line)).unwrap_or_default();
-                format!("the template is not valid YAML{line}: {}", problem.message)
+                TemplateFault::Yaml { line: problem.place.map(|place| place.line), cause: problem.message }
             })?;
-            let interpolates = self.template.field("interpolate").text() == "cel";
+            let interpolates = self.template.interpolate.is("cel");
             match if interpolates { self.node(&value)? } else { TemplateNode::Literal(value) } {
                 TemplateNode::Literal(Value::Null) => {}
                 node @ (TemplateNode::Literal(Value::Map(_)) | TemplateNode::Map(_) | TemplateNode::Placeholder(_)) => {
                     documents.push(node)
                 }
-                _ => return Err("each document of the template must be a map that describes a resource".to_owned()),
+                _ => return Err(TemplateFault::NoMap),
             }
         }
-        if documents.is_empty() { Err("the template has no document".to_owned()) } else { Ok(documents) }
+        if documents.is_empty() { Err(TemplateFault::NoDocument) } else { Ok(documents) }
     }
 
-    fn node(&mut self, value: &Value) -> Result<TemplateNode, String> {
+    fn node(&mut self, value: &Value) -> Result<TemplateNode, TemplateFault> {
         Ok(match value {
             _ if !holds_text(value, &|text| text.contains("((")) => TemplateNode::Literal(value.clone()),
             Value::String(text) => self.text(text)?,
             Value::Map(map) => {
                 let entry = |(key, child): &(Str, Value)| match key.replace(ESCAPE, "").contains("((") {
-                    true => Err(format!("the key `{key}` has a placeholder: make the whole map one placeholder")),
+                    true => Err(TemplateFault::PlaceholderInKey(key.clone())),
                     false => Ok((key.clone(), self.node(child)?)),
                 };
                 TemplateNode::Map(map.entries().iter().map(entry).collect::<Result<_, _>>()?)
@@ -112,7 +129,7 @@ impl Template<'_, '_> {
         })
     }
 
-    fn text(&mut self, text: &str) -> Result<TemplateNode, String> {
+    fn text(&mut self, text: &str) -> Result<TemplateNode, TemplateFault> {
         let (mut parts, mut rest) = (Vec::new(), text);
         let literal = |text: &str| (!text.is_empty()).then(|| TemplateNode::Literal(text.into()));
         while let Some((before, after)) = rest.split_once("((") {
@@ -121,9 +138,8 @@ impl Template<'_, '_> {
                 rest = after;
                 continue;
             }
-            let (expression, after) = split_placeholder(after).ok_or_else(|| {
-                format!("a placeholder in `{text}` is empty or not closed: a literal `((` is written `{ESCAPE}`")
-            })?;
+            let (expression, after) =
+                split_placeholder(after).ok_or_else(|| TemplateFault::OpenPlaceholder(text.into()))?;
             parts.extend(literal(before));
             parts.push(TemplateNode::Placeholder(self.expression(expression)));
             rest = after;
@@ -132,19 +148,15 @@ impl Template<'_, '_> {
         Ok(<[_; 1]>::try_from(parts).map_or_else(TemplateNode::Text, |[only]| only))
     }
 
-    /// Compiles a placeholder, and moves its errors to where the template has it.
+    /// Compiles a placeholder. An error marks all of it.
     fn expression(&mut self, text: &str) -> Expression {
-        let known = self.compiler.problems.len();
-        let expression = self.compiler.expression(&object! { "value" => text }, "value", &self.at);
-        let whole = self.template.field("value").text();
-        for problem in self.compiler.problems.iter_mut().skip(known) {
+        let whole = &self.template.text;
+        self.compiler.piece(text, whole, |_| {
             let is_enclosed =
                 |start: &usize| whole.get(..*start).is_some_and(|before| before.trim_end().ends_with("(("));
             let start = whole.match_indices(text).map(|(start, _)| start).find(is_enclosed).unwrap_or_default();
-            let place = yaml::locate_in_text(&self.policy.origin, &expression.path, whole, start..start + text.len());
-            problem.place = Some(place.into());
-        }
-        expression
+            start..start + text.len()
+        })
     }
 }
 

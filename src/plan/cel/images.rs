@@ -3,8 +3,8 @@
 use super::{Compiler, Expression, Named, Validations};
 use crate::cel::Global;
 use crate::go::regex::{self, GoRegex};
-use crate::policy::PolicyInfo;
-use crate::value::{Map, Path, Value};
+use crate::policy::model::{self, CelSpec, ImageValidating, Mark, Node, Sited};
+use crate::value::{Map, Value};
 
 pub(super) const IMAGE_GLOBALS: &[Global] = &[
     Global::Object,
@@ -38,54 +38,49 @@ pub(crate) enum ImageReference {
 }
 
 impl ImageValidation {
-    pub(super) fn compile(spec: &Value, policy: &PolicyInfo, at: &Path, compiler: &mut Compiler<'_>) -> Self {
-        let mut of_references = Compiler::new(&policy.origin, &[Global::Ref]);
-        let references = of_references.each(spec, "matchImageReferences", at, ImageReference::compile);
-        compiler.problems.append(&mut of_references.problems);
-        check_expressions(spec.field("attestors"), &at.child("attestors"), compiler);
-        let by_name = |key: &str, value: fn(&Value) -> &Value| {
-            let entry = |item: &Value| (item.field("name").text().into(), value(item).clone());
-            Value::from(spec.field(key).items().iter().map(entry).collect::<Map>())
-        };
-        let is_on = |key: &str| spec.field("validationConfigurations").field(key).as_bool() != Some(false);
+    pub(super) fn compile(policy: &ImageValidating, spec: &CelSpec, compiler: &mut Compiler<'_>) -> Self {
+        let mut of_references = Compiler::new(&[Global::Ref], compiler.faults);
+        let references =
+            policy.references.iter().filter_map(|entry| ImageReference::compile(entry, &mut of_references));
+        let references = references.collect();
+        // Only a signature check would evaluate these.
+        policy.attestors.iter().flat_map(Node::expressions).for_each(|expression| _ = compiler.optional(&expression));
+        let attestors = policy.attestors.iter().map(|attestor| (attestor.name.to_str(), attestor.written().clone()));
+        let attestations = policy.attestations.iter().map(|one| (one.name.to_str(), one.name.written().clone()));
         Self {
-            references: references.into_iter().flatten().collect(),
-            extractors: compiler.named(spec, "images", at),
-            attestors: by_name("attestors", |attestor| attestor),
-            attestations: by_name("attestations", |attestation| attestation.field("name")),
-            validations: Validations::compile(spec, "validations", at, compiler),
-            adds_digest: is_on("mutateDigest"),
-            needs_digest: is_on("verifyDigest"),
-            is_required: is_on("required"),
+            references,
+            extractors: compiler.named(&policy.extractors),
+            attestors: attestors.collect::<Map>().into(),
+            attestations: attestations.collect::<Map>().into(),
+            validations: Validations::of(spec, compiler),
+            adds_digest: !policy.settings.mutate_digest.is_false(),
+            needs_digest: !policy.settings.verify_digest.is_false(),
+            is_required: !policy.settings.required.is_false(),
         }
     }
 }
 
 impl ImageReference {
-    fn compile(compiler: &mut Compiler<'_>, entry: &Value, at: &Path) -> Option<Self> {
-        let compiled = match entry.field("glob").text() {
-            "" => compiler
-                .optional(entry, "expression", at)
-                .map(Self::Expression)
-                .ok_or_else(|| "the entry needs a `glob` or an `expression`".to_owned()),
-            glob => regex::compile(&glob_as_regex(glob))
-                .map(Self::Glob)
-                .map_err(|_| format!("`{glob}` is not a valid glob")),
+    fn compile(entry: &Node<model::ImageReference>, compiler: &mut Compiler<'_>) -> Option<Self> {
+        let (glob, expression) = (&entry.glob, &entry.expression);
+        let compiled = match &**glob {
+            "" => compiler.optional(expression).map(Self::Expression),
+            glob => regex::compile(&glob_as_regex(glob)).ok().map(Self::Glob),
         };
-        compiled.map_err(|cause| compiler.refuse("invalid-value", cause, at)).ok()
-    }
-}
-
-/// The keys and certificates of an attestor may be expressions. Only a signature check would evaluate them.
-fn check_expressions(node: &Value, at: &Path, compiler: &mut Compiler<'_>) {
-    for (index, item) in node.items().iter().enumerate() {
-        check_expressions(item, &at.child(index), compiler);
-    }
-    for (key, child) in node.entries().iter().filter(|(key, _)| key != "annotations") {
-        match key.as_str() {
-            "expression" | "subjectExpression" => _ = compiler.optional(node, key, at),
-            _ => check_expressions(child, &at.child(key), compiler),
+        if compiled.is_none() {
+            let message = match &**glob {
+                "" => "the entry needs a `glob` or an `expression`".to_owned(),
+                _ => format!("`{glob}` is not a valid glob"),
+            };
+            let fault = compiler.faults.refuse(
+                Mark::Key(entry),
+                "invalid-value",
+                message,
+                "write a glob such as `ghcr.io/team/*`",
+            );
+            fault.rests_on([glob as &dyn Sited, expression]);
         }
+        compiled
     }
 }
 

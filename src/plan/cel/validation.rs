@@ -1,7 +1,8 @@
 //! `validations` and `auditAnnotations`, compiled.
 
 use super::{Compiler, Expression, Named};
-use crate::value::{Path, Str, Value};
+use crate::policy::model::{AuditAnnotation, CelSpec, CelValidation, List, Node};
+use crate::value::Str;
 
 #[derive(Debug)]
 pub(crate) struct Validations {
@@ -17,18 +18,23 @@ pub(crate) struct Validation {
 }
 
 impl Validations {
-    /// `key` is what `owner` calls its list of validations.
-    pub(crate) fn compile(owner: &Value, key: &str, at: &Path, compiler: &mut Compiler<'_>) -> Self {
-        Self {
-            checks: compiler.each(owner, key, at, |compiler, check, at| Validation {
-                expression: compiler.expression(check, "expression", at),
-                message: check.field("message").text().into(),
-                message_expression: compiler.optional(check, "messageExpression", at),
-            }),
-            audit_annotations: compiler.each(owner, "auditAnnotations", at, |compiler, annotation, at| Named {
-                name: annotation.field("key").text().into(),
-                expression: compiler.expression(annotation, "valueExpression", at),
-            }),
-        }
+    pub(super) fn of(spec: &CelSpec, compiler: &mut Compiler<'_>) -> Self {
+        Self::compile(&spec.validations, &spec.audit_annotations, compiler)
+    }
+
+    pub(in crate::plan) fn compile(
+        checks: &List<CelValidation>,
+        annotations: &List<AuditAnnotation>,
+        compiler: &mut Compiler<'_>,
+    ) -> Self {
+        let check = |check: &Node<CelValidation>| Validation {
+            expression: compiler.expression(&check.expression),
+            message: check.message.to_str(),
+            message_expression: compiler.optional(&check.message_expression),
+        };
+        let checks = checks.iter().map(check).collect();
+        let annotations =
+            annotations.iter().map(|annotation| compiler.one_named(&annotation.name, &annotation.expression));
+        Self { checks, audit_annotations: annotations.collect() }
     }
 }

@@ -1,36 +1,25 @@
-//! The CEL inside a ClusterPolicy or Policy, compiled: `validate.cel` and `matchConditions`.
+//! The `validate.cel` of a classic rule, compiled.
 
 use crate::plan::cel::{Compiler, Named, ParameterRef, Validations};
-use crate::value::{Path, Value};
+use crate::policy::model::{self, Node, ParameterKind};
 
 #[derive(Debug)]
 pub(crate) struct CelCheck {
     pub(crate) variables: Vec<Named>,
     pub(crate) preconditions: Vec<Named>,
     pub(crate) validations: Validations,
-    pub(crate) parameter_kind: Value,
+    pub(crate) parameter_kind: Node<ParameterKind>,
     pub(crate) parameters: Option<ParameterRef>,
 }
 
 impl CelCheck {
-    /// `rule` stands at `at` in the policy.
-    pub(super) fn compile(rule: &Value, at: &Path, compiler: &mut Compiler<'_>) -> Self {
-        let (block, block_at) = (rule.field("validate").field("cel"), &at.child("validate").child("cel"));
+    pub(super) fn compile(cel: &model::CelCheck, rule: &model::Rule, compiler: &mut Compiler<'_>) -> Self {
         Self {
-            variables: compiler.variables(block, block_at),
-            preconditions: compiler.named(rule, "celPreconditions", at),
-            validations: Validations::compile(block, "expressions", block_at, compiler),
-            parameter_kind: block.field("paramKind").clone(),
-            parameters: ParameterRef::compile(block.field("paramRef")),
+            variables: compiler.variables(&cel.variables),
+            preconditions: compiler.named(&rule.cel_preconditions),
+            validations: Validations::compile(&cel.validations, &cel.audit_annotations, compiler),
+            parameter_kind: cel.parameter_kind.clone(),
+            parameters: ParameterRef::compile(&cel.parameter_ref),
         }
     }
-}
-
-/// The conditions under which the policy runs at all.
-pub(super) fn match_conditions(spec: &Value, compiler: &mut Compiler<'_>) -> Vec<Named> {
-    compiler.named(
-        spec.field("webhookConfiguration"),
-        "matchConditions",
-        &Path::of_keys(&["spec", "webhookConfiguration"]),
-    )
 }

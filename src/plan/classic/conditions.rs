@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::Template;
-use crate::value::{Path, Str, Value};
+use crate::policy::model::{self, List, Node, Sited};
+use crate::value::{Path, Str};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operator {
@@ -79,25 +80,20 @@ pub(crate) struct Conditions {
 }
 
 impl Conditions {
-    /// Compiles an `any`/`all` block, or the older bare list, which means `all`.
-    pub(crate) fn compile(block: &Value, at: &Path) -> Self {
-        if let Some(conditions) = block.as_list() {
-            return Self { any: None, all: compile_list(conditions, at) };
-        }
-        let group =
-            |name: &str| block.field(name).as_list().map(|conditions| compile_list(conditions, &at.child(name)));
-        Self { any: group("any"), all: group("all").unwrap_or_default() }
+    pub(crate) fn compile(block: &model::Conditions) -> Self {
+        let all = if block.bare.is_empty() { &block.all } else { &block.bare };
+        Self { any: block.any.given().map(|any| compile_list(any)), all: compile_list(all) }
     }
 }
 
-fn compile_list(conditions: &[Value], at: &Path) -> Vec<Condition> {
-    let compile = |(index, condition): (usize, &Value)| Condition {
-        key: Template::compile(condition.field("key")),
-        operator: Operator::parse(condition.field("operator").text()),
-        operator_name: condition.field("operator").text().into(),
-        value: Template::compile(condition.field("value")),
-        message: condition.field("message").text().into(),
-        path: at.child(index),
+fn compile_list(conditions: &List<model::Condition>) -> Vec<Condition> {
+    let compile = |condition: &Node<model::Condition>| Condition {
+        key: Template::compile(&condition.left),
+        operator: Operator::parse(&condition.operator),
+        operator_name: condition.operator.to_str(),
+        value: Template::compile(&condition.right),
+        message: condition.message.to_str(),
+        path: condition.path(),
     };
-    conditions.iter().enumerate().map(compile).collect()
+    conditions.iter().map(compile).collect()
 }

@@ -1,7 +1,8 @@
 //! `context` entries, compiled.
 
 use super::{Query, Staged, Template};
-use crate::value::{Str, Value};
+use crate::policy::model::{self, DataSource, List, Node, Sited};
+use crate::value::Str;
 
 #[derive(Debug)]
 pub(crate) struct ContextEntry {
@@ -34,51 +35,45 @@ pub(crate) enum Lookup {
 }
 
 impl ContextEntry {
-    /// Compiles the `context` list of a rule or a `foreach`.
-    pub(crate) fn compile_all(owner: &Value) -> Vec<Self> {
-        owner.field("context").items().iter().map(Self::compile).collect()
+    pub(super) fn compile_all(context: &List<model::ContextEntry>) -> Vec<Self> {
+        context.iter().map(|entry| Self::compile(entry)).collect()
     }
 
-    fn compile(entry: &Value) -> Self {
-        let (lookup, block) = Lookup::compile(entry).unzip();
-        let block = block.unwrap_or_else(|| entry.field("variable"));
-        let given = |key: &str| Some(block.field(key)).filter(|value| !value.is_null());
-        let query = given("jmesPath").filter(|query| !query.text().is_empty()).map(Template::compile);
-        // Upstream quirk: variables in the `default` of an `apiCall` are left as they are.
-        let default = |value: &Value| match lookup {
-            Some(_) => Template::Constant(value.clone()),
-            None => Template::compile(value),
+    fn compile(entry: &model::ContextEntry) -> Self {
+        let source = entry.sources().next().unwrap_or(DataSource::Variable(&entry.variable));
+        let query = source.query().map(|query| Template::compile(query.written()));
+        let (value, default) = match source {
+            DataSource::Variable(variable) => {
+                [&variable.value, &variable.default].map(|part| part.given().map(|part| Template::compile(part))).into()
+            }
+            // Upstream quirk: variables in the `default` of an `apiCall` are left as they are.
+            DataSource::ApiCall(call) => {
+                (None, call.default.given().map(|part| Template::Constant(part.written().clone())))
+            }
+            _ => (None, None),
         };
         Self {
-            name: entry.field("name").text().into(),
-            value: given("value").map(Template::compile),
+            name: entry.name.to_str(),
+            lookup: Lookup::compile(source),
+            value,
             query: query.map(|query| Staged::new(query, |text| Query::compile(text.text()))),
-            default: given("default").map(default),
-            lookup,
+            default,
         }
     }
 }
 
 impl Lookup {
-    /// Also returns the block that describes the lookup.
-    fn compile(entry: &Value) -> Option<(Self, &Value)> {
-        let text = |value: &Value| Template::compile(&value.text().into());
-        entry.entries().iter().filter(|(_, block)| !block.is_null()).find_map(|(key, block)| {
-            let field = |key: &str| text(block.field(key));
-            let lookup = match key.as_str() {
-                "configMap" => Self::ConfigMap { name: field("name"), namespace: field("namespace") },
-                "apiCall" => Self::ApiCall {
-                    method: block.field("method").as_str().filter(|method| !method.is_empty()).unwrap_or("GET").into(),
-                    url: match block.field("urlPath").text() {
-                        "" => text(block.field("service").field("url")),
-                        _ => field("urlPath"),
-                    },
-                },
-                "globalReference" => Self::GlobalReference { name: field("name") },
-                "imageRegistry" => Self::ImageRegistry { reference: field("reference") },
-                _ => return None,
-            };
-            Some((lookup, block))
+    fn compile(source: DataSource<'_>) -> Option<Self> {
+        let text = |field: &Node<str>| Template::compile(&field.to_str().into());
+        Some(match source {
+            DataSource::ConfigMap(map) => Self::ConfigMap { name: text(&map.name), namespace: text(&map.namespace) },
+            DataSource::ApiCall(call) => Self::ApiCall {
+                method: if call.method.is_empty() { "GET".into() } else { call.method.to_str() },
+                url: text(if call.url_path.is_empty() { &call.service.url } else { &call.url_path }),
+            },
+            DataSource::GlobalReference(reference) => Self::GlobalReference { name: text(&reference.name) },
+            DataSource::ImageRegistry(registry) => Self::ImageRegistry { reference: text(&registry.reference) },
+            DataSource::Variable(_) => return None,
         })
     }
 }

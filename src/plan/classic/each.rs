@@ -1,7 +1,7 @@
 //! One entry of a `foreach`, whatever its body.
 
 use super::{Conditions, ContextEntry, Query};
-use crate::value::{Path, Value};
+use crate::policy::model::Gate;
 
 #[derive(Debug)]
 pub(crate) struct Each<Body> {
@@ -15,21 +15,14 @@ pub(crate) struct Each<Body> {
 }
 
 impl<Body> Each<Body> {
-    /// Compiles the `foreach` list of `owner`, which stands at `at` in the policy.
-    pub(crate) fn compile_all(owner: &Value, at: &Path, body: &dyn Fn(&Value, &Path) -> Body) -> Vec<Self> {
-        let compile = |(index, entry): (usize, &Value)| {
-            let at = at.child("foreach").child(index);
-            // A strategic merge moves each patched item to the front, so going backwards keeps their order.
-            let merges = !entry.field("patchStrategicMerge").is_null();
-            Self {
-                list: Query::compile(entry.field("list").text()),
-                context: ContextEntry::compile_all(entry),
-                preconditions: Conditions::compile(entry.field("preconditions"), &at.child("preconditions")),
-                element_scope: entry.field("elementScope").as_bool(),
-                is_descending: entry.field("order").as_str().map_or(merges, |order| order == "Descending"),
-                body: body(entry, &at),
-            }
-        };
-        owner.field("foreach").items().iter().enumerate().map(compile).collect()
+    pub(super) fn new(list: &str, gate: &Gate, body: Body) -> Self {
+        Self {
+            list: Query::compile(list),
+            context: ContextEntry::compile_all(&gate.context),
+            preconditions: Conditions::compile(&gate.preconditions),
+            element_scope: None,
+            is_descending: false,
+            body,
+        }
     }
 }

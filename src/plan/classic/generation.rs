@@ -1,9 +1,8 @@
 //! The `generate` block of a rule, compiled.
 
 use super::{Each, Template};
-use crate::value::{Map, Path, Value};
-
-const IDENTITY_KEYS: [&str; 4] = ["apiVersion", "kind", "namespace", "name"];
+use crate::policy::model::{self, ClassicSpec, Node, Sited};
+use crate::value::Map;
 
 #[derive(Debug)]
 pub(crate) struct Generation {
@@ -34,37 +33,32 @@ pub(crate) enum Content {
 }
 
 impl Generation {
-    pub(crate) fn compile(rule: &Value, spec: &Value, at: &Path) -> Self {
-        let block = rule.field("generate");
-        let blueprints = match block.field("foreach").items() {
-            [] => Blueprints::Single(Blueprint::compile(block)),
-            _ => Blueprints::ForEach(Each::compile_all(block, &at.child("generate"), &|entry, _| {
-                Blueprint::compile(entry)
-            })),
-        };
+    pub(super) fn compile(generation: &model::Generation, spec: &ClassicSpec) -> Self {
+        let each =
+            |each: &Node<model::GenerationLoop>| Each::new(&each.list, &each.gate, Blueprint::compile(&each.blueprint));
         Self {
-            synchronize: block.field("synchronize").as_bool() == Some(true),
-            server_side_apply: spec.field("useServerSideApply").as_bool() == Some(true),
-            blueprints,
+            synchronize: generation.synchronize.is_true(),
+            server_side_apply: spec.server_side_apply.is_true(),
+            blueprints: match &*generation.loops {
+                [] => Blueprints::Single(Blueprint::compile(&generation.blueprint)),
+                loops => Blueprints::ForEach(loops.iter().map(each).collect()),
+            },
         }
     }
 }
 
 impl Blueprint {
-    fn compile(block: &Value) -> Self {
-        let identity: Map =
-            block.entries().iter().filter(|(key, _)| IDENTITY_KEYS.contains(&key.as_str())).cloned().collect();
-        let (clone, clone_list, data) = (block.field("clone"), block.field("cloneList"), block.field("data"));
-        let content = if !clone.field("name").text().is_empty() {
-            Some(Content::Clone(Template::compile(clone)))
-        } else if !clone_list.field("kinds").items().is_empty() {
-            Some(Content::CloneList(Template::compile(clone_list)))
-        } else if data.is_null() {
-            // Upstream quirk: a target without content is made all the same, with only its identity.
-            (!block.field("kind").text().is_empty()).then(|| Content::Data(Template::compile(&Map::new().into())))
+    fn compile(blueprint: &Node<model::Blueprint>) -> Self {
+        let content = if !blueprint.source.name.is_empty() {
+            Some(Content::Clone(Template::compile(blueprint.source.written())))
+        } else if !blueprint.sources.kinds.is_empty() {
+            Some(Content::CloneList(Template::compile(blueprint.sources.written())))
+        } else if blueprint.data.is_given() {
+            Some(Content::Data(Template::compile(&blueprint.data)))
         } else {
-            Some(Content::Data(Template::compile(data)))
+            // Upstream quirk: a target without content is made all the same, with only its identity.
+            (!blueprint.object.kind.is_empty()).then(|| Content::Data(Template::compile(&Map::new().into())))
         };
-        Self { identity: Template::compile(&identity.into()), content }
+        Self { identity: Template::compile(blueprint.only(&blueprint.object.fields()).written()), content }
     }
 }

@@ -1,8 +1,8 @@
 //! The `verifyImages` block of a rule, compiled.
 
-use super::selection::strings;
 use super::{FailureAction, Template};
-use crate::value::{Path, Str, Value};
+use crate::policy::model::{self, ClassicSpec, List, Node, Sited, enforces};
+use crate::value::{Path, Str};
 
 #[derive(Debug)]
 pub(crate) struct ImageVerification {
@@ -24,34 +24,30 @@ pub(crate) struct ImageCheck {
 }
 
 impl ImageVerification {
-    pub(crate) fn compile(rule: &Value, spec: &Value, at: &Path) -> Self {
-        let entries = rule.field("verifyImages").items();
-        let own = entries.iter().filter_map(|entry| entry.field("failureAction").as_str());
-        let actions = match own.map(|action| action.eq_ignore_ascii_case("enforce")).max() {
-            Some(enforces) => vec![FailureAction { enforces, namespaces: None, namespace_selector: None }],
+    pub(super) fn compile(entries: &List<model::ImageVerification>, spec: &ClassicSpec) -> Self {
+        let own = entries.iter().filter_map(|entry| entry.failure_action.given());
+        let actions = match own.map(|action| enforces(action)).max() {
+            Some(enforces) => vec![FailureAction::everywhere(enforces)],
             None => FailureAction::of_policy(spec).collect(),
         };
-        let at = at.child("verifyImages");
-        let checks = entries.iter().enumerate().map(|(index, entry)| ImageCheck::compile(entry, at.child(index)));
-        Self { checks: checks.collect(), actions }
+        Self { checks: entries.iter().map(ImageCheck::compile).collect(), actions }
     }
 }
 
 impl ImageCheck {
-    fn compile(entry: &Value, at: Path) -> Self {
-        let is_set = |key: &&str| !entry.field(key).text().is_empty() || !entry.field(key).items().is_empty();
-        // The CRD turns these switches on by default.
-        let is_on = |key: &str| entry.field(key).as_bool().unwrap_or(true);
-        let mut references = strings(entry.field("imageReferences"));
-        references.extend(is_set(&"image").then(|| entry.field("image").text().into()));
+    fn compile(entry: &Node<model::ImageVerification>) -> Self {
+        let mut references = entry.references.to_strs();
+        references.extend(entry.image.is_set().then(|| entry.image.to_str()));
+        let signers: [&dyn Sited; 4] = [&entry.attestors, &entry.attestations, &entry.public_key, &entry.issuer];
         Self {
             references,
-            skipped_references: Template::compile(entry.field("skipImageReferences")),
-            needs_signature: ["attestors", "attestations", "key", "issuer"].iter().any(is_set),
-            adds_digest: is_on("mutateDigest"),
-            needs_digest: is_on("verifyDigest"),
-            is_required: is_on("required"),
-            at,
+            skipped_references: Template::compile(entry.skipped_references.written()),
+            needs_signature: signers.iter().any(|field| field.is_set()),
+            // The CRD turns these switches on by default.
+            adds_digest: !entry.mutate_digest.is_false(),
+            needs_digest: !entry.verify_digest.is_false(),
+            is_required: !entry.required.is_false(),
+            at: entry.path(),
         }
     }
 }

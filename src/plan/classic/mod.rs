@@ -1,7 +1,6 @@
 //! The rules of a ClusterPolicy or Policy, compiled.
 
 mod cel;
-mod cleanup;
 mod conditions;
 mod context;
 mod each;
@@ -22,16 +21,16 @@ pub(crate) use each::Each;
 pub(crate) use generation::{Blueprint, Blueprints, Content, Generation};
 pub(crate) use images::{ImageCheck, ImageVerification};
 pub(crate) use mutation::{Mutation, Patch};
-pub(crate) use selection::{Clause, Filter, strings};
+pub(crate) use selection::{Clause, Filter};
 pub(crate) use targets::TargetSelection;
 pub(crate) use template::{Part, Query, Staged, Template, Text, Variable, holds_text};
-pub(crate) use validation::{Check, FailureAction, Validation};
+pub(crate) use validation::{Check, FailureAction, Validation, pod_security, waived_controls};
 
 use super::cel::{ADMISSION_GLOBALS, Compiler, Named};
-use crate::policy::autogen::{self, ExpandedRule};
+use crate::policy::autogen::classic::{self as autogen, ExpandedRule};
+use crate::policy::model::{self, ClassicSpec, CleanupSpec, Faults, ImageExtractor, List, Node, Sited};
 use crate::policy::{Phase, PolicyInfo, RuleInfo};
-use crate::source::Diagnostic;
-use crate::value::{Path, Str, Value};
+use crate::value::Str;
 
 #[derive(Debug)]
 pub(crate) struct Rule {
@@ -40,16 +39,22 @@ pub(crate) struct Rule {
     pub(crate) excludes: Clause,
     /// `applyRules: One`: once it applies, the policy's later rules of this phase do not run.
     pub(crate) ends_policy: bool,
-    source: ExpandedRule,
+    source: Source,
     /// Compiled when a resource first matches, since most runs never need most autogen copies.
     body: OnceLock<Box<Body>>,
+}
+
+#[derive(Debug)]
+enum Source {
+    Rule(ExpandedRule, Node<ClassicSpec>),
+    /// A cleanup policy is one rule.
+    Cleanup(Node<CleanupSpec>),
 }
 
 #[derive(Debug)]
 pub(crate) struct Body {
     /// The policy's, in CEL.
     pub(crate) match_conditions: Vec<Named>,
-    cel_problems: Vec<Diagnostic>,
     pub(crate) context: Vec<ContextEntry>,
     pub(crate) preconditions: Conditions,
     pub(crate) report_properties: Vec<(Str, Template)>,
@@ -66,79 +71,99 @@ pub(crate) enum Action {
 }
 
 impl Rule {
-    pub(crate) fn compile_all(policy: &Arc<PolicyInfo>) -> Vec<Self> {
-        let ends_policy = policy.value.field("spec").field("applyRules").text() == "One";
-        let compile = |source: ExpandedRule| {
-            let has = |key: &str| !source.rule.field(key).entries().is_empty();
-            let phase = if has("mutate") {
-                Phase::Mutate
-            } else if has("generate") {
-                Phase::Generate
-            } else if !has("validate") && !source.rule.field("verifyImages").items().is_empty() {
-                Phase::VerifyImages
-            } else {
-                Phase::Validate
+    pub(super) fn compile_all(
+        policy: &Arc<PolicyInfo>,
+        spec: &Node<ClassicSpec>,
+        faults: &mut Faults,
+    ) -> impl Iterator<Item = Self> {
+        autogen::expand(&policy.model).into_iter().map(move |source| {
+            let authored = &source.authored;
+            let phase = match authored.body() {
+                model::Body::Mutate(_) => Phase::Mutate,
+                model::Body::Generate(_) => Phase::Generate,
+                model::Body::VerifyImages(_) => Phase::VerifyImages,
+                model::Body::Validate(_) => Phase::Validate,
             };
-            let name = source.rule.field("name").text().into();
-            let path = Path::of_keys(&["spec", "rules"]).child(source.position);
+            // Only a rule in which the author wrote CEL is compiled at once, to find its errors.
+            let has_cel = spec.webhook.match_conditions.is_given() || authored.validate.cel.is_given();
+            let body = (has_cel && source.template().is_none()).then(|| Body::compile(authored, spec, faults));
             Self {
-                info: Arc::new(RuleInfo { policy: policy.clone(), name, phase, path }),
-                matches: Clause::compile(source.rule.field("match")),
-                excludes: Clause::compile(source.rule.field("exclude")),
-                ends_policy,
-                source,
-                body: OnceLock::new(),
+                info: Arc::new(RuleInfo {
+                    policy: policy.clone(),
+                    name: source.name.clone(),
+                    phase,
+                    path: authored.path(),
+                }),
+                matches: Clause::compile(&source.matched()),
+                excludes: Clause::compile(&source.excluded()),
+                ends_policy: spec.apply_rules.is("One"),
+                body: body.map_or_else(OnceLock::new, |body| Box::new(body).into()),
+                source: Source::Rule(source, spec.clone()),
             }
-        };
-        autogen::expand(policy).into_iter().map(compile).collect()
+        })
+    }
+
+    pub(super) fn compile_cleanup(policy: &Arc<PolicyInfo>, spec: &Node<CleanupSpec>) -> Self {
+        let (name, path) = (policy.name.clone(), spec.path());
+        Self {
+            info: Arc::new(RuleInfo { policy: policy.clone(), name, phase: Phase::Delete, path }),
+            matches: Clause::compile(&spec.matched),
+            excludes: Clause::compile(&spec.excluded),
+            ends_policy: false,
+            source: Source::Cleanup(spec.clone()),
+            body: OnceLock::new(),
+        }
     }
 
     pub(crate) fn body(&self) -> &Body {
         self.body.get_or_init(|| {
-            let shifted = self.source.template.map(|template| autogen::shift(&self.source.rule, template));
-            Box::new(Body::compile(shifted.as_ref().unwrap_or(&self.source.rule), &self.info))
+            Box::new(match &self.source {
+                Source::Rule(source, spec) => Body::compile(&source.rule(), spec, &mut Faults::default()),
+                Source::Cleanup(spec) => Body::compile_cleanup(spec),
+            })
         })
-    }
-
-    /// The errors in the CEL that the author wrote. Only a rule that has some is compiled to find them.
-    pub(crate) fn cel_problems(&self) -> &[Diagnostic] {
-        let conditions = self.info.policy.value.field("spec").field("webhookConfiguration").field("matchConditions");
-        let has_cel = !conditions.is_null() || !self.source.rule.field("validate").field("cel").is_null();
-        if has_cel && self.source.template.is_none() { &self.body().cel_problems } else { &[] }
     }
 
     /// How many keys autogen put in front of the patterns that the author wrote.
     pub(crate) fn autogen_depth(&self) -> usize {
-        self.source.template.map_or(0, |template| template.keys().len())
+        let Source::Rule(source, _) = &self.source else { return 0 };
+        source.template().map_or(0, |template| template.keys().len())
     }
 
-    pub(crate) fn image_extractors(&self) -> &Value {
-        self.source.rule.field("imageExtractors")
+    /// How it finds the images in an object of `kind`, if not by its containers.
+    pub(crate) fn image_extractors(&self, kind: &str) -> &List<ImageExtractor> {
+        let Source::Rule(source, _) = &self.source else { return &[] };
+        source.authored.image_extractors.named(kind).map_or(&[], |extractors| extractors)
     }
 }
 
 impl Body {
-    fn compile(rule: &Value, info: &RuleInfo) -> Self {
-        let at = &info.path;
-        let mut compiler = Compiler::new(&info.policy.origin, ADMISSION_GLOBALS);
-        let properties = rule.field("reportProperties").entries().iter();
+    fn compile(rule: &Node<model::Rule>, spec: &ClassicSpec, faults: &mut Faults) -> Self {
+        let mut compiler = Compiler::new(ADMISSION_GLOBALS, faults);
+        let properties = rule.report_properties.entries().iter();
         Self {
-            match_conditions: cel::match_conditions(info.policy.value.field("spec"), &mut compiler),
-            context: ContextEntry::compile_all(rule),
-            preconditions: Conditions::compile(rule.field("preconditions"), &at.child("preconditions")),
+            match_conditions: compiler.named(&spec.webhook.match_conditions),
+            context: ContextEntry::compile_all(&rule.gate.context),
+            preconditions: Conditions::compile(&rule.gate.preconditions),
             report_properties: properties.map(|(key, value)| (key.clone(), Template::compile(value))).collect(),
-            action: match info.phase {
-                Phase::Mutate => Action::Mutate(Mutation::compile(rule, at)),
-                Phase::Generate => Action::Generate(Generation::compile(rule, info.policy.value.field("spec"), at)),
-                Phase::Delete => Action::Delete(Conditions::compile(rule.field("conditions"), &at.child("conditions"))),
-                Phase::VerifyImages => {
-                    Action::VerifyImages(ImageVerification::compile(rule, info.policy.value.field("spec"), at))
-                }
-                Phase::Validate => {
-                    Action::Validate(Validation::compile(rule, info.policy.value.field("spec"), at, &mut compiler))
+            action: match rule.body() {
+                model::Body::Mutate(mutation) => Action::Mutate(Mutation::compile(mutation, rule)),
+                model::Body::Generate(generation) => Action::Generate(Generation::compile(generation, spec)),
+                model::Body::VerifyImages(entries) => Action::VerifyImages(ImageVerification::compile(entries, spec)),
+                model::Body::Validate(validation) => {
+                    Action::Validate(Validation::compile(validation, rule, spec, &mut compiler))
                 }
             },
-            cel_problems: compiler.problems,
+        }
+    }
+
+    fn compile_cleanup(spec: &CleanupSpec) -> Self {
+        Self {
+            match_conditions: Vec::new(),
+            context: ContextEntry::compile_all(&spec.context),
+            preconditions: Conditions::default(),
+            report_properties: Vec::new(),
+            action: Action::Delete(Conditions::compile(&spec.conditions)),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::{Each, Staged, TargetSelection, Template};
 use crate::patch::JsonPatch;
-use crate::value::{Path, Value, object};
+use crate::policy::model::{self, MutationLoop, Node, Patches, Sited};
+use crate::value::{Value, object};
 use crate::yaml;
 
 #[derive(Debug)]
@@ -18,44 +19,52 @@ pub(crate) struct Mutation {
 #[derive(Debug)]
 pub(crate) enum Patch {
     StrategicMerge(Template),
+    /// The error is the message of a result.
     Json(Staged<Result<JsonPatch, String>>),
     ForEach(Vec<Each<Patch>>),
 }
 
 impl Mutation {
-    pub(crate) fn compile(rule: &Value, at: &Path) -> Self {
-        let block = rule.field("mutate");
-        let targets = TargetSelection::compile_all(block, &at.child("mutate"));
-        if block.field("foreach").as_list().is_some() {
-            return Self { patch: Patch::compile_loops(block, &at.child("mutate")), targets, rest_of_rule: None };
+    pub(super) fn compile(mutation: &model::Mutation, rule: &Node<model::Rule>) -> Self {
+        let targets = mutation.targets.iter().map(TargetSelection::compile).collect();
+        if mutation.patches.loops.is_given() {
+            return Self { patch: Patch::compile_loops(&mutation.patches), targets, rest_of_rule: None };
         }
+        let (context, preconditions) = (&rule.gate.context, &rule.gate.preconditions);
         let rest = object! {
-            "context" => rule.field("context").clone(),
-            "preconditions" => object! { "any" => rule.field("preconditions").field("any").clone() },
+            context.key() => context.written().clone(),
+            preconditions.key() => preconditions.only(&[&preconditions.any]).written().clone(),
         };
         let rest_of_rule = Some(Template::compile(&rest)).filter(|rest| rest.constant().is_none());
-        Self { patch: Patch::compile_single(rule, &Path::of_keys(&["mutate"])), targets, rest_of_rule }
+        Self { patch: Patch::compile_single(&mutation.patches, rule), targets, rest_of_rule }
     }
 }
 
 impl Patch {
-    fn compile_loops(block: &Value, at: &Path) -> Self {
-        Self::ForEach(Each::compile_all(block, at, &|entry, at| match entry.field("foreach").items() {
-            [] => Self::compile_single(entry, &Path::root()),
-            _ => Self::compile_loops(entry, at),
-        }))
+    fn compile_loops(patches: &Patches) -> Self {
+        let compile = |each: &Node<MutationLoop>| {
+            let own = &each.patches;
+            let body = if own.loops.is_empty() { Self::compile_single(own, each) } else { Self::compile_loops(own) };
+            // A strategic merge moves each patched item to the front, so going backwards keeps their order.
+            let is_descending =
+                each.order.given().map_or(own.strategic_merge.is_given(), |order| order.is("Descending"));
+            Each { is_descending, ..Each::new(&each.list, &each.gate, body) }
+        };
+        Self::ForEach(patches.loops.iter().map(compile).collect())
     }
 
-    /// Compiles the patch of the block at `at` in `document`.
-    fn compile_single(document: &Value, at: &Path) -> Self {
-        let overlay = at.child("patchStrategicMerge");
-        if document.at(&overlay).is_some_and(|overlay| !overlay.is_null()) {
-            return Self::StrategicMerge(Template::compile_at(document, &overlay));
+    /// The references in a patch can reach all of `owner`.
+    fn compile_single(patches: &Patches, owner: &dyn Sited) -> Self {
+        let template = |patch: &dyn Sited| Template::compile_at(owner.written(), &patch.path_within(owner));
+        if patches.strategic_merge.is_given() {
+            return Self::StrategicMerge(template(&patches.strategic_merge));
         }
         let build = |text: &Value| match text {
-            Value::String(text) if !text.is_empty() => JsonPatch::from_value(&yaml::parse_str(text)?),
+            Value::String(text) if !text.is_empty() => {
+                JsonPatch::from_value(&yaml::parse_str(text).map_err(|fault| fault.to_string())?)
+            }
             _ => Err("empty mutate rule".to_owned()),
         };
-        Self::Json(Staged::new(Template::compile_at(document, &at.child("patchesJson6902")), build))
+        Self::Json(Staged::new(template(&patches.json), build))
     }
 }

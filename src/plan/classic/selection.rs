@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::kube::selector::Selector;
+use crate::kube::selector::{InvalidSelector, Selector};
 use crate::kube::wildcard::has_wildcard;
-use crate::policy::autogen::ALL_CONTROLLERS;
+use crate::policy::autogen::classic::ALL_CONTROLLERS;
 use crate::policy::kind_selector::KindSelector;
+use crate::policy::model::{self, LabelSelector, List, Node, Sited, Subject};
 use crate::value::{Str, Value};
 
 /// One entry of `any` or `all`. Every part that is given must hold.
@@ -18,43 +19,37 @@ pub(crate) struct Filter {
     pub(crate) namespaces: Vec<Str>,
     pub(crate) annotations: Value,
     /// A selector that does not parse matches nothing.
-    pub(crate) selector: Option<Result<Selector, String>>,
-    pub(crate) namespace_selector: Option<Result<Selector, String>>,
+    pub(crate) selector: Option<Result<Selector, InvalidSelector>>,
+    pub(crate) namespace_selector: Option<Result<Selector, InvalidSelector>>,
     pub(crate) roles: Vec<Str>,
     pub(crate) cluster_roles: Vec<Str>,
-    pub(crate) subjects: Value,
+    pub(crate) subjects: Node<List<Subject>>,
     pub(crate) names_resources: bool,
-    /// As it was written.
-    pub(crate) source: Value,
+    pub(crate) source: Node<model::Filter>,
 }
 
 impl Filter {
-    fn compile(filter: &Value) -> Self {
-        let resources = filter.field("resources");
-        let is_given =
-            |value: &Value| !value.text().is_empty() || !value.items().is_empty() || value.as_map().is_some();
-        let selector = |key: &str| {
-            Some(resources.field(key)).filter(|value| !value.is_null()).map(Selector::from_value_with_wildcards)
-        };
+    pub(in crate::plan) fn compile(filter: &Node<model::Filter>) -> Self {
+        let resources = &filter.resources;
         Self {
-            operations: strings(resources.field("operations")),
-            kinds: kind_selectors(resources.field("kinds")),
-            name: Some(resources.field("name").text()).filter(|name| !name.is_empty()).map(Str::new),
-            names: strings(resources.field("names")),
-            namespaces: strings(resources.field("namespaces")),
-            annotations: resources.field("annotations").clone(),
-            selector: selector("selector"),
-            namespace_selector: selector("namespaceSelector"),
-            roles: strings(filter.field("roles")),
-            cluster_roles: strings(filter.field("clusterRoles")),
-            subjects: filter.field("subjects").clone(),
+            operations: resources.operations.to_strs(),
+            kinds: kind_selectors(&resources.kinds),
+            name: resources.name.is_set().then(|| resources.name.to_str()),
+            names: resources.names.to_strs(),
+            namespaces: resources.namespaces.to_strs(),
+            annotations: resources.annotations.written().clone(),
+            selector: selector(&resources.selector),
+            namespace_selector: selector(&resources.namespace_selector),
+            roles: filter.roles.to_strs(),
+            cluster_roles: filter.cluster_roles.to_strs(),
+            subjects: filter.subjects.clone(),
             source: filter.clone(),
-            names_resources: resources.entries().iter().any(|(_, value)| is_given(value)),
+            names_resources: resources.names_any(),
         }
     }
 
     pub(crate) fn names_users(&self) -> bool {
-        !(self.roles.is_empty() && self.cluster_roles.is_empty() && self.subjects.items().is_empty())
+        !(self.roles.is_empty() && self.cluster_roles.is_empty() && self.subjects.is_empty())
     }
 
     /// The kinds that it can match, or `None` if they cannot be listed.
@@ -65,14 +60,14 @@ impl Filter {
 }
 
 /// Nearly every rule has an autogen copy with the one list of all controllers, which they share.
-fn kind_selectors(kinds: &Value) -> Arc<[KindSelector]> {
+fn kind_selectors(kinds: &Node<List<str>>) -> Arc<[KindSelector]> {
     static OF_CONTROLLERS: OnceLock<Arc<[KindSelector]>> = OnceLock::new();
-    let parse = || kinds.items().iter().map(|kind| KindSelector::parse(kind.text())).collect();
-    if *kinds == *ALL_CONTROLLERS { OF_CONTROLLERS.get_or_init(parse).clone() } else { parse() }
+    let parse = || kinds.texts().map(KindSelector::parse).collect();
+    if *kinds.written() == *ALL_CONTROLLERS { OF_CONTROLLERS.get_or_init(parse).clone() } else { parse() }
 }
 
-pub(crate) fn strings(list: &Value) -> Vec<Str> {
-    list.items().iter().map(|item| item.text().into()).collect()
+pub(super) fn selector(selector: &Node<LabelSelector>) -> Option<Result<Selector, InvalidSelector>> {
+    selector.given().map(|selector| Selector::from_value_with_wildcards(selector.written()))
 }
 
 /// A `match` or an `exclude`.
@@ -81,18 +76,17 @@ pub(crate) struct Clause {
     pub(crate) filters: Vec<Filter>,
     pub(crate) needs_all: bool,
     /// `any` or `all`, unless the one filter stands bare.
-    pub(crate) group: Option<&'static str>,
+    pub(crate) group: Option<Str>,
 }
 
 impl Clause {
-    pub(crate) fn compile(clause: &Value) -> Self {
-        let (filters, group) = match (clause.field("any").items(), clause.field("all").items()) {
-            _ if clause.is_null() => (&[] as &[Value], None),
-            ([], []) => (std::slice::from_ref(clause), None),
-            ([], all) => (all, Some("all")),
-            (any, _) => (any, Some("any")),
-        };
-        Self { filters: filters.iter().map(Filter::compile).collect(), needs_all: group == Some("all"), group }
+    pub(in crate::plan) fn compile(clause: &Node<model::Clause>) -> Self {
+        let filters = if clause.is_given() { clause.deciding_filters() } else { &[] };
+        Self {
+            filters: filters.iter().map(Filter::compile).collect(),
+            needs_all: clause.needs_all(),
+            group: clause.group().map(|group| group.key().into()),
+        }
     }
 
     /// The kinds that it can match, or `None` if they cannot be listed.

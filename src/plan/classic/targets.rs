@@ -1,7 +1,7 @@
 //! The `targets` of a mutate rule, compiled.
 
 use super::{Conditions, ContextEntry, Template};
-use crate::value::{Map, Path, Value};
+use crate::policy::model::{Node, Sited, Target};
 
 #[derive(Debug)]
 pub(crate) struct TargetSelection {
@@ -12,17 +12,12 @@ pub(crate) struct TargetSelection {
 }
 
 impl TargetSelection {
-    pub(crate) fn compile_all(mutation: &Value, at: &Path) -> Vec<Self> {
-        let compile = |(index, target): (usize, &Value)| {
-            let is_description = |key: &str| !matches!(key, "context" | "preconditions");
-            let description: Map = target.entries().iter().filter(|(key, _)| is_description(key)).cloned().collect();
-            let at = at.child("targets").child(index).child("preconditions");
-            Self {
-                description: Template::compile(&description.into()),
-                context: ContextEntry::compile_all(target),
-                preconditions: Conditions::compile(target.field("preconditions"), &at),
-            }
-        };
-        mutation.field("targets").items().iter().enumerate().map(compile).collect()
+    pub(super) fn compile(target: &Node<Target>) -> Self {
+        let gate = &target.gate;
+        Self {
+            description: Template::compile(target.without(&[&gate.context, &gate.preconditions]).written()),
+            context: ContextEntry::compile_all(&gate.context),
+            preconditions: Conditions::compile(&gate.preconditions),
+        }
     }
 }

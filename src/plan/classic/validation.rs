@@ -1,11 +1,11 @@
 //! The `validate` block of a rule, compiled.
 
-use super::selection::strings;
 use super::{CelCheck, Conditions, Each, Staged, Template};
-use crate::kube::selector::Selector;
+use crate::kube::selector::{InvalidSelector, Selector};
 use crate::pattern::Pattern;
 use crate::plan::cel::Compiler;
-use crate::pss::PodSecurity;
+use crate::policy::model::{self, ActionOverride, ClassicSpec, ControlExclusion, List, Node, Sited, enforces};
+use crate::pss::{Exclusion, PodSecurity};
 use crate::value::{Path, Str, Value};
 
 #[derive(Debug)]
@@ -28,7 +28,7 @@ pub(crate) enum Check {
     Pattern(Staged<Pattern>, Path),
     AnyPattern(Staged<Option<Vec<Pattern>>>, Path),
     ForEach(Vec<Each<Check>>),
-    PodSecurity(Result<PodSecurity, String>),
+    PodSecurity(PodSecurity),
     Cel(Box<CelCheck>),
     /// `manifests`, which verifies a signature.
     Signature,
@@ -38,66 +38,86 @@ pub(crate) enum Check {
 pub(crate) struct FailureAction {
     pub(crate) enforces: bool,
     pub(crate) namespaces: Option<Vec<Str>>,
-    pub(crate) namespace_selector: Option<Result<Selector, String>>,
+    pub(crate) namespace_selector: Option<Result<Selector, InvalidSelector>>,
 }
 
 impl Validation {
-    pub(crate) fn compile(rule: &Value, spec: &Value, at: &Path, compiler: &mut Compiler<'_>) -> Self {
-        let block = rule.field("validate");
-        let check = match block.field("cel").entries() {
-            [] => Check::compile(block, &at.child("validate")),
-            _ => Check::Cel(Box::new(CelCheck::compile(rule, at, compiler))),
-        };
+    pub(super) fn compile(
+        validation: &model::Validation,
+        rule: &model::Rule,
+        spec: &ClassicSpec,
+        compiler: &mut Compiler<'_>,
+    ) -> Self {
+        let check = Check::compile(validation.check(), rule, compiler);
         let initial = if matches!(check, Check::PodSecurity(_) | Check::Cel(_)) { 'V' } else { 'v' };
-        let own = FailureAction::compile_all(block, "failureActionOverrides", "failureAction");
-        let inherited = FailureAction::of_policy(spec);
+        let own = FailureAction::compile_all(&validation.failure_action_overrides, &validation.failure_action);
         Self {
             check,
-            message: block.field("message").text().into(),
-            message_template: Template::compile(block.field("message")),
-            passed: format!("{initial}alidation rule '{}' passed.", rule.field("name").text()).into(),
-            actions: own.chain(inherited).collect(),
-            allows_existing_violations: block.field("allowExistingViolations").as_bool().unwrap_or(true),
+            message: validation.message.to_str(),
+            message_template: Template::compile(validation.message.written()),
+            passed: format!("{initial}alidation rule '{}' passed.", rule.name).into(),
+            actions: own.chain(FailureAction::of_policy(spec)).collect(),
+            allows_existing_violations: !validation.allow_existing_violations.is_false(),
         }
     }
 }
 
 impl Check {
-    fn compile(block: &Value, at: &Path) -> Self {
-        let given = |key: &str| block.get(key).filter(|value| !value.is_null());
-        if given("manifests").is_some() {
-            Self::Signature
-        } else if let Some(standard) = given("podSecurity") {
-            Self::PodSecurity(PodSecurity::compile(standard).map_err(|(_, cause)| cause))
-        } else if let Some(deny) = given("deny") {
-            Self::Deny(Conditions::compile(deny.field("conditions"), &at.child("deny").child("conditions")))
-        } else if let Some(pattern) = given("pattern") {
-            Self::Pattern(Staged::new(Template::compile(pattern), Pattern::compile), at.child("pattern"))
-        } else if let Some(patterns) = given("anyPattern") {
-            let build =
-                |patterns: &Value| patterns.as_list().map(|patterns| patterns.iter().map(Pattern::compile).collect());
-            Self::AnyPattern(Staged::new(Template::compile(patterns), build), at.child("anyPattern"))
-        } else {
-            Self::ForEach(Each::compile_all(block, at, &Self::compile))
+    fn compile(check: model::Check<'_>, rule: &model::Rule, compiler: &mut Compiler<'_>) -> Self {
+        match check {
+            model::Check::Cel(cel) => Self::Cel(Box::new(CelCheck::compile(cel, rule, compiler))),
+            model::Check::Signature => Self::Signature,
+            model::Check::PodSecurity(standard) => Self::PodSecurity(pod_security(standard)),
+            model::Check::Deny(conditions) => Self::Deny(Conditions::compile(conditions)),
+            model::Check::Pattern(pattern) => {
+                Self::Pattern(Staged::new(Template::compile(pattern), Pattern::compile), pattern.path())
+            }
+            model::Check::AnyPattern(patterns) => {
+                let build = |patterns: &Value| {
+                    patterns.as_list().map(|patterns| patterns.iter().map(Pattern::compile).collect())
+                };
+                Self::AnyPattern(Staged::new(Template::compile(patterns.written()), build), patterns.path())
+            }
+            model::Check::ForEach(loops) => {
+                let compile = |each: &Node<model::ValidationLoop>| {
+                    let body = Self::compile(each.checks.check(), rule, compiler);
+                    Each { element_scope: *each.element_scope, ..Each::new(&each.list, &each.gate, body) }
+                };
+                Self::ForEach(loops.iter().map(compile).collect())
+            }
         }
     }
 }
 
+pub(crate) fn pod_security(standard: &model::PodSecurity) -> PodSecurity {
+    PodSecurity::new(&standard.level, &standard.version, waived_controls(&standard.exclusions))
+}
+
+pub(crate) fn waived_controls(exclusions: &List<ControlExclusion>) -> Vec<Exclusion> {
+    let compile = |exclusion: &Node<ControlExclusion>| Exclusion {
+        control: exclusion.control.to_str(),
+        images: exclusion.images.to_strs(),
+        restricted_field: exclusion.restricted_field.to_str(),
+        values: exclusion.values.to_strs(),
+    };
+    exclusions.iter().map(compile).collect()
+}
+
 impl FailureAction {
-    pub(super) fn of_policy(spec: &Value) -> impl Iterator<Item = Self> + use<'_> {
-        Self::compile_all(spec, "validationFailureActionOverrides", "validationFailureAction")
+    pub(super) fn everywhere(enforces: bool) -> Self {
+        Self { enforces, namespaces: None, namespace_selector: None }
     }
 
-    fn compile_all<'a>(owner: &'a Value, overrides: &str, fallback: &str) -> impl Iterator<Item = Self> + use<'a> {
-        let enforces = |action: &Value| action.text().eq_ignore_ascii_case("enforce");
-        let overrides = owner.field(overrides).items().iter().map(move |entry| Self {
-            enforces: enforces(entry.field("action")),
-            namespaces: entry.field("namespaces").as_list().map(|_| strings(entry.field("namespaces"))),
-            namespace_selector: entry.get("namespaceSelector").map(Selector::from_value_with_wildcards),
+    pub(super) fn of_policy(spec: &ClassicSpec) -> impl Iterator<Item = Self> {
+        Self::compile_all(&spec.failure_action_overrides, &spec.failure_action)
+    }
+
+    fn compile_all(overrides: &List<ActionOverride>, fallback: &Node<str>) -> impl Iterator<Item = Self> {
+        let overrides = overrides.iter().map(|entry| Self {
+            enforces: enforces(&entry.action),
+            namespaces: entry.namespaces.given().map(Node::to_strs),
+            namespace_selector: super::selection::selector(&entry.namespace_selector),
         });
-        let fallback = Some(owner.field(fallback)).filter(|action| !action.is_null());
-        let everywhere =
-            fallback.map(|action| Self { enforces: enforces(action), namespaces: None, namespace_selector: None });
-        overrides.chain(everywhere)
+        overrides.chain(fallback.given().map(|action| Self::everywhere(enforces(action))))
     }
 }

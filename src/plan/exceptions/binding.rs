@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 use super::Exception;
 use super::index::Index;
 use crate::kube::wildcard::{has_wildcard, matches};
-use crate::plan::{BoundRule, Rule};
+use crate::plan::{BoundRule, Rule, Warning};
+use crate::policy::model::{Mark, Sited};
 use crate::source::{Diagnostic, spelling};
-use crate::value::Path;
-use crate::yaml;
 
 /// For each policy's key, the positions in the plan of the rules of each name.
 struct Names<'a>(FxHashMap<&'a str, FxHashMap<&'a str, Vec<usize>>>);
@@ -22,7 +21,7 @@ struct Group {
 }
 
 /// `exceptions` are in their final order. Each spelling is resolved once, against the rules of its policy alone.
-pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception>]) -> Vec<Diagnostic> {
+pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception>]) -> Vec<Warning> {
     if exceptions.is_empty() {
         return Vec::new();
     }
@@ -31,62 +30,52 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
     let mut cel_groups: FxHashMap<(&str, &str), Group> = FxHashMap::default();
     let mut warnings = Vec::new();
     for (rank, exception) in exceptions.iter().enumerate() {
-        if exception.cel.is_some() {
-            for (position, reference) in
-                exception.source.value.field("spec").field("policyRefs").items().iter().enumerate()
-            {
-                let (kind, name) = (reference.field("kind").text(), reference.field("name").text());
+        let unknown_rule =
+            |mark: Mark<'_>, cause: String, help: String| warning(exception, mark, "unknown-rule", &cause, help);
+        if let Some(terms) = &exception.cel {
+            for reference in terms.spec.policies.iter() {
+                let (kind, name) = (&*reference.kind, &*reference.name);
                 let group = cel_groups
                     .entry((kind, name))
                     .or_insert_with(|| Group { rules: cel_rules(rules, kind, name), index: Index::default() });
                 group.index.insert(rank, exception);
                 if group.rules.is_empty() {
-                    let message =
-                        format!("exception `{}` names no loaded policy: there is no {kind} `{name}`", exception.key);
-                    let place =
-                        yaml::locate(&exception.source.origin, &Path::of_keys(&["spec", "policyRefs"]).child(position))
-                            .key;
-                    warnings.push(
-                        Diagnostic::warning("unknown-rule", message)
-                            .at(place)
-                            .with_help("both `kind` and `name` must be the policy's"),
-                    );
+                    let cause = format!("names no loaded policy: there is no {kind} `{name}`");
+                    let help = "both `kind` and `name` must be the policy's".to_owned();
+                    warnings.push(unknown_rule(Mark::Key(reference), cause, help).for_want_of(name));
                 }
             }
             continue;
         }
         warnings.extend(doubts(exception));
-        for (position, entry) in exception.entries().iter().enumerate() {
-            let (policy, patterns) = (entry.field("policyName").text(), entry.field("ruleNames").items());
-            let at = |key| Path::of_keys(&["spec", "exceptions"]).child(position).child(key);
-            let mut warn = |path: Path, cause: String, help: String| {
-                let warning = Diagnostic::warning("unknown-rule", format!("exception `{}` {cause}", exception.key));
-                warnings.push(warning.at(yaml::locate(&exception.source.origin, &path).value).with_help(help));
-            };
+        for entry in exception.spec.entries.iter() {
+            let (policy, patterns) = (&*entry.policy_name, &entry.rule_names);
             if !names.0.contains_key(policy) {
                 let cause = format!("names no loaded rule: there is no policy `{policy}`");
-                warn(at("policyName"), cause, names.policy_help(policy));
+                let mark = Mark::Value(&entry.policy_name);
+                warnings.push(unknown_rule(mark, cause, names.policy_help(policy)).for_want_of(policy));
                 continue;
             }
             let mut unknown = Vec::new();
-            for (position, pattern) in patterns.iter().map(|pattern| pattern.text()).enumerate() {
+            for pattern in patterns.iter() {
                 let resolve = || Group { rules: names.resolve(policy, pattern), index: Index::default() };
                 let group = groups.entry((policy, pattern)).or_insert_with(resolve);
                 if group.rules.is_empty() {
-                    unknown.push((position, pattern));
+                    unknown.push(pattern);
                 } else {
                     group.index.insert(rank, exception);
                 }
             }
             if patterns.is_empty() {
-                warn(at("ruleNames"), format!("names no rule of `{policy}`"), "list its rules, or `*`".into());
+                let cause = format!("names no rule of `{policy}`");
+                warnings.push(unknown_rule(Mark::Value(patterns), cause, "list its rules, or `*`".into()));
             } else if unknown.len() < patterns.len() {
                 // It is common, and harmless, to list autogen names whether or not the policy has them.
-                unknown.retain(|(_, pattern)| !pattern.starts_with("autogen-"));
+                unknown.retain(|pattern| !pattern.starts_with("autogen-"));
             }
-            for (position, pattern) in unknown {
+            for pattern in unknown {
                 let cause = format!("names no loaded rule: `{policy}` has no rule `{pattern}`");
-                warn(at("ruleNames").child(position), cause, names.rule_help(policy, pattern));
+                warnings.push(unknown_rule(Mark::Value(pattern), cause, names.rule_help(policy, pattern)));
             }
         }
     }
@@ -107,20 +96,22 @@ fn cel_rules(rules: &[BoundRule], kind: &str, name: &str) -> Vec<usize> {
     rules.iter().enumerate().filter(|(_, rule)| is_named(&rule.rule)).map(|(position, _)| position).collect()
 }
 
+fn warning(exception: &Exception, mark: Mark<'_>, code: &'static str, cause: &str, help: impl Into<String>) -> Warning {
+    let diagnostic = Diagnostic::warning(code, format!("exception `{}` {cause}", exception.key));
+    Warning::at(&exception.info, mark, diagnostic.with_help(help))
+}
+
 /// What loads, but may not do what was meant.
-fn doubts(exception: &Exception) -> impl Iterator<Item = Diagnostic> {
-    let spec = exception.source.value.field("spec");
-    let warn = |code, key, cause: &str, help: &str| {
-        let place = yaml::locate(&exception.source.origin, &Path::of_keys(&["spec", key])).key;
-        Diagnostic::warning(code, format!("exception `{}` {cause}", exception.key)).at(place).with_help(help)
-    };
-    let no_entries = exception
-        .entries()
-        .is_empty()
-        .then(|| warn("unknown-rule", "exceptions", "names no rule", "add an entry with `policyName` and `ruleNames`"));
-    let exclude = (!spec.field("exclude").is_null()).then(|| {
+fn doubts(exception: &Exception) -> impl Iterator<Item = Warning> {
+    let (entries, excluded) = (&exception.spec.entries, &exception.spec.excluded);
+    let no_entries = entries.is_empty().then(|| {
+        let help = "add an entry with `policyName` and `ruleNames`";
+        warning(exception, Mark::Key(entries), "unknown-rule", "names no rule", help)
+    });
+    let exclude = excluded.is_given().then(|| {
         let cause = "has an `exclude`, which applies here but is no field of Kyverno's own PolicyException";
-        warn("not-in-cluster", "exclude", cause, "for a cluster, say the same with `conditions`")
+        let help = "for a cluster, say the same with `conditions`";
+        warning(exception, Mark::Key(excluded), "not-in-cluster", cause, help)
     });
     no_entries.into_iter().chain(exclude)
 }

@@ -1,12 +1,14 @@
 //! What a PolicyException of `policies.kyverno.io` says, compiled.
 
-use crate::kube::Resource;
 use crate::plan::cel::{Compiler, KYVERNO_GLOBALS, Named};
-use crate::source::Diagnostic;
-use crate::value::{Map, Path, Value, object};
+use crate::plan::classic::{Clause, Filter};
+use crate::policy::PolicyInfo;
+use crate::policy::model::{CelExceptionSpec, Faults, Node, Sited};
+use crate::value::{Str, Value};
 
 #[derive(Debug)]
 pub(crate) struct CelTerms {
+    pub(crate) spec: Node<CelExceptionSpec>,
     pub(crate) conditions: Vec<Named>,
     pub(crate) images: Value,
     pub(crate) values: Value,
@@ -16,28 +18,16 @@ pub(crate) struct CelTerms {
 }
 
 impl CelTerms {
-    pub(super) fn compile(exception: &Resource) -> Result<Self, Vec<Diagnostic>> {
-        let (spec, at) = (exception.value.field("spec"), &Path::of_keys(&["spec"]));
-        let mut compiler = Compiler::new(&exception.origin, KYVERNO_GLOBALS);
-        if spec.field("policyRefs").items().is_empty() {
-            compiler.refuse("missing-field", "an exception needs at least one entry in `policyRefs`", at);
+    pub(super) fn compile(spec: &Node<CelExceptionSpec>, info: &PolicyInfo, faults: &mut Faults) -> Self {
+        let priority = info.model.object.metadata.labels.named("polex.kyverno.io/priority");
+        Self {
+            spec: spec.clone(),
+            conditions: Compiler::new(KYVERNO_GLOBALS, faults).named(&spec.match_conditions),
+            images: spec.images.written().clone(),
+            values: spec.allowed_values.written().clone(),
+            reports_pass: spec.report_result.is("pass"),
+            priority: priority.and_then(|priority| priority.parse().ok()).unwrap_or_default(),
         }
-        if spec.field("expiresAt").as_str().is_some_and(|end| end.parse::<jiff::Timestamp>().is_err()) {
-            compiler.refuse(
-                "wrong-type",
-                "`expiresAt` must be a time such as `2030-01-31T00:00:00Z`",
-                &at.child("expiresAt"),
-            );
-        }
-        let priority = exception.value.field("metadata").field("labels").field("polex.kyverno.io/priority");
-        let terms = Self {
-            conditions: compiler.named(spec, "matchConditions", at),
-            images: spec.field("images").clone(),
-            values: spec.field("allowedValues").clone(),
-            reports_pass: spec.field("reportResult").text() == "pass",
-            priority: priority.text().parse().unwrap_or_default(),
-        };
-        if compiler.problems.is_empty() { Ok(terms) } else { Err(compiler.problems) }
     }
 
     /// Whether it waives the policy, as opposed to handing it values to allow.
@@ -46,16 +36,17 @@ impl CelTerms {
     }
 
     /// A `match` that covers at least what the conditions do, to index the exception by.
-    pub(super) fn as_match(&self) -> Value {
+    pub(super) fn as_match(&self) -> Clause {
         let literal = |field: &str| {
             self.conditions.iter().find_map(|condition| {
                 let text = condition.expression.text.trim().strip_prefix("object.metadata.")?.strip_prefix(field)?;
                 let quoted = text.trim_start().strip_prefix("==")?.trim_start();
                 let name = quoted.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])?;
-                (!name.contains(['\'', '"', '\\'])).then(|| Value::from(vec![name.into()]))
+                (!name.contains(['\'', '"', '\\'])).then(|| vec![Str::new(name)])
             })
         };
-        let limits = [("names", "name"), ("namespaces", "namespace")].into_iter();
-        object! { "resources" => limits.filter_map(|(key, field)| Some((key.into(), literal(field)?))).collect::<Map>() }
+        let (names, namespaces) = ["name", "namespace"].map(|field| literal(field).unwrap_or_default()).into();
+        let filter = Filter { names, namespaces, ..Filter::compile(&Node::of(&Value::Null)) };
+        Clause { filters: vec![filter], needs_all: false, group: None }
     }
 }

@@ -4,23 +4,28 @@ mod binding;
 mod cel;
 mod index;
 
+use std::sync::Arc;
+
 pub(super) use binding::bind;
 pub(crate) use cel::CelTerms;
 pub(crate) use index::RuleExceptions;
 
-use super::classic::{Clause, Conditions};
+use super::classic::{Clause, Conditions, waived_controls};
 use crate::kube::{Identity, Resource};
-use crate::policy;
+use crate::policy::PolicyInfo;
+use crate::policy::model::{ExceptionSpec, Faults, Node, Spec};
 use crate::pss::Exclusion;
 use crate::source::Diagnostic;
-use crate::value::{Path, Str, Value};
+use crate::value::{Str, Value};
 
 #[derive(Debug)]
 pub(crate) struct Exception {
     pub(crate) identity: Identity,
     /// `namespace/name`, or the name alone if it gives no namespace.
     pub(crate) key: Str,
-    pub(crate) source: Resource,
+    pub(crate) info: Arc<PolicyInfo>,
+    /// Empty for an exception to CEL policies.
+    pub(crate) spec: Node<ExceptionSpec>,
     pub(crate) matches: Clause,
     pub(crate) excludes: Clause,
     /// `all`, then `any`. Upstream quirk: unlike in a rule, `all` comes first and an empty `any` holds.
@@ -33,38 +38,34 @@ pub(crate) struct Exception {
 
 impl Exception {
     pub(crate) fn compile(exception: &Resource) -> Result<Self, Vec<Diagnostic>> {
-        let identity = Identity::of(&exception.value);
-        let is_classic = identity.group() == "kyverno.io";
-        let problems = match is_classic {
-            true => policy::check::exception(exception),
-            false => policy::schema::check(exception).unwrap_or_else(|| vec![super::unknown_kind(exception)]),
+        let (info, mut faults) = PolicyInfo::decode(exception);
+        let compiled = Self::of(&info, &mut faults);
+        faults.unless_refused(compiled, &exception.origin)
+    }
+
+    /// Adds the faults in its CEL to `faults`. It must not be used if there are any.
+    pub(crate) fn of(info: &Arc<PolicyInfo>, faults: &mut Faults) -> Self {
+        let identity = Identity::of(info.written());
+        let (spec, cel) = match &info.model.spec {
+            Spec::Exception(spec) => (spec.clone(), None),
+            Spec::CelException(spec) => (Node::of(&Value::Null), Some(CelTerms::compile(spec, info, faults))),
+            _ => (Node::of(&Value::Null), None),
         };
-        if !problems.is_empty() {
-            return Err(problems);
-        }
-        let spec = exception.value.field("spec");
-        let Conditions { any, all } =
-            Conditions::compile(spec.field("conditions"), &Path::of_keys(&["spec", "conditions"]));
+        let Conditions { any, all } = Conditions::compile(&spec.conditions);
         let any = any.filter(|any| !any.is_empty());
-        let cel = (!is_classic).then(|| CelTerms::compile(exception)).transpose()?;
-        let controls = spec.field("podSecurity").items().iter();
-        Ok(Self {
+        Self {
             key: match &identity {
                 Identity { namespace, name, .. } if namespace.is_empty() => name.clone(),
                 Identity { namespace, name, .. } => format!("{namespace}/{name}").into(),
             },
             identity,
-            source: exception.clone(),
-            matches: Clause::compile(&cel.as_ref().map_or_else(|| spec.field("match").clone(), CelTerms::as_match)),
+            info: info.clone(),
+            matches: cel.as_ref().map_or_else(|| Clause::compile(&spec.matched), CelTerms::as_match),
             cel,
-            excludes: Clause::compile(spec.field("exclude")),
+            excludes: Clause::compile(&spec.excluded),
             conditions: [Conditions { any: None, all }, Conditions { any, all: Vec::new() }],
-            controls: controls.filter_map(|entry| Exclusion::compile(entry).ok()).collect(),
-        })
-    }
-
-    /// Each has a `policyName` and `ruleNames`.
-    fn entries(&self) -> &[Value] {
-        self.source.value.field("spec").field("exceptions").items()
+            controls: waived_controls(&spec.controls),
+            spec,
+        }
     }
 }

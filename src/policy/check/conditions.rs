@@ -1,6 +1,6 @@
 //! Checks preconditions and deny conditions, which the CRD leaves untyped.
 
-use crate::policy::schema::{Findings, Mark, describe};
+use crate::policy::model::{Condition, Conditions, Faults, Mark, Node, Sited, describe};
 use crate::source::spelling::suggest;
 use crate::value::Value;
 
@@ -28,73 +28,60 @@ const OPERATORS: [&str; 18] = [
 const OPERATIONS: [&str; 4] = ["CREATE", "UPDATE", "DELETE", "CONNECT"];
 
 /// Checks the conditions of a rule.
-pub(super) fn check(block: &Value, findings: &mut Findings) {
-    check_operators(block, findings);
-    for condition in conditions(block).filter(|condition| condition.as_map().is_some()) {
-        for key in ["key", "value"].into_iter().filter(|key| field(condition, key).is_null()) {
+pub(super) fn check(block: &Node<Conditions>, faults: &mut Faults) {
+    check_operators(block, faults);
+    for condition in block.iter().filter(|condition| condition.is_map()) {
+        for operand in [&condition.left, &condition.right].into_iter().filter(|operand| !operand.is_given()) {
+            let key = operand.key();
             let help = format!("set `{key}`; an empty one is written `\"\"`");
-            findings.refuse(Mark::Key(condition), "missing-field", format!("the condition has no `{key}`"), help);
+            let message = format!("the condition has no `{key}`");
+            faults.refuse(Mark::Key(condition), "missing-field", message, help).rests_on([operand as &dyn Sited]);
         }
-        check_operations(condition, findings);
+        check_operations(condition, faults);
     }
 }
 
 /// Checks the conditions of a `foreach`. Upstream quirk: these may lack a key or a value.
-pub(super) fn check_operators(block: &Value, findings: &mut Findings) {
-    let mut refuse_type = |node: &Value, expected: &str| {
+pub(super) fn check_operators(block: &Node<Conditions>, faults: &mut Faults) {
+    let mut refuse_type = |node: &dyn Sited, expected: &str| {
         let help = "under `any` or `all`, start each condition with `- key:`";
-        findings.refuse(Mark::Key(node), "wrong-type", format!("expected {expected}, not {}", describe(node)), help);
+        let message = format!("expected {expected}, not {}", describe(node.written()));
+        faults.refuse(Mark::Key(node), "wrong-type", message, help);
     };
-    for list in [field(block, "any"), field(block, "all")] {
-        if !matches!(list, Value::Null | Value::List(_)) {
+    for list in [&block.any, &block.all] {
+        if !matches!(list.written(), Value::Null | Value::List(_)) {
             refuse_type(list, "a list of conditions");
         }
     }
-    if !matches!(block, Value::Null | Value::List(_) | Value::Map(_)) {
+    if !matches!(block.written(), Value::Null | Value::List(_) | Value::Map(_)) {
         refuse_type(block, "`any` or `all`");
     }
-    for condition in conditions(block).filter(|condition| condition.as_map().is_none()) {
-        refuse_type(condition, "a condition");
-    }
-    for condition in conditions(block).filter(|condition| condition.as_map().is_some()) {
-        match field(condition, "operator") {
-            Value::Null => {
-                let help = "set `operator`, for example to `Equals`";
-                findings.refuse(Mark::Key(condition), "missing-field", "the condition has no `operator`", help);
-            }
-            operator if OPERATORS.contains(&operator.text()) => {}
-            operator => {
-                let name = operator.to_text();
-                let message = format!("unknown operator `{name}`");
-                findings.refuse(Mark::Value(operator), "unknown-operator", message, suggest(&name, &OPERATORS));
-            }
+    block.iter().filter(|condition| !condition.is_map()).for_each(|condition| refuse_type(condition, "a condition"));
+    for condition in block.iter().filter(|condition| condition.is_map()) {
+        let operator = &condition.operator;
+        if !operator.is_given() {
+            let (message, help) = ("the condition has no `operator`", "set `operator`, for example to `Equals`");
+            faults.refuse(Mark::Key(condition), "missing-field", message, help).rests_on([operator as &dyn Sited]);
+        } else if !OPERATORS.contains(&&**operator) {
+            let name = operator.written().to_text();
+            let message = format!("unknown operator `{name}`");
+            faults.refuse(Mark::Value(operator), "unknown-operator", message, suggest(&name, &OPERATORS));
         }
     }
 }
 
-fn conditions(block: &Value) -> impl Iterator<Item = &Value> {
-    block.items().iter().chain(field(block, "any").items()).chain(field(block, "all").items())
-}
-
-/// Upstream quirk: Go's JSON decoder reads these fields, and it ignores case.
-fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
-    let entry = map.entries().iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-    entry.map_or_else(|| map.field(name), |(_, value)| value)
-}
-
-fn check_operations(condition: &Value, findings: &mut Findings) {
-    if !field(condition, "key").text().bytes().filter(|byte| *byte != b' ').eq("{{request.operation}}".bytes()) {
+fn check_operations(condition: &Condition, faults: &mut Faults) {
+    if !condition.left.text().bytes().filter(|byte| *byte != b' ').eq("{{request.operation}}".bytes()) {
         return;
     }
-    let value = field(condition, "value");
-    if value.is_null() || (value.text().starts_with("{{") && value.text().ends_with("}}")) {
+    let value = &condition.right;
+    if !value.is_given() || (value.text().starts_with("{{") && value.text().ends_with("}}")) {
         return;
     }
-    for operation in value.as_list().unwrap_or(std::slice::from_ref(value)) {
-        if !OPERATIONS.contains(&operation.text()) {
-            let name = operation.to_text();
-            let message = format!("`request.operation` is never `{name}`");
-            findings.refuse(Mark::Value(operation), "invalid-value", message, suggest(&name, &OPERATIONS));
-        }
+    let alone = value.as_list().is_none().then(|| value.site().clone());
+    for operation in value.site().items().chain(alone).filter(|operation| !OPERATIONS.contains(&operation.text())) {
+        let name = operation.written().to_text();
+        let message = format!("`request.operation` is never `{name}`");
+        faults.refuse(Mark::Value(&operation), "invalid-value", message, suggest(&name, &OPERATIONS));
     }
 }

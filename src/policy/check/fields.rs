@@ -1,83 +1,59 @@
 //! Checks on which fields of a map are set. `what` names the map in messages.
 
-use crate::policy::schema::{Findings, Mark};
-use crate::value::Value;
+use crate::policy::model::{Fault, Faults, Mark, Sited};
 
-/// Whether a field says anything: Kyverno cannot tell an empty string or list from an absent one.
-pub(super) fn is_set(node: &Value) -> bool {
-    match node {
-        Value::Null => false,
-        Value::String(text) => !text.is_empty(),
-        Value::List(items) => !items.is_empty(),
-        _ => true,
+/// A field, and whether it counts as present.
+type Counted<'a> = (&'a dyn Sited, bool);
+
+pub(super) fn require(what: &str, fields: &[&dyn Sited], faults: &mut Faults) {
+    for field in fields.iter().filter(|field| !field.is_set()) {
+        refuse_absent(what, *field, faults);
     }
 }
 
-/// Whether a tree holds nothing but empty values.
-pub(super) fn is_blank(node: &Value) -> bool {
-    match node {
-        Value::Bool(flag) => !flag,
-        Value::List(items) => items.iter().all(is_blank),
-        Value::Map(map) => map.values().all(is_blank),
-        _ => !is_set(node),
+pub(super) fn refuse_absent<'f>(what: &str, field: &dyn Sited, faults: &'f mut Faults) -> &'f mut Fault {
+    let (message, help) = (format!("{what} has no `{}`", field.key()), format!("set `{}`", field.key()));
+    let fault = faults.refuse(Mark::Key(field), "missing-field", message, help);
+    fault.rests_on([field]);
+    fault
+}
+
+pub(super) fn at_least_one(map: &dyn Sited, what: &str, fields: &[&dyn Sited], faults: &mut Faults) {
+    if !fields.iter().any(|field| field.is_set()) {
+        let keys: Vec<&str> = fields.iter().map(|field| field.key()).collect();
+        refuse_none(map, what, &keys, faults).rests_on(fields.iter().copied());
     }
 }
 
-/// The field if it is written, and else the map that lacks it.
-pub(super) fn mark<'a>(map: &'a Value, key: &str) -> Mark<'a> {
-    map.get(key).map_or(Mark::Key(map), |field| if is_set(field) { Mark::Value(field) } else { Mark::Key(field) })
+pub(super) fn at_most_one<const N: usize>(map: &dyn Sited, what: &str, fields: &[&dyn Sited; N], faults: &mut Faults) {
+    at_most_one_where(map, what, &fields.map(|field| (field, field.is_set())), faults);
 }
 
-pub(super) fn require(map: &Value, what: &str, keys: &[&str], findings: &mut Findings) {
-    for key in keys.iter().filter(|key| !is_set(map.field(key))) {
-        findings.refuse(mark(map, key), "missing-field", format!("{what} has no `{key}`"), format!("set `{key}`"));
+pub(super) fn exactly_one<const N: usize>(map: &dyn Sited, what: &str, fields: &[&dyn Sited; N], faults: &mut Faults) {
+    exactly_one_where(map, what, &fields.map(|field| (field, field.is_set())), faults);
+}
+
+pub(super) fn exactly_one_where(map: &dyn Sited, what: &str, fields: &[Counted<'_>], faults: &mut Faults) {
+    at_most_one_where(map, what, fields, faults);
+    if !fields.iter().any(|(_, counts)| *counts) {
+        let keys: Vec<&str> = fields.iter().map(|(field, _)| field.key()).collect();
+        refuse_none(map, what, &keys, faults).rests_on(fields.iter().map(|(field, _)| *field));
     }
 }
 
-pub(super) fn at_least_one(map: &Value, what: &str, keys: &[&str], findings: &mut Findings) {
-    if !keys.iter().any(|key| is_set(map.field(key))) {
-        refuse_none(map, what, keys, findings);
+/// Refuses each field that counts and is written after another.
+pub(super) fn at_most_one_where(map: &dyn Sited, what: &str, fields: &[Counted<'_>], faults: &mut Faults) {
+    let counted =
+        |key: &str| fields.iter().find(|(field, counts)| *counts && field.key() == key).map(|(field, _)| *field);
+    let mut present = map.written().entries().iter().filter_map(|(key, _)| counted(key));
+    let Some(first) = present.next() else { return };
+    for field in present {
+        let message = format!("{what} has both `{}` and `{}`", first.key(), field.key());
+        faults.refuse(Mark::Key(field), "conflicting-fields", message, "keep one of them");
     }
 }
 
-pub(super) fn at_most_one(map: &Value, what: &str, keys: &[&str], findings: &mut Findings) {
-    at_most_one_where(map, what, keys, |key| is_set(map.field(key)), findings);
-}
-
-pub(super) fn exactly_one(map: &Value, what: &str, keys: &[&str], findings: &mut Findings) {
-    exactly_one_where(map, what, keys, |key| is_set(map.field(key)), findings);
-}
-
-pub(super) fn exactly_one_where(
-    map: &Value,
-    what: &str,
-    keys: &[&str],
-    counts: impl Fn(&str) -> bool,
-    findings: &mut Findings,
-) {
-    if !at_most_one_where(map, what, keys, counts, findings) {
-        refuse_none(map, what, keys, findings);
-    }
-}
-
-/// Refuses each of `keys` after the first that counts, and returns whether any does.
-pub(super) fn at_most_one_where(
-    map: &Value,
-    what: &str,
-    keys: &[&str],
-    counts: impl Fn(&str) -> bool,
-    findings: &mut Findings,
-) -> bool {
-    let mut present = map.entries().iter().filter(|(key, _)| keys.contains(&key.as_str()) && counts(key));
-    let Some((first, _)) = present.next() else { return false };
-    for (key, field) in present {
-        let message = format!("{what} has both `{first}` and `{key}`");
-        findings.refuse(Mark::Key(field), "conflicting-fields", message, "keep one of them");
-    }
-    true
-}
-
-fn refuse_none(map: &Value, what: &str, keys: &[&str], findings: &mut Findings) {
+fn refuse_none<'f>(map: &dyn Sited, what: &str, keys: &[&str], faults: &'f mut Faults) -> &'f mut Fault {
     let message = format!("{what} has none of `{}`", keys.join("`, `"));
-    findings.refuse(Mark::Key(map), "missing-field", message, "add one of them");
+    faults.refuse(Mark::Key(map), "missing-field", message, "add one of them")
 }

@@ -1,111 +1,113 @@
 //! Checks a rule's `match` and `exclude`.
 
-use super::{Policy, fields, has_body};
+use super::{Policy, fields};
 use crate::kube::selector::Selector;
 use crate::kube::wildcard;
-pub(super) use crate::policy::autogen::filters;
-use crate::policy::schema::{Findings, Mark};
+use crate::policy::model::{Clause, Faults, Filter, LabelSelector, List, Mark, Node, Resources, Rule, Sited};
 use crate::source::spelling::suggest;
-use crate::value::{Str, Value};
 
-pub(super) const USER_FIELDS: [&str; 3] = ["roles", "clusterRoles", "subjects"];
-
-pub(super) fn check(rule: &Value, policy: &Policy<'_>, findings: &mut Findings) {
-    let (matched, excluded) = (rule.field("match"), rule.field("exclude"));
-    for (block, what) in [(matched, "`match`"), (excluded, "`exclude`")] {
-        let counts = |key: &str| match key {
-            "resources" => !fields::is_blank(block.field(key)),
-            _ => fields::is_set(block.field(key)),
-        };
-        fields::at_most_one_where(block, what, &["any", "all", "resources"], counts, findings);
-        for filter in filters(block) {
-            check_users(filter, findings);
-            check_resources(filter.field("resources"), policy, findings);
-            check_any_kind(filter.field("resources").field("kinds"), rule, policy, findings);
+pub(super) fn check(rule: &Rule, policy: &Policy<'_>, faults: &mut Faults) {
+    let (matched, excluded) = (&rule.matched, &rule.excluded);
+    for (clause, what) in [(matched, "`match`"), (excluded, "`exclude`")] {
+        let (any, all, bare) = (&clause.any, &clause.all, &clause.bare.resources);
+        fields::at_most_one_where(
+            clause,
+            what,
+            &[(any, any.is_set()), (all, all.is_set()), (bare, !bare.is_blank())],
+            faults,
+        );
+        for filter in clause.filters() {
+            check_filter(filter, policy.namespace.is_some(), faults);
+            check_any_kind(&filter.resources.kinds, rule, policy, faults);
         }
     }
-    let is_flat = filters(matched).count() == 1;
-    for filter in filters(matched).skip(usize::from(!is_flat)) {
-        let resources = filter.get("resources").unwrap_or(filter);
-        if !filter.is_null() && !fields::is_set(resources.field("kinds")) {
+    for filter in matched.deciding_filters() {
+        let resources = &filter.resources;
+        if filter.is_given() && !resources.kinds.is_set() {
             let help = "list the kinds that the rule is for in `resources.kinds`";
-            findings.refuse(Mark::Key(resources), "missing-field", "`match` names no kinds here", help);
+            let lacked: [&dyn Sited; 4] = [&resources.kinds, resources, &matched.any, &matched.all];
+            faults.refuse(Mark::Key(resources), "missing-field", "`match` names no kinds here", help).rests_on(lacked);
         }
     }
     if let Some(exclusion) = total_exclusion(matched, excluded) {
         let help = "narrow the exclusion, and write both `match` and `exclude` with `any`";
-        findings.refuse(Mark::Key(exclusion), "empty-match", "Kyverno takes this to exclude all that is matched", help);
+        faults.refuse(Mark::Key(exclusion), "empty-match", "Kyverno takes this to exclude all that is matched", help);
     }
 }
 
-pub(super) fn check_users(filter: &Value, findings: &mut Findings) {
+/// `is_confined` holds in a Policy, which sees only its own namespace.
+pub(super) fn check_filter(filter: &Filter, is_confined: bool, faults: &mut Faults) {
+    check_users(filter, faults);
+    check_resources(&filter.resources, is_confined, faults);
+}
+
+fn check_users(filter: &Filter, faults: &mut Faults) {
     const KINDS: [&str; 3] = ["User", "Group", "ServiceAccount"];
-    for subject in filter.field("subjects").items() {
-        fields::require(subject, "the subject", &["kind", "name"], findings);
-        match subject.field("kind").text() {
-            "ServiceAccount" => fields::require(subject, "the service account", &["namespace"], findings),
+    for subject in filter.subjects.iter() {
+        fields::require("the subject", &[&subject.kind, &subject.name], faults);
+        match &*subject.kind {
+            "ServiceAccount" => fields::require("the service account", &[&subject.namespace], faults),
             kind if kind.is_empty() || KINDS.contains(&kind) => {}
             kind => {
                 let message = format!("a subject's `kind` cannot be `{kind}`");
-                findings.refuse(fields::mark(subject, "kind"), "invalid-value", message, suggest(kind, &KINDS));
+                faults.refuse(Mark::Value(&subject.kind), "invalid-value", message, suggest(kind, &KINDS));
             }
         }
     }
-    for role in filter.field("roles").items().iter().filter(|role| role.text().matches(':').count() != 1) {
-        let message = format!("`{}` does not name a role in a namespace", role.text());
-        findings.refuse(Mark::Value(role), "invalid-value", message, "write `namespace:name`, or use `clusterRoles`");
+    for role in filter.roles.iter().filter(|role| role.matches(':').count() != 1) {
+        let message = format!("`{role}` does not name a role in a namespace");
+        faults.refuse(Mark::Value(role), "invalid-value", message, "write `namespace:name`, or use `clusterRoles`");
     }
 }
 
-pub(super) fn check_resources(resources: &Value, policy: &Policy<'_>, findings: &mut Findings) {
-    fields::at_most_one(resources, "`resources`", &["name", "names"], findings);
-    let namespaces = resources.field("namespaces");
-    if policy.namespace.is_some() && fields::is_set(namespaces) {
-        let help = "remove `namespaces`, or use a `ClusterPolicy`";
-        findings.refuse(Mark::Key(namespaces), "outside-namespace", "a `Policy` cannot filter by namespace", help);
+fn check_resources(resources: &Node<Resources>, is_confined: bool, faults: &mut Faults) {
+    fields::at_most_one(resources, "`resources`", &[&resources.name, &resources.names], faults);
+    if is_confined && resources.namespaces.is_set() {
+        let (message, help) =
+            ("a `Policy` cannot filter by namespace", "remove `namespaces`, or use a `ClusterPolicy`");
+        faults.refuse(Mark::Key(&resources.namespaces), "outside-namespace", message, help);
     }
-    let selector = resources.field("selector");
-    if selector.is_null() || has_wildcard_label(selector) {
+    let selector = &resources.selector;
+    if !selector.is_given() || has_wildcard_label(selector) {
         return;
     }
-    if selector.field("matchLabels").entries().is_empty() && selector.field("matchExpressions").items().is_empty() {
+    if selector.is_empty() {
         let help = "add `matchLabels` or `matchExpressions`, or remove `selector`";
-        findings.refuse(Mark::Key(selector), "missing-field", "the selector is empty", help);
-    } else if let Err(cause) = Selector::from_value(selector) {
+        let lacked: [&dyn Sited; 2] = [&selector.labels, &selector.expressions];
+        faults.refuse(Mark::Key(selector), "missing-field", "the selector is empty", help).rests_on(lacked);
+    } else if let Err(cause) = Selector::from_value(selector.written()) {
         let help = "use valid label keys and values, with `In` or `NotIn` and values, or `Exists` or `DoesNotExist`";
-        findings.refuse(Mark::Key(selector), "invalid-selector", format!("invalid selector: {cause}"), help);
+        faults.refuse(Mark::Key(selector), "invalid-selector", format!("invalid selector: {cause}"), help);
     }
 }
 
-pub(super) fn has_wildcard_label(selector: &Value) -> bool {
-    let is_wild = |(key, value): &(Str, Value)| wildcard::has_wildcard(key) || wildcard::has_wildcard(value.text());
-    selector.field("matchLabels").entries().iter().any(is_wild)
+pub(super) fn has_wildcard_label(selector: &LabelSelector) -> bool {
+    selector.labels.iter().any(|label| wildcard::has_wildcard(label.key()) || wildcard::has_wildcard(label))
 }
 
 /// A rule for the kind `*` is held to what every kind has.
-fn check_any_kind(kinds: &Value, rule: &Value, policy: &Policy<'_>, findings: &mut Findings) {
-    let Some(star) = kinds.items().iter().find(|kind| kind.text() == "*") else { return };
-    let mut refuse = |mark, message: &str, help: &str| findings.refuse(mark, "wildcard-kind", message, help);
-    if policy.is_background {
+fn check_any_kind(kinds: &List<str>, rule: &Rule, policy: &Policy<'_>, faults: &mut Faults) {
+    let Some(star) = kinds.iter().find(|kind| kind.is("*")) else { return };
+    let mut refuse =
+        |mark: Mark<'_>, message: &str, help: &str| _ = faults.refuse(mark, "wildcard-kind", message, help);
+    if policy.is_background() {
         refuse(Mark::Value(star), "the kind `*` cannot be scanned in the background", "set `spec.background: false`");
     }
-    if kinds.items().len() > 1 {
+    if kinds.len() > 1 {
         refuse(Mark::Value(star), "the kind `*` is listed with other kinds", "keep either `*` or the others");
     }
-    let (validate, mutate) = (rule.field("validate"), rule.field("mutate"));
-    if has_body(rule, "generate") || has_body(rule, "verifyImages") || fields::is_set(validate.field("foreach")) {
+    let checks = &rule.validate.checks;
+    if rule.generates() || rule.verifies_images() || checks.loops.is_set() {
         let message = "the kind `*` cannot be used with `generate`, `verifyImages` or `validate.foreach`";
         refuse(Mark::Value(star), message, "name the kinds");
     }
-    let patterns = [validate.field("pattern"), mutate.field("patchStrategicMerge")];
-    for (key, field) in patterns.into_iter().chain(validate.field("anyPattern").items()).flat_map(Value::entries) {
-        if key != "metadata" {
-            let message = format!("a rule for the kind `*` can only use `metadata`, not `{key}`");
-            refuse(Mark::Key(field), &message, "name the kinds");
-        }
+    let patterns = checks.patterns().chain([&rule.mutate.patches.strategic_merge]);
+    for field in patterns.flat_map(|pattern| pattern.site().entries()).filter(|field| field.key() != "metadata") {
+        let message = format!("a rule for the kind `*` can only use `metadata`, not `{}`", field.key());
+        refuse(Mark::Key(&field), &message, "name the kinds");
     }
     // Upstream quirk: only conditions written as a plain list are held to this.
-    for key in validate.field("deny").field("conditions").items().iter().map(|condition| condition.field("key")) {
+    for key in checks.deny.conditions.bare.iter().map(|condition| &condition.left) {
         if key.as_str().is_some_and(|key| !suits_any_kind(key)) {
             let message = "a rule for the kind `*` can only test the request and the object's `metadata`";
             refuse(Mark::Value(key), message, "name the kinds");
@@ -122,42 +124,44 @@ fn suits_any_kind(key: &str) -> bool {
 }
 
 /// The part of `exclude` that leaves nothing of `match`, as Kyverno judges it.
-fn total_exclusion<'a>(matched: &Value, excluded: &'a Value) -> Option<&'a Value> {
-    let is_empty = fields::is_blank(excluded) && excluded.field("any").items().is_empty();
-    if is_empty || fields::is_set(matched.field("all")) || fields::is_set(excluded.field("all")) {
+fn total_exclusion<'a>(matched: &Clause, excluded: &'a Node<Clause>) -> Option<&'a Node<Filter>> {
+    if (excluded.is_blank() && excluded.any.is_empty()) || matched.all.is_set() || excluded.all.is_set() {
         return None;
     }
-    let (any_matched, any_excluded) = (matched.field("any").items(), excluded.field("any").items());
-    if !any_matched.is_empty() && !any_excluded.is_empty() {
-        return any_excluded.iter().find(|filter| any_matched.contains(filter));
+    if !matched.any.is_empty() && !excluded.any.is_empty() {
+        return excluded.any.iter().find(|filter| matched.any.iter().any(|own| own.written() == filter.written()));
     }
     // Upstream quirk: from here on only the old flat fields are compared, so an `exclude.any` beside a flat
     // `match` reads as an exclusion without limits. Operations are not compared either.
-    flat_filter_covers(excluded, matched).then_some(excluded)
+    flat_filter_covers(&excluded.bare, &matched.bare).then_some(&excluded.bare)
 }
 
-fn flat_filter_covers(excluded: &Value, matched: &Value) -> bool {
-    if !USER_FIELDS.iter().all(|key| covers(excluded.field(key).items(), matched.field(key).items())) {
-        return false;
-    }
-    let (excluded, matched) = (excluded.field("resources"), matched.field("resources"));
-    let name = excluded.field("name").text();
-    if !name.is_empty() && !wildcard::matches(name, matched.field("name").text()) {
-        return false;
-    }
-    if let patterns @ [_, ..] = excluded.field("names").items() {
-        let is_excluded = |name: &Value| patterns.iter().any(|pattern| wildcard::matches(pattern.text(), name.text()));
-        return matched.field("names").items().iter().any(is_excluded);
-    }
-    let covers_selector = |key: &&str| {
-        let (excluded, matched) = (excluded.field(key), matched.field(key));
-        excluded.is_null() == matched.is_null()
-            && covers(excluded.field("matchExpressions").items(), matched.field("matchExpressions").items())
-            && covers(excluded.field("matchLabels").entries(), matched.field("matchLabels").entries())
+fn flat_filter_covers(excluded: &Filter, matched: &Filter) -> bool {
+    let covers_list =
+        |excluded: &dyn Sited, matched: &dyn Sited| covers(excluded.written().items(), matched.written().items());
+    let covers_selector = |excluded: &Node<LabelSelector>, matched: &Node<LabelSelector>| {
+        excluded.is_given() == matched.is_given()
+            && covers_list(&excluded.expressions, &matched.expressions)
+            && covers(excluded.labels.written().entries(), matched.labels.written().entries())
     };
-    ["namespaces", "kinds"].iter().all(|key| covers(excluded.field(key).items(), matched.field(key).items()))
-        && ["selector", "namespaceSelector"].iter().all(covers_selector)
-        && excluded.field("annotations") == matched.field("annotations")
+    let covers_users = covers_list(&excluded.roles, &matched.roles)
+        && covers_list(&excluded.cluster_roles, &matched.cluster_roles)
+        && covers_list(&excluded.subjects, &matched.subjects);
+    let (excluded, matched) = (&excluded.resources, &matched.resources);
+    if !covers_users || (!excluded.name.is_empty() && !wildcard::matches(&excluded.name, &matched.name)) {
+        return false;
+    }
+    if !excluded.names.is_empty() {
+        return matched
+            .names
+            .texts()
+            .any(|name| excluded.names.texts().any(|pattern| wildcard::matches(pattern, name)));
+    }
+    covers_list(&excluded.namespaces, &matched.namespaces)
+        && covers_list(&excluded.kinds, &matched.kinds)
+        && covers_selector(&excluded.selector, &matched.selector)
+        && covers_selector(&excluded.namespace_selector, &matched.namespace_selector)
+        && *excluded.annotations == *matched.annotations
 }
 
 /// An empty list sets no limit.

@@ -1,15 +1,21 @@
-//! Refuses the ClusterPolicies and Policies that Kyverno's admission webhook refuses.
+//! Refuses the policies and exceptions that a cluster refuses for what they say, though their structure is sound.
 //!
 //! Only what holds on every cluster is checked: not whether a kind exists, nor what Kyverno may do with it.
+//! Expressions in CEL are checked as the plan compiles them.
 
+mod cel;
+mod cleanup;
 mod conditions;
 mod context;
 mod exception;
 mod fields;
 mod generate;
+mod json_patch;
 mod matching;
 mod mutate;
+mod pod_security;
 mod references;
+mod schedule;
 mod spec;
 #[cfg(test)]
 mod tests;
@@ -17,120 +23,76 @@ mod validate;
 mod variables;
 mod verify_images;
 
-use rustc_hash::FxHashSet;
+use super::model::{Body, ClassicSpec, Faults, Mark, Model, Node, Rule, Sited, Spec};
 
-pub(crate) use exception::exception;
-
-use super::schema::{self, Findings, Mark, position};
-use crate::kube::Resource;
-use crate::source::Diagnostic;
-use crate::value::{Str, Value};
-
-/// Everything wrong with a kyverno.io ClusterPolicy or Policy, in the order of the file.
-pub(crate) fn classic(policy: &Resource) -> Vec<Diagnostic> {
-    let mut findings = Findings::default();
-    check_meaning(&policy.value, &mut findings);
-    merge(schema::check(policy).unwrap_or_default(), findings.into_diagnostics(policy))
-}
-
-/// The findings on `structure`, and those on `meaning` that do not follow from them, in the order of the file.
-pub(crate) fn merge(mut structure: Vec<Diagnostic>, mut meaning: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    if !structure.is_empty() {
-        // A misspelt or mistyped field reads as absent, and its absence is no second mistake.
-        let taken: FxHashSet<_> = structure.iter().map(position).collect();
-        let hides_names = concerns(&structure, &["context", "name", "foreach", "targets", "background", "validate"]);
-        meaning.retain(|finding| match finding.code {
-            "missing-field" => false,
-            "undeclared-variable" if hides_names => false,
-            _ => !taken.contains(&position(finding)),
-        });
+pub(crate) fn check(model: &Model, faults: &mut Faults) {
+    match &model.spec {
+        Spec::Classic(spec) => check_classic(model, spec, faults),
+        Spec::Cleanup(spec) => cleanup::check(spec, faults),
+        Spec::Cel(policy) => cel::check(policy, faults),
+        Spec::Exception(spec) => exception::check(&model.object.metadata, spec, faults),
+        Spec::CelException(spec) => exception::check_cel(spec, faults),
+        Spec::Binding(_) | Spec::Unknown => {}
     }
-    structure.append(&mut meaning);
-    structure.sort_by_key(position);
-    structure
-}
-
-/// Whether one of `fields` is itself at fault, or is what a misspelt field stands for.
-pub(crate) fn concerns(structure: &[Diagnostic], fields: &[&str]) -> bool {
-    structure.iter().any(|finding| {
-        let subject = finding.message.split(" in `").next().unwrap_or_default();
-        let help = finding.help.as_deref().filter(|help| !help.starts_with("use one of")).unwrap_or_default();
-        [subject, help].iter().flat_map(|text| text.split('`')).any(|word| fields.contains(&word))
-    })
 }
 
 /// What the checks of one rule need to know of its policy.
 struct Policy<'a> {
-    spec: &'a Value,
+    spec: &'a Node<ClassicSpec>,
     /// `None` for a ClusterPolicy. Empty when a Policy leaves its namespace to whoever applies it.
     namespace: Option<&'a str>,
-    /// Whether rules also run on stored resources, where no user makes a request.
-    is_background: bool,
 }
 
 impl Policy<'_> {
+    /// Whether rules also run on stored resources, where no user makes a request.
+    fn is_background(&self) -> bool {
+        !self.spec.background.is_false()
+    }
+
     /// The policy's own namespace, if it is confined to one and `namespace` is another.
     fn confined_against(&self, namespace: &str) -> Option<&str> {
         self.namespace.filter(|own| !own.is_empty() && *own != namespace)
     }
+}
 
-    fn mutates_on_update(&self, rule: &Value) -> bool {
-        let own = rule.field("mutate").field("mutateExistingOnPolicyUpdate").as_bool();
-        has_body(rule, "mutate")
-            && own.or(self.spec.field("mutateExistingOnPolicyUpdate").as_bool()).unwrap_or_default()
+fn check_classic(model: &Model, spec: &Node<ClassicSpec>, faults: &mut Faults) {
+    let policy = Policy { spec, namespace: model.object.kind.is("Policy").then_some(&model.object.metadata.namespace) };
+    spec::check(&model.object.metadata, &policy, faults);
+    variables::check(model, &policy, faults);
+    references::check(spec, faults);
+    for rule in spec.rules.iter() {
+        check_rule_type(rule, faults);
+        matching::check(rule, &policy, faults);
+        context::check(rule, faults);
+        conditions::check(&rule.gate.preconditions, faults);
+        for body in rule.bodies() {
+            match body {
+                Body::Validate(validation) => validate::check(validation, faults),
+                Body::Mutate(mutation) => mutate::check(mutation, &policy, faults),
+                Body::Generate(generation) => generate::check(generation, rule, &policy, faults),
+                Body::VerifyImages(entries) => verify_images::check(entries, rule, &policy, faults),
+            }
+        }
     }
 }
 
-fn check_meaning(root: &Value, findings: &mut Findings) {
-    let spec = root.field("spec");
-    let policy = Policy {
-        spec,
-        namespace: (root.field("kind").text() == "Policy").then(|| root.field("metadata").field("namespace").text()),
-        is_background: spec.field("background").as_bool() != Some(false),
-    };
-    spec::check(root, &policy, findings);
-    variables::check(root, &policy, findings);
-    references::check(spec, findings);
-    for rule in spec.field("rules").items() {
-        check_rule_type(rule, findings);
-        matching::check(rule, &policy, findings);
-        context::check(rule, findings);
-        conditions::check(rule.field("preconditions"), findings);
-        if has_body(rule, "validate") {
-            validate::check(rule.field("validate"), findings);
-        }
-        if has_body(rule, "mutate") {
-            mutate::check(rule.field("mutate"), &policy, findings);
-        }
-        if has_body(rule, "generate") {
-            generate::check(rule, &policy, findings);
-        }
-        verify_images::check(rule, &policy, findings);
-    }
-}
-
-const RULE_TYPES: [&str; 4] = ["validate", "mutate", "generate", "verifyImages"];
-
-/// Whether the rule is of this type. Policies read back from a cluster carry empty bodies of the other types.
-fn has_body(rule: &Value, rule_type: &str) -> bool {
-    let is_meant_empty = |(key, value): &(Str, Value)| {
-        matches!(key.as_str(), "deny" | "pattern" | "patchStrategicMerge") && !value.is_null()
-    };
-    let body = rule.field(rule_type);
-    !fields::is_blank(body) || body.entries().iter().any(is_meant_empty)
-}
-
-fn check_rule_type(rule: &Value, findings: &mut Findings) {
-    fields::exactly_one_where(rule, "the rule", &RULE_TYPES, |rule_type| has_body(rule, rule_type), findings);
-    let extractors = rule.field("imageExtractors");
-    if !extractors.is_null() && !has_body(rule, "verifyImages") {
+fn check_rule_type(rule: &Node<Rule>, faults: &mut Faults) {
+    let bodies: [(&dyn Sited, bool); 4] = [
+        (&rule.validate, rule.validates()),
+        (&rule.mutate, rule.mutates()),
+        (&rule.generate, rule.generates()),
+        (&rule.verify_images, rule.verifies_images()),
+    ];
+    fields::exactly_one_where(rule, "the rule", &bodies, faults);
+    if rule.image_extractors.is_given() && !rule.verifies_images() {
         let message = "`imageExtractors` is only allowed in a `verifyImages` rule";
-        findings.refuse(Mark::Key(extractors), "conflicting-fields", message, "remove `imageExtractors`");
+        let mark = Mark::Key(&rule.image_extractors);
+        faults
+            .refuse(mark, "conflicting-fields", message, "remove `imageExtractors`")
+            .rests_on([rule.verify_images.site() as _]);
     }
-    let preconditions = rule.field("celPreconditions");
-    let is_cel = !rule.field("validate").field("cel").is_null();
-    if !preconditions.items().is_empty() && !is_cel && !has_body(rule, "verifyImages") {
+    if !rule.cel_preconditions.is_empty() && !rule.validate.cel.is_given() && !rule.verifies_images() {
         let message = "`celPreconditions` is only allowed with `validate.cel`";
-        findings.refuse(Mark::Key(preconditions), "conflicting-fields", message, "use `preconditions`");
+        faults.refuse(Mark::Key(&rule.cel_preconditions), "conflicting-fields", message, "use `preconditions`");
     }
 }

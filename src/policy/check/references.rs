@@ -1,24 +1,39 @@
 //! Checks that each `$( )` in a rule names another of its fields.
 
+use crate::policy::model::{ClassicSpec, Faults, Mark, Node, Rule, Sited};
 use crate::policy::references::without_anchor;
-use crate::policy::schema::{Findings, Mark};
-use crate::value::Value;
+use crate::value::{Step, Value};
 
 /// A bound on the text that the references of one policy can bring.
 const MAX_GROWTH: usize = 64 << 20;
 
-pub(super) fn check(spec: &Value, findings: &mut Findings) {
-    let rules = spec.field("rules");
-    if !has_reference(rules) {
+pub(super) fn check(spec: &ClassicSpec, faults: &mut Faults) {
+    let rules = &spec.rules;
+    let holders = |rule: &Node<Rule>| rule.find_all(|_, node| has_reference(node.text()));
+    let holders: Vec<_> =
+        rules.iter().flat_map(|rule| holders(rule).into_iter().map(move |holder| (rule, holder))).collect();
+    if holders.is_empty() {
         return;
     }
-    let (count, longest) = count_and_longest(rules);
+    let (count, longest) = count_and_longest(rules.written());
     if count.saturating_mul(longest) > MAX_GROWTH {
         let message = format!("references could add more than the limit of {} MiB", MAX_GROWTH >> 20);
         let help = format!("there are {count}, and the longest string has {longest} bytes; split the policy");
-        return findings.refuse(Mark::Key(rules), "too-long", message, help);
+        faults.refuse(Mark::Key(rules), "too-long", message, help);
+        return;
     }
-    rules.items().iter().for_each(|rule| walk(rule, rule, &mut Vec::new(), findings));
+    for (rule, holder) in holders {
+        let name = |step: &Step| match step {
+            Step::Key(key) => without_anchor(key).to_owned(),
+            Step::Index(index) => index.to_string(),
+        };
+        let route: Vec<String> = holder.path_within(rule).steps().iter().map(name).collect();
+        for reference in references(holder.text()).filter(|reference| !resolves(rule.written(), &route, reference)) {
+            let message = format!("`{reference}` names no field of the rule");
+            let help = format!("correct the path, or write `\\{reference}` to keep the text as it is");
+            faults.refuse(Mark::text(&holder, reference), "unresolved-reference", message, help);
+        }
+    }
 }
 
 /// How many references `node` has, and the length of its longest string.
@@ -29,26 +44,8 @@ fn count_and_longest(node: &Value) -> (usize, usize) {
     parts.fold(of_text(node.text()), |all, part| (all.0 + part.0, all.1.max(part.1)))
 }
 
-fn has_reference(node: &Value) -> bool {
-    node.as_str().is_some_and(|text| memchr::memchr(b'$', text.as_bytes()).is_some() && text.contains("$("))
-        || node.items().iter().any(has_reference)
-        || node.entries().iter().any(|(_, child)| has_reference(child))
-}
-
-/// `route` is the path from the rule to `node`.
-fn walk(rule: &Value, node: &Value, route: &mut Vec<String>, findings: &mut Findings) {
-    for reference in references(node.text()).filter(|reference| !resolves(rule, route, reference)) {
-        let message = format!("`{reference}` names no field of the rule");
-        let help = format!("correct the path, or write `\\{reference}` to keep the text as it is");
-        findings.refuse(Mark::Text(node, reference), "unresolved-reference", message, help);
-    }
-    let entries = node.entries().iter().map(|(key, child)| (without_anchor(key).to_owned(), child));
-    let items = node.items().iter().enumerate().map(|(index, child)| (index.to_string(), child));
-    for (step, child) in entries.chain(items) {
-        route.push(step);
-        walk(rule, child, route, findings);
-        route.pop();
-    }
+fn has_reference(text: &str) -> bool {
+    memchr::memchr(b'$', text.as_bytes()).is_some() && text.contains("$(")
 }
 
 /// A reference runs from an unescaped `$(` to the last `)` before the next space.

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::classic;
-use crate::kube::Resource;
+use crate::policy::model::Model;
 use crate::source::{Diagnostic, Document, Origin};
 use crate::yaml;
 
 fn check(text: &str) -> Vec<Diagnostic> {
     let document = Document::whole("policy.yaml", text);
-    classic(&Resource { value: yaml::parse(&document).unwrap(), origin: Origin::of(Arc::new(document)) })
+    let (model, mut faults) = Model::decode(&yaml::parse(&document).unwrap());
+    super::check(&model, &mut faults);
+    faults.placed(&Origin::of(Arc::new(document)))
 }
 
 /// Each line of `cases.txt` is a code or `ok`, and a policy in shorthand.

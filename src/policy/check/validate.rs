@@ -1,134 +1,116 @@
 //! Checks the body of a `validate` rule.
 
-use super::{conditions, fields};
+use super::{conditions, fields, pod_security};
 use crate::pattern::Anchor;
-use crate::policy::schema::{Findings, Mark, describe};
-use crate::value::{Str, Value};
+use crate::policy::model::{CelCheck, Faults, Mark, Node, Site, Sited, Validation, ValidationLoop, describe};
+use crate::value::Value;
 
-const BODIES: [&str; 7] = ["pattern", "anyPattern", "deny", "foreach", "podSecurity", "cel", "manifests"];
-
-const POD_CONTROLS: [&str; 4] = ["Host Namespaces", "HostPath Volumes", "Sysctls", "Volume Types"];
-const CONTAINER_CONTROLS: [&str; 5] =
-    ["Capabilities", "Privileged Containers", "Host Ports", "/proc Mount Type", "Privilege Escalation"];
-const RESTRICTED_CONTROLS: [&str; 4] =
-    ["Volume Types", "Privilege Escalation", "Running as Non-root", "Running as Non-root user"];
-
-pub(super) fn check(validate: &Value, findings: &mut Findings) {
-    if BODIES.iter().all(|body| validate.field(body).is_null()) && !validate.field("assert").is_null() {
+pub(super) fn check(validate: &Node<Validation>, faults: &mut Faults) {
+    let checks = &validate.checks;
+    let bodies: [&dyn Sited; 7] = [
+        &checks.pattern,
+        &checks.any_pattern,
+        &checks.deny,
+        &checks.loops,
+        &validate.pod_security,
+        &validate.cel,
+        &validate.manifests,
+    ];
+    if validate.assert.is_given() && !bodies.iter().any(|body| body.is_given()) {
         let help = "write the check as a `pattern`, `deny` or `cel`";
-        findings.refuse(Mark::Key(validate.field("assert")), "removed-field", "`assert` is no longer evaluated", help);
+        faults.refuse(Mark::Key(&validate.assert), "removed-field", "`assert` is no longer evaluated", help);
     } else {
-        fields::exactly_one_where(validate, "`validate`", &BODIES, |body| !validate.field(body).is_null(), findings);
+        fields::exactly_one_where(validate, "`validate`", &bodies.map(|body| (body, body.is_given())), faults);
     }
-    let alternatives = validate.field("anyPattern");
-    require_list(alternatives, "anyPattern", findings);
-    for pattern in std::iter::once(validate.field("pattern")).chain(alternatives.items()) {
-        check_anchors(pattern, findings);
-        check_label_types(pattern, findings);
+    require_list(&checks.any_pattern, faults);
+    for pattern in checks.patterns() {
+        check_anchors(pattern, faults);
+        check_label_types(pattern, faults);
     }
-    conditions::check(validate.field("deny").field("conditions"), findings);
-    let loops = validate.field("foreach").items();
+    conditions::check(&checks.deny.conditions, faults);
     // Upstream quirk: only the outermost loops must be complete, and only the first pattern's labels are checked.
-    for each in loops {
-        fields::require(each, "the `foreach` entry", &["list"], findings);
-        fields::exactly_one(each, "the `foreach` entry", &["pattern", "anyPattern", "deny", "foreach"], findings);
+    for each in checks.loops.iter() {
+        let (what, own) = ("the `foreach` entry", &each.checks);
+        fields::require(what, &[&each.list], faults);
+        fields::exactly_one(each, what, &[&own.pattern, &own.any_pattern, &own.deny, &own.loops], faults);
+        check_loop(each, faults);
     }
-    if let Some(pattern) = loops.iter().map(|each| each.field("pattern")).find(|pattern| pattern.as_map().is_some()) {
-        check_label_types(pattern, findings);
+    if let Some(pattern) = checks.loops.iter().map(|each| &each.checks.pattern).find(|pattern| pattern.is_map()) {
+        check_label_types(pattern, faults);
     }
-    check_loop_conditions(loops, findings);
-    check_pod_security(validate.field("podSecurity"), findings);
-    check_cel(validate.field("cel"), findings);
+    pod_security::check(&validate.pod_security.exclusions, &validate.pod_security.level, faults);
+    check_cel(&validate.cel, faults);
 }
 
-fn require_list(node: &Value, name: &str, findings: &mut Findings) {
-    if !matches!(node, Value::Null | Value::List(_)) {
-        let message = format!("`{name}` must be a list, not {}", describe(node));
-        findings.refuse(Mark::Key(node), "wrong-type", message, "start each item with `- `");
-    }
-}
-
-/// Checks the conditions of `foreach` loops, at every depth.
-pub(super) fn check_loop_conditions(loops: &[Value], findings: &mut Findings) {
-    for each in loops {
-        conditions::check_operators(each.field("preconditions"), findings);
-        conditions::check_operators(each.field("deny").field("conditions"), findings);
-        require_list(each.field("foreach"), "foreach", findings);
-        check_loop_conditions(each.field("foreach").items(), findings);
+/// For a list that the CRD leaves untyped.
+pub(super) fn require_list(node: &dyn Sited, faults: &mut Faults) {
+    if !matches!(node.written(), Value::Null | Value::List(_)) {
+        let message = format!("`{}` must be a list, not {}", node.key(), describe(node.written()));
+        faults.refuse(Mark::Key(node), "wrong-type", message, "start each item with `- `");
     }
 }
 
-fn check_anchors(pattern: &Value, findings: &mut Findings) {
-    for (key, child) in pattern.entries() {
-        match Anchor::parse(key).map(|(anchor, _)| anchor) {
-            Some(Anchor::AddIfAbsent) => {
-                let help = "`+( )` belongs in `mutate`; for an optional field, use `=( )`";
-                findings.refuse(Mark::Key(child), "misplaced-anchor", format!("`{key}` cannot validate"), help);
-            }
-            Some(Anchor::Existence) if child.items().is_empty() => {
-                let message = format!("`{key}` must hold a list with at least one pattern");
-                findings.refuse(Mark::Key(child), "misplaced-anchor", message, "use `^( )` on lists only");
-            }
-            _ => {}
+/// Checks the conditions of a `foreach` entry, at every depth.
+fn check_loop(each: &ValidationLoop, faults: &mut Faults) {
+    conditions::check_operators(&each.gate.preconditions, faults);
+    conditions::check_operators(&each.checks.deny.conditions, faults);
+    require_list(&each.checks.loops, faults);
+    each.checks.loops.iter().for_each(|inner| check_loop(inner, faults));
+}
+
+fn check_anchors(pattern: &Node<Value>, faults: &mut Faults) {
+    let misplaced = |key: &str, child: &Value| match Anchor::parse(key)?.0 {
+        Anchor::AddIfAbsent => {
+            Some(("cannot validate", "`+( )` belongs in `mutate`; for an optional field, use `=( )`"))
         }
-        check_anchors(child, findings);
+        Anchor::Existence if child.items().is_empty() => {
+            Some(("must hold a list with at least one pattern", "use `^( )` on lists only"))
+        }
+        _ => None,
+    };
+    for entry in pattern.find_all(|key, child| misplaced(key, child).is_some()) {
+        if let Some((cause, help)) = misplaced(entry.key(), entry.written()) {
+            faults.refuse(Mark::Key(&entry), "misplaced-anchor", format!("`{}` {cause}", entry.key()), help);
+        }
     }
-    pattern.items().iter().for_each(|item| check_anchors(item, findings));
 }
 
 /// Labels and annotations in a pattern or a patch must be strings.
-pub(super) fn check_label_types(pattern: &Value, findings: &mut Findings) {
-    fn non_strings(metadata: &Value) -> impl Iterator<Item = &(Str, Value)> {
-        let entries = metadata.field("labels").entries().iter().chain(metadata.field("annotations").entries());
-        entries.filter(|(_, value)| value.as_str().is_none())
-    }
-    let own = pattern.get("metadata").filter(|metadata| metadata.as_map().is_some());
-    let template = pattern.get("spec").map(|spec| spec.field("template").field("metadata"));
+pub(super) fn check_label_types(pattern: &Node<Value>, faults: &mut Faults) {
+    let non_strings = |keys: &[&str]| -> Vec<Site> {
+        let is_written = keys.iter().try_fold(&**pattern, |owner, key| owner.get(key)).is_some();
+        let metadata = is_written.then(|| keys.iter().fold(pattern.site().clone(), |owner, key| owner.field(key)));
+        let maps = metadata.iter().flat_map(|metadata| ["labels", "annotations"].map(|key| metadata.field(key)));
+        maps.flat_map(|map| map.entries()).filter(|entry| entry.written().as_str().is_none()).collect()
+    };
+    let has = |key: &str| pattern.get(key);
+    let own = has("metadata").and_then(Value::as_map).map(|_| non_strings(&["metadata"]));
+    let template = has("spec").map(|_| non_strings(&["spec", "template", "metadata"]));
     // Upstream quirk: it looks at one of the two, at random, so a policy is surely refused only if both are wrong.
-    if own.into_iter().chain(template).all(|metadata| non_strings(metadata).next().is_some()) {
-        for (key, value) in own.into_iter().chain(template).flat_map(non_strings) {
-            let message = format!("the label or annotation `{key}` must be a string, not {}", describe(value));
-            findings.refuse(Mark::Value(value), "wrong-type", message, "put the value in quotes");
+    if own.iter().chain(&template).all(|wrong| !wrong.is_empty()) {
+        for entry in own.iter().chain(&template).flatten() {
+            let (key, found) = (entry.key(), describe(entry.written()));
+            let message = format!("the label or annotation `{key}` must be a string, not {found}");
+            faults.refuse(Mark::Value(entry), "wrong-type", message, "put the value in quotes");
         }
     }
 }
 
-fn check_pod_security(pod_security: &Value, findings: &mut Findings) {
-    for exclusion in pod_security.field("exclude").items() {
-        let (control, images) = (exclusion.field("controlName").text(), exclusion.field("images"));
-        if CONTAINER_CONTROLS.contains(&control) && !fields::is_set(images) {
-            let message = format!("`{control}` is a control on containers, so its exclusion needs `images`");
-            findings.refuse(Mark::Key(exclusion), "missing-field", message, "add `images: [\"*\"]` to exclude all");
-        }
-        if POD_CONTROLS.contains(&control) && fields::is_set(images) {
-            let message = format!("`{control}` is a control on the whole pod, so its exclusion cannot have `images`");
-            findings.refuse(Mark::Key(images), "conflicting-fields", message, "remove `images`");
-        }
-        if ["restrictedField", "values"].iter().any(|key| fields::is_set(exclusion.field(key))) {
-            fields::require(exclusion, "the exclusion", &["restrictedField", "values"], findings);
-        }
-        if pod_security.field("level").text() == "baseline" && RESTRICTED_CONTROLS.contains(&control) {
-            let message = format!("`{control}` is not a control of the `baseline` level");
-            let help = "remove the exclusion, or use `level: restricted`";
-            findings.refuse(fields::mark(exclusion, "controlName"), "invalid-value", message, help);
-        }
+fn check_cel(cel: &CelCheck, faults: &mut Faults) {
+    for validation in cel.validations.iter() {
+        fields::require("the validation", &[&validation.expression], faults);
     }
-}
-
-fn check_cel(cel: &Value, findings: &mut Findings) {
-    for validation in cel.field("expressions").items() {
-        fields::require(validation, "the validation", &["expression"], findings);
+    for annotation in cel.audit_annotations.iter() {
+        fields::require("the audit annotation", &[&annotation.name, &annotation.expression], faults);
     }
-    for annotation in cel.field("auditAnnotations").items() {
-        fields::require(annotation, "the audit annotation", &["key", "valueExpression"], findings);
+    let (kind, reference) = (&cel.parameter_kind, &cel.parameter_ref);
+    if kind.is_map() {
+        fields::require("`paramKind`", &[&kind.api_version, &kind.kind], faults);
+        fields::require("`cel`", &[reference], faults);
     }
-    if let kind @ Value::Map(_) = cel.field("paramKind") {
-        fields::require(kind, "`paramKind`", &["apiVersion", "kind"], findings);
-        fields::require(cel, "`cel`", &["paramRef"], findings);
-    }
-    if let reference @ Value::Map(_) = cel.field("paramRef") {
-        fields::exactly_one(reference, "`paramRef`", &["name", "selector"], findings);
-        fields::require(reference, "`paramRef`", &["parameterNotFoundAction"], findings);
-        fields::require(cel, "`cel`", &["paramKind"], findings);
+    if reference.is_map() {
+        fields::exactly_one(reference, "`paramRef`", &[&reference.name, &reference.selector], faults);
+        fields::require("`paramRef`", &[&reference.not_found_action], faults);
+        fields::require("`cel`", &[kind], faults);
     }
 }

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Policy, context, fields, matching};
+use super::Policy;
 use crate::jmespath::Expression;
-use crate::policy::schema::{Findings, Mark};
+use crate::policy::model::{ContextEntry, Faults, ImageVerification, Mark, Model, Node, Rule, Site, Sited};
 use crate::policy::variables::{expression, find};
 use crate::source::spelling::nearest;
-use crate::value::Value;
 
 pub(super) const SYNTAX_HELP: &str = "put a key that has `-`, `.` or `/` in double quotes, and text in single quotes";
 
@@ -18,34 +17,38 @@ const MAX_NESTING: usize = 16;
 const USER_VARIABLES: [&str; 5] =
     ["serviceAccountName", "serviceAccountNamespace", "request.userInfo", "request.roles", "request.clusterRoles"];
 
-pub(super) fn check(root: &Value, policy: &Policy<'_>, findings: &mut Findings) {
-    let rules = policy.spec.field("rules").items();
-    let runs_on_update = || rules.iter().any(|rule| policy.mutates_on_update(rule)) && has_variables(policy.spec);
-    let userless_help = if policy.is_background {
+pub(super) fn check(model: &Model, policy: &Policy<'_>, faults: &mut Faults) {
+    let rules = &policy.spec.rules;
+    let runs_on_update = || {
+        rules.iter().any(|rule| policy.spec.mutates_on_update(rule))
+            && !policy.spec.find_all(|_, node| has_variables(node.text())).is_empty()
+    };
+    let userless_help = if policy.is_background() {
         Some("set `spec.background: false`")
     } else {
         runs_on_update().then_some("set `mutateExistingOnPolicyUpdate: false`")
     };
     // Upstream quirk: one rule with targets lets the whole policy name the user.
-    let has_targets = rules.iter().any(|rule| !rule.field("mutate").field("targets").is_null());
-    let user_ban = userless_help.filter(|_| !has_targets);
+    let user_ban = userless_help.filter(|_| !rules.iter().any(|rule| rule.mutate.targets.is_given()));
     if let Some(help) = user_ban {
         // Upstream quirk: even a description is searched.
-        for (key, annotation) in root.field("metadata").field("annotations").entries() {
-            if key != "kubectl.kubernetes.io/last-applied-configuration" {
-                for variable in variables(annotation.text()) {
-                    refuse_user_variable(variable, Mark::Text(annotation, variable), help, findings);
+        for annotation in model.object.metadata.annotations.iter() {
+            if annotation.key() != "kubectl.kubernetes.io/last-applied-configuration" {
+                for variable in variables(annotation) {
+                    refuse_user_variable(variable, || Mark::text(annotation, variable), help, faults);
                 }
             }
         }
     }
-    for rule in rules {
+    for rule in rules.iter() {
         if let Some(help) = userless_help {
-            refuse_user_filters(rule, help, findings);
+            for field in rule.filters().flat_map(|filter| filter.user_fields()) {
+                refuse_user(field.key(), Mark::Key(field), help, faults);
+            }
         }
-        let has_targets = !rule.field("mutate").field("targets").is_null();
-        let scope = Scope { rule, userless_help, user_ban, has_targets, sees_target: has_targets, in_foreach: false };
-        scope.check_rule(findings);
+        let has_targets = rule.mutate.targets.is_given();
+        let scope = Scope { policy, rule, userless_help, user_ban, has_targets, sees_target: has_targets };
+        scope.check_rule(faults);
     }
 }
 
@@ -68,22 +71,21 @@ fn variables(text: &str) -> impl Iterator<Item = &str> {
     find(text).into_iter().filter_map(|span| text.get(span))
 }
 
-fn has_variables(node: &Value) -> bool {
-    !find(node.text()).is_empty()
-        || node.items().iter().any(has_variables)
-        || node.entries().iter().any(|(_, child)| has_variables(child))
+fn has_variables(text: &str) -> bool {
+    !find(text).is_empty()
 }
 
-fn refuse_user_filters(rule: &Value, help: &str, findings: &mut Findings) {
-    for filter in matching::filters(rule.field("match")).chain(matching::filters(rule.field("exclude"))) {
-        for key in matching::USER_FIELDS.into_iter().filter(|key| fields::is_set(filter.field(key))) {
-            let message = format!("`{key}` needs a user, and there is none when the policy runs in the background");
-            findings.refuse(Mark::Key(filter.field(key)), "user-in-background", message, help);
-        }
-    }
+/// The nodes at or under `part` that have a variable in their key or their text.
+fn holders(part: &impl Sited) -> Vec<Site> {
+    part.find_all(|key, node| has_variables(key) || has_variables(node.text()))
 }
 
-fn refuse_user_variable(variable: &str, mark: Mark<'_>, help: &str, findings: &mut Findings) -> bool {
+fn refuse_user(name: &str, mark: Mark<'_>, help: &str, faults: &mut Faults) {
+    let message = format!("`{name}` needs a user, and there is none when the policy runs in the background");
+    faults.refuse(mark, "user-in-background", message, help);
+}
+
+fn refuse_user_variable<'a>(variable: &str, mark: impl Fn() -> Mark<'a>, help: &str, faults: &mut Faults) -> bool {
     let is_named = |name: &&str| {
         variable.contains(name)
             && variable.match_indices(name).any(|(start, _)| {
@@ -91,88 +93,70 @@ fn refuse_user_variable(variable: &str, mark: Mark<'_>, help: &str, findings: &m
                 !before.ends_with('.') && !rest.as_bytes().get(name.len()).is_some_and(|next| is_word(*next))
             })
     };
-    let Some(name) = USER_VARIABLES.into_iter().find(is_named) else { return false };
-    let message = format!("`{name}` needs a user, and there is none when the policy runs in the background");
-    findings.refuse(mark, "user-in-background", message, help);
-    true
+    USER_VARIABLES.into_iter().find(is_named).map(|name| refuse_user(name, mark(), help, faults)).is_some()
 }
 
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-fn refuse_any_variable(node: &Value, section: &str, findings: &mut Findings) {
-    let mut refuse = |mark| {
-        let help = "use a wildcard here, and test the variable in `preconditions`";
-        findings.refuse(mark, "forbidden-variable", format!("`{section}` cannot have variables"), help);
-    };
-    variables(node.text()).for_each(|variable| refuse(Mark::Text(node, variable)));
-    node.entries().iter().filter(|(key, _)| !find(key).is_empty()).for_each(|(_, child)| refuse(Mark::Key(child)));
-    for child in node.items().iter().chain(node.entries().iter().map(|(_, child)| child)) {
-        refuse_any_variable(child, section, findings);
+fn refuse_any_variable(section: &impl Sited, faults: &mut Faults) {
+    for holder in holders(section) {
+        let in_key = has_variables(holder.own_key()).then_some(Mark::Key(&holder));
+        for mark in variables(holder.text()).map(|variable| Mark::text(&holder, variable)).chain(in_key) {
+            let help = "use a wildcard here, and test the variable in `preconditions`";
+            faults.refuse(mark, "forbidden-variable", format!("`{}` cannot have variables", section.key()), help);
+        }
     }
 }
 
 /// What the variables in one part of a rule may name.
 #[derive(Clone, Copy)]
 struct Scope<'a> {
-    rule: &'a Value,
+    policy: &'a Policy<'a>,
+    rule: &'a Node<Rule>,
     /// If the policy also runs without a user, how to turn that off.
     userless_help: Option<&'static str>,
     /// The same, if naming the user is refused.
     user_ban: Option<&'static str>,
     has_targets: bool,
     sees_target: bool,
-    in_foreach: bool,
 }
 
-impl Scope<'_> {
-    fn check_rule(self, findings: &mut Findings) {
-        let before_targets = Self { sees_target: false, ..self };
-        for (key, section) in self.rule.entries() {
-            match key.as_str() {
-                "match" | "exclude" => refuse_any_variable(section, key, findings),
-                "context" | "preconditions" => before_targets.walk(section, findings),
-                "verifyImages" => section.items().iter().for_each(|entry| self.check_verification(entry, findings)),
-                _ => self.walk(section, findings),
-            }
-        }
-        for target in self.rule.field("mutate").field("targets").items() {
-            for key in ["apiVersion", "kind", "namespace", "name"] {
-                before_targets.walk(target.field(key), findings);
-            }
+impl<'a> Scope<'a> {
+    fn check_rule(self, faults: &mut Faults) {
+        let (rule, before_targets) = (self.rule, Self { sees_target: false, ..self });
+        let (context, preconditions) = (&rule.gate.context, &rule.gate.preconditions);
+        refuse_any_variable(&rule.matched, faults);
+        refuse_any_variable(&rule.excluded, faults);
+        before_targets.walk(context, faults);
+        before_targets.walk(preconditions, faults);
+        self.walk(&rule.without(&[&rule.matched, &rule.excluded, context, preconditions, &rule.verify_images]), faults);
+        rule.verify_images.iter().for_each(|entry| self.check_verification(entry, faults));
+        for target in rule.mutate.targets.iter() {
+            before_targets.walk(&target.only(&target.object.fields()), faults);
         }
     }
 
-    fn check_verification(self, entry: &Value, findings: &mut Findings) {
-        for (key, field) in entry.entries() {
-            match key.as_str() {
-                "image" | "imageReferences" => refuse_any_variable(field, key, findings),
-                // The conditions of an attestation name the fields of its own payload.
-                "attestations" => (field.items().iter().flat_map(Value::entries))
-                    .filter(|(key, _)| key != "conditions")
-                    .for_each(|(_, part)| self.walk(part, findings)),
-                _ => self.walk(field, findings),
-            }
+    fn check_verification(self, entry: &Node<ImageVerification>, faults: &mut Faults) {
+        refuse_any_variable(&entry.image, faults);
+        refuse_any_variable(&entry.references, faults);
+        self.walk(&entry.without(&[&entry.image, &entry.references, &entry.attestations]), faults);
+        // The conditions of an attestation name the fields of its own payload.
+        for attestation in entry.attestations.iter() {
+            self.walk(&attestation.without(&[&attestation.conditions]), faults);
         }
     }
 
-    fn walk(self, node: &Value, findings: &mut Findings) {
-        match node {
-            Value::String(text) => self.check_text(text, node, false, findings),
-            Value::List(items) => items.iter().for_each(|item| self.walk(item, findings)),
-            Value::Map(map) => {
-                for (key, child) in map.entries() {
-                    self.check_text(key, child, true, findings);
-                    Self { in_foreach: self.in_foreach || key == "foreach", ..self }.walk(child, findings);
-                }
-            }
-            _ => {}
+    fn walk(self, part: &impl Sited, faults: &mut Faults) {
+        for holder in holders(part) {
+            self.check_text(holder.own_key(), &holder, true, faults);
+            self.check_text(holder.text(), &holder, false, faults);
         }
     }
 
     /// Works from the innermost variables outwards, reading each as `null` once it is checked, as Kyverno does.
-    fn check_text(self, text: &str, node: &Value, is_key: bool, findings: &mut Findings) {
+    fn check_text(self, text: &str, holder: &Site, is_key: bool, faults: &mut Faults) {
         let mut text = Cow::Borrowed(text);
         for _ in 0..MAX_NESTING {
             let spans = find(&text);
@@ -180,9 +164,9 @@ impl Scope<'_> {
             for variable in spans.iter().filter_map(|span| text.get(span.clone())) {
                 let query;
                 (query, is_shallow) = expression(variable);
-                let mark = if is_key { Mark::Key(node) } else { Mark::Text(node, variable) };
-                if !self.user_ban.is_some_and(|help| refuse_user_variable(variable, mark, help, findings)) {
-                    self.check_query(&query, mark, findings);
+                let mark = || if is_key { Mark::Key(holder) } else { Mark::text(holder, variable) };
+                if !self.user_ban.is_some_and(|help| refuse_user_variable(variable, mark, help, faults)) {
+                    self.check_query(&query, holder, mark, faults);
                 }
             }
             if spans.is_empty() || is_shallow || text.matches("{{").count() <= spans.len() {
@@ -192,31 +176,43 @@ impl Scope<'_> {
         }
     }
 
-    fn check_query(self, query: &str, mark: Mark<'_>, findings: &mut Findings) {
+    fn check_query<'m>(self, query: &str, holder: &Site, mark: impl Fn() -> Mark<'m>, faults: &mut Faults) {
+        let unquoted = if query.contains('"') { query.replace('"', "").into() } else { Cow::Borrowed(query) };
         if query.is_empty() {
             let help = "name a variable, or write `\\{{` to keep the braces as text";
-            return findings.refuse(mark, "invalid-jmespath", "the variable is empty", help);
-        }
-        if !is_plain_path(query)
+            faults.refuse(mark(), "invalid-jmespath", "the variable is empty", help);
+        } else if !is_plain_path(query)
             && let Err(cause) = Expression::parse(query)
         {
             let help = format!("{SYNTAX_HELP}; write `\\{{{{` to keep the braces as text");
-            return findings.refuse(
-                mark,
-                "invalid-jmespath",
-                format!("`{query}` is not valid JMESPath: {cause}"),
-                help,
-            );
-        }
+            faults.refuse(mark(), "invalid-jmespath", format!("`{query}` is not valid JMESPath: {cause}"), help);
         // Upstream quirk: any name that starts with `element` counts.
-        if query.starts_with("element") && !self.in_foreach {
+        } else if query.starts_with("element") && !holder.is_in_loop() {
             let help = "move it into a `foreach`; outside one, no name may start with `element`";
-            return findings.refuse(mark, "forbidden-variable", format!("`{query}` is used outside `foreach`"), help);
+            faults.refuse(mark(), "forbidden-variable", format!("`{query}` is used outside `foreach`"), help);
+        } else if !self.is_built_in(&unquoted) && !self.is_declared(&unquoted) {
+            let message = format!("`{query}` is not declared");
+            faults.refuse(mark(), "undeclared-variable", message, self.help(&unquoted)).rests_on(self.declarers());
         }
-        let unquoted = if query.contains('"') { query.replace('"', "").into() } else { Cow::Borrowed(query) };
-        if !self.is_built_in(&unquoted) && !self.is_declared(&unquoted) {
-            findings.refuse(mark, "undeclared-variable", format!("`{query}` is not declared"), self.help(&unquoted));
-        }
+    }
+
+    /// The entries of the rule itself, of its outermost `foreach` loops and of its targets.
+    fn context(self) -> impl Iterator<Item = &'a Node<ContextEntry>> {
+        self.rule.gates().flat_map(|gate| gate.context.iter())
+    }
+
+    /// The fields that bear on which names are known.
+    fn declarers(self) -> impl Iterator<Item = &'a dyn Sited> {
+        let (rule, background) = (self.rule, &self.policy.spec.background);
+        let owners: [&dyn Sited; 5] = [
+            background,
+            &rule.validate.checks.loops,
+            &rule.mutate.patches.loops,
+            &rule.mutate.targets,
+            &rule.generate.loops,
+        ];
+        let contexts = rule.gates().map(|gate| &gate.context as &dyn Sited);
+        owners.into_iter().chain(contexts).chain(self.context().map(|entry| &entry.name as &dyn Sited))
     }
 
     /// Upstream quirk: a built-in name or a function call anywhere in the query is enough, even inside a word.
@@ -233,21 +229,21 @@ impl Scope<'_> {
 
     /// Upstream quirk: a declared name need only start the query, and what a nested `foreach` declares is not seen.
     fn is_declared(self, query: &str) -> bool {
-        let declares = |entry: &Value| {
-            let Some(rest) = query.strip_prefix(entry.field("name").text()) else { return false };
+        let declares = |name: &str, is_config_map: bool| {
+            let Some(rest) = query.strip_prefix(name) else { return false };
             let part = rest.strip_prefix('.').and_then(|rest| rest.split('.').next());
-            entry.field("configMap").is_null() || matches!(part, Some("data" | "metadata"))
+            !is_config_map || matches!(part, Some("data" | "metadata"))
         };
-        let verifications = self.rule.field("verifyImages").items();
-        let validates = verifications.iter().any(|entry| !entry.field("validate").is_null());
-        let attestations = verifications.iter().flat_map(|entry| entry.field("attestations").items());
-        context::entries(self.rule).chain(attestations.filter(|_| validates)).any(declares)
+        let verifications = &self.rule.verify_images;
+        let mut attestations = verifications.iter().flat_map(|entry| entry.attestations.iter());
+        self.context().any(|entry| declares(&entry.name, entry.config_map.is_given()))
+            || (verifications.iter().any(|entry| entry.validate.is_given())
+                && attestations.any(|attestation| declares(&attestation.name, false)))
     }
 
     fn help(self, query: &str) -> String {
         let root = query.split(|letter| !u8::try_from(letter).is_ok_and(is_word)).next().unwrap_or_default();
-        let is_config_map = |entry: &Value| entry.field("name").text() == root && !entry.field("configMap").is_null();
-        if context::entries(self.rule).any(is_config_map) {
+        if self.context().any(|entry| entry.name.is(root) && entry.config_map.is_given()) {
             return format!("read a ConfigMap as `{root}.data.KEY` or `{root}.metadata.KEY`");
         }
         if root == "target" {
@@ -258,7 +254,7 @@ impl Scope<'_> {
         if let Some(help) = self.userless_help.filter(|_| USER_VARIABLES.contains(&root)) {
             return help.into();
         }
-        let declared = context::entries(self.rule).map(|entry| entry.field("name").text());
+        let declared = self.context().map(|entry| &*entry.name);
         let known: Vec<&str> = declared.chain(["request", "element", "images"]).collect();
         match nearest(root, &known).filter(|near| *near != root) {
             Some(near) => format!("did you mean `{near}`?"),

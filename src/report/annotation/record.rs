@@ -4,6 +4,7 @@ use super::{annotations, annotations_mut, key};
 use crate::cluster::remove_metadata;
 use crate::engine::{Change, RuleResult, Status};
 use crate::patch::diff;
+use crate::policy::model::Sited;
 use crate::policy::{Phase, PolicyInfo};
 use crate::value::{Map, Str, Value, object};
 
@@ -174,6 +175,5 @@ fn keep_applied_mutations(recorded: &Map, current: &mut Map, results: &[&RuleRes
 
 fn has_mutation(policy: &PolicyInfo, name: &str) -> bool {
     let names = ["", "autogen-", "autogen-cronjob-"].map(|prefix| name.strip_prefix(prefix));
-    let rules = policy.value.field("spec").field("rules").items();
-    rules.iter().any(|rule| !rule.field("mutate").is_null() && names.contains(&Some(rule.field("name").text())))
+    policy.model.rules().iter().any(|rule| rule.mutate.is_given() && names.contains(&Some(&rule.name)))
 }

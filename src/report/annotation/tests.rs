@@ -20,10 +20,11 @@ fn origin(value: &Value) -> Origin {
 }
 
 fn result(policy: &str, name: &str, phase: Phase, status: Status) -> RuleResult {
-    let value = yaml("spec: {rules: [{name: unmatched, mutate: {}}]}");
-    let (kind, namespace) = ("ClusterPolicy".into(), Str::default());
-    let policy = PolicyInfo { kind, name: policy.into(), namespace, key: policy.into(), origin: origin(&value), value };
-    let rule = RuleInfo { policy: Arc::new(policy), name: name.into(), phase, path: Path::root() };
+    let mut value =
+        yaml("{apiVersion: kyverno.io/v1, kind: ClusterPolicy, spec: {rules: [{name: unmatched, mutate: {}}]}}");
+    value.set(&["metadata", "name"], policy.into());
+    let (policy, _) = PolicyInfo::decode(&crate::kube::Resource { origin: origin(&value), value });
+    let rule = RuleInfo { policy, name: name.into(), phase, path: Path::root() };
     RuleResult { rule: Arc::new(rule), status, message: "why".into(), detail: None }
 }
 

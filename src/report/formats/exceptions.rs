@@ -8,8 +8,9 @@ use sha2::{Digest, Sha256};
 use super::{Assembler, Checked, Renderer, Syntax};
 use crate::engine::{RuleResult, Status};
 use crate::kube::Identity;
+use crate::plan::classic::pod_security;
 use crate::policy::RuleInfo;
-use crate::pss::{Exclusion, PodSecurity, Violations};
+use crate::pss::{Exclusion, Violations};
 use crate::report::Tally;
 use crate::report::palette::push_json;
 use crate::value::{Path, Str, Value, object};
@@ -129,15 +130,14 @@ fn name(rule: &RuleInfo, resource: &Identity, spec: &Value) -> String {
 /// The `podSecurity` entries that waive what the object violates, found by trying each control with each image.
 /// `None` for any other rule, and for a violation that no entry can name: the whole rule is then waived.
 fn controls(rule: &RuleInfo, written: &Value) -> Option<Value> {
-    let standard =
-        PodSecurity::compile(rule.policy.value.at(&rule.path)?.field("validate").get("podSecurity")?).ok()?;
+    let standard = pod_security(rule.authored()?.validate.pod_security.given()?);
     let object = &crate::schema::stored::without_nulls(written).unwrap_or_else(|| written.clone());
     let mut violations = standard.check(object).ok()?;
     let (_, failed) = violations.properties().into_iter().find(|(key, _)| key == "controlsJSON")?;
     let images = offending_images(&violations, object);
-    let mut waives_more = |entry: &Value| {
+    let mut waives_more = |control: &Value, image: Option<&str>| {
         let before = violations.message("");
-        violations.waive(Exclusion::compile(entry).ok().as_slice(), object);
+        violations.waive(Exclusion::of_control(control.field("Name").text(), image).as_slice(), object);
         violations.message("") != before
     };
     let mut entries = Vec::new();
@@ -145,11 +145,11 @@ fn controls(rule: &RuleInfo, written: &Value) -> Option<Value> {
         let for_pod = object! { "controlName" => control.field("Name").clone() };
         let for_images = |images: Value| object! { "controlName" => control.field("Name").clone(), "images" => images };
         let needed: Value =
-            images.iter().copied().filter(|image| waives_more(&for_images(one(*image)))).map(Value::from).collect();
+            images.iter().copied().filter(|image| waives_more(control, Some(image))).map(Value::from).collect();
         if !needed.items().is_empty() {
             entries.push(for_images(needed));
         }
-        if waives_more(&for_pod) {
+        if waives_more(control, None) {
             entries.push(for_pod);
         }
     }

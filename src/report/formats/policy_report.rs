@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{Assembler, Checked, Renderer, Syntax};
 use crate::engine::RuleResult;
 use crate::policy::PolicyInfo;
+use crate::policy::model::Spec;
 use crate::report::Tally;
 use crate::report::palette::push_json;
 use crate::value::{Map, Str, Value, object};
@@ -91,8 +92,8 @@ fn properties(result: &RuleResult) -> Map {
 
 /// When a cluster would have produced the result.
 fn process(policy: &PolicyInfo) -> &'static str {
-    let is_on = |name| policy.value.field("spec").field(name).as_bool() != Some(false);
-    match (is_on("background"), is_on("admission")) {
+    let Spec::Classic(spec) = &policy.model.spec else { return "background scan" };
+    match (!spec.background.is_false(), !spec.admission.is_false()) {
         (true, _) => "background scan",
         (false, true) => "admission review",
         (false, false) => "",

@@ -160,7 +160,7 @@ impl Subject<'_> {
 
     fn deletion(&self, rule: &RuleInfo, out: &mut String) {
         let mut snippet = self.heading(out, NEUTRAL, &["delete[", &rule_id(rule), "]"], &self.name);
-        snippet.note("schedule", rule.policy.value.field("spec").field("schedule").text());
+        snippet.note("schedule", rule.policy.model.schedule().map_or("", |schedule| schedule));
         out.push('\n');
     }
 

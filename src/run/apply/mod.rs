@@ -228,7 +228,7 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
         return Prepared { plan: Plan::new(Vec::new(), Vec::new()), settings, existing, problems, skipped };
     }
     let plan = Plan::new(policies.compiled, exceptions.compiled);
-    problems.extend_from_slice(&plan.warnings);
+    problems.extend(plan.diagnostics());
     if let Some(explain) = options.explain.as_ref().filter(|explain| !plan.rules().any(|rule| explain.covers(rule))) {
         let problem = Diagnostic::error("unknown-rule", format!("`--explain={}` names no loaded rule", explain.0));
         problems.push(problem.with_help("give `POLICY` or `POLICY/RULE`; both take wildcards"));

@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::exceptions::is_exception;
 use crate::kube::{Identity, Resource};
 use crate::plan::CompiledPolicy;
-use crate::policy;
-use crate::policy::PolicyInfo;
+use crate::policy::{self, PolicyInfo, is_exception};
 use crate::run::load::{self, Input, Loader, inputs, internal_error, place_of};
 use crate::run::schedule::{Threads, contain};
 use crate::source::{Diagnostic, Document};

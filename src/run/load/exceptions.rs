@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use crate::kube::{Identity, Resource};
 use crate::plan::{Exception, Plan};
-use crate::policy;
+use crate::policy::is_exception;
+use crate::policy::model::Mark;
 use crate::run::load::{self, Input, Loader, inputs, internal_error, place_of};
 use crate::run::schedule::contain;
 use crate::source::Diagnostic;
-use crate::value::{Str, Value};
+use crate::value::Str;
 
 pub(crate) const KIND: &str = "PolicyException";
 
@@ -88,10 +89,6 @@ impl Sources {
     }
 }
 
-pub(crate) fn is_exception(object: &Value) -> bool {
-    object.field("kind").text() == KIND && policy::is_policy(object)
-}
-
 fn read(paths: &[PathBuf], loader: &Loader) -> Exceptions {
     let discovered = loader.discover(paths);
     let mut all = Exceptions { compiled: Vec::new(), problems: discovered.problems };
@@ -140,18 +137,14 @@ fn not_an_exception(object: &Resource, named: bool) -> Option<Diagnostic> {
 
 fn ignored(exception: &Exception, namespace: &str, wanted: &str) -> Diagnostic {
     let message = format!("exception `{}` is ignored: it is in `{namespace}`, not `{wanted}`", exception.key);
-    Diagnostic::notice("ignored-exception", message)
-        .at(place_of(&exception.source.origin, &["metadata", "name"]))
-        .with_help(format!("`--exception-namespace` honours only those with `metadata.namespace: {wanted}`"))
+    let help = format!("`--exception-namespace` honours only those with `metadata.namespace: {wanted}`");
+    let notice = Diagnostic::notice("ignored-exception", message).with_help(help);
+    Mark::Value(&exception.info.model.object.metadata.name).place(notice, &exception.info.origin)
 }
 
 fn expired(exception: &Exception, now: jiff::Timestamp) -> Option<Diagnostic> {
-    let end: jiff::Timestamp = exception.source.value.field("spec").field("expiresAt").as_str()?.parse().ok()?;
-    (end < now).then(|| {
-        Diagnostic::notice(
-            "ignored-exception",
-            format!("exception `{}` is ignored: it expired at {end}", exception.key),
-        )
-        .at(place_of(&exception.source.origin, &["spec", "expiresAt"]))
-    })
+    let written = &exception.cel.as_ref()?.spec.expires_at;
+    let end: jiff::Timestamp = written.parse().ok().filter(|end| *end < now)?;
+    let message = format!("exception `{}` is ignored: it expired at {end}", exception.key);
+    Some(Mark::Value(written).place(Diagnostic::notice("ignored-exception", message), &exception.info.origin))
 }

@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 use super::Options;
 use super::update::real;
 use crate::engine::{RuleResult, Status};
+use crate::policy::model::Sited;
 use crate::policy::{Phase, RuleInfo};
 use crate::report::coverage::{Subject, percent, render};
 use crate::report::test::{FileRun, Reason, Row};
 use crate::run::Console;
 use crate::source::Diagnostic;
-use crate::value::{Path, Value};
+use crate::value::Path;
 use crate::yaml;
 
 /// A subject is known by where it is written, so autogen copies, and tests that share a policy, count together.
@@ -81,16 +82,15 @@ fn changes_objects(rule: &RuleInfo) -> bool {
 
 /// The paths of a rule's CEL validations, or its own if it has none.
 fn parts(rule: &RuleInfo) -> Vec<Path> {
-    let lists =
-        [&["validations"][..], &["validate", "cel", "expressions"]].map(|keys| rule.path.join(&Path::of_keys(keys)));
-    let length = |list: &Path| rule.policy.value.at(list).map_or(0, |list| list.items().len());
-    let validations: Vec<_> = lists.iter().flat_map(|list| (0..length(list)).map(|index| list.child(index))).collect();
+    let of_policy = rule.policy.cel().map(|policy| &policy.spec.validations);
+    let list = of_policy.or(rule.authored().map(|rule| &rule.validate.cel.validations));
+    let validations: Vec<_> = list.iter().flat_map(|list| list.iter()).map(Sited::path).collect();
     if validations.is_empty() { vec![rule.path.clone()] } else { validations }
 }
 
 fn subject(rule: &RuleInfo, index: usize, path: &Path) -> Subject {
     let mut name = rule.policy.key.to_string();
-    if let Some(written) = rule.policy.value.at(&rule.path).and_then(|rule| rule.get("name")).and_then(Value::as_str) {
+    if let Some(written) = rule.authored().map(|rule| &rule.name) {
         name = format!("{name}/{written}");
     }
     if *path != rule.path {

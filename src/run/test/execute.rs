@@ -11,7 +11,6 @@ use super::selector::Selector;
 use crate::cluster::Snapshot;
 use crate::engine::{Engine, Operation, decode_file};
 use crate::kube::{Identity, Resource};
-use crate::policy::{Phase, RuleInfo};
 use crate::report::test::{Evaluation, FileRun, TestRun};
 use crate::run::load::{self, Loader, Source};
 use crate::run::schedule::contain;
@@ -72,7 +71,7 @@ fn run_document(
 
     // As upstream, lookups see the test's resources only in a test with a cluster, or with targets to mutate.
     let has_cluster =
-        !document.field("clusterResources").items().is_empty() || fixture.plan.rules().any(|rule| has_targets(rule));
+        !document.field("clusterResources").items().is_empty() || fixture.plan.rules().any(|rule| rule.has_targets());
     let visible = if has_cluster { fixture.resources.clone() } else { Vec::new() };
     let search = |_: &str| visible.clone();
     let snapshot = fixture.settings.snapshot(fixture.existing.iter().cloned(), &search);
@@ -127,13 +126,6 @@ fn check_entries(document: &Value, origin: &Origin) -> Result<(), Vec<Diagnostic
         }
     }
     if problems.is_empty() { Ok(()) } else { Err(problems) }
-}
-
-fn has_targets(rule: &RuleInfo) -> bool {
-    let policy = &rule.policy.value;
-    rule.phase == Phase::Mutate
-        && (policy.at(&rule.path).is_some_and(|rule| !rule.field("mutate").field("targets").items().is_empty())
-            || !policy.field("spec").field("targetMatchConstraints").is_null())
 }
 
 /// As upstream, the first of two resources with one identity is the one that is tested.

@@ -125,7 +125,7 @@ impl FixtureReader<'_> {
         let exceptions = sources.load([].iter(), settings::DEFAULT_NAMESPACE, self.loader);
         self.run.problems.extend(exceptions.problems);
         let plan = Plan::new(compiled, exceptions.compiled);
-        self.run.problems.extend(plan.warnings.iter().cloned());
+        self.run.problems.extend(plan.diagnostics());
         (plan, refused)
     }
 

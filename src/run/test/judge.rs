@@ -126,8 +126,7 @@ impl Judge<'_> {
         }
         let all: Vec<_> = plan.rules().filter(is_meant).collect();
         let is_named = |rule: &RuleInfo| {
-            let written = rule.policy.value.at(&rule.path).map_or("", |rule| rule.field("name").text());
-            name.is_empty() || rule.name.is_empty() || rule.name == name || written == name
+            name.is_empty() || rule.name.is_empty() || rule.name == name || rule.authored_name() == name
         };
         let named: Vec<_> = all.iter().copied().filter(|rule| is_named(rule)).collect();
         if named.is_empty() {

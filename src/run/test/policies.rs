@@ -9,7 +9,7 @@ use crate::kube::Identity;
 use crate::plan::CompiledPolicy;
 use crate::policy;
 use crate::run::load::compile::{self, Policies};
-use crate::run::load::{Loader, cluster_state, exceptions};
+use crate::run::load::{Loader, cluster_state};
 use crate::source::Diagnostic;
 use crate::value::Str;
 
@@ -48,7 +48,7 @@ fn read(paths: &[PathBuf], loader: &Loader) -> Loaded {
 fn refusals(paths: &[PathBuf], loader: &Loader) -> Vec<Refusal> {
     let (objects, _) = cluster_state::load(paths, loader);
     let policies =
-        objects.iter().filter(|object| policy::is_policy(&object.value) && !exceptions::is_exception(&object.value));
+        objects.iter().filter(|object| policy::is_policy(&object.value) && !policy::is_exception(&object.value));
     let refused = policies.filter_map(|policy| {
         let cause = CompiledPolicy::compile(policy).err()?.into_iter().next()?.message;
         Some(Refusal { name: Identity::of(&policy.value).name, cause })

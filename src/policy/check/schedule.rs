@@ -1,10 +1,7 @@
 //! Checks the cron schedule of a policy that deletes.
 
 use crate::go::duration;
-use crate::policy::PolicyInfo;
-use crate::source::Diagnostic;
-use crate::value::Path;
-use crate::yaml;
+use crate::policy::model::{Faults, Mark, Node};
 
 /// Upstream quirk: its two families read schedules with different parsers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,7 +12,7 @@ pub(super) enum Dialect {
     Deleting,
 }
 
-struct Field {
+struct CronField {
     name: &'static str,
     least: u32,
     most: u32,
@@ -42,15 +39,18 @@ const WEEKDAYS: [&str; 7] = ["sunday", "monday", "tuesday", "wednesday", "thursd
 const DAY: &str = "day of the month";
 const WEEKDAY: &str = "day of the week";
 
-pub(super) fn check(policy: &PolicyInfo, dialect: Dialect) -> Option<Diagnostic> {
-    let schedule = policy.value.field("spec").field("schedule").text();
-    let cause = fault(schedule, dialect)?;
-    let place = yaml::locate(&policy.origin, &Path::of_keys(&["spec", "schedule"])).value;
-    let problem = match schedule {
-        "" => Diagnostic::error("missing-field", "the policy has no `schedule`"),
-        _ => Diagnostic::error("invalid-value", format!("`{schedule}` is not a cron schedule: {cause}")),
+pub(super) fn check(schedule: &Node<str>, dialect: Dialect, faults: &mut Faults) {
+    let Some(cause) = fault(schedule, dialect) else { return };
+    let (code, message) = match &**schedule {
+        "" => ("missing-field", "the policy has no `schedule`".to_owned()),
+        text => ("invalid-value", format!("`{text}` is not a cron schedule: {cause}")),
     };
-    Some(problem.at(place).with_help("write minute, hour, day, month and weekday, as in `*/5 * * * *`"))
+    faults.refuse(
+        Mark::Value(schedule),
+        code,
+        message,
+        "write minute, hour, day, month and weekday, as in `*/5 * * * *`",
+    );
 }
 
 fn fault(schedule: &str, dialect: Dialect) -> Option<String> {
@@ -59,14 +59,14 @@ fn fault(schedule: &str, dialect: Dialect) -> Option<String> {
     if SHORTHANDS.contains(&schedule) || (is_cleanup && (schedule == "@midnight" || is_interval())) {
         return None;
     }
-    let numbers = |name, least, most| Field { name, least, most, words: &[] };
+    let numbers = |name, least, most| CronField { name, least, most, words: &[] };
     let fields = [
         numbers("second", 0, 59),
         numbers("minute", 0, 59),
         numbers("hour", 0, 23),
         numbers(DAY, 1, 31),
-        Field { words: &MONTHS, ..numbers("month", 1, 12) },
-        Field { words: &WEEKDAYS, ..numbers(WEEKDAY, 0, if is_cleanup { 6 } else { 7 }) },
+        CronField { words: &MONTHS, ..numbers("month", 1, 12) },
+        CronField { words: &WEEKDAYS, ..numbers(WEEKDAY, 0, if is_cleanup { 6 } else { 7 }) },
         numbers("year", 1970, 2099),
     ];
     let schedule = schedule.to_ascii_lowercase();
@@ -82,7 +82,7 @@ fn fault(schedule: &str, dialect: Dialect) -> Option<String> {
     })
 }
 
-impl Field {
+impl CronField {
     fn takes(&self, item: &str, dialect: Dialect) -> bool {
         let number = |text: &str| {
             let is_word = |word: &&str| word.get(..3) == Some(text) || (dialect == Dialect::Deleting && *word == text);

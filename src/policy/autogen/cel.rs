@@ -1,0 +1,134 @@
+//! The copies of a CEL policy for Pod controllers.
+
+use super::{PodTemplate, map_strings};
+use crate::policy::model::{CelKind, CelPolicy, Constraints, Edit, Mutating, Node, Sited};
+use crate::value::{Str, Value, object};
+
+const CONTROLLERS: [(&str, &str, PodTemplate); 6] = [
+    ("apps", "daemonsets", PodTemplate::Controller),
+    ("apps", "deployments", PodTemplate::Controller),
+    ("apps", "replicasets", PodTemplate::Controller),
+    ("apps", "statefulsets", PodTemplate::Controller),
+    ("batch", "jobs", PodTemplate::Controller),
+    ("batch", "cronjobs", PodTemplate::CronJob),
+];
+
+/// The `matchConstraints` of each copy that the policy gets.
+pub(crate) fn copies(policy: &CelPolicy) -> Vec<(PodTemplate, Node<Constraints>)> {
+    let constraints = &policy.spec.constraints;
+    let [rule] = &*constraints.rules else { return Vec::new() };
+    let has_autogen = matches!(policy.kind, CelKind::Validating | CelKind::Mutating | CelKind::ImageValidating)
+        && !policy.takes_json()
+        && !policy.mutating().is_some_and(|mutating| mutating.has_targets());
+    let is_for_pods =
+        rule.groups.texts().eq([""]) && rule.versions.texts().eq(["v1"]) && rule.resources.texts().eq(["pods"]);
+    let is_specific =
+        !rule.names.is_empty() || !constraints.exclusions.is_empty() || !constraints.object_selector.is_empty();
+    if !has_autogen || !is_for_pods || is_specific {
+        return Vec::new();
+    }
+    let wanted = policy.spec.autogen.pod_controllers.controllers.given();
+    let one = |text: &str| Value::from(vec![text.into()]);
+    let copy = |template: PodTemplate| {
+        let controllers = CONTROLLERS.iter().filter(|(_, plural, own)| {
+            *own == template && wanted.is_none_or(|wanted| wanted.texts().any(|name| name == *plural))
+        });
+        let for_controller = |(group, plural, _): &(&str, &str, _)| {
+            object! {
+                rule.groups.key() => one(group),
+                rule.versions.key() => one("v1"),
+                rule.resources.key() => one(plural),
+                rule.operations.key() => rule.operations.written().clone(),
+            }
+        };
+        let rules: Value = controllers.map(for_controller).collect();
+        (!rules.items().is_empty()).then(|| {
+            let mut edit = Edit::of(constraints);
+            edit.set(&constraints.rules, rules);
+            (template, constraints.rewritten(edit.finish()))
+        })
+    };
+    [PodTemplate::Controller, PodTemplate::CronJob].into_iter().filter_map(copy).collect()
+}
+
+/// The policy with its paths moved from the Pod to the Pod template.
+pub(crate) fn shift(policy: &CelPolicy, template: PodTemplate) -> CelPolicy {
+    policy.rewritten(match policy.mutating() {
+        Some(mutating) => shift_mutations(policy, mutating, template),
+        None => shift_texts(policy.spec.written(), template),
+    })
+}
+
+fn shift_texts(spec: &Value, template: PodTemplate) -> Value {
+    let inner = template.keys().join(".");
+    // Upstream quirk: paths move by text replacement, in messages too.
+    map_strings(spec, &mut |text| {
+        text.contains("bject.").then(|| {
+            let roots = ["object", "oldObject"].into_iter();
+            let moves = ["spec", "metadata"].into_iter().flat_map(|part| roots.clone().map(move |root| (root, part)));
+            Str::from(moves.fold(text.to_owned(), |text, (root, part)| {
+                replace_path(&text, &format!("{root}.{part}"), &format!("{root}.{inner}.{part}"))
+            }))
+        })
+    })
+}
+
+/// A template has no namespace of its own, so a path to that stays.
+fn replace_path(text: &str, from: &str, to: &str) -> String {
+    let mut pieces = text.split(from);
+    let mut replaced = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        let is_namespace = piece.strip_prefix(".namespace").is_some_and(|rest| !rest.starts_with(is_word));
+        replaced.push_str(if is_namespace { from } else { to });
+        replaced.push_str(piece);
+    }
+    replaced
+}
+
+/// Upstream quirk: only match conditions and apply configurations move to the Pod template. Variables and JSON patches
+/// stay as they are written.
+fn shift_mutations(policy: &CelPolicy, mutating: &Mutating, template: PodTemplate) -> Value {
+    let mut edit = Edit::of(&policy.spec);
+    let conditions = policy.spec.match_conditions.iter().map(|condition| &condition.expression);
+    let configurations = mutating.mutations.iter().map(|mutation| &mutation.apply_configuration.expression);
+    for expression in conditions.chain(configurations).filter(|expression| expression.is_given()) {
+        let moved = move_paths(expression, template);
+        edit.set(expression, wrap_literal(&moved, template).unwrap_or(moved).into());
+    }
+    edit.finish()
+}
+
+/// Upstream quirk: of the metadata only labels and annotations move, so `Object.metadata{}` is misnamed in a copy.
+fn move_paths(text: &str, template: PodTemplate) -> String {
+    let inner = template.keys().join(".");
+    let (mut moved, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('.') {
+        let word = before.rsplit(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next();
+        moved.extend([before, "."]);
+        if matches!(word, Some("object" | "oldObject" | "Object"))
+            && ["spec", "metadata.labels", "metadata.annotations"].iter().any(|part| after.starts_with(part))
+        {
+            moved.extend([&inner, "."]);
+        }
+        rest = after;
+    }
+    moved + rest
+}
+
+/// Puts an expression that starts with the literal of a Pod inside the literal of its controller.
+fn wrap_literal(text: &str, template: PodTemplate) -> Option<String> {
+    let fields = text.trim().strip_prefix("Object")?.trim_start().strip_prefix('{')?;
+    let mut depth = 1_usize;
+    let end = fields.find(|letter| {
+        depth = depth + usize::from(letter == '{') - usize::from(letter == '}');
+        depth == 0
+    });
+    let (fields, rest) = fields.split_at_checked(end.filter(|end| *end > 0)?)?;
+    let (mut name, mut wrapped) = ("Object".to_owned(), "Object{".to_owned());
+    for key in template.keys() {
+        name = format!("{name}.{key}");
+        wrapped.push_str(&format!("{key}: {name}{{"));
+    }
+    Some(format!("{wrapped}{fields}{}{rest}", "}".repeat(template.keys().len())))
+}
