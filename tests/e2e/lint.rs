@@ -103,7 +103,8 @@ fn the_docs_list_every_id_and_no_other() {
         .filter(|(name, _)| name != "tests.rs")
         .map(|(_, text)| text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())
         .collect();
-    let mut raised = ids(r#"(?:Diagnostic::\w+|refuse|warn)\([^";]*"([a-z]+(?:-[a-z0-9]+)+|unsupported)","#, &code);
+    let mut raised =
+        ids(r#"(?:Diagnostic::\w+|refuse|error|warn|warning)\([^";]*"([a-z]+(?:-[a-z0-9]+)+|unsupported)","#, &code);
     // Only other commands raise these.
     raised.retain(|id| !["extra-documents", "inexact-edit", "not-one-document", "shared-name"].contains(&id.as_str()));
     let docs = std::fs::read_to_string(in_project("docs/lint.md")).unwrap();

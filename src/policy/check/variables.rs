@@ -204,8 +204,11 @@ impl<'a> Scope<'a> {
     /// The fields that bear on which names are known.
     fn declarers(self) -> impl Iterator<Item = &'a dyn Sited> {
         let (rule, background) = (self.rule, &self.policy.spec.background);
-        let owners: [&dyn Sited; 5] = [
+        let owners: [&dyn Sited; 8] = [
             background,
+            &rule.validate,
+            &rule.mutate,
+            &rule.generate,
             &rule.validate.checks.loops,
             &rule.mutate.patches.loops,
             &rule.mutate.targets,

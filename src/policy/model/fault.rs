@@ -1,8 +1,7 @@
 //! What is wrong with a document. A fault names a path, and only here does that become a place.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-
-use rustc_hash::FxHashSet;
 
 use super::Sited;
 use crate::source::{Diagnostic, Origin};
@@ -52,7 +51,13 @@ pub(crate) struct Fault {
     part: Part,
     is_structural: bool,
     /// The fault is void if one of these was misread.
-    premises: Vec<Path>,
+    premises: Vec<Premise>,
+}
+
+struct Premise {
+    path: Path,
+    /// Whether the node was taken to say nothing, which a slip inside it may be the cause of.
+    is_blank: bool,
 }
 
 impl Fault {
@@ -75,7 +80,7 @@ impl Fault {
 
     /// Says that the fault follows from what `nodes` lack.
     pub(crate) fn rests_on<'a>(&mut self, nodes: impl IntoIterator<Item = &'a dyn Sited>) {
-        self.premises.extend(nodes.into_iter().map(Sited::path));
+        self.premises.extend(nodes.into_iter().map(|node| Premise { path: node.path(), is_blank: node.is_blank() }));
     }
 }
 
@@ -83,9 +88,9 @@ impl Fault {
 pub(crate) struct Faults {
     found: Vec<Fault>,
     /// The nodes that do not say what their author meant, since they are misspelt, mistyped or left out.
-    misread: FxHashSet<Vec<Step>>,
+    misread: BTreeSet<Vec<Step>>,
     /// The maps with an unknown field that could stand for any other.
-    muddled: FxHashSet<Vec<Step>>,
+    muddled: BTreeSet<Vec<Step>>,
 }
 
 impl Faults {
@@ -146,13 +151,20 @@ impl Faults {
 
     /// A misspelt or mistyped field reads as absent, and its absence is no second mistake.
     fn follows_from_another(&self, fault: &Fault) -> bool {
-        let is_misread = |premise: &Path| {
-            let steps = premise.steps();
+        let is_misread = |path: &Path| {
+            let steps = path.steps();
             (1..=steps.len()).any(|length| self.misread.contains(steps.split_at(length).0))
         };
-        let is_muddled = |premise: &Path| fault.diagnostic.code == MISSING && self.muddled.contains(parent(premise));
+        let is_void = |Premise { path, is_blank }: &Premise| {
+            let has_under = |set: &BTreeSet<Vec<Step>>| {
+                set.range(path.steps().to_vec()..).next().is_some_and(|first| first.starts_with(path.steps()))
+            };
+            is_misread(path)
+                || (fault.diagnostic.code == MISSING && self.muddled.contains(parent(path)))
+                || (*is_blank && (has_under(&self.misread) || has_under(&self.muddled)))
+        };
         (!fault.is_structural && fault.diagnostic.is_error() && is_misread(&fault.path))
-            || fault.premises.iter().any(|premise| is_misread(premise) || is_muddled(premise))
+            || fault.premises.iter().any(is_void)
     }
 }
 

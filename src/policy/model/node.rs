@@ -221,7 +221,7 @@ macro_rules! blocks {
             type Held = Option<std::sync::Arc<Self>>;
 
             fn decode(site: &$crate::policy::model::Site) -> Self::Held {
-                $crate::policy::model::Sited::is_given(site).then(|| Self::read(site).into())
+                site.has_own_fields().then(|| Self::read(site).into())
             }
 
             fn view<'a>(held: &'a Self::Held, _: &'a $crate::value::Value) -> &'a Self {

@@ -73,6 +73,11 @@ impl Site {
         if let Some(Step::Key(key)) = &self.route.step { key } else { "" }
     }
 
+    /// Whether a struct here is decoded with paths of its own. All absent ones share one, but an empty item is not absent.
+    pub(super) fn has_own_fields(&self) -> bool {
+        self.is_given() || matches!(self.route.step, Some(Step::Index(_)))
+    }
+
     /// Whether it stands under a `foreach`.
     pub(crate) fn is_in_loop(&self) -> bool {
         self.route.upwards().any(|step| matches!(step, Step::Key(key) if key == "foreach"))
