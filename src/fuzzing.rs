@@ -92,7 +92,7 @@ fn patterns(text: &str, resource: &str) {
     let (pattern, resource) = (Pattern::compile(&written), value_or_pod(resource));
     assert_eq!(pattern.matches(&resource), pattern.check(&resource).is_ok());
     keep(patch::unmet_anchors(&written, &resource));
-    keep(patch::strategic_merge(&resource, &written).map(|merged| patch::diff(&resource, &merged)));
+    keep(patch::strategic_merge(&resource, &written).map(|(merged, _)| patch::diff(&resource, &merged)));
     if let Ok(patch) = JsonPatch::from_value(&written) {
         keep([Leniency::Kyverno, Leniency::Strict].map(|mode| patch.apply(&resource, mode)));
     }

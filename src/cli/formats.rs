@@ -1,8 +1,5 @@
 //! The flags that choose output formats, for `apply` and `lint`.
 
-use std::fs;
-use std::path::{self, Path, PathBuf};
-
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
@@ -77,27 +74,6 @@ impl FormatFlags {
     pub(super) fn has_files(&self) -> bool {
         !self.report.is_empty()
     }
-
-    /// Refuses each report whose file is another's, or among the `taken` that the run reads or writes.
-    pub(super) fn overwrites<'a>(&self, taken: impl Iterator<Item = &'a PathBuf>) -> Vec<Diagnostic> {
-        if !self.has_files() {
-            return Vec::new();
-        }
-        let mut taken: Vec<_> = taken.map(|path| real(path)).collect();
-        let mut refusals = Vec::new();
-        for file in self.report.iter().filter_map(|report| report.file.as_deref()) {
-            if taken.contains(&real(file)) {
-                let message = format!("`--report` would overwrite `{}`, which this run also uses", file.display());
-                refusals.push(Diagnostic::error("usage", message).with_help("give each report a file of its own"));
-            }
-            taken.push(real(file));
-        }
-        refusals
-    }
-}
-
-fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).or_else(|_| path::absolute(path)).unwrap_or_else(|_| path.into())
 }
 
 fn report(text: &str) -> Result<Report, Expected> {

@@ -11,6 +11,9 @@ pub(super) struct Arguments {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
+    #[arg(skip)]
+    pub(super) config: Option<PathBuf>,
+
     #[command(flatten)]
     formats: FormatFlags,
 }
@@ -21,13 +24,11 @@ impl Arguments {
             console.diagnose(&super::no_path("policies"));
             return 1;
         }
-        let refusals = self.formats.overwrites(self.paths.iter());
-        if !refusals.is_empty() {
-            console.diagnose_all(&refusals);
-            return 1;
+        let (loader, reports) = (Loader { ignore, threads: Threads(None) }, self.formats.reports(false));
+        match lint::guard(self.paths.iter().chain(&self.config), &reports, &loader) {
+            Ok(guard) => lint::check(&self.paths, &loader).print(&reports, &guard, console),
+            Err(refusals) => console.diagnose_all(&refusals),
         }
-        lint::check(&self.paths, &Loader { ignore, threads: Threads(None) })
-            .print(&self.formats.reports(false), console);
         0
     }
 }

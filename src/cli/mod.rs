@@ -185,8 +185,11 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Result<IgnoreRules, Vec<
         matches = parse(&words)?;
     }
     let mut cli = Cli::from_arg_matches_mut(&mut matches)?;
-    if let Command::Apply(arguments) = &mut cli.command {
-        arguments.config = config.as_ref().map(|config| config.path.clone());
+    let path = config.as_ref().map(|config| config.path.clone());
+    match &mut cli.command {
+        Command::Apply(arguments) => arguments.config = path,
+        Command::Lint(arguments) => arguments.config = path,
+        _ => {}
     }
     let ignore = IgnoreRules::new(config.as_ref(), !cli.globals.no_gitignore);
     Ok((cli, ignore.map_err(|problem| vec![problem])))

@@ -137,7 +137,15 @@ pub(crate) struct Outcome {
     pub(crate) explanations: Vec<Explanation>,
 }
 
+/// The code of the notice that a merge has dropped list items of the resource itself.
+pub(super) const DROPPED_ITEMS: &str = "dropped-items";
+
 impl Outcome {
+    /// Whether `patched` lacks list items that no policy asked to delete.
+    pub(crate) fn drops_items(&self) -> bool {
+        self.notices.iter().any(|notice| notice.code == DROPPED_ITEMS)
+    }
+
     /// Each target, with the result of the rule that acted on it.
     pub(crate) fn targets(&self) -> impl Iterator<Item = (&RuleResult, &Target)> {
         self.results.iter().flat_map(|result| {

@@ -223,7 +223,7 @@ fn is_for_mutation(anchor: Anchor) -> bool {
     matches!(anchor, Anchor::Condition | Anchor::Global | Anchor::AddIfAbsent)
 }
 
-fn has_anchor(value: &Value, wanted: fn(Anchor) -> bool) -> bool {
+pub(super) fn has_anchor(value: &Value, wanted: fn(Anchor) -> bool) -> bool {
     match value {
         Value::Map(map) => map.entries().iter().any(|(key, child)| {
             Anchor::parse(key).is_some_and(|(anchor, _)| wanted(anchor)) || has_anchor(child, wanted)

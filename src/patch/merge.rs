@@ -1,6 +1,7 @@
 //! Merges a plain overlay into a resource, as kustomize does.
 
 use super::known_lists::{field_schema, schema_of};
+use super::losses::Losses;
 use super::merge_list::merge_list;
 use super::{node_kind, scalar_text, wrong_kind};
 use crate::schema::Schema;
@@ -27,8 +28,8 @@ impl Directive {
     }
 }
 
-pub(super) fn merge_document(resource: &Value, overlay: &Value) -> Result<Value, String> {
-    merge(Some(resource), overlay, None)?.ok_or_else(|| "filter cannot create or delete objects".to_owned())
+pub(super) fn merge_document(resource: &Value, overlay: &Value, losses: &mut Losses<'_>) -> Result<Value, String> {
+    merge(Some(resource), overlay, None, losses)?.ok_or_else(|| "filter cannot create or delete objects".to_owned())
 }
 
 /// The new value of one node, or `None` to remove it.
@@ -36,14 +37,18 @@ pub(super) fn merge(
     current: Option<&Value>,
     overlay: &Value,
     schema: Option<Schema<'static>>,
+    losses: &mut Losses<'_>,
 ) -> Result<Option<Value>, String> {
     match (current.filter(|current| !current.is_null()), overlay) {
         (_, Value::Null) => Ok(None),
         (Some(current), _) if node_kind(current) != node_kind(overlay) => Err(wrong_kind(node_kind(current), overlay)),
-        (current, Value::Map(_)) => merge_map(current, overlay, schema),
+        (current, Value::Map(_)) => merge_map(current, overlay, schema, losses),
         (current, Value::List(items)) => match schema.filter(|schema| schema.merges()) {
-            Some(schema) => merge_list(current.map(Value::items), items, schema),
-            None => Ok(Some(overlay.clone())),
+            Some(schema) => merge_list(current.map(Value::items), items, schema, losses),
+            None => {
+                losses.note_replacement(current.map_or(&[], Value::items), items);
+                Ok(Some(overlay.clone()))
+            }
         },
         // Upstream quirk: a number or boolean that replaces a string inherits its quotes.
         (Some(Value::String(_)), _) => Ok(scalar_text(overlay).map(Value::String)),
@@ -55,6 +60,7 @@ fn merge_map(
     current: Option<&Value>,
     overlay: &Value,
     schema: Option<Schema<'static>>,
+    losses: &mut Losses<'_>,
 ) -> Result<Option<Value>, String> {
     let schema = schema.or_else(|| schema_of(current?)).or_else(|| schema_of(overlay));
     let mut merged = match Directive::of(overlay)? {
@@ -64,7 +70,10 @@ fn merge_map(
     };
     for (key, child) in overlay.entries().iter().filter(|(key, _)| key != DIRECTIVE_KEY) {
         let old = merged.get(key);
-        match merge(old, child, schema.and_then(|schema| field_schema(schema, key)))? {
+        losses.keys.push(key.clone());
+        let new = merge(old, child, schema.and_then(|schema| field_schema(schema, key)), losses)?;
+        losses.keys.pop();
+        match new {
             Some(new) if old == Some(&new) => {}
             Some(new) => merged.insert(key.clone(), new),
             None => _ = merged.remove(key),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::losses::{Cause, Losses};
 use super::merge::{DIRECTIVE_KEY, Directive, merge};
 use super::scalar_text;
 use crate::schema::Schema;
@@ -17,6 +18,7 @@ pub(super) fn merge_list(
     current: Option<&[Value]>,
     overlay: &[Value],
     schema: Schema<'static>,
+    losses: &mut Losses<'_>,
 ) -> Result<Option<Value>, String> {
     // An item that holds nothing but a directive speaks for the list.
     let marker = overlay.iter().find(|item| item.get(DIRECTIVE_KEY).is_some()).filter(|item| item.entries().len() == 1);
@@ -33,7 +35,7 @@ pub(super) fn merge_list(
     if keys.is_empty() {
         return Ok(Some(union(overlay.into_iter().chain(current.unwrap_or_default()))));
     }
-    KeyedList { keys, schema: schema.item() }.merge(current, &overlay).map(|items| Some(items.into()))
+    KeyedList { keys, schema: schema.item() }.merge(current, &overlay, losses).map(|items| Some(items.into()))
 }
 
 /// A list of scalars, such as finalizers, is a set.
@@ -48,7 +50,12 @@ struct KeyedList {
 }
 
 impl KeyedList {
-    fn merge(mut self, current: Option<&[Value]>, overlay: &[&Value]) -> Result<Vec<Value>, String> {
+    fn merge(
+        mut self,
+        current: Option<&[Value]>,
+        overlay: &[&Value],
+        losses: &mut Losses<'_>,
+    ) -> Result<Vec<Value>, String> {
         // A new list is merged into itself, which removes its nulls, directives and repeats.
         let mut items = current.map_or_else(|| overlay.iter().copied().cloned().collect(), <[Value]>::to_vec);
         self.drop_unused_keys(&items, overlay);
@@ -58,20 +65,29 @@ impl KeyedList {
         if current.is_none()
             && let Some(keyless) = overlay.iter().rfind(is_keyless)
         {
+            losses.note(overlay.len() - 1, Cause::KeylessItem);
             return Ok(vec![(*keyless).clone()]);
         }
-        let mut front = Vec::new();
+        let (mut front, mut added, mut cause) = (Vec::new(), Vec::new(), Cause::RepeatedKey);
+        // How many of the resource's items should be left.
+        let mut due = current.unwrap_or_default().iter().filter(|item| !item.entries().is_empty()).count();
         for identity in self.identities(overlay, &items) {
             if identity.iter().all(|part| part.is_empty()) {
                 // Upstream quirk: an overlay item without a key removes every item that the overlay has not yet named.
                 items.retain(|item| current.is_some() && !self.has_every_key(item));
+                cause = Cause::KeylessItem;
                 continue;
             }
             let Some(patch) = overlay.iter().find(|item| self.agrees(item, &identity)) else { continue };
             let slot = items.iter_mut().find(|item| self.agrees(item, &identity));
-            match (merge(current.and(slot.as_deref()), patch, self.schema)?, slot) {
-                (None, _) => items.retain(|item| !(self.agrees(item, &identity) && self.has_every_key(item))),
+            match (merge(current.and(slot.as_deref()), patch, self.schema, losses)?, slot) {
+                (None, _) => {
+                    let before = items.len();
+                    items.retain(|item| !(self.agrees(item, &identity) && self.has_every_key(item)));
+                    due = due.saturating_sub(before - items.len());
+                }
                 (Some(merged), slot) => {
+                    added.extend(slot.is_none().then(|| merged.clone()));
                     // Upstream quirk: `$patch: replace` in an item leaves an existing item as it was.
                     let is_ignored = current.is_some() && Directive::of(patch)? == Directive::Replace;
                     if let Some(slot) = slot.filter(|_| !is_ignored) {
@@ -81,7 +97,10 @@ impl KeyedList {
                 }
             }
         }
-        Ok(self.join(front, items))
+        let joined = self.join(front, items);
+        let new = added.iter().filter(|item| joined.contains(item)).count();
+        losses.note((due + new).saturating_sub(joined.len()), cause);
+        Ok(joined)
     }
 
     /// A key that no item has, such as `protocol`, takes no part.

@@ -4,6 +4,7 @@ mod anchors;
 mod diff;
 mod json_patch;
 mod known_lists;
+mod losses;
 mod merge;
 mod merge_list;
 #[cfg(test)]
@@ -12,15 +13,21 @@ mod tests;
 pub(crate) use self::json_patch::{JsonPatch, Leniency, PatchError};
 pub(crate) use anchors::unmet_anchors;
 pub(crate) use diff::diff;
+pub(crate) use losses::{Cause, Loss};
 
 use crate::value::{Str, Value};
 
 /// Applies a `patchStrategicMerge`. If its conditions are unmet, the resource comes back as it was.
-pub(crate) fn strategic_merge(resource: &Value, overlay: &Value) -> Result<Value, String> {
-    match anchors::resolve(overlay, resource).map_err(|cause| format!("failed to preProcess rule: {cause}"))? {
-        Some(overlay) => merge::merge_document(resource, &overlay),
-        None => Ok(resource.clone()),
-    }
+///
+/// The losses are the list items that went through a quirk of upstream's, and not at the overlay's wish.
+pub(crate) fn strategic_merge(resource: &Value, overlay: &Value) -> Result<(Value, Vec<Loss>), String> {
+    let mut losses = losses::Losses::new(resource, overlay);
+    let merged =
+        match anchors::resolve(overlay, resource).map_err(|cause| format!("failed to preProcess rule: {cause}"))? {
+            Some(overlay) => merge::merge_document(resource, &overlay, &mut losses)?,
+            None => resource.clone(),
+        };
+    Ok((merged, losses.found))
 }
 
 /// A scalar as it is spelt, which is how conditions and merge keys compare it. `None` for a map or a list.

@@ -15,7 +15,7 @@ fn pod(spec: &str) -> Value {
 fn assert_merges(frame: &str, cases: &[(&str, &str, &str)]) {
     for (before, overlay, after) in cases {
         let overlay = object! { "spec" => yaml(&frame.replace('@', overlay)) };
-        let merged = strategic_merge(&pod(&frame.replace('@', before)), &overlay).unwrap();
+        let merged = strategic_merge(&pod(&frame.replace('@', before)), &overlay).unwrap().0;
         assert_eq!(merged.to_json(), pod(&frame.replace('@', after)).to_json(), "{overlay:?} on {before}");
     }
 }
@@ -105,7 +105,45 @@ fn lists_merge_only_in_known_kinds() {
         ("apiVersion: example.com/v1, kind: Pod", "[c, b]"),
     ] {
         let merged = strategic_merge(&yaml(&format!("{{{kind}, metadata: {{finalizers: [a, b]}}}}")), &overlay);
-        assert_eq!(*merged.unwrap().field("metadata").field("finalizers"), yaml(expected), "{kind}");
+        assert_eq!(*merged.unwrap().0.field("metadata").field("finalizers"), yaml(expected), "{kind}");
+    }
+}
+
+#[test]
+fn items_that_go_unasked_are_losses() {
+    use Cause::{KeylessItem, RepeatedKey, ReplacedList};
+    let three = "{containers: [{name: a, v: 1}, {name: b, v: 2}, {name: c}]}";
+    let env = "{containers: [{name: a, env: [{name: X, value: '1'}, {name: X, value: '2'}]}]}";
+    let ports = "{containers: [{name: a, ports: [{containerPort: 53, protocol: UDP}, {containerPort: 53}]}]}";
+    let args = "{containers: [{name: a}, {name: b, args: [own]}]}";
+    let tolerations = "{tolerations: [{key: a}, {key: b}]}";
+    for (spec, overlay, expected) in [
+        (three, "{containers: [{(name): a, w: 1}, {(name): b, w: 2}]}", Some(("containers", 3, KeylessItem))),
+        (three, "{containers: [{name: a, w: 1}, {w: 2}]}", Some(("containers", 2, KeylessItem))),
+        ("{}", "{volumes: [{name: a}, {nfs: {path: b}}]}", Some(("volumes", 1, KeylessItem))),
+        (env, "{containers: [{name: a, env: [{name: Z}]}]}", Some(("containers.env", 1, RepeatedKey))),
+        (ports, "{containers: [{name: a, ports: [{containerPort: 80}]}]}", Some(("containers.ports", 1, RepeatedKey))),
+        (args, "{containers: [{(name): '*', +(args): [x]}]}", Some(("containers.args", 1, ReplacedList))),
+        (
+            "{schedulingGates: [{name: a}]}",
+            "{schedulingGates: [{name: b}]}",
+            Some(("schedulingGates", 1, ReplacedList)),
+        ),
+        ("{steps: [{name: a, v: 1}]}", "{steps: [{(name): a, w: 1}]}", Some(("steps", 1, ReplacedList))),
+        ("{steps: [{name: a}, {name: b}]}", "{steps: [{name: a, w: 1}]}", Some(("steps", 1, ReplacedList))),
+        ("{a: {l: [x, x]}}", "{(a): {+(b): 1, l: [z]}}", Some(("a.l", 2, ReplacedList))),
+        (three, "{containers: [{(name): '*', w: 1}, {name: z}]}", None),
+        (three, "{containers: [{(v): 1, $patch: delete}]}", None),
+        (three, "{containers: [{$patch: replace}, {name: z}]}", None),
+        (three, "{containers: null}", None),
+        (env, "{containers: [{name: a, w: 1}]}", None),
+        (args, "{containers: [{(name): '*', args: [x]}]}", None),
+        (tolerations, "{tolerations: [{key: c}]}", None),
+        ("{steps: [{name: a, v: 1}]}", "{steps: [{(name): a, v: 2}]}", None),
+    ] {
+        let losses = strategic_merge(&pod(spec), &object! { "spec" => yaml(overlay) }).unwrap().1;
+        let expected = expected.map(|(list, count, cause)| Loss { list: format!("spec.{list}"), count, cause });
+        assert_eq!(losses, Vec::from_iter(expected), "{overlay} on {spec}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! The baseline file, and the names by which it knows a violation wherever that moves.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use super::palette::push_visible;
@@ -12,8 +12,19 @@ use crate::source::{Diagnostic, Origin};
 use crate::value::{Path, Step, Str, Value, object};
 use crate::yaml;
 
-const VERSION: i64 = 1;
-const KEYS: [&str; 4] = ["policy", "rule", "resource", "field"];
+const VERSION: i64 = 2;
+const KEYS: [&str; 6] = ["policy", "rule", "resource", "target", "file", "field"];
+const KEYS_OF_VERSION_1: [&str; 4] = ["policy", "rule", "resource", "field"];
+const COUNT: &str = "count";
+
+/// What a baseline file holds.
+#[derive(Default)]
+pub(crate) struct Known {
+    /// Each with the number of resources that it waives.
+    pub(crate) entries: BTreeMap<Entry, usize>,
+    /// Version 1 knows no files, and waives every resource of a name.
+    pub(crate) goes_by_name: bool,
+}
 
 /// One offending field. Sorts as the file does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,6 +33,10 @@ pub(crate) struct Entry {
     /// Empty for a kind of policy that has no rules.
     pub(crate) rule: Str,
     pub(crate) resource: Str,
+    /// What the resource was rendered from. Empty for one that is read as it is written.
+    pub(crate) target: Str,
+    /// From the baseline's folder. Empty for a resource that no file holds.
+    pub(crate) file: Str,
     /// Empty when the resource as a whole is at fault.
     pub(crate) field: Str,
 }
@@ -37,7 +52,8 @@ impl fmt::Display for Entry {
         let at = if self.field.is_empty() { "" } else { " at " };
         let rule = rule_label(&self.policy, &self.rule);
         let mut text = String::new();
-        push_visible(&mut text, &format!("[{rule}]: {}{at}{}", self.resource, self.field));
+        let within = if self.file.is_empty() { "" } else { " in " };
+        push_visible(&mut text, &format!("[{rule}]: {}{at}{}{within}{}", self.resource, self.field, self.file));
         formatter.write_str(&text.replace('\n', " "))
     }
 }
@@ -91,10 +107,11 @@ pub(crate) fn field_name(path: &Path, object: &Value) -> Str {
     text.into()
 }
 
-pub(crate) fn encode(entries: &BTreeSet<Entry>) -> String {
-    let item = |Entry { policy, rule, resource, field }: &Entry| {
-        let pairs = KEYS.into_iter().zip([policy, rule, resource, field]).filter(|(_, text)| !text.is_empty());
-        Value::Map(pairs.map(|(key, text)| (key.into(), text.clone().into())).collect())
+pub(crate) fn encode(entries: &BTreeMap<Entry, usize>) -> String {
+    let item = |(Entry { policy, rule, resource, target, file, field }, count): (&Entry, &usize)| {
+        let texts = KEYS.into_iter().zip([policy, rule, resource, target, file, field]);
+        let pairs = texts.filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key.into(), text.clone().into()));
+        Value::Map(pairs.chain((*count > 1).then(|| (COUNT.into(), (*count).into()))).collect())
     };
     let mut text = String::from("# Known violations, written by `kyverno-rs apply --write-baseline`.\n");
     yaml::emit(
@@ -104,7 +121,7 @@ pub(crate) fn encode(entries: &BTreeSet<Entry>) -> String {
     text
 }
 
-pub(crate) fn decode(file: &Value, origin: &Origin) -> Result<BTreeSet<Entry>, Vec<Diagnostic>> {
+pub(crate) fn decode(file: &Value, origin: &Origin) -> Result<Known, Vec<Diagnostic>> {
     let refuse = |path: &Path, message: String, help: &str| {
         vec![Diagnostic::error("bad-baseline", message).at(yaml::locate(origin, path).value).with_help(help)]
     };
@@ -113,15 +130,18 @@ pub(crate) fn decode(file: &Value, origin: &Origin) -> Result<BTreeSet<Entry>, V
         let unknown = node.entries().iter().find(|(key, _)| !keys.contains(&key.as_str()));
         unknown.map_or(Ok(()), |(key, _)| Err(malformed(&path.child(key), format!("unknown key `{key}`"))))
     };
-    match file.get("version") {
+    let goes_by_name = match file.get("version") {
         None => return Err(malformed(&Path::root(), "this is no baseline: it has no `version`".into())),
-        Some(version) if version.as_i64() == Some(VERSION) => {}
+        Some(version) if version.as_i64() == Some(1) => true,
+        Some(version) if version.as_i64() == Some(VERSION) => false,
         Some(version) => {
-            let message = format!("unknown baseline version `{}`; this release reads {VERSION}", version.to_json());
+            let message =
+                format!("unknown baseline version `{}`; this release reads 1 and {VERSION}", version.to_json());
             let help = "upgrade kyverno-rs, or write the file again with `--write-baseline`";
             return Err(refuse(&Path::of_keys(&["version"]), message, help));
         }
-    }
+    };
+    let keys = if goes_by_name { KEYS_OF_VERSION_1.to_vec() } else { [&KEYS[..], &[COUNT]].concat() };
     only_keys(file, &Path::root(), &["version", "violations"])?;
     let list = Path::of_keys(&["violations"]);
     // Deleting the last entry by hand leaves a null.
@@ -129,14 +149,24 @@ pub(crate) fn decode(file: &Value, origin: &Origin) -> Result<BTreeSet<Entry>, V
     let items = items.ok_or_else(|| malformed(&list, "`violations` must be a list".into()))?.items();
     let entry = |(index, item): (usize, &Value)| {
         let path = list.child(index);
-        only_keys(item, &path, &KEYS)?;
-        let [policy, rule, resource, field] = KEYS.map(|key| match item.get(key) {
+        only_keys(item, &path, &keys)?;
+        let [policy, rule, resource, target, file, field] = KEYS.map(|key| match item.get(key) {
             Some(Value::String(text)) => Ok(text.clone()),
             Some(_) => Err(malformed(&path.child(key), format!("`{key}` must be a string"))),
-            None if matches!(key, "rule" | "field") => Ok(Str::default()),
+            None if !matches!(key, "policy" | "resource") => Ok(Str::default()),
             None => Err(malformed(&path, format!("the entry has no `{key}`"))),
         });
-        Ok(Entry { policy: policy?, rule: rule?, resource: resource?, field: field? })
+        let count = match item.get(COUNT) {
+            None if goes_by_name => usize::MAX,
+            None => 1,
+            Some(count) => (count.as_i64().and_then(|count| count.try_into().ok()).filter(|count| *count > 0))
+                .ok_or_else(|| malformed(&path.child(COUNT), "`count` must be a number from 1 up".into()))?,
+        };
+        Ok((
+            Entry { policy: policy?, rule: rule?, resource: resource?, target: target?, file: file?, field: field? },
+            count,
+        ))
     };
-    items.iter().enumerate().map(entry).collect()
+    let entries = items.iter().enumerate().map(entry).collect::<Result<_, Vec<_>>>()?;
+    Ok(Known { entries, goes_by_name })
 }

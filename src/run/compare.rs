@@ -56,7 +56,7 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
         return false;
     }
 
-    let discovered = options.loader.discover(&options.resources);
+    let discovered = options.loader.discover_resources(&options.resources);
     let resources = load::Rereadable::new(discovered.files);
     tell(&discovered.problems, console);
     tell(&resources.problems, console);

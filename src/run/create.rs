@@ -1,11 +1,13 @@
 //! The `create` command: writes a document, or records today's results as a test.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::load::Source;
-use super::output::rewrite::{unwritable, write_atomically};
+use super::output::destination::{real, relative_path};
+use super::output::guard::{Content, Guard, Permit, Reading};
+use super::output::rewrite::{remove, write_atomically};
 use super::test::{run_alone, update};
-use super::{Console, IgnoreRules};
+use super::{Console, IgnoreRules, Loader};
 use crate::engine::{RuleResult, Status, TargetAction};
 use crate::kube::Identity;
 use crate::policy::Phase;
@@ -23,8 +25,14 @@ fn text_of(document: &Value) -> String {
 /// Writes to the file, or else to stdout. As upstream, a file that exists is replaced.
 pub(crate) fn write(document: &Value, path: Option<&Path>, console: &mut Console) {
     let Some(path) = path else { return console.out(&text_of(document)) };
-    let existed = path.exists();
-    match write_atomically(path, text_of(document).as_bytes()) {
+    // A test's paths start from its folder, but may have been typed from here.
+    let named = ["policies", "resources"].iter().flat_map(|key| document.field(key).items());
+    let named = named.chain(document.get("variables")).filter_map(Value::as_str);
+    let inputs = named.flat_map(|name| [name.into(), path.with_file_name(name)]);
+    let guard = Guard::new(&Loader::on_one_thread(&IgnoreRules::default())).reading(Reading::Everything, inputs);
+    let existed = path.is_file();
+    match guard.admit(path, Content::Created).and_then(|permit| write_atomically(&permit, text_of(document).as_bytes()))
+    {
         Ok(()) if existed => console.err(&format!("Replaced {}\n", path.display())),
         Ok(()) => {}
         Err(problem) => console.diagnose(&problem),
@@ -87,11 +95,14 @@ impl Recording {
         document.set(&["results"], entries.iter().cloned().collect());
 
         let expected: Vec<_> = expected.iter().map(|name| folder.join(name)).collect();
-        [&self.path].into_iter().chain(&expected).try_for_each(|path| self.may_replace(path))?;
-        write_atomically(&self.path, text_of(&document).as_bytes())?;
-        for path in expected.iter().filter(|path| path.exists()) {
-            std::fs::remove_file(path).map_err(|cause| unwritable(path, &cause))?;
-        }
+        let guard = Guard::new(&Loader::on_one_thread(&self.ignore))
+            .reading(Reading::Policies, &self.policies)
+            .reading(Reading::Everything, self.resources.iter().chain(&self.values));
+        let test_file = self.permit(&self.path, Content::Created, &guard)?;
+        let expected_files = expected.iter().map(|path| self.permit(path, Content::Manifests, &guard));
+        let expected_files = expected_files.collect::<Result<Vec<_>, _>>()?;
+        write_atomically(&test_file, text_of(&document).as_bytes())?;
+        expected_files.iter().filter(|file| file.path().exists()).try_for_each(remove)?;
         update::documents(&[run(Source::file(&self.path))], console);
         for path in [&self.path].into_iter().chain(&expected).filter(|path| path.exists()) {
             console.out(&format!("Wrote {}\n", path.display()));
@@ -104,16 +115,15 @@ impl Recording {
         Ok(())
     }
 
-    fn may_replace(&self, path: &Path) -> Result<(), Diagnostic> {
-        let mut inputs = self.policies.iter().chain(&self.resources).chain(&self.values);
-        let (reason, help) = if inputs.any(|input| update::real(input.as_ref()) == update::real(path)) {
-            ("is an input of the test", "name another file with `-o`")
-        } else if path.exists() && !self.force {
-            ("exists already", "pass `--force` to replace it, or refresh a test with `kyverno-rs test --update`")
-        } else {
-            return Ok(());
-        };
-        Err(Diagnostic::error("file-exists", format!("`{}` {reason}", path.display())).with_help(help))
+    fn permit(&self, path: &Path, content: Content, guard: &Guard) -> Result<Permit, Diagnostic> {
+        let permit = guard.admit(path, content)?;
+        if path.exists() && !self.force {
+            let help = "pass `--force` to replace it, or refresh a test with `kyverno-rs test --update`";
+            return Err(
+                Diagnostic::error("file-exists", format!("`{}` exists already", path.display())).with_help(help)
+            );
+        }
+        Ok(permit)
     }
 }
 
@@ -179,9 +189,5 @@ fn expected_file(result: &RuleResult, trigger: &Identity) -> Option<(&'static st
 
 /// `path` as a test in `folder` must name it.
 fn relative(folder: &Path, path: &str) -> String {
-    let (folder, path) = (update::real(folder), update::real(path.as_ref()));
-    let shared = folder.components().zip(path.components()).take_while(|(left, right)| left == right).count();
-    let steps = folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared));
-    let steps: Vec<_> = steps.map(|step| step.as_os_str().to_string_lossy()).collect();
-    if steps.is_empty() { ".".to_owned() } else { steps.join("/") }
+    relative_path(&real(folder), &real(path.as_ref()))
 }

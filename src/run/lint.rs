@@ -7,6 +7,7 @@ use super::Console;
 use super::load::compile::not_a_policy;
 use super::load::{self, Loader, Source, Wanted, inputs, internal_error};
 use super::output::console::counted;
+use super::output::guard::{Guard, Reading};
 use super::output::reports::{Report, Reports};
 use super::schedule::contain;
 use crate::kube::{Identity, Resource};
@@ -32,6 +33,15 @@ struct Read {
     objects: Vec<Linted>,
     problems: Vec<Diagnostic>,
     skipped: usize,
+}
+
+/// Refuses each report that would replace one of the `inputs`, or another report.
+pub(crate) fn guard<'a>(
+    inputs: impl Iterator<Item = &'a PathBuf>,
+    reports: &[Report],
+    loader: &Loader,
+) -> Result<Guard, Vec<Diagnostic>> {
+    Guard::new(loader).reading(Reading::Everything, inputs).writing(reports.iter().filter_map(Report::output))
 }
 
 pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
@@ -125,11 +135,11 @@ impl TestFolder for Folder<'_> {
 
 impl LintReport {
     /// Prints on stdout. The console gives the exit code.
-    pub(crate) fn print(&self, wanted: &[Report], console: &mut Console) {
-        let (_, mut reports) = Reports::open(wanted, console);
-        let printed = reports.push(&self.diagnostics, &[]) + &reports.finish(Tally::default(), console);
-        console.out(&printed);
-        let is_replaced = wanted.iter().any(|report| report.file.is_none());
+    pub(crate) fn print(&self, wanted: &[Report], guard: &Guard, console: &mut Console) {
+        let (_, mut reports) = Reports::open(wanted, guard, console);
+        console.out(&reports.push(&self.diagnostics, &[]));
+        reports.finish(Tally::default(), Console::out, console);
+        let is_replaced = wanted.iter().any(Report::is_on_stdout);
         let mut text = String::new();
         for diagnostic in &self.diagnostics {
             if !is_replaced {

@@ -1,10 +1,11 @@
 //! The `status` command: the annotations on Kyverno's Deployment that say whether its webhook is live.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 
 use super::load::cluster_state;
+use super::output::guard::{Guard, Reading};
 use super::output::manifests::{Manifest, Output, Role};
 use super::{Console, Loader};
 use crate::cluster::{Client, Snapshot};
@@ -72,7 +73,8 @@ fn keep_record(client: &Client<'_>, options: &Options, console: &mut Console) ->
     let event = entry.event.as_ref().map(|message| client.create(&event(&after, message, Timestamp::now())));
     let event = event.transpose().map_err(refused)?;
     if let Some(path) = &options.output {
-        write(path, &id.name, &after, event.as_ref())?;
+        let guard = Guard::new(&options.loader).reading(Reading::Everything, &options.resources);
+        write(Output::create(path, &guard)?, &id.name, &after, event.as_ref())?;
     }
 
     console.err(&format!("{id}: {}\n", entry.report));
@@ -154,8 +156,7 @@ fn event(deployment: &Value, message: &str, now: Timestamp) -> Value {
     }
 }
 
-fn write(path: &Path, name: &Str, deployment: &Value, event: Option<&Value>) -> Result<(), Diagnostic> {
-    let mut output = Output::create(path)?;
+fn write(mut output: Output<'_>, name: &Str, deployment: &Value, event: Option<&Value>) -> Result<(), Diagnostic> {
     output.push(&Manifest::new(Role::Input(name.clone()), Identity::of(deployment), deployment));
     if let Some(event) = event {
         output.push(&Manifest::new(Role::Generated(name.clone()), Identity::of(event), event));

@@ -1,9 +1,10 @@
 //! `--write-baseline` and `--baseline`.
 
-use crate::sandbox::{Sandbox, policy};
+use crate::sandbox::{Sandbox, pod, policy};
 
-/// Every release must open this file as it is.
+/// Every release must open these files as they are. Release 0.1.0 wrote the first.
 const VERSION_1: &str = include_str!("../../testdata/baseline/version-1.yaml");
+const VERSION_2: &str = include_str!("../../testdata/baseline/version-2.yaml");
 
 /// Each container is `name:tag`.
 fn deployment(containers: &str) -> String {
@@ -28,7 +29,7 @@ fn writing_records_every_offending_item_in_order() {
     let sandbox = sandbox();
     let run = sandbox.apply("pinned.yaml -r web.yaml --write-baseline new.yaml");
     assert_eq!(run.code, 0, "{run:#?}");
-    assert_eq!(sandbox.read("new.yaml"), VERSION_1);
+    assert_eq!(sandbox.read("new.yaml"), VERSION_2);
 }
 
 #[test]
@@ -79,9 +80,63 @@ fn a_partial_run_writes_nothing() {
 }
 
 #[test]
+fn an_entry_waives_one_resource_but_one_of_version_1_all_of_its_name() {
+    let sandbox = sandbox();
+    sandbox.write("m/dev.yaml", deployment("a:latest")).write("m/prod.yaml", deployment("a:1"));
+    sandbox.apply("pinned.yaml -r m --write-baseline ci/new.yaml");
+    sandbox.write(
+        "m/dev.yaml",
+        format!("# moved\n{}---\n{}", pod("first", "").replace("latest", "1"), deployment("a:latest")),
+    );
+    let mut elsewhere = sandbox.command(&["apply", "../pinned.yaml", "-r", ".", "--baseline", "../ci/new.yaml"]);
+    assert!(elsewhere.current_dir(sandbox.path("m")).output().unwrap().status.success());
+
+    sandbox.write("m/prod.yaml", deployment("a:latest"));
+    let run = sandbox.apply("pinned.yaml -r m --baseline ci/new.yaml");
+    assert!(run.code == 1 && run.stdout.contains("m/prod.yaml") && !run.stdout.contains("m/dev.yaml"), "{run:#?}");
+    assert_eq!(sandbox.apply("pinned.yaml -r m --baseline known.yaml").code, 0);
+}
+
+#[test]
+fn namesakes_in_one_stream_are_counted() {
+    let sandbox = sandbox();
+    let run = |flag, count| {
+        let stream = format!("---\n{}", deployment("a:latest")).repeat(count);
+        sandbox.run_with_stdin(&["apply", "pinned.yaml", "-r", "-", flag, "new.yaml"], stream)
+    };
+    run("--write-baseline", 2);
+    assert_eq!([1, 2, 3].map(|count| run("--baseline", count).code), [0, 0, 1]);
+    assert!(run("--baseline", 3).stderr.contains("3 resources have a violation that the baseline waives for 2"));
+
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    let schema = serde_json::from_str(include_str!("../../schema/baseline-v2.json")).unwrap();
+    compiler.add_resource("urn:baseline", schema).unwrap();
+    let index = compiler.compile("urn:baseline", &mut schemas).unwrap();
+    let is_valid = |text: &str| schemas.validate(&serde_yaml::from_str(text).unwrap(), index).is_ok();
+    assert_eq!([&sandbox.read("new.yaml"), VERSION_2, VERSION_1].map(is_valid), [true, true, false]);
+}
+
+#[test]
+fn an_empty_input_wipes_nothing() {
+    let sandbox = sandbox();
+    sandbox.write("web.yaml", "# the render failed\n").write("none/values.yaml", "a: 1\n");
+    for old in [VERSION_1, VERSION_2] {
+        for input in ["-", "none", "namespace.yaml", "web.yaml,good.yaml"] {
+            let run =
+                sandbox.write("known.yaml", old).apply(&format!("pinned.yaml -r {input} --write-baseline known.yaml"));
+            assert_eq!((run.code, sandbox.read("known.yaml").as_str()), (1, old), "{input}");
+        }
+    }
+    sandbox.write("web.yaml", deployment("a:1")).apply("pinned.yaml -r web.yaml --write-baseline known.yaml");
+    assert!(sandbox.read("known.yaml").ends_with("violations: []\n"));
+}
+
+#[test]
 fn a_bad_file_is_a_located_error() {
     for (text, said, line) in [
-        ("\nversion: 2\n", "unknown baseline version `2`", 2),
+        ("\nversion: 3\n", "unknown baseline version `3`", 2),
+        ("version: 1\nviolations:\n- file: a\n", "unknown key `file`", 3),
+        ("version: 2\nviolations:\n- count: 0\n", "`count` must be", 3),
         ("violations: []\n", "no `version`", 1),
         ("version: 1\nviolations: 3\n", "must be a list", 2),
         ("version: 1\nviolations:\n- policy: a\n", "no `resource`", 3),

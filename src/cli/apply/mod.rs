@@ -187,7 +187,11 @@ impl Arguments {
         }
         if let Some(lifetime) = self.watch.lifetime() {
             let inputs = self.inputs().into_iter().flat_map(|(_, paths)| paths).cloned().collect();
-            watch(&mut Watched::new(self.into_options(ignore), inputs), lifetime, console);
+            let options = self.into_options(ignore);
+            match options.guard() {
+                Ok(_) => watch(&mut Watched::new(options, inputs), lifetime, console),
+                Err(refusals) => console.diagnose_all(&refusals),
+            }
             return 0;
         }
         let (warn_exit_code, warn_no_pass) = (self.warn_exit_code, self.warn_no_pass);
@@ -243,7 +247,7 @@ impl Arguments {
             explain: self.explain.map(Explain),
             exceptions: self.exceptions.into_sources(),
             settings: self.request.into_sources(self.audit_warn),
-            baseline: self.write_baseline.map(BaselineFile::Write).or(self.baseline.map(BaselineFile::Read)),
+            baseline: BaselineFile::of(self.baseline, self.write_baseline),
             annotate: self.annotate,
             remove_annotations: self.remove_annotation,
             format,

@@ -1,7 +1,5 @@
 //! The combinations of flags and paths that `apply` refuses before it reads anything.
 
-use std::fs;
-
 use super::Arguments;
 use crate::cli::is_stream;
 use crate::run::is_url;
@@ -62,31 +60,11 @@ impl Arguments {
                 ("--watch", self.watch.lifetime().is_some()),
             ],
         ));
-        refusals.extend(
-            self.formats.overwrites(
-                paths()
-                    .chain(&self.output)
-                    .chain(&self.write_baseline)
-                    .chain(&self.config)
-                    .chain(self.files.iter().flatten()),
-            ),
-        );
-        if let Some(file) = &self.write_baseline {
-            let real = fs::canonicalize(file).ok();
-            let mut others = paths().filter(|path| Some(*path) != self.baseline.as_ref());
-            if file == "-" || (real.is_some() && others.any(|path| fs::canonicalize(path).ok() == real)) {
-                refusals.push(usage("`--write-baseline` needs a file of its own".into(), "name one that is no input"));
-            }
+        if self.write_baseline.as_ref().is_some_and(|file| file == "-") {
+            refusals.push(usage("`--write-baseline` needs a file of its own".into(), "name one that is no input"));
         }
-        if let Some(output) = &self.output {
-            if output == "-" {
-                refusals.push(usage("`--output` needs a file or folder".into(), "print resources with `--stdin`"));
-            } else if let Some(file) = fs::canonicalize(output).ok().filter(|path| path.is_file())
-                && paths().any(|path| fs::canonicalize(path).is_ok_and(|input| input == file))
-            {
-                let message = format!("`--output` would overwrite the input `{}`", output.display());
-                refusals.push(usage(message, "write to another file"));
-            }
+        if self.output.as_ref().is_some_and(|output| output == "-") {
+            refusals.push(usage("`--output` needs a file or folder".into(), "print resources with `--stdin`"));
         }
         refusals
     }

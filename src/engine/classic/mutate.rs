@@ -5,11 +5,13 @@ use super::each::{self, Visits};
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::error::RuleError;
-use crate::engine::outcome::{Change, Detail, Verdict};
+use crate::engine::outcome::{Change, DROPPED_ITEMS, Detail, Verdict};
 use crate::kube::Identity;
-use crate::patch::{self, Leniency};
+use crate::patch::{self, Cause, Leniency, Loss};
 use crate::plan::classic::{Each, Mutation, Patch};
+use crate::source::Diagnostic;
 use crate::value::{Value, object};
+use crate::yaml;
 
 /// Patches `object`, which is the request's or a target.
 pub(super) fn mutate(mutation: &Mutation, object: &Value, scope: Scope<'_>) -> Verdict {
@@ -58,7 +60,10 @@ impl Mutator {
                         .iter()
                         .for_each(|anchor| trace.note(|| format!("anchor: {anchor}")));
                 }
-                patch::strategic_merge(object, &overlay)
+                patch::strategic_merge(object, &overlay).map(|(merged, losses)| {
+                    losses.iter().for_each(|loss| scope.note(self.dropped(loss, object, scope)));
+                    merged
+                })
             }
             Patch::Json(operations) => {
                 let apply = |operations: &Result<patch::JsonPatch, String>| {
@@ -76,6 +81,25 @@ impl Mutator {
             return Err("failed to unmarshal patched resource: Object 'Kind' is missing".into());
         }
         Ok((patched != *object).then_some(patched))
+    }
+
+    fn dropped(&self, Loss { list, count, cause }: &Loss, object: &Value, scope: Scope<'_>) -> Diagnostic {
+        let help = match cause {
+            Cause::KeylessItem => {
+                "give each item of the patch its merge key, and put at most one anchored item in a list"
+            }
+            Cause::RepeatedKey => "items of this list share a merge key, and only the last is kept; remove the repeats",
+            Cause::ReplacedList => "Kyverno replaces this list and does not merge it; use `patchesJson6902`",
+        };
+        let (rule, items) = (scope.rule, if *count == 1 { "item" } else { "items" });
+        let message = format!(
+            "`{}/{}` drops {count} {items} from `{list}` of {}, as it would in a cluster",
+            rule.policy.key,
+            rule.name,
+            Identity::of(object)
+        );
+        let notice = Diagnostic::notice(if self.has_targets { "dropped-target-items" } else { DROPPED_ITEMS }, message);
+        notice.at(yaml::locate(&rule.policy.origin, &rule.path).key).with_help(help)
     }
 
     fn for_each(

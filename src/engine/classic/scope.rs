@@ -73,6 +73,10 @@ impl<'a> Scope<'a> {
         Self { request, rule, gaps, rule_values, frame: None, visible: 0 }
     }
 
+    pub(super) fn note(self, notice: Diagnostic) {
+        self.gaps.notices.borrow_mut().push(notice);
+    }
+
     /// Tells the user what the rule does for lack of a network.
     pub(super) fn note_network_need(self, consequence: &str) {
         let message = format!("`{}/{}` {consequence}", self.rule.policy.key, self.rule.name);

@@ -1,16 +1,19 @@
 //! `--baseline` and `--write-baseline`: turns known violations into skips, and keeps track of what became of each.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::path::{self, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Engine, Offence, Outcome, RuleResult, Status};
 use crate::kube::Resource;
 use crate::plan::Plan;
-use crate::report::baseline::{Entry, decode, encode, field_name, item_names, resource_name};
+use crate::report::baseline::{Entry, Known, decode, encode, field_name, item_names, resource_name};
+use crate::run::load::Source;
 use crate::run::output::console::counted;
+use crate::run::output::destination::{Stream, real, relative_path};
+use crate::run::output::guard::{Content, Guard};
 use crate::run::output::rewrite::write_atomically;
 use crate::run::{Console, load};
 use crate::source::Diagnostic;
@@ -21,7 +24,39 @@ const MOST_ROUNDS: usize = 256;
 
 pub(crate) enum BaselineFile {
     Read(PathBuf),
-    Write(PathBuf),
+    /// `unread` is the `--baseline` that it takes the place of.
+    Write {
+        path: PathBuf,
+        unread: Option<PathBuf>,
+    },
+}
+
+impl BaselineFile {
+    pub(crate) fn of(to_read: Option<PathBuf>, to_write: Option<PathBuf>) -> Option<Self> {
+        match to_write {
+            Some(path) => Some(Self::Write { path, unread: to_read }),
+            None => to_read.map(Self::Read),
+        }
+    }
+
+    /// The file of `--baseline`.
+    pub(super) fn given(&self) -> Option<&PathBuf> {
+        match self {
+            Self::Read(path) => Some(path),
+            Self::Write { unread, .. } => unread.as_ref(),
+        }
+    }
+
+    pub(super) fn written(&self) -> Option<&path::Path> {
+        if let Self::Write { path, .. } = self { Some(path) } else { None }
+    }
+
+    /// What the files of its entries start from: its own folder, or for a stream the working folder.
+    fn folder(&self) -> PathBuf {
+        let (Self::Read(path) | Self::Write { path, .. }) = self;
+        let is_stream = path == "-" || Stream::at(path).is_some();
+        real(path.parent().filter(|_| !is_stream).unwrap_or(".".as_ref()))
+    }
 }
 
 /// Where a resource comes twice, the later variant wins.
@@ -36,36 +71,57 @@ enum Fate {
 #[derive(Default)]
 struct Seen {
     fates: BTreeMap<Entry, Fate>,
+    /// How many resources have each violation.
+    counts: BTreeMap<Entry, usize>,
     skipped_results: usize,
+    /// Only when writing: the names of the sources that held a resource, and whether any rule gave a result.
+    sources: FxHashSet<Arc<str>>,
+    has_results: bool,
 }
 
 pub(super) struct Baseline<'a> {
     file: &'a BaselineFile,
-    /// By resource.
-    known: FxHashMap<Str, BTreeSet<Entry>>,
+    folder: PathBuf,
+    known: Known,
+    by_resource: FxHashMap<Str, Vec<Entry>>,
+    /// What an entry calls each source, by its name in this run.
+    files: Mutex<FxHashMap<Arc<str>, Str>>,
     seen: Mutex<Seen>,
 }
 
 impl<'a> Baseline<'a> {
     pub(super) fn open(file: &'a BaselineFile) -> Result<Self, Vec<Diagnostic>> {
-        let mut known: FxHashMap<Str, BTreeSet<Entry>> = FxHashMap::default();
-        if let BaselineFile::Read(path) = file {
-            for entry in load::single(path, decode)? {
-                known.entry(entry.resource.clone()).or_default().insert(entry);
-            }
+        let known = if let BaselineFile::Read(path) = file { load::single(path, decode)? } else { Known::default() };
+        let mut by_resource: FxHashMap<Str, Vec<Entry>> = FxHashMap::default();
+        for entry in known.entries.keys() {
+            by_resource.entry(entry.resource.clone()).or_default().push(entry.clone());
         }
-        Ok(Self { file, known, seen: Mutex::default() })
+        Ok(Self { file, folder: file.folder(), known, by_resource, files: Mutex::default(), seen: Mutex::default() })
+    }
+
+    /// The same from any working folder, and through any link. Empty for what is no file, such as stdin.
+    fn file_of(&self, source: &Arc<str>) -> Str {
+        if self.known.goes_by_name {
+            return Str::default();
+        }
+        let resolve = || {
+            let path = path::Path::new(&**source);
+            if path.is_file() { relative_path(&self.folder, &real(path)).into() } else { Str::default() }
+        };
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).entry(source.clone()).or_insert_with(resolve).clone()
     }
 
     /// `is_input` says that every rule has had its turn, so that a rule's silence means a fix.
     pub(super) fn sift(&self, engine: &Engine<'_>, resource: &Resource, outcome: &mut Outcome, is_input: bool) {
-        let name = resource_name(&outcome.identity);
-        let (known, records) = (self.known.get(&name), matches!(self.file, BaselineFile::Write(_)));
+        let (name, source) = (resource_name(&outcome.identity), &resource.origin.document.file);
+        let (known, records) = (self.by_resource.get(&name), self.file.written().is_some());
         if known.is_none() && !records {
             return;
         }
+        let (target, file) = (Str::default(), self.file_of(source));
+        let mut present = BTreeSet::new();
         let mut fates = Vec::new();
-        for entry in known.into_iter().flatten() {
+        for entry in known.into_iter().flatten().filter(|entry| (&entry.target, &entry.file) == (&target, &file)) {
             let mut results = outcome.results.iter().filter(|result| entry.is_of(&result.rule)).peekable();
             if is_input || results.peek().is_some() {
                 let has_erred = results.any(|result| result.status == Status::Error);
@@ -82,9 +138,10 @@ impl<'a> Baseline<'a> {
             let count = fields.len();
             fields.retain(|field| {
                 let (policy, rule) = (result.rule.policy.key.clone(), result.rule.name.clone());
-                let entry = Entry { policy, rule, resource: name.clone(), field: field_name(&field.path, object) };
-                let is_known = records || known.is_some_and(|known| known.contains(&entry));
-                fates.extend(is_known.then_some((entry, Fate::Present)));
+                let (resource, target, file) = (name.clone(), target.clone(), file.clone());
+                let entry = Entry { policy, rule, resource, target, file, field: field_name(&field.path, object) };
+                let is_known = records || self.known.entries.contains_key(&entry);
+                present.extend(is_known.then_some(entry));
                 !is_known
             });
             if fields.is_empty() {
@@ -97,43 +154,82 @@ impl<'a> Baseline<'a> {
         }
         let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         seen.skipped_results += skipped;
+        if records {
+            seen.sources.insert(source.clone());
+            seen.has_results |= !outcome.results.is_empty();
+        }
+        for entry in present {
+            *seen.counts.entry(entry.clone()).or_default() += 1;
+            fates.push((entry, Fate::Present));
+        }
         for (entry, fate) in fates {
             seen.fates.entry(entry).and_modify(|held| *held = fate.max(*held)).or_insert(fate);
         }
     }
 
-    /// Writes the file, or says what became of its entries.
-    pub(super) fn finish(self, plan: &Plan, is_input_usable: bool, console: &mut Console) {
-        let Seen { mut fates, skipped_results } = self.seen.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let violations = counted(skipped_results, "known violation", "known violations");
-        match self.file {
-            BaselineFile::Write(path) if !is_input_usable => {
-                let refusal =
-                    Diagnostic::error("baseline-not-written", "some input is unusable, so no baseline is written");
-                console.diagnose(&refusal.in_file(path.to_string_lossy()).with_help("fix the errors above first"));
+    /// Writes the file, or says what became of its entries. `sources` is `None` if some input is unusable.
+    pub(super) fn finish(mut self, plan: &Plan, sources: Option<&[Source]>, guard: &Guard, console: &mut Console) {
+        let seen = std::mem::take(self.seen.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let violations = counted(seen.skipped_results, "known violation", "known violations");
+        let Some(path) = self.file.written() else { return self.review(seen, &violations, plan, console) };
+        let refuse = |reason: &str, help: &str| {
+            let refusal = Diagnostic::error("baseline-not-written", format!("{reason}, so no baseline is written"));
+            refusal.in_file(path.to_string_lossy()).with_help(help)
+        };
+        let write = || {
+            let sources = sources.ok_or_else(|| refuse("some input is unusable", "fix the errors above first"))?;
+            if let Some(reason) = self.emptiness(path, sources, &seen) {
+                return Err(refuse(&reason, "check the input; to start afresh, delete the baseline first"));
             }
-            BaselineFile::Write(path) => {
-                match write_atomically(path, encode(&fates.into_keys().collect()).as_bytes()) {
-                    Ok(()) => console.err(&format!("baseline: {violations} recorded in `{}`\n", path.display())),
-                    Err(problem) => console.diagnose(&problem),
-                }
+            write_atomically(&guard.admit(path, Content::Baseline)?, encode(&seen.counts).as_bytes())
+        };
+        match write() {
+            Ok(()) => console.err(&format!("baseline: {violations} recorded in `{}`\n", path.display())),
+            Err(problem) => console.diagnose(&problem),
+        }
+    }
+
+    /// Why the baseline at `path` would lose entries only because an input is empty, as after a failed render.
+    fn emptiness(&self, path: &path::Path, sources: &[Source], seen: &Seen) -> Option<String> {
+        let mut empty = sources.iter().filter(|source| source.named && !seen.sources.contains(&source.name)).peekable();
+        if (seen.has_results && empty.peek().is_none())
+            || !path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0)
+        {
+            return None;
+        }
+        let old = load::single(path, decode).ok();
+        let had_entries = |source: &&Source| {
+            let file = self.file_of(&source.name);
+            old.as_ref().is_none_or(|old| old.entries.keys().any(|entry| old.goes_by_name || entry.file == file))
+        };
+        let is_at_stake = !seen.has_results && old.as_ref().is_none_or(|old| !old.entries.is_empty());
+        let reason = empty.find(had_entries).map(|source| format!("`{}` holds no resource", source.name));
+        reason.or_else(|| is_at_stake.then(|| "no rule was applied to any resource".into()))
+    }
+
+    fn review(&self, Seen { mut fates, counts, .. }: Seen, violations: &str, plan: &Plan, console: &mut Console) {
+        // Nothing tells namesakes in one file apart, so none of them can be shown as the new one.
+        for (entry, count) in &counts {
+            if let Some(waived) = self.known.entries.get(entry).filter(|waived| count > waived) {
+                let message =
+                    format!("{count} resources have a violation that the baseline waives for {waived}: {entry}");
+                let help = "fix the new one, or accept it with `--write-baseline`";
+                console.diagnose(&Diagnostic::error("baseline-exceeded", message).with_help(help));
             }
-            BaselineFile::Read(_) => {
-                let loaded: FxHashSet<_> = plan.policies().map(|policy| &policy.key).collect();
-                fates.retain(|entry, fate| *fate != Fate::Undecided && loaded.contains(&entry.policy));
-                let unseen = self.known.values().map(BTreeSet::len).sum::<usize>().saturating_sub(fates.len());
-                fates.retain(|_, fate| *fate == Fate::Fixed);
-                fates.keys().for_each(|entry| console.err(&format!("fixed{entry}\n")));
-                console.err(&format!("baseline: {violations} skipped\n"));
-                if !fates.is_empty() {
-                    let fixed = counted(fates.len(), "entry", "entries");
-                    console.err(&format!("baseline: {fixed} fixed; `--write-baseline` drops what is fixed\n"));
-                }
-                if unseen > 0 {
-                    let unseen = counted(unseen, "entry", "entries");
-                    console.err(&format!("baseline: {unseen} for resources or policies that this run did not check\n"));
-                }
-            }
+        }
+        let loaded: FxHashSet<_> = plan.policies().map(|policy| &policy.key).collect();
+        fates.retain(|entry, fate| *fate != Fate::Undecided && loaded.contains(&entry.policy));
+        let unseen = self.known.entries.len().saturating_sub(fates.len());
+        fates.retain(|_, fate| *fate == Fate::Fixed);
+        fates.keys().for_each(|entry| console.err(&format!("fixed{entry}\n")));
+        console.err(&format!("baseline: {violations} skipped\n"));
+        if !fates.is_empty() {
+            let fixed = counted(fates.len(), "entry", "entries");
+            console.err(&format!("baseline: {fixed} fixed; `--write-baseline` drops what is fixed\n"));
+        }
+        if unseen > 0 {
+            let unseen = counted(unseen, "entry", "entries");
+            console.err(&format!("baseline: {unseen} for resources or policies that this run did not check\n"));
         }
     }
 }
@@ -163,8 +259,7 @@ impl Search<'_> {
         for _ in 0..MOST_ROUNDS {
             let Some(smaller) = chief.and_then(|path| without_item(&rest, &path)) else { break };
             let outcome = self.evaluate(&smaller);
-            let is_same =
-                |other: &&RuleResult| std::sync::Arc::ptr_eq(&other.rule, &result.rule) && is_violation(other);
+            let is_same = |other: &&RuleResult| Arc::ptr_eq(&other.rule, &result.rule) && is_violation(other);
             let Some(again) = outcome.results.iter().find(is_same) else { break };
             let before = std::mem::replace(&mut rest, outcome.patched.clone().unwrap_or(smaller));
             for field in fields_of(again) {

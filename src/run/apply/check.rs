@@ -212,7 +212,7 @@ impl Checker<'_> {
 
         if is_input && self.options.fix.is_some() && object != resource.value {
             let (items, before) = (resource.origin.items.clone(), resource.value.clone());
-            found.changed.push(Changed { items, before, after: object.clone() });
+            found.changed.push(Changed { items, before, after: object.clone(), drops_items: outcome.drops_items() });
         }
         if is_input && self.keeps_inputs {
             let role = Role::Input(outcome.identity.name.clone());

@@ -25,7 +25,7 @@ pub(super) struct Delivery<'a> {
     stdout_is_terminal: bool,
     /// The resources on stdout.
     pipe: Option<Stream>,
-    output: Option<Output>,
+    output: Option<Output<'a>>,
     output_takes_inputs: bool,
     ledger: Ledger,
     pub(super) edits: Vec<Edit>,
@@ -65,7 +65,7 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    pub(super) fn send_manifests(&mut self, to_stdout: bool, output: Option<Output>, output_takes_inputs: bool) {
+    pub(super) fn send_manifests(&mut self, to_stdout: bool, output: Option<Output<'a>>, output_takes_inputs: bool) {
         self.pipe = to_stdout.then(Stream::default);
         self.output = output;
         self.output_takes_inputs = output_takes_inputs;

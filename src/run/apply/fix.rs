@@ -3,16 +3,20 @@
 //! Workers edit each document's text. Files are touched only once every resource has been evaluated, since lookups
 //! read them again during the run.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
+use super::Options;
 use crate::report::render_patch;
 use crate::run::Console;
 use crate::run::load::Source;
+use crate::run::load::kustomization::{Claim, Patches};
 use crate::run::output::console::counted;
-use crate::run::output::rewrite::Revision;
+use crate::run::output::rewrite::{Revision, changed_meanwhile};
 use crate::source::{Diagnostic, Document, Severity};
 use crate::value::Value;
 use crate::yaml;
@@ -29,6 +33,8 @@ pub(super) struct Changed {
     pub(super) items: Vec<usize>,
     pub(super) before: Value,
     pub(super) after: Value,
+    /// Whether a merge has dropped list items that its policy did not ask to delete.
+    pub(super) drops_items: bool,
 }
 
 /// A document with its new text, or the reason that it can have none.
@@ -40,14 +46,21 @@ pub(super) struct Edit {
 impl Edit {
     /// `None` if nothing has changed.
     pub(super) fn of(document: &Arc<Document>, changed: &[Changed]) -> Option<Self> {
-        let edited = || yaml::edit(document, &with_changes(&yaml::parse(document)?, changed, 0));
+        let edited = || {
+            if changed.iter().any(|resource| resource.drops_items) {
+                let refusal =
+                    Diagnostic::error("lossy-edit", "a merge would drop list items, so the file is left alone");
+                return Err(refusal.in_file(document.file.clone()).with_help("see the notice `dropped-items` above"));
+            }
+            yaml::edit(document, &with_changes(&yaml::parse(document)?, changed, 0))
+        };
         (!changed.is_empty()).then(|| Self { document: document.clone(), text: edited() })
     }
 }
 
 /// `changed` is in input order, and all of it lies in `written`, which is `depth` lists deep.
 fn with_changes(written: &Value, changed: &[Changed], depth: usize) -> Value {
-    if let [Changed { items, before, after }] = changed
+    if let [Changed { items, before, after, .. }] = changed
         && items.len() == depth
     {
         // An item of a `PodList` or its like takes its type from the list, and goes on doing so.
@@ -70,16 +83,47 @@ fn with_changes(written: &Value, changed: &[Changed], depth: usize) -> Value {
     list
 }
 
-impl Fix {
+/// A file's length and time of change.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().and_then(|metadata| Ok((metadata.len(), metadata.modified()?))).ok()
+}
+
+pub(super) struct Fixer<'a> {
+    fix: Fix,
+    options: &'a Options,
+    /// By name, each as it was before the run checked it.
+    files: FxHashMap<&'a str, (&'a Path, Stamp)>,
+}
+
+impl<'a> Fixer<'a> {
+    pub(super) fn new(fix: Fix, files: &'a [Source], options: &'a Options) -> Self {
+        let entry = |file: &'a Source| file.path().map(|path| (&*file.name, (path, stamp(path))));
+        Self { fix, options, files: files.iter().filter_map(entry).collect() }
+    }
+
     /// Writes each file, or prints its patch. `edits` are in input order.
-    pub(super) fn finish(self, edits: &[Edit], files: &[Source], stdout_is_free: bool, console: &mut Console) {
-        let paths: FxHashMap<&str, &Path> = files.iter().filter_map(|file| Some((&*file.name, file.path()?))).collect();
+    pub(super) fn finish(self, edits: &[Edit], are_rules_usable: bool, console: &mut Console) {
+        if !are_rules_usable && !edits.is_empty() {
+            let message = "no file is changed while a policy, an exception or the cluster state is unusable";
+            return console
+                .diagnose(&Diagnostic::error("not-written", message).with_help("fix the errors above first"));
+        }
+        let patches = LazyCell::new(|| {
+            let (loader, resources) = (&self.options.loader, &self.options.resources);
+            let near = Patches::around(resources, &loader.discover(resources));
+            near.and_above(self.files.values().map(|(path, _)| *path)).and_in_repository(loader)
+        });
         let (mut changed, mut refused) = (0, 0);
         for edits in edits.chunk_by(|left, right| left.document.file == right.document.file) {
             let Some(name) = edits.first().map(|edit| &*edit.document.file) else { continue };
-            let done = paths.get(name).ok_or_else(|| vec![no_file(name)]).and_then(|path| {
+            let done = self.files.get(name).ok_or_else(|| vec![no_file(name)]).and_then(|&(path, before)| {
                 let revision = revise(path, edits)?;
-                self.carry_out(path, revision, stdout_is_free, console).map_err(|problem| vec![problem])
+                let refusal = (stamp(path) != before).then(|| changed_meanwhile(path));
+                let refusal =
+                    refusal.or_else(|| as_encrypted(name, &revision.old)).or_else(|| as_patch(path, &patches));
+                refusal.map_or_else(|| self.carry_out(path, revision, console), Err).map_err(|problem| vec![problem])
             });
             match done {
                 Ok(()) => changed += 1,
@@ -93,7 +137,7 @@ impl Fix {
         if changed > 0 {
             // As hooks do, so that the change is looked at before it is committed.
             console.count(Severity::Error);
-            let verb = if self == Self::Write { "changed" } else { "`--write` would change" };
+            let verb = if self.fix == Fix::Write { "changed" } else { "`--write` would change" };
             console.err(&format!("{verb} {}\n", files(changed)));
         }
         if refused > 0 {
@@ -101,18 +145,12 @@ impl Fix {
         }
     }
 
-    fn carry_out(
-        self,
-        path: &Path,
-        revision: Revision,
-        stdout_is_free: bool,
-        console: &mut Console,
-    ) -> Result<(), Diagnostic> {
+    fn carry_out(&self, path: &Path, revision: Revision, console: &mut Console) -> Result<(), Diagnostic> {
         let name = patch_name(path);
-        if self == Self::Write {
+        if self.fix == Fix::Write {
             revision.write(path)?;
             console.err(&format!("wrote {}\n", name.escape_debug()));
-        } else if stdout_is_free {
+        } else if self.options.results_go_to_stderr() && !self.options.has_output_on_stdout() {
             console.out(&render_patch(&name, &revision.old, &revision.new, console.out_palette));
         } else {
             console.err(&render_patch(&name, &revision.old, &revision.new, console.err_palette));
@@ -131,6 +169,28 @@ fn revise(path: &Path, edits: &[Edit]) -> Result<Revision, Vec<Diagnostic>> {
         }
     }
     if refusals.is_empty() { Revision::of(path, &changes).map_err(|problem| vec![problem]) } else { Err(refusals) }
+}
+
+/// The checksum of SOPS covers every value of the file, also those that it leaves readable.
+fn as_encrypted(name: &str, text: &str) -> Option<Diagnostic> {
+    let documents = text.contains("sops").then(|| Source::in_memory(name, text).documents())?;
+    let mut values = documents.flatten().filter_map(|document| yaml::parse(&document).ok());
+    values.any(|value| value.field("sops").as_map().is_some()).then(|| {
+        let refusal = Diagnostic::error("encrypted-file", "the file is encrypted with SOPS, and is left alone");
+        refusal.in_file(name).with_help("any edit would break its checksum; make the change with `sops edit`")
+    })
+}
+
+/// A value that is added to a patch would override the one in its base.
+fn as_patch(path: &Path, patches: &Patches) -> Option<Diagnostic> {
+    let (reason, help) = match patches.claimant(path)? {
+        Claim::Patch(owner) => (format!("is a kustomize patch of `{owner}`"), "make the change in the base"),
+        Claim::Unknown(owner) => {
+            (format!("may be a kustomize patch of `{owner}`, which cannot be read"), "repair that kustomization first")
+        }
+    };
+    let refusal = Diagnostic::error("kustomize-patch", format!("the file {reason}, and is left alone"));
+    Some(refusal.in_file(path.to_string_lossy()).with_help(help))
 }
 
 fn no_file(name: &str) -> Diagnostic {

@@ -4,6 +4,7 @@ mod baseline;
 mod changes;
 mod check;
 mod delivery;
+mod files;
 mod fix;
 mod memory;
 mod shard;
@@ -18,12 +19,14 @@ pub(crate) use self::baseline::BaselineFile;
 use self::check::Checker;
 use self::delivery::Delivery;
 pub(crate) use self::fix::Fix;
+use self::fix::Fixer;
 use self::memory::Memory;
 pub(crate) use self::shard::Shard;
 use self::stopwatch::Stopwatch;
 pub(crate) use self::watched::Watched;
 use super::load::{self, cluster_state, compile, exceptions, settings};
 use super::output::console::counted;
+use super::output::guard::Guard;
 use super::output::manifests::Output;
 use super::output::reports::{Report, Reports};
 use super::{Console, Loader};
@@ -70,9 +73,10 @@ impl Options {
         self.shard.is_none_or(|shard| shard.has_resource(&Identity::of(&resource.value)))
     }
 
-    /// Whether stdout is kept for resources or for a patch.
+    /// Whether stdout is kept for resources, for a patch, or for an output that names it.
     fn results_go_to_stderr(&self) -> bool {
-        self.pipe_resources || (self.fix == Some(Fix::Check) && !self.format.is_for_machines())
+        self.pipe_resources
+            || (!self.format.is_for_machines() && (self.fix == Some(Fix::Check) || self.has_output_on_stdout()))
     }
 
     fn edits_annotations(&self) -> bool {
@@ -87,35 +91,31 @@ impl Options {
 
 /// Prints the results and returns their counts. Problems with the input are told to the console.
 pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
-    let (reporters, mut reports) = Reports::open(&options.reports, console);
-    let tally = check_all(options, &reporters, &mut reports, console);
-    let ending = reports.finish(tally, console);
-    if options.results_go_to_stderr() {
-        console.err(&ending)
-    } else {
-        console.out(&ending)
-    }
+    let Ok(guard) = options.guard().map_err(|refusals| console.diagnose_all(&refusals)) else {
+        return Tally::default();
+    };
+    let (reporters, mut reports) = Reports::open(&options.reports, &guard, console);
+    let tally = check_all(options, &guard, &reporters, &mut reports, console);
+    reports.finish(tally, if options.results_go_to_stderr() { Console::err } else { Console::out }, console);
     tally
 }
 
 fn check_all(
     options: &Options,
+    guard: &Guard,
     reporters: &[Box<dyn Renderer>],
     reports: &mut Reports,
     console: &mut Console,
 ) -> Tally {
     let baseline = options.baseline.as_ref().map(Baseline::open).transpose();
     let Ok(baseline) = baseline.map_err(|problems| console.diagnose_all(&problems)) else { return Tally::default() };
-    let mut discovered = options.loader.discover(&options.resources);
-    let staged = options.files.as_ref().map(|names| staged::pick(names, &discovered.files, options));
-    if let Some(staged) = staged.as_ref().filter(|_| options.resources.is_empty()) {
-        discovered.files.clone_from(&staged.files);
-    }
+    let (discovered, staged) = options.find_resources(guard);
     let resources = load::Rereadable::new(discovered.files);
     let search = |needle: &str| resources.search(needle);
     let Prepared { plan, settings, existing, problems, skipped } = prepare(options, &search, None);
     console.diagnose_all(&problems);
     console.err(&skipped_line(skipped, "policy"));
+    let mut are_rules_usable = !problems.iter().any(Diagnostic::is_error);
     let mut is_usable =
         ![&problems, &discovered.problems, &resources.problems].into_iter().flatten().any(Diagnostic::is_error);
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
@@ -134,12 +134,14 @@ fn check_all(
         ));
     }
     let files = staged.as_ref().map_or(resources.files(), |staged| &staged.files);
+    let fixer = options.fix.map(|fix| Fixer::new(fix, files, options));
     let (existing, problems) = cluster_state::index(existing, &options.cluster_state, &options.loader);
-    is_usable &= !problems.iter().any(Diagnostic::is_error);
+    are_rules_usable &= !problems.iter().any(Diagnostic::is_error);
+    is_usable &= are_rules_usable;
     console.diagnose_all(&problems);
     let snapshot = settings.snapshot(existing, &search);
     let stopwatch = options.statistics.then(Stopwatch::start);
-    let output = options.output.as_deref().filter(|_| is_ready).map(Output::create);
+    let output = options.output.as_deref().filter(|_| is_ready).map(|path| Output::create(path, guard));
     let output = output.and_then(|created| created.map_err(|problem| console.diagnose(&problem)).ok());
     let output_takes_inputs = options.output_takes_inputs(&plan);
     let pipes = options.pipe_resources && is_ready;
@@ -174,13 +176,15 @@ fn check_all(
         .filter(|trigger| options.shard.is_none_or(|shard| shard.has_resource(&trigger.identity)));
     options.loader.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |found| delivery.push(found));
     is_usable &= !delivery.saw_error;
+    // A document that cannot be read may be an exception.
+    are_rules_usable &= is_usable || !options.exceptions.within_resources;
     let edits = std::mem::take(&mut delivery.edits);
     let tally = delivery.finish(discovered.problems.is_empty() && staged.is_none() && options.shard.is_none());
     if let Some(baseline) = baseline {
-        baseline.finish(&plan, is_usable, console);
+        baseline.finish(&plan, is_usable.then_some(files), guard, console);
     }
-    if let Some(fix) = options.fix {
-        fix.finish(&edits, files, options.results_go_to_stderr(), console);
+    if let Some(fixer) = fixer {
+        fixer.finish(&edits, are_rules_usable, console);
     }
     if let Some(stopwatch) = stopwatch {
         console.err(&stopwatch.finish().render(plan.rules()));

@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Options;
-use crate::run::load::{self, Loader, Source};
+use super::{BaselineFile, Options};
+use crate::run::load::kustomization::Patches;
+use crate::run::load::{self, Discovered, Loader, Source};
+use crate::run::output::destination::real;
 use crate::source::Diagnostic;
 use crate::{policy, yaml};
 
@@ -15,45 +17,86 @@ pub(super) struct Staged {
     pub(super) problems: Vec<Diagnostic>,
 }
 
-/// `configured` is all the resources. Each is checked if a file that every verdict depends on is among `names`.
-pub(super) fn pick(names: &[PathBuf], configured: &[Source], options: &Options) -> Staged {
-    let real = |paths: &[PathBuf]| paths.iter().filter_map(|path| fs::canonicalize(path).ok()).collect::<Vec<_>>();
-    let singles = options.settings.files().chain(&options.config);
-    let settings = real(&singles.chain(&options.cluster_state).cloned().collect::<Vec<_>>());
-    let (resources, policies) =
-        (real(&options.resources), real(&[&options.policies[..], &options.exceptions.paths].concat()));
+/// The paths of one kind of input.
+struct Inputs<'a> {
+    real_paths: Vec<PathBuf>,
+    found: &'a Discovered,
+}
+
+impl<'a> Inputs<'a> {
+    fn new(paths: &[PathBuf], found: &'a Discovered) -> Self {
+        Self { real_paths: paths.iter().filter_map(|path| fs::canonicalize(path).ok()).collect(), found }
+    }
+
+    /// How deep the closest of the paths above the file lies, or 0 if only a link leads from them to the file.
+    fn depth(&self, file: &Names) -> Option<usize> {
+        let above = self.real_paths.iter().filter(|root| file.own.starts_with(root) || file.real.starts_with(root));
+        above.map(|root| root.components().count()).max().or(self.found.reaches(&file.real).then_some(0))
+    }
+
+    fn names(&self, file: &Names) -> bool {
+        self.real_paths.contains(&file.real)
+    }
+}
+
+/// Where a staged file is, and where it leads. These differ for a link.
+struct Names {
+    own: PathBuf,
+    real: PathBuf,
+}
+
+impl Names {
+    fn of(path: &Path) -> Option<Self> {
+        let target = fs::canonicalize(path).ok()?;
+        let link = path.parent().zip(path.file_name()).filter(|_| path.is_symlink());
+        Some(Self { own: link.map_or_else(|| target.clone(), |(folder, name)| real(folder).join(name)), real: target })
+    }
+}
+
+/// Each of `all` resources is checked if a file that every verdict depends on is among `names`.
+/// `all` is left as lookups should see it.
+pub(super) fn pick(names: &[PathBuf], all: &mut Discovered, options: &Options) -> Staged {
+    let loader = &options.loader;
+    let baseline = options.baseline.as_ref().and_then(BaselineFile::given);
+    let singles = options.settings.files().chain(&options.config).chain(baseline);
+    let settings: Vec<_> = singles.chain(&options.cluster_state).cloned().collect();
+    let policies = [&options.policies[..], &options.exceptions.paths].concat();
+    let found = [&settings, &policies].map(|paths| loader.discover(paths));
+    let [settings, policies] = [Inputs::new(&settings, &found[0]), Inputs::new(&policies, &found[1])];
+    let resources = Inputs::new(&options.resources, all);
+    let has_resources = !resources.real_paths.is_empty();
     let (mut wanted, mut skipped, mut checks_all) = (Vec::new(), 0, false);
     for name in names {
-        let Ok(path) = fs::canonicalize(name) else {
+        let Some(file) = Names::of(name) else {
             // Discovery says what is wrong with it.
             wanted.push(name.clone());
             continue;
         };
-        // The closer root decides where one lies inside the other.
-        let depth = |roots: &[PathBuf]| {
-            roots.iter().filter(|root| path.starts_with(root)).map(|root| root.components().count()).max()
-        };
-        if !path.is_dir()
-            && (!load::has_manifest_extension(name) || options.loader.ignore.is_configured_out(&path))
-            && depth(&settings).is_none()
-        {
-            skipped += 1;
-        } else if depth(&settings).is_some() || (depth(&policies).is_some() && may_hold_a_policy(name, &options.loader))
+        let is_read = file.real.is_dir()
+            || all.reaches(&file.real)
+            || (load::has_manifest_extension(name) && !loader.ignore.is_configured_out(&file.own));
+        let (as_policy, as_resource) = (policies.depth(&file), resources.depth(&file));
+        // The closer path decides where one lies inside the other.
+        let is_among_resources = !has_resources || (as_resource.is_some() && as_policy <= as_resource);
+        let may_hold_rules = as_policy.is_some() || (options.exceptions.within_resources && is_among_resources);
+        if settings.depth(&file).is_some()
+            || (policies.names(&file) && file.real.is_file())
+            || (has_resources && name.ends_with(".gitignore"))
+            || ((is_read || found[1].reaches(&file.real)) && may_hold_rules && may_hold_a_policy(name, loader))
         {
             checks_all = true;
-        } else if (!resources.is_empty() && depth(&resources).is_none())
-            || (!resources.is_empty() && depth(&policies) > depth(&resources))
-            || is_template(name, &path, &options.loader)
-        {
-            skipped += 1;
-        } else {
+            // With no other resources, the file may be the only place that holds them.
+            wanted.extend((!has_resources && as_policy.is_none() && may_hold_rules).then(|| name.clone()));
+        } else if is_read && is_among_resources && !is_template(name, &file.real, loader) {
             wanted.push(name.clone());
+        } else {
+            skipped += 1;
         }
     }
-    let discovered = options.loader.discover(&wanted);
+    let discovered = loader.discover(&wanted);
     let mut problems = discovered.problems;
     let mut files: Vec<_> = discovered.files.into_iter().map(Source::unnamed).collect();
-    if checks_all && resources.is_empty() {
+    if checks_all && !has_resources {
         let notice = Diagnostic::notice(
             "no-resources-configured",
             "a policy or a setting has changed, but only the given files are checked",
@@ -62,19 +105,35 @@ pub(super) fn pick(names: &[PathBuf], configured: &[Source], options: &Options) 
     } else if checks_all {
         let is_rendered =
             |file: &&Source| file.path().is_none_or(|path| !is_in_chart(&fs::canonicalize(path).unwrap_or_default()));
-        files = configured.iter().filter(is_rendered).cloned().collect();
-        skipped += configured.len() - files.len();
+        files = all.files.iter().filter(is_rendered).cloned().collect();
+        skipped += all.files.len() - files.len();
+    }
+    let mut patches = Patches::around(&options.resources, all);
+    if !checks_all || !has_resources {
+        patches = patches.and_above(files.iter().filter_map(Source::path));
+    }
+    if !has_resources && !files.is_empty() {
+        patches = patches.and_in_repository(loader);
+    }
+    problems.extend(patches.set_aside(&mut files));
+    if options.resources.is_empty() {
+        all.files.clone_from(&files);
+    } else {
+        patches.set_aside(&mut all.files);
     }
     Staged { files, skipped, problems }
 }
 
-/// A file that does not parse may be a policy that the commit breaks.
+/// A file that does not parse, or is empty, may be a policy that the commit breaks or takes away.
 fn may_hold_a_policy(name: &Path, loader: &Loader) -> bool {
     let files = loader.discover(&[name.to_owned()]).files;
-    let mut documents =
-        files.iter().flat_map(Source::documents).flatten().map(|document| load::objects(&document, false));
-    documents.any(|found| {
-        !found.problems.is_empty() || found.resources.iter().any(|object| policy::is_policy(&object.value))
+    let documents = files.iter().flat_map(Source::documents);
+    let found = documents.map(|document| document.map(|document| load::objects(&document, false)));
+    found.collect::<Result<Vec<_>, _>>().ok().is_none_or(|found| {
+        let mut objects = found.iter().flat_map(|found| &found.resources);
+        found.iter().all(|found| found.resources.is_empty() && found.skipped == 0)
+            || found.iter().any(|found| found.problems.iter().any(Diagnostic::is_error))
+            || objects.any(|object| policy::is_policy(&object.value))
     })
 }
 

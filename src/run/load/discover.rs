@@ -17,6 +17,16 @@ pub(crate) struct Discovered {
     pub(crate) files: Vec<Source>,
     pub(crate) problems: Vec<Diagnostic>,
     pub(crate) ignored: Ignored,
+    pub(crate) kustomizations: Vec<PathBuf>,
+    /// Each path that was found, with its links resolved, and the index that it was given in `files`.
+    seen: FxHashMap<OsString, usize>,
+}
+
+impl Discovered {
+    /// Whether the file at this real path was found, by any name.
+    pub(crate) fn reaches(&self, real: &Path) -> bool {
+        self.seen.contains_key(real.as_os_str())
+    }
 }
 
 impl Loader {
@@ -37,8 +47,6 @@ impl Loader {
 #[derive(Default)]
 struct Search {
     found: Discovered,
-    /// The index in `found.files` of each path, with its links resolved.
-    seen: FxHashMap<OsString, usize>,
     /// The real path of each folder above a named file. Resolving a path costs a system call for each part.
     real_folders: FxHashMap<OsString, PathBuf>,
 }
@@ -77,7 +85,7 @@ impl Search {
         real
     }
 
-    fn folder(&mut self, root: &Path, Walked { files, problems, ignored }: Walked) {
+    fn folder(&mut self, root: &Path, Walked { files, problems, ignored, kustomizations }: Walked) {
         if files.is_empty() && problems.is_empty() {
             let name = root.to_string_lossy();
             let message = format!("the folder `{name}` holds no `.yaml`, `.yml` or `.json` file");
@@ -87,6 +95,7 @@ impl Search {
         self.found.problems.extend(problems);
         self.found.ignored.by_configuration.extend(ignored.by_configuration);
         self.found.ignored.by_gitignore.extend(ignored.by_gitignore);
+        self.found.kustomizations.extend(kustomizations);
         for (path, real) in files {
             self.add(real, Source::file(&path).unnamed());
         }
@@ -97,7 +106,7 @@ impl Search {
             let message = format!("the name of `{}` is not UTF-8, so it is shown inexactly", file.name);
             self.found.problems.push(Diagnostic::notice("non-utf8-name", message).in_file(file.name.clone()));
         }
-        let index = *self.seen.entry(real.into()).or_insert(self.found.files.len());
+        let index = *self.found.seen.entry(real.into()).or_insert(self.found.files.len());
         match self.found.files.get_mut(index) {
             Some(known) => known.named |= file.named,
             None => self.found.files.push(file),

@@ -7,6 +7,7 @@ mod discover;
 mod documents;
 pub(crate) mod exceptions;
 mod ignored;
+pub(super) mod kustomization;
 mod objects;
 mod rereadable;
 pub(crate) mod settings;
@@ -15,6 +16,7 @@ mod source;
 mod tests;
 mod walk;
 
+pub(super) use discover::Discovered;
 pub(super) use documents::{Input, first_document, inputs, internal_error, place_of, single};
 pub(crate) use ignored::IgnoreRules;
 pub(super) use objects::{objects, objects_of_item};

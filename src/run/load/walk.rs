@@ -51,6 +51,8 @@ pub(crate) struct Walked {
     pub(crate) files: Vec<(PathBuf, PathBuf)>,
     pub(crate) problems: Vec<Diagnostic>,
     pub(crate) ignored: Ignored,
+    /// Also those that are ignored, since they still say which files are patches.
+    pub(crate) kustomizations: Vec<PathBuf>,
 }
 
 /// Walks one folder after another. The state is shared because `ignore` takes only a filter that owns its data.
@@ -135,6 +137,9 @@ impl State {
                 return false;
             }
         };
+        if kind.is_file() && super::kustomization::is_file_name(name) {
+            self.walked.kustomizations.push(path.strip_prefix(".").unwrap_or(path).into());
+        }
         if !if kind.is_dir() { self.wanted.opens(name) } else { self.wanted.takes(name) } {
             return false;
         }

@@ -1,66 +1,96 @@
-//! A file that appears whole or not at all: it is written under a hidden name, and then renamed.
+//! An output that appears whole or not at all. Until then it has no name, so a run that is stopped leaves nothing.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs;
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use tempfile::SpooledTempFile;
+
+use super::destination::{Stream, real};
+use super::guard::Permit;
+use super::replace::{self, Old};
+use super::seal::Seal;
+
+/// A longer draft goes to an unnamed temporary file.
+const MEMORY_BYTES: usize = 1 << 20;
 
 /// Dropping it leaves the target as it was.
 pub(crate) struct Draft {
-    file: BufWriter<File>,
-    hidden: TempPath,
-    target: PathBuf,
+    content: BufWriter<SpooledTempFile>,
+    target: Target,
+    seal: Option<Seal>,
     /// The first failure, after which nothing more is written.
     fault: Option<io::Error>,
 }
 
+enum Target {
+    File(PathBuf, Old<'static>),
+    Stream(Stream),
+}
+
 impl Draft {
-    /// For a file that the user named. A symbolic link is followed, permissions stay, and folders are made.
-    pub(crate) fn of(path: &Path) -> io::Result<Self> {
-        let target = match fs::canonicalize(path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound && !path.is_symlink() => std::path::absolute(path)?,
-            resolved => resolved?,
-        };
-        let existing = fs::metadata(&target).ok();
-        // A rename would replace these too, where a plain write would not.
-        match &existing {
-            Some(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
-            Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
-            _ => {}
+    /// For a file or stream that the user named. A symbolic link is followed, and folders are made.
+    pub(super) fn of(permit: &Permit) -> io::Result<Self> {
+        if let Some(stream) = Stream::at(permit.path()) {
+            return Ok(Self::new(tempfile::spooled_tempfile(MEMORY_BYTES), Target::Stream(stream)));
         }
-        fs::create_dir_all(target.parent().unwrap_or(&target))?;
-        let draft = Self::replacing(target)?;
-        if let Some(old) = existing {
-            draft.file.get_ref().set_permissions(old.permissions())?;
-        }
-        Ok(draft)
+        let target = real(permit.path());
+        replace::check(&target)?;
+        fs::create_dir_all(folder_of(&target))?;
+        Ok(Self::of_file(target, Old::Output))
     }
 
-    /// For a name that we chose. A link of that name is replaced, not followed out of its folder.
-    pub(crate) fn replacing(target: PathBuf) -> io::Result<Self> {
-        let folder = target.parent().unwrap_or(&target);
-        // Opened plainly, so that a new file gets the usual mode and not that of a private one.
-        let (file, hidden) = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?.into_parts();
-        Ok(Self { file: BufWriter::new(file), hidden, target, fault: None })
+    /// For a name that we chose.
+    pub(super) fn replacing(permit: &Permit) -> Self {
+        Self::of_file(permit.path().to_owned(), Old::Ours)
+    }
+
+    fn of_file(target: PathBuf, old: Old<'static>) -> Self {
+        Self::new(tempfile::spooled_tempfile_in(MEMORY_BYTES, folder_of(&target)), Target::File(target, old))
+    }
+
+    fn new(content: SpooledTempFile, target: Target) -> Self {
+        Self { content: BufWriter::new(content), target, seal: None, fault: None }
+    }
+
+    /// Makes it end with a seal, if that is `wanted`.
+    pub(super) fn sealed(self, wanted: bool) -> Self {
+        Self { seal: wanted.then(Seal::default), ..self }
     }
 
     /// A failure is kept for `finish`.
-    pub(crate) fn write(&mut self, bytes: &[u8]) {
+    pub(super) fn write(&mut self, bytes: &[u8]) {
+        if let Some(seal) = &mut self.seal {
+            seal.cover(bytes);
+        }
         if self.fault.is_none() {
-            self.fault = self.file.write_all(bytes).err();
+            self.fault = self.content.write_all(bytes).err();
         }
     }
 
-    /// Waits for the disk, so that not even a power cut can spoil a file that cannot be made again.
-    pub(crate) fn sync(&mut self) -> io::Result<()> {
-        self.file.flush()?;
-        self.file.get_ref().sync_all()
+    pub(super) fn finish(self) -> io::Result<()> {
+        self.deliver(false)
     }
 
-    pub(crate) fn finish(self) -> io::Result<()> {
-        self.fault.map_or(Ok(()), Err)?;
-        drop(self.file.into_inner()?);
-        Ok(self.hidden.persist(self.target)?)
+    /// As `finish`, but waits for the disk.
+    pub(super) fn finish_durably(self) -> io::Result<()> {
+        self.deliver(true)
     }
+
+    fn deliver(mut self, syncs: bool) -> io::Result<()> {
+        if let Some(seal) = self.seal.take() {
+            self.write(seal.line().as_bytes());
+        }
+        self.fault.map_or(Ok(()), Err)?;
+        let mut content = self.content.into_inner()?;
+        content.rewind()?;
+        match self.target {
+            Target::File(path, old) => Ok(replace::replace(&path, old, &mut content, syncs)?),
+            Target::Stream(stream) => stream.send(&mut content),
+        }
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
 }

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::destination;
 use super::draft::Draft;
+use super::guard::{Content, Guard};
 use crate::kube::Identity;
 use crate::source::Diagnostic;
 use crate::value::{Str, Value};
@@ -117,16 +119,19 @@ impl Stage {
 }
 
 /// The place that `--output` names. Each file appears whole or not at all.
-pub(crate) struct Output {
+pub(crate) struct Output<'a> {
     path: PathBuf,
+    guard: &'a Guard,
+    /// Whether it lies among the inputs, where the next run must be able to tell it from them.
+    is_sealed: bool,
     target: Target,
     /// The first failure, after which nothing more is written.
-    fault: Option<io::Error>,
+    fault: Option<Diagnostic>,
 }
 
 enum Target {
     File {
-        draft: Draft,
+        draft: Box<Draft>,
         stream: Stream,
     },
     /// With the number of files so far for each stem, in lower case since some file systems ignore case.
@@ -135,25 +140,21 @@ enum Target {
     },
 }
 
-impl Output {
+impl<'a> Output<'a> {
     /// As upstream, a path that ends in `.yaml` or `.yml` is a file, and any other a folder.
-    pub(crate) fn create(path: &Path) -> Result<Self, Diagnostic> {
+    pub(crate) fn create(path: &Path, guard: &'a Guard) -> Result<Self, Diagnostic> {
+        let (permit, is_sealed) = (guard.admit(path, Content::Manifests)?, guard.would_read(path));
         let is_file = !path.is_dir() && path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
-        let created = if is_file { Self::create_file(path) } else { Self::create_folder(path) };
-        created.map_err(|cause| unwritable(path, &cause))
-    }
-
-    fn create_file(path: &Path) -> io::Result<Self> {
-        let target = Target::File { draft: Draft::of(path)?, stream: Stream::default() };
-        Ok(Self { path: path.to_owned(), target, fault: None })
-    }
-
-    fn create_folder(path: &Path) -> io::Result<Self> {
-        if path.is_file() {
-            return Err(io::Error::other("it is a file, but only a name in `.yaml` or `.yml` is taken as one"));
-        }
-        fs::create_dir_all(path)?;
-        Ok(Self { path: path.to_owned(), target: Target::Folder { uses: FxHashMap::default() }, fault: None })
+        let target = if is_file || destination::Stream::at(path).is_some() {
+            let file = |draft: Draft| Target::File { draft: draft.sealed(is_sealed).into(), stream: Stream::default() };
+            Draft::of(&permit).map(file)
+        } else if path.is_file() {
+            Err(io::Error::other("it is a file, but only a name in `.yaml` or `.yml` is taken as one"))
+        } else {
+            fs::create_dir_all(path).map(|()| Target::Folder { uses: FxHashMap::default() })
+        };
+        let target = target.map_err(|cause| unwritable(path, &cause))?;
+        Ok(Self { path: path.to_owned(), guard, is_sealed, target, fault: None })
     }
 
     pub(crate) fn push(&mut self, manifest: &Manifest) {
@@ -162,7 +163,7 @@ impl Output {
         }
     }
 
-    fn write(&mut self, manifest: &Manifest) -> io::Result<()> {
+    fn write(&mut self, manifest: &Manifest) -> Result<(), Diagnostic> {
         match &mut self.target {
             Target::File { draft, stream } => {
                 draft.write(stream.push(manifest).as_bytes());
@@ -173,23 +174,23 @@ impl Output {
                 let count = uses.entry(stem.to_ascii_lowercase()).or_default();
                 *count += 1;
                 let name = if *count == 1 { format!("{stem}.yaml") } else { format!("{stem}-{count}.yaml") };
-                let mut draft = Draft::replacing(self.path.join(name))?;
+                let permit = self.guard.admit_unannounced(&self.path.join(name), Content::Manifests)?;
+                let mut draft = Draft::replacing(&permit).sealed(self.is_sealed);
                 draft.write(manifest.text.as_bytes());
-                draft.finish()
+                draft.finish().map_err(|cause| unwritable(&self.path, &cause))
             }
         }
     }
 
     pub(crate) fn finish(self) -> Result<(), Diagnostic> {
-        let finished = match (self.fault, self.target) {
+        match (self.fault, self.target) {
             (Some(fault), _) => Err(fault),
             (None, Target::File { mut draft, stream }) => {
                 draft.write(stream.rest().as_bytes());
-                draft.finish()
+                draft.finish().map_err(|cause| unwritable(&self.path, &cause))
             }
             (None, Target::Folder { .. }) => Ok(()),
-        };
-        finished.map_err(|cause| unwritable(&self.path, &cause))
+        }
     }
 }
 

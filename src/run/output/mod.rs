@@ -1,8 +1,13 @@
 //! Everything that a run writes: to the terminal, to reports, and back to the files.
 
 pub(crate) mod console;
-pub(crate) mod draft;
+pub(crate) mod destination;
+mod draft;
+pub(crate) mod guard;
+mod interrupt;
 pub(crate) mod manifests;
 pub(crate) mod progress;
+mod replace;
 pub(crate) mod reports;
 pub(crate) mod rewrite;
+mod seal;

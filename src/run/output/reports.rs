@@ -1,9 +1,11 @@
 //! Streams the formats for CI to stdout and to the files of `--report`, each with every diagnostic of the run.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::destination::is_stdout;
 use super::draft::Draft;
+use super::guard::{Content, Guard};
 use super::rewrite::unwritable;
 use crate::report::{Assembler, Finding, Renderer, ReportFormat, Repository, Tally};
 use crate::run::Console;
@@ -15,6 +17,17 @@ pub(crate) struct Report {
     pub(crate) format: ReportFormat,
     /// `None` for the report that takes the place of the usual results.
     pub(crate) file: Option<PathBuf>,
+}
+
+impl Report {
+    /// What to announce to the guard.
+    pub(crate) fn output(&self) -> Option<(&Path, Content)> {
+        Some((self.file.as_deref()?, Content::Report))
+    }
+
+    pub(crate) fn is_on_stdout(&self) -> bool {
+        self.file.as_deref().is_none_or(is_stdout)
+    }
 }
 
 pub(crate) struct Reports {
@@ -31,7 +44,7 @@ struct Sink {
 
 impl Reports {
     /// From here on, each diagnostic on the console also reaches the reports.
-    pub(crate) fn open(wanted: &[Report], console: &mut Console) -> (Vec<Box<dyn Renderer>>, Self) {
+    pub(crate) fn open(wanted: &[Report], guard: &Guard, console: &mut Console) -> (Vec<Box<dyn Renderer>>, Self) {
         let mut repository = Repository { root: PathBuf::new(), working_folder: PathBuf::new() };
         if !wanted.is_empty() {
             console.keep_diagnostics();
@@ -41,7 +54,7 @@ impl Reports {
         }
         let (mut renderers, mut sinks) = (Vec::new(), Vec::new());
         for Report { format, file } in wanted {
-            let create = |path: &PathBuf| match Draft::of(path) {
+            let create = |path: &PathBuf| match Draft::of(&guard.admit(path, Content::Report)?) {
                 Ok(draft) => Ok((path.clone(), draft)),
                 Err(cause) => Err(unwritable(path, &cause)),
             };
@@ -72,18 +85,20 @@ impl Reports {
         printed
     }
 
-    /// Puts the files in place, and returns the last text to print.
-    pub(crate) fn finish(mut self, tally: Tally, console: &mut Console) -> String {
-        let mut printed = self.push(&console.take_diagnostics(), &[]);
+    /// Hands the last text to `print`, and then puts the files in place, since one of them may be stdout too.
+    pub(crate) fn finish(mut self, tally: Tally, print: fn(&mut Console, &str), console: &mut Console) {
+        let (mut printed, mut drafts) = (self.push(&console.take_diagnostics(), &[]), Vec::new());
         for Sink { assembler, mut draft } in self.sinks {
             write(draft.as_mut(), &assembler.finish(tally), &mut printed);
-            if let Some((path, draft)) = draft
-                && let Err(cause) = draft.finish()
-            {
+            drafts.extend(draft);
+        }
+        print(console, &printed);
+        console.flush();
+        for (path, draft) in drafts {
+            if let Err(cause) = draft.finish() {
                 console.diagnose(&unwritable(&path, &cause));
             }
         }
-        printed
     }
 }
 

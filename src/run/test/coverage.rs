@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::update::real;
 use crate::engine::{RuleResult, Status};
 use crate::policy::model::Sited;
 use crate::policy::{Phase, RuleInfo};
 use crate::report::coverage::{Subject, percent, render};
 use crate::report::test::{FileRun, Reason, Row};
 use crate::run::Console;
+use crate::run::output::destination::real;
 use crate::source::Diagnostic;
 use crate::value::Path;
 use crate::yaml;

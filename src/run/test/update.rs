@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::discover::{beside, cleaned};
+use super::discover::beside;
 use super::fixture::names;
 use crate::engine::Status;
 use crate::kube::{Identity, with_item};
 use crate::report::rule_label;
 use crate::report::test::{Comparison, FileRun, Reason, Row, TestRun};
-use crate::run::Console;
+use crate::run::output::destination::real;
+use crate::run::output::guard::{Content, Guard, Reading};
 use crate::run::output::rewrite::{append, rewrite};
+use crate::run::{Console, IgnoreRules, Loader};
 use crate::source::{Diagnostic, Document};
 use crate::value::{Str, Value, object};
 use crate::{value, yaml};
@@ -194,28 +196,37 @@ pub(in crate::run) fn pick(test: &TestRun, object: &Identity) -> (&'static str, 
     ("resourceSpecs", Value::Map(spec.entries().iter().filter(|(_, text)| !text.text().is_empty()).cloned().collect()))
 }
 
-/// The one name of a file, which need not exist.
-pub(in crate::run) fn real(path: &Path) -> PathBuf {
-    std::fs::canonicalize(path).unwrap_or_else(|_| cleaned(&std::env::current_dir().unwrap_or_default().join(path)))
+/// Protects what any of the tests reads, but for its expected files.
+fn guard(runs: &[FileRun]) -> Guard {
+    let mut guard = Guard::new(&Loader::on_one_thread(&IgnoreRules::default()));
+    for test in runs.iter().flat_map(|run| &run.tests) {
+        let field = |key| test.document.field(key);
+        let within = |list, key| field(list).items().iter().map(move |entry| entry.field(key));
+        let objects = ["resources", "targetResources", "paramResources", "jsonPayload", "jsonPayloads"].map(field);
+        let objects = (objects.into_iter())
+            .chain(within("results", "cloneSourceResource"))
+            .chain(within("globalContextEntries", "resourceFiles"));
+        let path = |name| beside(&test.path, name);
+        guard = guard
+            .reading(Reading::Policies, ["policies", "exceptions"].map(field).into_iter().flat_map(names).map(path))
+            .reading(Reading::Everything, objects.flat_map(names).map(path));
+    }
+    guard
 }
 
 /// Rewrites or adds each expected object that differs or is missing. Returns a line for each change.
 pub(in crate::run) fn documents(runs: &[FileRun], console: &mut Console) -> Vec<String> {
-    let mut inputs = FxHashSet::default();
+    let guard = guard(runs);
     let mut files: BTreeMap<PathBuf, Vec<(&Row, &Comparison)>> = BTreeMap::new();
     for test in sound(runs).flat_map(|run| &run.tests) {
-        let lists = ["policies", "resources", "targetResources", "paramResources"].map(|key| test.document.field(key));
-        let sources = test.document.field("results").items().iter().map(|entry| entry.field("cloneSourceResource"));
-        inputs.extend(lists.into_iter().chain(sources).flat_map(names).map(|name| real(&beside(&test.path, name))));
-        inputs.extend(test.evaluations.iter().map(|one| real(Path::new(&*one.resource.origin.document.file))));
         for (row, comparison) in test.rows.iter().filter_map(|row| Some((row, row.comparison.as_ref()?))) {
             files.entry(real(&comparison.file)).or_default().push((row, comparison));
         }
     }
     let mut told = Vec::new();
     for (file, claims) in &files {
-        let stale = stale(claims, inputs.contains(file), console);
-        match update_file(file, &stale) {
+        let stale = stale(claims, &guard, console);
+        match update_file(file, &stale, &guard) {
             Ok(()) => told.extend(stale.iter().map(|Comparison { file, expected, actual, .. }| {
                 let change = if expected.is_some() { "rewrote" } else { "added" };
                 format!("{}: {change} {}", file.display(), Identity::of(actual))
@@ -227,7 +238,7 @@ pub(in crate::run) fn documents(runs: &[FileRun], console: &mut Console) -> Vec<
 }
 
 /// One comparison for each object of a file that can be brought up to date.
-fn stale<'a>(claims: &[(&Row, &'a Comparison)], is_input: bool, console: &mut Console) -> Vec<&'a Comparison> {
+fn stale<'a>(claims: &[(&Row, &'a Comparison)], guard: &Guard, console: &mut Console) -> Vec<&'a Comparison> {
     let is_stale = |row: &Row| matches!(row.reason, Reason::WrongDocument | Reason::MissingDocument);
     let identity = |one: &Comparison| Identity::of(one.expected.as_ref().map_or(&one.actual, |object| &object.value));
     let (mut seen, mut stale) = (FxHashSet::default(), Vec::new());
@@ -239,7 +250,8 @@ fn stale<'a>(claims: &[(&Row, &'a Comparison)], is_input: bool, console: &mut Co
         let mut rivals = claims
             .iter()
             .filter(|(row, other)| (other.expected.is_some() || is_stale(row)) && identity(other) == object);
-        let reason = if is_input {
+        let file = comparison.expected.as_ref().map_or(&*comparison.file, |it| Path::new(&*it.origin.document.file));
+        let reason = if guard.admit(file, Content::Manifests).is_err() {
             "the file is also an input of a test"
         } else if rivals.any(|(_, other)| recorded(other) != recorded(comparison)) {
             "several entries need it to be different"
@@ -269,7 +281,7 @@ fn recorded(comparison: &Comparison) -> Value {
     object
 }
 
-fn update_file(file: &Path, stale: &[&Comparison]) -> Result<(), Diagnostic> {
+fn update_file(file: &Path, stale: &[&Comparison], guard: &Guard) -> Result<(), Diagnostic> {
     // An expected "file" may be a folder, so each object goes back to the file that it came from.
     let mut edited: BTreeMap<&str, BTreeMap<usize, (&Document, Value)>> = BTreeMap::new();
     let mut added = Vec::new();
@@ -288,5 +300,5 @@ fn update_file(file: &Path, stale: &[&Comparison]) -> Result<(), Diagnostic> {
         let changes = documents.values().map(|(document, after)| Ok((*document, yaml::edit(document, after)?)));
         rewrite(Path::new(name), &changes.collect::<Result<Vec<_>, Diagnostic>>()?)?;
     }
-    if added.is_empty() { Ok(()) } else { append(file, &added) }
+    if added.is_empty() { Ok(()) } else { append(&guard.admit(file, Content::Manifests)?, &added) }
 }

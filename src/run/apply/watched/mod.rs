@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::kube::Resource;
 use crate::report::{Format, Palette, Tally};
 use crate::run::Console;
-use crate::run::load::Source;
+use crate::run::load::{Discovered, Source};
 use crate::run::output::manifests::{Ledger, Output, Role};
 use crate::run::watch::{Job, Round, error_count, new_problems};
 use crate::source::Diagnostic;
@@ -38,9 +38,8 @@ impl Watched {
         Self { options, inputs, memory: Memory::default(), latest: None }
     }
 
-    /// The documents under `paths`. A pipe is passed over, since it cannot be read on each run.
-    fn documents(&self, paths: &[PathBuf], problems: &mut Vec<Diagnostic>) -> Vec<Result<Parsed, Diagnostic>> {
-        let mut discovered = self.options.loader.discover(paths);
+    /// The documents of the files. A pipe is passed over, since it cannot be read on each run.
+    fn documents(&self, mut discovered: Discovered, problems: &mut Vec<Diagnostic>) -> Vec<Result<Parsed, Diagnostic>> {
         problems.extend(discovered.problems);
         discovered.files.retain(|file| file.path().is_some());
         self.memory.manifests(&discovered.files, self.options.loader.threads)
@@ -48,14 +47,18 @@ impl Watched {
 
     fn evaluate(&self) -> Run {
         let (options, mut input_problems) = (&self.options, Vec::new());
-        let documents = self.documents(&options.resources, &mut input_problems);
+        let guard = match options.guard() {
+            Ok(guard) => guard,
+            Err(problems) => return Run { problems, ..Run::default() },
+        };
+        let documents = self.documents(options.find_resources(&guard).0, &mut input_problems);
         let search = |needle: &str| -> Vec<Resource> {
             let candidates = documents.iter().flatten().filter(|parsed| parsed.document.text.contains(needle));
             candidates.flat_map(|parsed| parsed.resources.iter().cloned()).collect()
         };
         let Prepared { plan, settings, mut existing, mut problems, .. } = prepare(options, &search, Some(&self.memory));
         problems.extend(input_problems);
-        for parsed in self.documents(&options.cluster_state, &mut problems) {
+        for parsed in self.documents(options.loader.discover(&options.cluster_state), &mut problems) {
             match parsed {
                 Ok(parsed) => {
                     existing.extend(parsed.resources);
@@ -65,7 +68,7 @@ impl Watched {
             }
         }
         let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
-        let output = options.output.as_deref().filter(|_| is_ready).map(Output::create);
+        let output = options.output.as_deref().filter(|_| is_ready).map(|path| Output::create(path, &guard));
         let mut output = output.and_then(|created| created.map_err(|problem| problems.push(problem)).ok());
         let takes_inputs = options.output_takes_inputs(&plan);
 

@@ -190,7 +190,11 @@ fn evaluated_pairs(watched: &mut Watched) -> String {
     assert_eq!(watched.evaluate().problems, []);
     watched.memory.sweep();
     let mut pairs = BTreeSet::new();
-    for parsed in watched.documents(&watched.options.resources, &mut Vec::new()).into_iter().flatten() {
+    for parsed in watched
+        .documents(watched.options.loader.discover(&watched.options.resources), &mut Vec::new())
+        .into_iter()
+        .flatten()
+    {
         let name = parsed.resources[0].value.field("metadata").field("name").text();
         let record = parsed.records[0].lock().unwrap();
         let policies = record.evaluated.iter().map(|rule| &rule.policy.name).filter(|policy| *policy != "generate");

@@ -1,0 +1,193 @@
+//! Reads kustomization files, to tell the patches that they name from resources.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::config::is_repository_root;
+use super::discover::Discovered;
+use super::{Loader, Source};
+use crate::source::Diagnostic;
+use crate::value::Value;
+use crate::yaml;
+
+/// A Component has these names too.
+const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+pub(super) fn is_file_name(name: &OsStr) -> bool {
+    FILE_NAMES.iter().any(|known| name == *known)
+}
+
+/// A Kustomization or a Component.
+struct Kustomization {
+    /// What its paths start from.
+    folder: PathBuf,
+    value: Value,
+}
+
+impl Kustomization {
+    fn read(file: &Path) -> Result<Self, Diagnostic> {
+        let value = values(&Source::file(file))?.into_iter().next().unwrap_or_default();
+        Ok(Self { folder: folder_of(file), value })
+    }
+
+    /// Kustomize reads its keys in any letter case.
+    fn list(&self, key: &str) -> impl Iterator<Item = &Value> {
+        let entries = self.value.entries().iter().filter(move |(written, _)| written.eq_ignore_ascii_case(key));
+        entries.flat_map(|(_, list)| list.items())
+    }
+
+    /// The real path of the file that an entry names. `None` for inline text, a folder or a URL.
+    fn file(&self, entry: &Value) -> Option<PathBuf> {
+        let name = entry.as_str().or_else(|| entry.get("path")?.as_str())?;
+        fs::canonicalize(self.folder.join(name)).ok().filter(|real| real.is_file())
+    }
+
+    fn resource_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.list("resources").chain(self.list("bases")).filter_map(|entry| self.file(entry))
+    }
+
+    fn patch_files(&self) -> Vec<PathBuf> {
+        let transformers: Vec<_> = self.list("transformers").flat_map(|entry| self.transformers(entry)).collect();
+        let of_transformers = transformers.iter().flat_map(|transformer| match transformer.field("kind").text() {
+            "PatchTransformer" | "PatchJson6902Transformer" => std::slice::from_ref(transformer),
+            "PatchStrategicMergeTransformer" => transformer.field("paths").items(),
+            _ => &[],
+        });
+        let listed = ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(|key| self.list(key));
+        listed.chain(of_transformers).filter_map(|entry| self.file(entry)).collect()
+    }
+
+    /// An entry is a file of them, or their text.
+    fn transformers(&self, entry: &Value) -> Vec<Value> {
+        let source = self.file(entry).map_or_else(|| Source::in_memory("", entry.text()), |file| Source::file(&file));
+        values(&source).unwrap_or_default()
+    }
+}
+
+fn values(source: &Source) -> Result<Vec<Value>, Diagnostic> {
+    let parsed = source.documents().map(|document| yaml::parse(&*document?));
+    parsed.filter(|value| !matches!(value, Ok(Value::Null))).collect()
+}
+
+fn folder_of(file: &Path) -> PathBuf {
+    Path::new(".").join(file.parent().unwrap_or(file))
+}
+
+/// What some kustomizations say about files, which are known by their real paths.
+#[derive(Default)]
+pub(crate) struct Patches {
+    /// Each with a kustomization that names it.
+    owners: FxHashMap<PathBuf, PathBuf>,
+    resources: FxHashSet<PathBuf>,
+    /// The kustomizations that cannot be read, by their folders.
+    unreadable: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Patches {
+    /// Reads the kustomizations that the walk of `paths` has met, and those above its folders.
+    pub(crate) fn around(paths: &[PathBuf], walked: &Discovered) -> Self {
+        let folders = paths.iter().filter(|path| path.is_dir()).cloned();
+        Self::default().with(walked.kustomizations.iter().cloned().chain(above(folders)))
+    }
+
+    /// Also reads those above `files`, which no walk has found.
+    pub(crate) fn and_above<'a>(self, files: impl Iterator<Item = &'a Path>) -> Self {
+        self.with(above(files.map(folder_of).collect::<BTreeSet<_>>().into_iter()))
+    }
+
+    /// Also reads all those in the repository, since one may name a patch in any other folder.
+    pub(crate) fn and_in_repository(self, loader: &Loader) -> Self {
+        let here = env::current_dir().unwrap_or_default();
+        let root = here.ancestors().find(|folder| is_repository_root(folder)).map(Path::to_owned);
+        self.with(loader.discover(root.as_slice()).kustomizations)
+    }
+
+    fn with(mut self, files: impl IntoIterator<Item = PathBuf>) -> Self {
+        for file in files {
+            let Ok(kustomization) = Kustomization::read(&file) else {
+                self.unreadable.extend(fs::canonicalize(folder_of(&file)).map(|folder| (folder, file)));
+                continue;
+            };
+            self.resources.extend(kustomization.resource_files());
+            for patch in kustomization.patch_files() {
+                self.owners.entry(patch).or_insert_with(|| file.clone());
+            }
+        }
+        self
+    }
+
+    /// The kustomization that names `file` as a patch, or that lies above it and cannot be read.
+    pub(crate) fn claimant(&self, file: &Path) -> Option<Claim> {
+        let real = fs::canonicalize(file).ok()?;
+        let unreadable = || real.ancestors().find_map(|folder| self.unreadable.get(folder));
+        let patch = self.owners.get(&real).map(|owner| Claim::Patch(shown(owner)));
+        patch.or_else(|| Some(Claim::Unknown(shown(unreadable()?))))
+    }
+
+    /// Takes the patches out of `files`, but for those that the user named or that also serve as a resource.
+    /// Returns a notice for each kustomization concerned.
+    pub(crate) fn set_aside(&self, files: &mut Vec<Source>) -> Vec<Diagnostic> {
+        if self.owners.is_empty() {
+            return Vec::new();
+        }
+        let names: FxHashSet<_> = self.owners.keys().filter_map(|patch| patch.file_name()).collect();
+        let owner = |path: &Path| {
+            let is_candidate = names.contains(path.file_name()?) || path.is_symlink();
+            let real = is_candidate.then(|| fs::canonicalize(path).ok())??;
+            self.owners.get(&real).filter(|_| !self.resources.contains(&real))
+        };
+        let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        files.retain(|file| {
+            let owner = file.path().filter(|_| !file.named).and_then(owner);
+            owner.map(|owner| by_owner.entry(shown(owner)).or_default().push(format!("`{}`", file.name))).is_none()
+        });
+        let notice = |(owner, names): (String, Vec<String>)| {
+            let verdict =
+                if names.len() == 1 { "is a kustomize patch, and is" } else { "are kustomize patches, and are" };
+            Diagnostic::notice("kustomize-patch", format!("{} {verdict} not checked", names.join(", ")))
+                .in_file(owner)
+                .with_help("check the patched resources: pipe in the output of `kubectl kustomize`, and give `-r -`")
+        };
+        by_owner.into_iter().map(notice).collect()
+    }
+}
+
+/// Each holds the name of a kustomization file.
+pub(crate) enum Claim {
+    Patch(String),
+    Unknown(String),
+}
+
+/// The kustomization files in `folders` and in those above them, up to the root of their repository.
+fn above(folders: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let (mut seen, mut files) = (FxHashSet::default(), Vec::new());
+    for real in folders.filter_map(|folder| fs::canonicalize(folder).ok()) {
+        for folder in real.ancestors().take_while(|folder| seen.insert(folder.to_path_buf())) {
+            files.extend(FILE_NAMES.iter().map(|name| folder.join(name)).filter(|file| file.is_file()));
+            if is_repository_root(folder) {
+                break;
+            }
+        }
+    }
+    files
+}
+
+/// From the working folder, if it lies there.
+fn shown(file: &Path) -> String {
+    let here = env::current_dir().unwrap_or_default();
+    file.strip_prefix(here).unwrap_or(file).to_string_lossy().into()
+}
+
+impl Loader {
+    /// As `discover`, with a notice in place of the kustomize patches in folders.
+    pub(crate) fn discover_resources(&self, paths: &[PathBuf]) -> Discovered {
+        let mut found = self.discover(paths);
+        let notices = Patches::around(paths, &found).set_aside(&mut found.files);
+        found.problems.extend(notices);
+        found
+    }
+}
