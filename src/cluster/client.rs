@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::metadata::{with_name_label, with_server_metadata_of};
+use super::metadata::with_server_metadata_of;
 use super::reads::{Question, Read};
 use super::snapshot::Key;
 use super::{Error, FieldSelector, Snapshot, merge_by_field, ownership, without_server_metadata};
@@ -190,7 +190,6 @@ impl<'a> Client<'a> {
     }
 
     fn store(&self, key: Key, object: Value) -> Value {
-        let object = with_name_label(object);
         self.writes.borrow_mut().insert(key, Some(object.clone()));
         object
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Error, Snapshot};
-use crate::kube::{kinds, split_api_version};
+use crate::kube::kinds::{self, is_stable};
+use crate::kube::split_api_version;
 use crate::value::{Str, Value, object};
 
 struct Served<'s> {
@@ -19,8 +20,7 @@ fn served<'s>(snapshot: &'s Snapshot<'_>) -> Vec<Served<'s>> {
     let mut all = Vec::new();
     for info in kinds::all().filter(|info| info.group != "extensions") {
         let kinds::KindInfo { group, kind, plural, namespaced, .. } = *info;
-        let current = info.versions().enumerate().filter(|(rank, version)| *rank == 0 || is_stable(version));
-        all.extend(current.map(|(_, version)| Served { group, version, kind, plural, namespaced }));
+        all.extend(info.current_versions().map(|version| Served { group, version, kind, plural, namespaced }));
     }
     for ((group, kind), definition) in snapshot.definitions() {
         if kinds::builtin(group, kind).is_none() {
@@ -29,10 +29,6 @@ fn served<'s>(snapshot: &'s Snapshot<'_>) -> Vec<Served<'s>> {
         }
     }
     all
-}
-
-fn is_stable(version: &str) -> bool {
-    !version.contains("alpha") && !version.contains("beta")
 }
 
 /// `/apis`

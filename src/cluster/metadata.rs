@@ -34,10 +34,10 @@ pub(crate) fn remove_metadata(object: &mut Value, key: &str) {
 }
 
 /// Gives a Namespace the label by which selectors can name it.
-pub(super) fn with_name_label(mut object: Value) -> Value {
-    if object.field("kind").text() == "Namespace" && object.field("apiVersion").text() == "v1" {
-        let name = object.field("metadata").field("name").text().into();
-        object.set(&["metadata", "labels", "kubernetes.io/metadata.name"], name);
+pub(crate) fn label_with_name(mut namespace: Value) -> Value {
+    let name = namespace.field("metadata").field("name").clone();
+    if !name.text().is_empty() {
+        namespace.set(&["metadata", "labels", "kubernetes.io/metadata.name"], name);
     }
-    object
+    namespace
 }

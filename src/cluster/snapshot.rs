@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::existing::{Existing, Recent};
-use super::metadata::{remove_metadata, with_name_label};
+use super::metadata::{label_with_name, remove_metadata};
 use super::reads::{Digest, Question, Read};
+use crate::kube::conversion::{self, GroupVersion};
 use crate::kube::{Identity, Resource, kinds, split_api_version};
 use crate::value::{Str, Value};
 
@@ -58,6 +59,9 @@ pub(super) struct Definition {
     pub(super) plural: Str,
     pub(super) namespaced: bool,
     pub(super) versions: Vec<Str>,
+    /// The API server converts to these too.
+    unserved_versions: Vec<Str>,
+    has_conversion_webhook: bool,
 }
 
 /// By group and kind.
@@ -94,6 +98,11 @@ impl<'a> Snapshot<'a> {
     /// The stored form of an existing object, whatever the checked resources hold: a request's `oldObject`.
     pub(crate) fn existing_object(&self, id: &Identity) -> Option<Value> {
         self.position(id).map(|position| self.stored_at(position))
+    }
+
+    /// Whether the existing objects or the checked resources have one of this identity.
+    pub(crate) fn holds(&self, id: &Identity) -> bool {
+        self.shelf(&id.kind).objects.contains_key(&self.key(id.group(), id))
     }
 
     /// Where an object is among the `existing` ones.
@@ -134,7 +143,7 @@ impl<'a> Snapshot<'a> {
         match slot {
             Slot::Parsed(object) => object.clone(),
             Slot::Unparsed(position, kept) => {
-                let parse = || with_name_label(self.stored_at(*position));
+                let parse = || self.stored_at(*position);
                 if keep { kept.get_or_init(parse).clone() } else { kept.get().cloned().unwrap_or_else(parse) }
             }
         }
@@ -155,11 +164,32 @@ impl<'a> Snapshot<'a> {
 
     pub(crate) fn plural(&self, group: &str, kind: &str) -> Str {
         let builtin = kinds::builtin(group, kind).map(|info| Str::new_static(info.plural));
-        let declared = builtin.or_else(|| Some(self.definitions().get(&(group.into(), kind.into()))?.plural.clone()));
+        let declared = builtin.or_else(|| Some(self.definition(group, kind)?.plural.clone()));
         declared.unwrap_or_else(|| kinds::guess_plural(kind).into())
     }
 
+    /// The other versions of a kind, which `matchPolicy: Equivalent` takes for the same resource.
+    pub(crate) fn equivalents(&self, group: &str, version: &str, kind: &str) -> Vec<GroupVersion> {
+        if let Some(info) = kinds::builtin(group, kind) {
+            return conversion::equivalents(info, version);
+        }
+        let own = self.definition(group, kind).filter(|own| own.versions.iter().any(|served| served == version));
+        let all = own.into_iter().flat_map(|own| own.versions.iter().chain(&own.unserved_versions));
+        all.filter(|other| *other != version).map(|other| GroupVersion::new(group, other)).collect()
+    }
+
+    /// Whether a webhook converts between the versions of a kind. `None` if nothing declares the kind.
+    pub(crate) fn has_conversion_webhook(&self, group: &str, kind: &str) -> Option<bool> {
+        let builtin = kinds::builtin(group, kind).map(|_| false);
+        builtin.or_else(|| Some(self.definition(group, kind)?.has_conversion_webhook))
+    }
+
+    fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
+        self.definitions().get(&(group.into(), kind.into()))
+    }
+
     /// The object as the API server would hand it to a webhook: without nulls, and in a namespace if it can have one.
+    /// A Namespace has its name as a label.
     pub(crate) fn as_stored(&self, written: &Value) -> (Value, Identity) {
         let mut object = crate::schema::stored::without_nulls(written).unwrap_or_else(|| written.clone());
         let mut identity = Identity::of(&object);
@@ -170,6 +200,9 @@ impl<'a> Snapshot<'a> {
         } else if !is_namespaced && !identity.namespace.is_empty() {
             identity.namespace = Str::default();
             remove_metadata(&mut object, "namespace");
+        }
+        if identity.kind == "Namespace" && identity.api_version == "v1" {
+            object = label_with_name(object);
         }
         (object, identity)
     }
@@ -213,7 +246,7 @@ impl<'a> Snapshot<'a> {
             let mut shelf = Shelf::default();
             // Every document contains the empty needle, and no object has that kind.
             let inputs = if kind.is_empty() { Vec::new() } else { (self.inputs)(kind) };
-            let parsed = |written: &Value| Slot::Parsed(with_name_label(self.as_stored(written).0));
+            let parsed = |written: &Value| Slot::Parsed(self.as_stored(written).0);
             let mut put = |identity: &Identity, slot| {
                 shelf.groups.insert(identity.group().into());
                 shelf.objects.insert(self.key(identity.group(), identity), slot);
@@ -295,11 +328,17 @@ fn definitions_among(objects: impl Iterator<Item = Value>) -> Definitions {
     let read = |object: Value| {
         let spec = object.field("spec");
         let (kind, plural) = (spec.field("names").field("kind").text(), spec.field("names").field("plural").as_str());
-        let served = spec.field("versions").items().iter().filter(|it| it.field("served").as_bool() != Some(false));
+        let versions = |are_served: bool| {
+            let all = spec.field("versions").items().iter();
+            let chosen = all.filter(|it| it.field("served").as_bool().unwrap_or(true) == are_served);
+            chosen.map(|version| version.field("name").text().into()).collect()
+        };
         let definition = Definition {
             plural: plural.map_or_else(|| kinds::guess_plural(kind).into(), Str::from),
             namespaced: spec.field("scope").text() != "Cluster",
-            versions: served.map(|version| version.field("name").text().into()).collect(),
+            versions: versions(true),
+            unserved_versions: versions(false),
+            has_conversion_webhook: spec.field("conversion").field("strategy").text() == "Webhook",
         };
         ((spec.field("group").text().into(), kind.into()), definition)
     };

@@ -32,12 +32,12 @@ pub(crate) use record::{Conditions, Record};
 pub(crate) use request::Operation;
 pub(crate) use settings::{Settings, User, Values, decode_file};
 
-use crate::cluster::{Client, Snapshot};
+use crate::cluster::{Client, Snapshot, remove_metadata};
 use crate::kube::{Identity, Resource};
 use crate::plan::{BoundRule, Plan, Rule};
 use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
-use crate::value::{Map, Value};
+use crate::value::{Map, Str, Value};
 use observers::{explained, metered};
 use pipeline::Pipeline;
 use record::Recorder;
@@ -130,7 +130,14 @@ impl<'a> Engine<'a> {
         only: &dyn Fn(&RuleInfo) -> bool,
         recorder: Option<Recorder<'_>>,
     ) -> Outcome {
-        let (object, identity) = self.snapshot.as_stored(&resource.value);
+        let (mut object, mut identity) = self.snapshot.as_stored(&resource.value);
+        // A subresource has the scope of its parent.
+        if let Some((parent, _)) = self.settings.values.subresource(&identity)
+            && !self.snapshot.is_namespaced(parent.field("group").text(), parent.field("kind").text())
+        {
+            identity.namespace = Str::default();
+            remove_metadata(&mut object, "namespace");
+        }
         let trigger = Trigger::new(self.settings, &identity, background, cluster);
         let listed = self.explain.map(|_| self.plan.rules_to_explain(trigger.kind));
         let indexed = listed.is_none().then(|| self.plan.rules_for(trigger.kind));

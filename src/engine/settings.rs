@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Answers;
-use crate::cluster::{Existing, Snapshot};
+use crate::cluster::{Existing, Snapshot, label_with_name};
 use crate::kube::{Identity, Resource};
 use crate::policy::model::check_structure;
 use crate::source::{Diagnostic, Origin};
@@ -94,11 +94,11 @@ impl Values {
             let metadata = object! { "name" => name_of(entry), "labels" => entry.field("labels").clone() };
             values.namespaces.insert(
                 name_of(entry),
-                object! { "apiVersion" => "v1", "kind" => "Namespace", "metadata" => metadata },
+                label_with_name(object! { "apiVersion" => "v1", "kind" => "Namespace", "metadata" => metadata }),
             );
         }
         for namespace in document.field("namespaces").items() {
-            values.namespaces.insert(name_of(namespace.field("metadata")), namespace.clone());
+            values.namespaces.insert(name_of(namespace.field("metadata")), label_with_name(namespace.clone()));
         }
         values
     }

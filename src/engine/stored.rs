@@ -9,6 +9,7 @@ pub(super) fn replay(written: &Value, before: &Value, after: &Value) -> Value {
         _ if before == after => written.clone(),
         _ if written == before => after.clone(),
         (Value::Map(written), Value::Map(after)) => replay_map(written, before, after).into(),
+        (Value::Null, Value::Map(after)) => replay_map(&Map::new(), before, after).into(),
         (Value::List(written), Value::List(after)) if written.len() == before.items().len() => {
             let pairs = || written.iter().zip(before.items());
             let replay_item = |(index, item): (usize, &Value)| {
@@ -31,7 +32,7 @@ fn replay_map(written: &Map, before: &Value, after: &Map) -> Map {
         (Some(_), None) => None,
     });
     let added = after.entries().iter().filter(|(key, new)| written.get(key).is_none() && before.get(key) != Some(new));
-    kept.chain(added.cloned()).collect()
+    kept.chain(added.map(|(key, new)| (key.clone(), replay(&Value::Null, before.field(key), new)))).collect()
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! The life cycle of an object that a policy generates or deletes, whichever kind of policy it is.
 
+use rustc_hash::FxHashSet;
+
 use super::error::RuleError;
 use super::outcome::{Detail, Target, TargetAction, Verdict};
 use super::request::Request;
@@ -8,12 +10,13 @@ use crate::kube::Identity;
 use crate::pattern::Pattern;
 use crate::policy::PolicyInfo;
 use crate::source::Diagnostic;
-use crate::value::{MAX_DEPTH, Value};
+use crate::value::{MAX_DEPTH, Str, Value};
 
-pub(super) const POLICY_NAME: &str = "generate.kyverno.io/policy-name";
+const POLICY_NAME: &str = "generate.kyverno.io/policy-name";
 pub(super) const POLICY_NAMESPACE: &str = "generate.kyverno.io/policy-namespace";
 pub(super) const RULE_NAME: &str = "generate.kyverno.io/rule-name";
-pub(super) const TRIGGER_UID: &str = "generate.kyverno.io/trigger-uid";
+pub(super) const MANAGED_BY: (&str, &str) = ("app.kubernetes.io/managed-by", "kyverno");
+const TRIGGER_UID: &str = "generate.kyverno.io/trigger-uid";
 
 /// Who owns the fields of a target under server-side apply.
 const FIELD_MANAGER: &str = "kyverno-generate";
@@ -76,24 +79,47 @@ pub(super) fn charge(object: &Value, cluster: &Client<'_>) -> Result<(), RuleErr
     room.map(drop).ok_or_else(|| over(format!("{} MiB", MAX_TOTAL_BYTES >> 20)))
 }
 
-/// Deletes the synchronized targets of a trigger that goes away.
-pub(super) struct Withdrawal<'a> {
-    pub(super) policy: &'a PolicyInfo,
+/// The rule and the trigger that targets belong to.
+pub(super) struct Owner<'a> {
+    policy: &'a PolicyInfo,
     /// Empty for a GeneratingPolicy, whose labels name neither a rule nor the policy's namespace.
-    pub(super) rule: &'a str,
-    pub(super) request: &'a Request<'a>,
+    rule: &'a str,
+    request: &'a Request<'a>,
+    /// The trigger's, or empty if it is not known.
+    pub(super) uid: Str,
 }
 
-impl Withdrawal<'_> {
-    /// Deletes the objects whose labels tie them to the trigger's uid.
-    pub(super) fn of_labelled(&self) -> Work {
-        let labelled = self.request.trigger.cluster.snapshot().existing_with_label(TRIGGER_UID, self.uid());
+impl<'a> Owner<'a> {
+    pub(super) fn new(policy: &'a PolicyInfo, rule: &'a str, request: &'a Request<'a>) -> Self {
+        Self { policy, rule, request, uid: request.subject_uid() }
+    }
+
+    /// Gives `object` the labels that tie it to its policy and its trigger, and the `further` ones of its kind of policy.
+    pub(super) fn labelled(&self, object: Value, further: &[(&str, &str)]) -> Value {
+        let trigger = self.request.trigger.identity;
+        let of_trigger = [
+            ("generate.kyverno.io/trigger-group", trigger.group()),
+            ("generate.kyverno.io/trigger-kind", &trigger.kind),
+            ("generate.kyverno.io/trigger-namespace", &trigger.namespace),
+            (TRIGGER_UID, &self.uid),
+            ("generate.kyverno.io/trigger-version", trigger.version()),
+        ];
+        with_labels(object, &[&[MANAGED_BY, (POLICY_NAME, &self.policy.name)], further, &of_trigger].concat())
+    }
+
+    /// Deletes the objects whose labels tie them to the trigger's uid, but for those that are still `wanted`.
+    pub(super) fn withdraw_labelled(&self, wanted: &[Value]) -> Work {
+        let snapshot = self.request.trigger.cluster.snapshot();
+        let position = |object: &Value| snapshot.position(&Identity::of(object));
+        let kept: FxHashSet<_> = wanted.iter().map(position).collect();
+        let labelled = snapshot.existing_with_label(TRIGGER_UID, &self.uid);
         let own = labelled.iter().filter(|object| self.manages(object) && label(object, RULE_NAME) == self.rule);
-        Work { targets: own.map(|object| self.delete(object)).collect(), ..Work::default() }
+        let unwanted = own.filter(|object| !kept.contains(&position(object)));
+        Work { targets: unwanted.map(|object| self.delete(object)).collect(), ..Work::default() }
     }
 
     /// Deletes the object that has the identity of `named`. Without a cluster state it is taken to exist.
-    pub(super) fn of_named(&self, named: &Value) -> Option<Target> {
+    pub(super) fn withdraw_named(&self, named: &Value) -> Option<Target> {
         let cluster = self.request.trigger.cluster;
         match cluster.get(&cluster.snapshot().as_stored(named).1) {
             Ok(existing) if self.manages(&existing) => Some(self.delete(&existing)),
@@ -102,14 +128,10 @@ impl Withdrawal<'_> {
         }
     }
 
-    fn uid(&self) -> &str {
-        self.request.subject().field("metadata").field("uid").text()
-    }
-
-    fn manages(&self, object: &Value) -> bool {
+    pub(super) fn manages(&self, object: &Value) -> bool {
         label(object, POLICY_NAME) == self.policy.name
             && (self.rule.is_empty() || label(object, POLICY_NAMESPACE) == self.policy.namespace)
-            && (self.uid().is_empty() || ["", self.uid()].contains(&label(object, TRIGGER_UID)))
+            && (self.uid.is_empty() || ["", &self.uid].contains(&label(object, TRIGGER_UID)))
     }
 
     fn delete(&self, object: &Value) -> Target {
@@ -119,7 +141,29 @@ impl Withdrawal<'_> {
     }
 }
 
-fn label<'a>(object: &'a Value, key: &str) -> &'a str {
+pub(super) fn with_labels(mut object: Value, labels: &[(&str, &str)]) -> Value {
+    labels.iter().for_each(|&(key, text)| object.set(&["metadata", "labels", key], text.into()));
+    object
+}
+
+/// Upstream quirk: one label that is no string loses the object all of its own labels.
+pub(super) fn with_usable_labels(mut object: Value, policy: &PolicyInfo, notices: &mut Vec<Diagnostic>) -> Value {
+    if let Some((key, value)) = first_non_string(object.field("metadata").field("labels")) {
+        let (target, found) = (Identity::of(&object), value.type_name());
+        let message =
+            format!("`{}` generates {target} without its labels: `{key}` must be a string, found {found}", policy.key);
+        let help = "convert the value, with `to_string()` in JMESPath or `string()` in CEL";
+        notices.push(Diagnostic::notice("lost-labels", message).with_help(help));
+        remove_metadata(&mut object, "labels");
+    }
+    object
+}
+
+fn first_non_string(map: &Value) -> Option<&(Str, Value)> {
+    map.entries().iter().find(|(_, value)| !value.is_null() && value.as_str().is_none())
+}
+
+pub(super) fn label<'a>(object: &'a Value, key: &str) -> &'a str {
     object.field("metadata").field("labels").field(key).text()
 }
 
@@ -235,11 +279,8 @@ fn check_writable(object: &Value) -> Result<(), RuleError> {
     if room_after(object, MAX_BYTES, JSON_NODE_BYTES, MAX_DEPTH).is_none() {
         return Err(format!("it is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20).into());
     }
-    for map in ["labels", "annotations"] {
-        let is_unusable = |value: &Value| !value.is_null() && value.as_str().is_none();
-        if let Some((key, value)) = metadata.field(map).entries().iter().find(|(_, value)| is_unusable(value)) {
-            return Err(format!("metadata.{map}.{key} must be a string, found {}", value.type_name()).into());
-        }
+    if let Some((key, value)) = first_non_string(metadata.field("annotations")) {
+        return Err(format!("metadata.annotations.{key} must be a string, found {}", value.type_name()).into());
     }
     Ok(())
 }

@@ -5,9 +5,10 @@ use std::cell::{Cell, OnceCell, RefCell};
 use super::error::Evidence;
 use super::explanation::Trace;
 use super::settings::Settings;
-use crate::cluster::Client;
+use crate::cluster::{Client, label_with_name};
 use crate::jmespath::{self, Root};
 use crate::kube::Identity;
+use crate::kube::conversion::GroupVersion;
 use crate::policy::PolicyInfo;
 use crate::value::{Map, Str, Value, object};
 
@@ -23,7 +24,9 @@ pub(super) struct Trigger<'a> {
     /// Set if the request is Kyverno's own and not the user's: the object that it replaces, or null.
     pub(super) background: Option<&'a Value>,
     namespace: OnceCell<Value>,
+    assumed_namespace: OnceCell<Value>,
     plural: OnceCell<Str>,
+    equivalents: OnceCell<Vec<GroupVersion>>,
     pub(super) trace: Trace,
     /// An image that a CEL policy asked a registry for, and that no context file describes.
     pub(super) missing_image: Cell<Option<Str>>,
@@ -55,7 +58,9 @@ impl<'a> Trigger<'a> {
             cluster,
             background,
             namespace: OnceCell::new(),
+            assumed_namespace: OnceCell::new(),
             plural: OnceCell::new(),
+            equivalents: OnceCell::new(),
             trace: Trace::default(),
             missing_image: Cell::default(),
             has_drawn: Cell::default(),
@@ -63,7 +68,7 @@ impl<'a> Trigger<'a> {
         }
     }
 
-    /// The resource's Namespace object, from the values file or else the cluster. Null if neither has it.
+    /// The resource's Namespace object, from the values file or else the cluster. Null if it is only named.
     pub(super) fn namespace(&self) -> &Value {
         self.namespace.get_or_init(|| {
             let name = &self.identity.namespace;
@@ -78,14 +83,20 @@ impl<'a> Trigger<'a> {
         })
     }
 
-    /// CEL's `namespaceObject`. It is null for a cluster-scoped object, and if not known, unless `is_assumed`.
-    pub(super) fn namespace_object(&self, is_assumed: bool) -> Value {
+    /// As `namespace`, but one that is only named has what every Namespace has. Null for a cluster-scoped object.
+    pub(super) fn namespace_object(&self) -> &Value {
         let name = &self.identity.namespace;
         match self.namespace() {
-            Value::Null if is_assumed && !name.is_empty() => {
-                object! { "metadata" => object! { "name" => name.clone() }, "spec" => Map::new(), "status" => Map::new() }
-            }
-            known => known.clone(),
+            Value::Null if !name.is_empty() => self.assumed_namespace.get_or_init(|| {
+                label_with_name(object! {
+                    "apiVersion" => "v1",
+                    "kind" => "Namespace",
+                    "metadata" => object! { "name" => name.clone() },
+                    "spec" => Map::new(),
+                    "status" => Map::new(),
+                })
+            }),
+            known => known,
         }
     }
 
@@ -95,11 +106,24 @@ impl<'a> Trigger<'a> {
     }
 
     pub(super) fn plural(&self) -> &str {
-        self.plural.get_or_init(|| self.cluster.snapshot().plural(self.group, self.kind))
+        self.plural.get_or_init(|| {
+            let parent = self.settings.values.subresource(self.identity).map(|(parent, _)| parent.field("name").text());
+            let given = parent.filter(|name| !name.is_empty()).map(Str::new);
+            given.unwrap_or_else(|| self.cluster.snapshot().plural(self.group, self.kind))
+        })
+    }
+
+    /// The other versions in which the cluster serves the same objects.
+    pub(super) fn equivalents(&self) -> &[GroupVersion] {
+        self.equivalents.get_or_init(|| self.cluster.snapshot().equivalents(self.group, self.version, self.kind))
+    }
+
+    pub(super) fn is_for_namespace(&self) -> bool {
+        (self.group, self.kind) == ("", "Namespace")
     }
 
     pub(super) fn namespace_labels(&self) -> &Value {
-        self.namespace().field("metadata").field("labels")
+        self.namespace_object().field("metadata").field("labels")
     }
 }
 

@@ -28,6 +28,15 @@ impl KindInfo {
     pub(crate) fn versions(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.versions.split(',')
     }
+
+    /// The preferred version and the stable ones, which a cluster can be expected to serve.
+    pub(crate) fn current_versions(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.versions().enumerate().filter(|(rank, version)| *rank == 0 || is_stable(version)).map(|(_, it)| it)
+    }
+}
+
+pub(crate) fn is_stable(version: &str) -> bool {
+    !version.contains("alpha") && !version.contains("beta")
 }
 
 pub(crate) fn builtin(group: &str, kind: &str) -> Option<&'static KindInfo> {

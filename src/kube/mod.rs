@@ -1,5 +1,6 @@
 //! Facts of Kubernetes that policies depend on.
 
+pub(crate) mod conversion;
 pub(crate) mod image;
 pub(crate) mod kinds;
 mod list;

@@ -12,7 +12,7 @@ pub(crate) use exceptions::{CelTerms, Exception};
 
 use crate::kube::{Identity, Resource};
 use crate::policy::model::{Faults, Mark, Spec};
-use crate::policy::{Phase, PolicyInfo, RuleInfo};
+use crate::policy::{Phase, PolicyInfo, RuleInfo, autogen};
 use crate::source::Diagnostic;
 use crate::value::Str;
 use cel::Binding;
@@ -57,7 +57,7 @@ impl CompiledPolicy {
     }
 }
 
-/// Says that an exception or a binding cannot do what was meant.
+/// Says that a policy, an exception or a binding cannot do what was meant.
 #[derive(Debug)]
 pub(crate) struct Warning {
     pub(crate) diagnostic: Diagnostic,
@@ -121,6 +121,15 @@ fn bind(binding: &Arc<Binding>, rules: &mut [BoundRule]) -> Option<Warning> {
     })
 }
 
+fn unknown_controllers(policy: &PolicyInfo) -> impl Iterator<Item = Warning> {
+    policy.cel().into_iter().flat_map(autogen::cel::unknown_controllers).map(|name| {
+        let message = format!("`{name}` gets no autogen copy, here or in a cluster");
+        let help =
+            "name a built-in controller by its plural, such as `deployments`; a custom one needs a policy of its own";
+        Warning::at(policy, Mark::Value(name), Diagnostic::warning("unknown-controller", message).with_help(help))
+    })
+}
+
 #[derive(Debug)]
 pub(crate) struct Plan {
     policies: Vec<Arc<PolicyInfo>>,
@@ -137,7 +146,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn new(compiled: Vec<CompiledPolicy>, mut exceptions: Vec<Arc<Exception>>) -> Self {
-        let policies =
+        let policies: Vec<Arc<PolicyInfo>> =
             compiled.iter().filter(|policy| policy.binding.is_none()).map(|policy| policy.info.clone()).collect();
         let bindings: Vec<_> = compiled.iter().filter_map(|policy| policy.binding.clone()).collect();
         let unbound = |rule| BoundRule { rule, exceptions: RuleExceptions::default(), bindings: Vec::new() };
@@ -146,6 +155,7 @@ impl Plan {
         exceptions.sort_by(|left, right| order(&left.identity).cmp(&order(&right.identity)));
         let mut warnings = exceptions::bind(&mut rules, &exceptions);
         warnings.extend(bindings.iter().filter_map(|binding| bind(binding, &mut rules)));
+        warnings.extend(policies.iter().flat_map(|policy| unknown_controllers(policy)));
         let mut by_kind: FxHashMap<Str, Vec<usize>> = FxHashMap::default();
         let mut for_any_kind = Vec::new();
         for (index, rule) in rules.iter().enumerate() {

@@ -150,7 +150,7 @@ fn reads_as_another_type(text: &str) -> bool {
         [b'0', b'x' | b'o' | b'b', digits @ ..] => only(digits, b"abcdefABCDEF_+-"),
         // A date, with or without a time.
         [_, _, _, _, b'-', b'0'..=b'9', ..] if only(unsigned.as_bytes(), b"-+:.tTZ ") => true,
-        // Base 60, as in `1:30`, and numbers too large for kubectl. A version or an address has more dots.
-        digits => only(digits, b"_:.eE+-") && unsigned.matches('.').count() <= 1,
+        // Base 60, as in `1:30`, and numbers too large for kubectl. A version or an address has more dots, and a uid more dashes.
+        digits => only(digits, b"_:.eE+-") && ['.', '-'].iter().all(|mark| unsigned.matches(*mark).count() <= 1),
     }
 }

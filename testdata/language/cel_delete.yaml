@@ -39,7 +39,7 @@
       metadata: {name: keep}
       spec: {policyRefs: [{name: p, kind: DeletingPolicy}]}
   args: [--exception, exception.yaml]
-  results: ['p old fail: resource did not match']
+  results: ['p old skip: rule is skipped due to policy exception: keep']
 
 - name: a cleanup policy reads `target`, also in its context, and fails all that it keeps
   policies:

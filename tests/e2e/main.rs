@@ -37,6 +37,7 @@ mod overwrites;
 mod pod_security;
 mod properties;
 mod refused_policies;
+mod request;
 mod sandbox;
 mod setup;
 mod status;

@@ -21,8 +21,3 @@ pub(super) fn delete(deletion: &Deletion, frame: &Frame<'_>) -> Option<Verdict> 
         Err((expression, error)) => Some(Verdict::error(error.to_string()).with(frame.blame(expression))),
     }
 }
-
-/// Upstream quirk: what an exception spares is reported as not matched, and not as a skip.
-pub(super) fn spare(waived: Verdict, request: &Request<'_>) -> Option<Verdict> {
-    Some(Verdict { detail: waived.detail, ..targets::deletion(false, request)? })
-}

@@ -6,6 +6,7 @@ use crate::engine::outcome::{Detail, Status, Verdict};
 use crate::engine::request::Request;
 use crate::kube::Identity;
 use crate::plan::{BoundRule, CelTerms, Exception};
+use crate::policy::Phase;
 use crate::value::{Str, Value, object};
 
 pub(super) enum Waiver {
@@ -16,7 +17,9 @@ pub(super) enum Waiver {
 
 pub(super) fn waiver(rule: &BoundRule, request: &Request<'_>, ignores_errors: bool) -> Result<Waiver, Error> {
     let mut applying: Vec<(&Exception, &CelTerms)> = Vec::new();
-    let is_whole = |applying: &[(&Exception, &CelTerms)]| applying.iter().any(|(_, terms)| terms.is_whole());
+    // Policies that verify images or delete read neither allowances nor `reportResult`.
+    let only_skips = matches!(rule.info().phase, Phase::VerifyImages | Phase::Delete);
+    let is_whole = |applying: &[(&Exception, &CelTerms)]| applying.iter().any(|(_, own)| only_skips || own.is_whole());
     // A payload is known by its file, but the index goes by the `metadata` that conditions read.
     let of_payload = request.trigger.identity.api_version.is_empty().then(|| Identity::of(request.subject()));
     for exception in rule.exceptions.candidates(of_payload.as_ref().unwrap_or(request.trigger.identity)) {
@@ -41,7 +44,7 @@ pub(super) fn waiver(rule: &BoundRule, request: &Request<'_>, ignores_errors: bo
     }
     let reports_pass =
         applying.iter().rev().max_by_key(|(_, terms)| terms.priority).is_some_and(|(_, terms)| terms.reports_pass);
-    let (status, word) = if reports_pass { (Status::Pass, "passed") } else { (Status::Skip, "skipped") };
+    let (status, word) = if reports_pass && !only_skips { (Status::Pass, "passed") } else { (Status::Skip, "skipped") };
     let keys: Vec<Str> = applying.iter().map(|(exception, _)| exception.key.clone()).collect();
     let verdict =
         Verdict { status, ..Verdict::pass(format!("rule is {word} due to policy exception: {}", keys.join(", "))) };

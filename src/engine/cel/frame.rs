@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use crate::cel::{self, Activation, Error, Global, Host, Program, Val};
 use crate::engine::outcome::{Detail, Offence};
 use crate::engine::request::Request;
-use crate::plan::cel::{Expression, Named};
+use crate::plan::cel::{Expression, Kind, Named};
 use crate::policy::RuleInfo;
 use crate::value::{Path, Value, object};
 
@@ -19,6 +19,7 @@ pub(in crate::engine) struct Frame<'a> {
     pub(super) allowances: &'a Value,
     /// What `generator.Apply` was given: a namespace and an object.
     pub(super) generated: RefCell<Vec<(String, Value)>>,
+    sees_namespace: bool,
     variables: &'a [Named],
     values: Vec<OnceCell<Result<Val, Error>>>,
 }
@@ -34,6 +35,7 @@ impl<'a> Frame<'a> {
             params: none,
             allowances: none,
             generated: RefCell::default(),
+            sees_namespace: true,
             variables,
             values,
         }
@@ -89,6 +91,25 @@ impl<'a> Frame<'a> {
         first_error.map_or(Ok(true), Err)
     }
 
+    /// As `all_hold`, for the API server's match conditions, in which `namespaceObject` is null.
+    pub(super) fn all_hold_at_admission<'c>(&self, conditions: &'c [Named]) -> Result<bool, (&'c Expression, Error)> {
+        if conditions.is_empty() {
+            return Ok(true);
+        }
+        Frame { sees_namespace: false, ..self.with_object(self.object) }.all_hold(conditions)
+    }
+
+    fn namespace_object(&self) -> &Value {
+        let trigger = self.request.trigger;
+        match self.rule.policy.cel().map(|policy| policy.kind) {
+            _ if !self.sees_namespace => &Value::Null,
+            // Kyverno looks a Namespace up by `request.namespace`, and so finds it once it exists.
+            Some(Kind::Deleting) if trigger.is_for_namespace() => self.request.subject(),
+            Some(kind) if trigger.is_for_namespace() && !kind.is_admission() => &self.request.old_object,
+            _ => trigger.namespace_object(),
+        }
+    }
+
     /// `object`, or the old object under DELETE.
     pub(super) fn subject(&self) -> &Value {
         if self.object.is_null() { &self.request.old_object } else { self.object }
@@ -109,10 +130,7 @@ impl Activation for Frame<'_> {
             Global::Object => self.object.into(),
             Global::OldObject => (&self.request.old_object).into(),
             Global::Request => self.request.admission().into(),
-            Global::NamespaceObject => {
-                let is_kyverno_kind = self.rule.policy.cel().is_some_and(|policy| !policy.kind.is_admission());
-                (&self.request.trigger.namespace_object(!is_kyverno_kind)).into()
-            }
+            Global::NamespaceObject => self.namespace_object().into(),
             Global::Params => self.params.into(),
             Global::Authorizer => cel::authorizer(self.request.admission()),
             Global::Exceptions if self.allowances.is_null() => {

@@ -2,30 +2,43 @@
 
 use std::fmt::Display;
 
-use super::{Frame, validate};
+use super::{Frame, covers, is_ruled_out, validate};
 use crate::cel::Error;
 use crate::cluster::remove_metadata;
 use crate::engine::error::RuleError;
-use crate::engine::outcome::{Status, Verdict};
+use crate::engine::outcome::{Status, TargetAction, Verdict};
 use crate::engine::request::{Operation, Request};
-use crate::engine::targets::{self, Upkeep, Withdrawal, Work};
+use crate::engine::targets::{self, MANAGED_BY, Owner, Upkeep, Work};
 use crate::kube::{Identity, split_api_version};
-use crate::plan::cel::{Action, Expression, GenerateEntry, Generation, Rule, TemplateNode};
+use crate::plan::cel::{Action, Expression, GenerateEntry, Generation, Kind, Rule, TemplateNode};
+use crate::source::Diagnostic;
 use crate::value::{Map, Value};
 
 const SUCCESS: &str = "policy evaluated successfully";
 
-/// Whether the request takes away a trigger of synchronized targets. A policy that lists DELETE is triggered by it instead.
-pub(super) fn loses_trigger(rule: &Rule, request: &Request<'_>) -> bool {
+/// If `request` takes away a trigger of synchronized targets, a request in which it still was one.
+pub(super) fn lost_trigger<'a>(rule: &Rule, request: &Request<'a>) -> Option<Request<'a>> {
+    if rule.kind != Kind::Generating || !matches!(&rule.body().action, Action::Generate(own) if own.synchronize) {
+        return None;
+    }
     let mut operations =
         rule.constraints.iter().flat_map(|constraints| &constraints.rules).flat_map(|rule| &rule.operations);
-    request.operation == Operation::Delete
-        && rule.template.is_none()
-        && matches!(&rule.body().action, Action::Generate(generation) if generation.synchronize)
-        && !operations.any(|operation| operation == "*" || operation == Operation::Delete.name())
+    let triggers = |request: &Request<'_>| covers(rule, request) && !is_ruled_out(rule, request);
+    match request.operation {
+        // A policy that lists DELETE is triggered by it instead.
+        Operation::Delete if !operations.any(|operation| operation == "*" || operation == Operation::Delete.name()) => {
+            Some(request.creation_of_old_object())
+        }
+        Operation::Update if request.object != request.old_object && !triggers(request) => {
+            let earlier = [request.creation_of_old_object(), request.with_old_object()].into_iter().find(triggers)?;
+            // A policy that lists only CREATE keeps a trigger that it would still take.
+            (!triggers(&request.creation_of(&request.object))).then_some(earlier)
+        }
+        _ => None,
+    }
 }
 
-pub(super) fn generate(generation: &Generation, frame: &Frame<'_>) -> Verdict {
+pub(super) fn generate(generation: &Generation, frame: &Frame<'_>, notices: &mut Vec<Diagnostic>) -> Verdict {
     let wanted = match wanted(generation, frame) {
         Ok(wanted) => wanted,
         Err(verdict) => return verdict,
@@ -35,9 +48,27 @@ pub(super) fn generate(generation: &Generation, frame: &Frame<'_>) -> Verdict {
         return audited;
     }
     let upkeep = Upkeep { synchronize: generation.synchronize, server_side_apply: generation.server_side_apply };
-    let mut work = Work::default();
+    let (policy, cluster) = (&frame.rule.policy, frame.request.trigger.cluster);
+    let owner = Owner::new(policy, "", frame.request);
+    let drops_stale = generation.synchronize && frame.request.operation == Operation::Update;
+    let mut work = if drops_stale { owner.withdraw_labelled(&wanted) } else { Work::default() };
     for object in wanted {
-        work.record(targets::reconcile(&with_existing_labels(object, frame), upkeep, frame.request.trigger.cluster));
+        let existing = cluster.get(&Identity::of(&object)).unwrap_or_default();
+        // What this run has made may lack the labels, and is its own all the same.
+        let is_given = || cluster.snapshot().holds(&Identity::of(&existing));
+        let is_managed = || owner.manages(&existing) && targets::label(&existing, MANAGED_BY.0) == MANAGED_BY.1;
+        if !existing.is_null() && !is_managed() && is_given() {
+            let message = format!(
+                "`{}` leaves {} alone, which it has not made for this trigger",
+                policy.key,
+                Identity::of(&existing)
+            );
+            notices.extend(generation.synchronize.then(|| Diagnostic::notice("foreign-target", message)));
+            work.targets.push(targets::untouched(TargetAction::Skip, &existing));
+        } else {
+            let object = labelled(targets::with_usable_labels(object, policy, notices), &existing, &owner, frame);
+            work.record(targets::reconcile(&object, upkeep, cluster));
+        }
     }
     let mut verdict = work.verdict(SUCCESS);
     verdict.detail_mut().properties.append(&mut audited.detail_mut().properties);
@@ -53,10 +84,10 @@ pub(super) fn withdraw(rule: &Rule, request: &Request<'_>, allowances: &Value) -
         return None;
     }
     let wanted = wanted(generation, frame);
-    let withdrawal = Withdrawal { policy: &frame.rule.policy, rule: "", request: frame.request };
-    let mut work = withdrawal.of_labelled();
+    let owner = Owner::new(&frame.rule.policy, "", frame.request);
+    let mut work = owner.withdraw_labelled(&[]);
     match wanted {
-        Ok(wanted) => work.targets.extend(wanted.iter().filter_map(|named| withdrawal.of_named(named))),
+        Ok(wanted) => work.targets.extend(wanted.iter().filter_map(|named| owner.withdraw_named(named))),
         Err(verdict) if work.targets.is_empty() => return Some(verdict),
         // The labels have found the targets, which a source that is gone cannot name.
         Err(_) => {}
@@ -128,14 +159,14 @@ fn place(object: &Value, namespace: &str, frame: &Frame<'_>) -> Result<Value, Ru
     Ok(placed)
 }
 
-/// Upstream quirk: offline, the targets get no management labels. Those that a cluster has put on one are no drift.
-fn with_existing_labels(mut object: Value, frame: &Frame<'_>) -> Value {
-    let snapshot = frame.request.trigger.cluster.snapshot();
-    let existing = snapshot.existing_object(&snapshot.as_stored(&object).1).unwrap_or_default();
+/// Upstream quirk: offline, a target gets no management labels. It does if its trigger has a uid, as one from a cluster
+/// has. Those that a cluster has put on it are no drift.
+fn labelled(mut object: Value, existing: &Value, owner: &Owner<'_>, frame: &Frame<'_>) -> Value {
+    if existing.is_null() && !owner.uid.is_empty() {
+        return owner.labelled(object, &[("generate.kyverno.io/trigger-name", &frame.request.trigger.identity.name)]);
+    }
     for (key, value) in existing.field("metadata").field("labels").entries() {
-        if key.starts_with("generate.kyverno.io/")
-            || (key == "app.kubernetes.io/managed-by" && value.text() == "kyverno")
-        {
+        if key.starts_with("generate.kyverno.io/") || (key.as_str(), value.text()) == MANAGED_BY {
             object.set(&["metadata", "labels", key], value.clone());
         }
     }

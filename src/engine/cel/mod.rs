@@ -1,6 +1,8 @@
 //! Runs one policy of a CEL kind: constraints, bindings, exceptions, match conditions, then its action.
 
+mod admission;
 mod delete;
+mod equivalent;
 mod exceptions;
 mod frame;
 mod generate;
@@ -36,7 +38,11 @@ pub(super) fn evaluate(
 ) -> Option<Verdict> {
     // The CEL of an earlier classic rule may have left one.
     request.trigger.missing_image.take();
-    let verdict = decide(rule, bound, request, outcome);
+    let verdict = match equivalent::converted(rule, request, &mut outcome.notices) {
+        None => decide(rule, bound, request, outcome),
+        Some(converted) => decide(rule, bound, &converted, outcome)
+            .map(|verdict| equivalent::converted_back(verdict, &converted, request)),
+    };
     // Even if the error was absorbed, the verdict lacks a fact. A policy for images weighs that check by check.
     let is_weighed =
         || rule.info.phase == Phase::VerifyImages && verdict.as_ref().is_some_and(|own| own.status != Status::Pass);
@@ -50,52 +56,39 @@ pub(super) fn evaluate(
     Some(Verdict::skip(cause.to_string()))
 }
 
-fn decide(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
-    let creation = generate::loses_trigger(rule, request).then(|| request.creation_of_old_object());
-    let request = creation.as_ref().unwrap_or(request);
-    let is_covered = match &rule.constraints {
+fn covers(rule: &Rule, request: &Request<'_>) -> bool {
+    match &rule.constraints {
         Some(constraints) => is_in_reach(&rule.info.policy, request) && selection::covers(constraints, request),
         None => rule.kind != Kind::Deleting || delete::covers(rule, request),
-    };
-    if !is_covered {
+    }
+}
+
+/// Whether a match condition is false.
+fn is_ruled_out(rule: &Rule, request: &Request<'_>) -> bool {
+    matches!(Frame::new(request, &rule.info, &[]).all_hold(&rule.body().conditions), Ok(false))
+}
+
+fn decide(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
+    let lost = generate::lost_trigger(rule, request);
+    let request = lost.as_ref().unwrap_or(request);
+    if !covers(rule, request) {
         return None;
     }
     if let Some(mutations) = rule.mutations() {
         return mutate::evaluate(rule, mutations, bound, request, outcome);
     }
     if rule.kind.is_admission() {
-        return through_bindings(rule, bound, request, outcome);
+        return admission::validate(rule, bound, request, &mut outcome.notices);
     }
     let verdict = match exceptions::waiver(bound, request, rule.body().ignores_errors) {
-        Ok(Waiver::Allowances(allowances)) if creation.is_some() => generate::withdraw(rule, request, &allowances)?,
-        Ok(Waiver::Whole(verdict)) if rule.kind == Kind::Deleting => delete::spare(verdict, request)?,
-        Ok(Waiver::Allowances(allowances)) => run(rule, request, &Value::Null, &allowances, outcome)?,
+        Ok(Waiver::Allowances(allowances)) if lost.is_some() => generate::withdraw(rule, request, &allowances)?,
+        Ok(Waiver::Allowances(allowances)) => run(rule, request, &allowances, outcome)?,
+        // Only this kind asks its match conditions before its exceptions.
+        Ok(Waiver::Whole(_)) if rule.kind == Kind::ImageValidating && is_ruled_out(rule, request) => return None,
         Ok(Waiver::Whole(verdict)) => verdict,
         Err(error) => Verdict::error(format!("failed to load context: {error}")),
     };
     Some(verdict.softened(&rule.info, rule.policy.spec.actions.denies(), request.trigger.settings))
-}
-
-/// Runs an admission policy for each binding and parameter, and gives the gravest verdict. One without a binding runs as if bound.
-fn through_bindings(rule: &Rule, bound: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) -> Option<Verdict> {
-    let bindings = bound.bindings.iter().filter(|binding| selection::covers(&binding.constraints, request));
-    let uses = bindings
-        .map(|binding| (binding.parameters.as_ref(), binding.denies))
-        .chain(bound.bindings.is_empty().then_some((None, true)));
-    let mut verdicts = Vec::new();
-    for (reference, denies) in uses {
-        match parameters(&rule.policy.spec.parameter_kind, reference, request.trigger) {
-            Ok(found) => verdicts.extend(found.iter().filter_map(|params| {
-                Some(run(rule, request, params, &Value::Null, outcome)?.softened(
-                    &rule.info,
-                    denies,
-                    request.trigger.settings,
-                ))
-            })),
-            Err(cause) => verdicts.push(Verdict::error(cause)),
-        }
-    }
-    gravest(verdicts)
 }
 
 /// The first of the verdicts that weigh most.
@@ -104,31 +97,22 @@ pub(super) fn gravest(verdicts: impl IntoIterator<Item = Verdict>) -> Option<Ver
     verdicts.into_iter().min_by_key(|verdict| BY_WEIGHT.iter().position(|status| *status == verdict.status))
 }
 
-fn run(
-    rule: &Rule,
-    request: &Request<'_>,
-    params: &Value,
-    allowances: &Value,
-    outcome: &mut Outcome,
-) -> Option<Verdict> {
+fn run(rule: &Rule, request: &Request<'_>, allowances: &Value, outcome: &mut Outcome) -> Option<Verdict> {
     let body = rule.body();
-    let frame = &Frame::new(request, &rule.info, &body.variables).given(params, allowances);
-    let is_admission = rule.kind.is_admission();
+    let frame = &Frame::new(request, &rule.info, &body.variables).given(&Value::Null, allowances);
     match frame.all_hold(&body.conditions) {
         Ok(true) => {}
-        Err((expression, error)) if is_admission => return Some(validate::broken(expression, &error, frame)),
         Err((expression, error)) if !body.ignores_errors => {
             let step = if rule.kind == Kind::Validating { "load context" } else { "evaluate policy" };
             return Some(Verdict::error(format!("failed to {step}: {error}")).with(frame.blame(expression)));
         }
         _ if matches!(rule.kind, Kind::Generating | Kind::ImageValidating) => return None,
-        _ => return Some(Verdict::skip(if is_admission { "match conditions aren't met" } else { "skip" })),
+        _ => return Some(Verdict::skip("skip")),
     }
     Some(match &body.action {
-        Action::Generate(generation) => generate::generate(generation, frame),
+        Action::Generate(generation) => generate::generate(generation, frame, &mut outcome.notices),
         Action::Delete(deletion) => delete::delete(deletion, &frame.with_object(request.subject()))?,
         Action::VerifyImages(validation) => images::verify(validation, &body.variables, frame, outcome),
-        Action::Validate(validations) if is_admission => validate::as_kubernetes(validations, "", frame),
         Action::Validate(validations) => validate::as_kyverno(validations, frame),
         Action::Mutate(_) => return None,
     })

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::exceptions::{Waiver, waiver};
-use super::{Frame, gravest, mutate_existing, parameters, selection, validate};
+use super::{Frame, admission, gravest, mutate_existing, parameters, selection, validate};
 use crate::cel::Error;
 use crate::cluster::Existing;
 use crate::engine::error::RuleError;
@@ -30,10 +30,12 @@ pub(super) fn evaluate(
 ) -> Option<Verdict> {
     let frame = &Frame::new(request, &rule.info, &rule.body().variables);
     if rule.kind.is_admission() {
-        through_bindings(rule, mutations, bound, frame)
+        through_bindings(rule, mutations, bound, frame, outcome)
     } else if mutations.has_targets {
         unmet(&rule.body().conditions, frame)
             .or_else(|| mutate_existing::targets(rule, mutations, bound, frame, outcome))
+    } else if *rule.policy.spec.evaluation.admission.enabled == Some(false) {
+        Some(Verdict::skip("the policy changes only existing objects, since evaluation.admission is not enabled"))
     } else {
         Some(as_kyverno(mutations, &rule.body().conditions, waiver(bound, request, false), frame))
     }
@@ -87,7 +89,13 @@ fn with_change(mut verdict: Verdict, before: &Value, after: &Value) -> Verdict {
 }
 
 /// Each binding and parameter gets the object as the one before left it. A policy without a binding runs as if bound.
-fn through_bindings(rule: &Rule, mutations: &Mutations, bound: &BoundRule, frame: &Frame<'_>) -> Option<Verdict> {
+fn through_bindings(
+    rule: &Rule,
+    mutations: &Mutations,
+    bound: &BoundRule,
+    frame: &Frame<'_>,
+    outcome: &mut Outcome,
+) -> Option<Verdict> {
     let request = frame.request;
     let bindings = bound.bindings.iter().filter(|binding| selection::covers(&binding.constraints, request));
     let references =
@@ -96,7 +104,7 @@ fn through_bindings(rule: &Rule, mutations: &Mutations, bound: &BoundRule, frame
     for reference in references {
         let mut found =
             parameters(&rule.policy.spec.parameter_kind, reference, request.trigger).unwrap_or_else(|cause| {
-                verdicts.push(Verdict::error(cause));
+                verdicts.push(admission::without_parameters(rule, &cause, &mut outcome.notices));
                 Vec::new()
             });
         if mutations.lists_params && !found.is_empty() && reference.is_some_and(|own| own.selector.is_some()) {
@@ -105,11 +113,9 @@ fn through_bindings(rule: &Rule, mutations: &Mutations, bound: &BoundRule, frame
         for params in &found {
             let frame = frame.with_object(&object).given(params, &Value::Null);
             let (verdict, after) = match as_kubernetes(rule, mutations, &frame) {
-                Ok(None) => (Verdict::skip("match conditions aren't met"), None),
+                Ok(None) => (Verdict::skip(admission::UNMET), None),
                 Ok(after) => (Verdict::pass("mutation is successfully applied"), after),
-                Err((_, error)) if rule.body().ignores_errors => {
-                    (Verdict::skip(format!("failurePolicy is Ignore: {error}")), None)
-                }
+                Err((_, error)) if admission::is_ignored(rule, &error) => (admission::ignored(error), None),
                 Err(fault) => (failed(fault, &frame), None),
             };
             verdicts.push(verdict);
@@ -132,7 +138,7 @@ fn as_list(mut found: Vec<Value>, trigger: &Trigger<'_>) -> Value {
 
 /// `None` if a match condition is false. Each mutation evaluates the variables anew.
 fn as_kubernetes<'m>(rule: &'m Rule, mutations: &'m Mutations, frame: &Frame<'_>) -> Result<Option<Value>, Fault<'m>> {
-    if !frame.all_hold(&rule.body().conditions)? || frame.object.is_null() {
+    if !frame.all_hold_at_admission(&rule.body().conditions)? || frame.object.is_null() {
         return Ok(None);
     }
     let step = |object: Value, mutation: &'m Mutation| {

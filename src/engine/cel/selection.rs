@@ -1,10 +1,10 @@
 //! Decides whether `matchConstraints` or `matchResources` cover a request.
 
 use crate::engine::explanation::shown;
-use crate::engine::request::Request;
+use crate::engine::request::{Operation, Request};
 use crate::engine::selection::{require, selects};
 use crate::engine::selection_trace::actual;
-use crate::plan::cel::{Constraints, ResourceRule};
+use crate::plan::cel::{Constraints, ResourceRule, Versions};
 use crate::value::{Str, Value, object};
 
 pub(super) fn covers(constraints: &Constraints, request: &Request<'_>) -> bool {
@@ -32,7 +32,14 @@ pub(super) fn covers(constraints: &Constraints, request: &Request<'_>) -> bool {
 
 /// The error is the first field that the request does not meet.
 fn check(constraints: &Constraints, request: &Request<'_>) -> Result<(), &'static str> {
-    let is_named = |rule: &ResourceRule| names(rule, request);
+    let trigger = request.trigger;
+    let has_version = |rule: &ResourceRule| match constraints.versions {
+        Versions::Converted => names_version(rule, request.group_version()),
+        _ if names_version(rule, (trigger.group, trigger.version)) => true,
+        Versions::Sent => false,
+        Versions::All => trigger.equivalents().iter().any(|other| names_version(rule, other.parts())),
+    };
+    let is_named = |rule: &ResourceRule| has_version(rule) && names_in_any_version(rule, request);
     require(constraints.rules.is_empty() || constraints.rules.iter().any(is_named), "resourceRules")?;
     require(!constraints.exclusions.iter().any(is_named), "excludeResourceRules")?;
     require(selects_object(constraints, request), "objectSelector")?;
@@ -44,7 +51,9 @@ fn labels(object: &Value) -> &Value {
 }
 
 fn selects_object(constraints: &Constraints, request: &Request<'_>) -> bool {
-    let mut objects = [&request.object, &request.old_object].into_iter().filter(|object| !object.is_null());
+    // The options of a CONNECT have no metadata, so that no selector finds them.
+    let can_have_labels = |object: &&Value| !object.is_null() && request.operation != Operation::Connect;
+    let mut objects = [&request.object, &request.old_object].into_iter().filter(can_have_labels);
     constraints.object_selector.is_none()
         || objects.any(|object| selects(constraints.object_selector.as_ref(), labels(object)))
 }
@@ -55,14 +64,24 @@ fn selects_namespace(constraints: &Constraints, request: &Request<'_>) -> bool {
     match (selector, trigger.identity.namespace.is_empty()) {
         (None, _) => true,
         (_, false) => selects(selector, trigger.namespace_labels()),
-        (_, true) => (trigger.group, trigger.kind) != ("", "Namespace") || selects(selector, labels(request.subject())),
+        (_, true) => !trigger.is_for_namespace() || selects(selector, labels(request.subject())),
     }
 }
 
-fn names(rule: &ResourceRule, request: &Request<'_>) -> bool {
+fn fits(wanted: &str, actual: &str) -> bool {
+    wanted == "*" || wanted == actual
+}
+
+pub(super) fn lists(list: &[Str], actual: &str) -> bool {
+    list.iter().any(|wanted| fits(wanted, actual))
+}
+
+pub(super) fn names_version(rule: &ResourceRule, (group, version): (&str, &str)) -> bool {
+    lists(&rule.groups, group) && lists(&rule.versions, version)
+}
+
+pub(super) fn names_in_any_version(rule: &ResourceRule, request: &Request<'_>) -> bool {
     let trigger = request.trigger;
-    let fits = |wanted: &str, actual: &str| wanted == "*" || wanted == actual;
-    let lists = |list: &[Str], actual: &str| list.iter().any(|wanted| fits(wanted, actual));
     let is_resource = |entry: &Str| {
         let (plural, subresource) = entry.split_once('/').unwrap_or((entry, ""));
         fits(subresource, trigger.subresource) && (plural == "*" || plural == trigger.plural())
@@ -72,9 +91,7 @@ fn names(rule: &ResourceRule, request: &Request<'_>) -> bool {
         own => own == name,
     };
     let scope = if trigger.identity.namespace.is_empty() { "Cluster" } else { "Namespaced" };
-    lists(&rule.groups, trigger.group)
-        && lists(&rule.versions, trigger.version)
-        && lists(&rule.operations, request.operation.name())
+    lists(&rule.operations, request.operation.name())
         && (rule.scope.is_empty() || fits(&rule.scope, scope))
         && rule.resources.iter().any(is_resource)
         && (rule.names.is_empty() || rule.names.iter().any(has_name))

@@ -48,24 +48,27 @@ pub(super) fn as_kyverno(validations: &Validations, frame: &Frame<'_>) -> Verdic
     verdict
 }
 
-/// For a ValidatingAdmissionPolicy or `validate.cel`. `default_message` serves a validation that has none.
+/// For `validate.cel`. `default_message` serves a validation that has none.
 pub(in crate::engine) fn as_kubernetes(validations: &Validations, default_message: &str, frame: &Frame<'_>) -> Verdict {
     let mut verdict = match first_unmet(validations, frame) {
         None => Verdict::pass(""),
         Some((_, check, Some(error))) => return broken(&check.expression, &error, frame),
-        Some((_, check, None)) => {
-            let computed = check.message_expression.as_ref().and_then(|message| frame.evaluate(message).ok());
-            let computed = computed.as_ref().and_then(Val::as_str).map(str::trim);
-            let computed = computed.filter(|text| text.len() <= MAX_MESSAGE_BYTES && !text.contains('\n'));
-            let given = [computed.unwrap_or_default(), check.message.trim(), default_message.trim()];
-            let message = given.into_iter().find(|text| !text.is_empty()).map(Str::new);
-            let fallback = || format!("failed expression: {}", check.expression.text.trim()).into();
-            Verdict::fail(message.unwrap_or_else(fallback)).with(frame.blame(&check.expression))
-        }
+        Some((_, check, None)) => denial(check, default_message, frame),
     };
-    // Upstream's CLI does not look at an audit annotation that fails.
+    // Upstream quirk: here nothing looks at an audit annotation that fails.
     _ = annotate(validations, frame, &mut verdict);
     verdict
+}
+
+/// Kubernetes' wording for a validation that is false.
+pub(super) fn denial(check: &Validation, default_message: &str, frame: &Frame<'_>) -> Verdict {
+    let computed = check.message_expression.as_ref().and_then(|message| frame.evaluate(message).ok());
+    let computed = computed.as_ref().and_then(Val::as_str).map(str::trim);
+    let computed = computed.filter(|text| text.len() <= MAX_MESSAGE_BYTES && !text.contains('\n'));
+    let given = [computed.unwrap_or_default(), check.message.trim(), default_message.trim()];
+    let message = given.into_iter().find(|text| !text.is_empty()).map(Str::new);
+    let fallback = || format!("failed expression: {}", check.expression.text.trim()).into();
+    Verdict::fail(message.unwrap_or_else(fallback)).with(frame.blame(&check.expression))
 }
 
 /// Kubernetes' wording for an expression that has no value.
@@ -76,7 +79,7 @@ pub(in crate::engine) fn broken(expression: &Expression, error: &Error, frame: &
 }
 
 /// Adds the audit annotations to the result's properties.
-fn annotate<'v>(
+pub(super) fn annotate<'v>(
     validations: &'v Validations,
     frame: &Frame<'_>,
     verdict: &mut Verdict,

@@ -4,19 +4,18 @@ use std::borrow::Cow;
 
 use super::conditions::decide;
 use super::each::{self, Visits};
-use super::scope::Scope;
+use super::scope::{Gaps, Scope};
 use super::substitute::render;
 use crate::cluster::{Client, ListQuery, remove_metadata};
 use crate::engine::error::RuleError;
 use crate::engine::outcome::{TargetAction, Verdict};
 use crate::engine::request::{Operation, Request};
-use crate::engine::targets::{
-    self, POLICY_NAME, POLICY_NAMESPACE, RULE_NAME, TRIGGER_UID, Upkeep, Withdrawal, Work, placed,
-};
+use crate::engine::selection::rule_applies;
+use crate::engine::targets::{self, Owner, POLICY_NAMESPACE, RULE_NAME, Upkeep, Work, placed, with_labels};
 use crate::kube::Identity;
-use crate::plan::classic::{Blueprint, Blueprints, Content, Generation, Rule, Template};
-use crate::policy::RuleInfo;
+use crate::plan::classic::{Action, Blueprint, Blueprints, Content, Generation, Rule, Template};
 use crate::policy::model::{CloneList, Node, ObjectName, Sited};
+use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
 
@@ -28,6 +27,8 @@ pub(super) fn generate(
 ) -> Verdict {
     let upkeep = Upkeep { synchronize: generation.synchronize, server_side_apply: generation.server_side_apply };
     let cluster = scope.request.trigger.cluster;
+    let owner = Owner::new(&rule.policy, &rule.name, scope.request);
+    let of_rule = [(POLICY_NAMESPACE, rule.policy.namespace.as_str()), (RULE_NAME, &rule.name)];
     let mut work = Work::default();
     each_blueprint(generation, scope, &mut work, |blueprint, scope, work| {
         let wanted = wanted(blueprint, scope)?;
@@ -40,7 +41,10 @@ pub(super) fn generate(
             let (Wanted::Object(object) | Wanted::OwnSource(object)) = &wanted;
             work.charge(object, cluster)?;
             work.record(match wanted {
-                Wanted::Object(object) => targets::reconcile(&labelled(object, rule, scope.request), upkeep, cluster),
+                Wanted::Object(object) => {
+                    let object = targets::with_usable_labels(object, &rule.policy, notices);
+                    targets::reconcile(&owner.labelled(object, &of_rule), upkeep, cluster)
+                }
                 Wanted::OwnSource(source) => Ok(targets::untouched(TargetAction::Skip, &source)),
             });
         }
@@ -49,10 +53,36 @@ pub(super) fn generate(
     work.verdict("")
 }
 
-/// Whether the request takes a generate rule's trigger away. A rule that lists DELETE is triggered by it instead.
-pub(super) fn loses_trigger(rule: &Rule, request: &Request<'_>) -> bool {
+/// If `request` takes a generate rule's trigger away, a request in which it still was one.
+pub(super) fn lost_trigger<'a>(rule: &Rule, applies: bool, request: &Request<'a>) -> Option<Request<'a>> {
+    if rule.info.phase != Phase::Generate {
+        return None;
+    }
     let mut operations = rule.matches.filters.iter().flat_map(|filter| &filter.operations);
-    request.operation == Operation::Delete && !operations.any(|operation| operation == Operation::Delete.name())
+    match request.operation {
+        // A rule that lists DELETE is triggered by it instead.
+        Operation::Delete if applies && !operations.any(|operation| operation == Operation::Delete.name()) => {
+            Some(request.creation_of_old_object())
+        }
+        Operation::Update if request.object != request.old_object => {
+            let synchronizes = matches!(&rule.body().action, Action::Generate(generation) if generation.synchronize);
+            let earlier = synchronizes.then(|| request.with_old_object())?;
+            if applies {
+                (preconditions(rule, request) == Some(false) && preconditions(rule, &earlier) == Some(true))
+                    .then_some(earlier)
+            } else {
+                rule_applies(rule, &earlier).then(|| request.creation_of_old_object())
+            }
+        }
+        _ => None,
+    }
+}
+
+/// Whether they hold, if they can be evaluated.
+fn preconditions(rule: &Rule, request: &Request<'_>) -> Option<bool> {
+    let (body, unheard) = (rule.body(), Gaps::default());
+    let holds = |scope: Scope<'_>| decide(&body.preconditions, scope).ok().map(|decision| decision.holds);
+    Scope::new(request, &rule.info, &unheard).with_context(&body.context, holds)
 }
 
 /// Deletes what goes with the trigger. `scope` is that of the request that created it.
@@ -60,12 +90,12 @@ pub(super) fn withdraw(rule: &RuleInfo, generation: &Generation, scope: Scope<'_
     if !generation.synchronize {
         return Verdict::skip("the targets outlive their trigger, since the rule does not synchronize them");
     }
-    let withdrawal = Withdrawal { policy: &rule.policy, rule: &rule.name, request: scope.request };
-    let mut work = withdrawal.of_labelled();
+    let owner = Owner::new(&rule.policy, &rule.name, scope.request);
+    let mut work = owner.withdraw_labelled(&[]);
     each_blueprint(generation, scope, &mut work, |blueprint, scope, work| {
         for named in named(blueprint, scope)? {
             work.charge(&named, scope.request.trigger.cluster)?;
-            work.targets.extend(withdrawal.of_named(&named));
+            work.targets.extend(owner.withdraw_named(&named));
         }
         Ok(())
     });
@@ -198,29 +228,4 @@ fn clone_of(source: Value, namespace: &Value, name: &Value) -> Wanted {
         ("generate.kyverno.io/source-version", origin.version()),
     ];
     Wanted::Object(with_labels(clone, &labels))
-}
-
-fn labelled(object: Value, rule: &RuleInfo, request: &Request<'_>) -> Value {
-    let trigger = request.trigger;
-    let uid_of = |object: &Value| object.field("metadata").get("uid").cloned();
-    // A manifest has no uid, but the object that it stands for may.
-    let existing_uid = || uid_of(&trigger.cluster.snapshot().existing_object(trigger.identity)?);
-    let uid = uid_of(request.subject()).or_else(existing_uid).unwrap_or_default();
-    let labels = [
-        ("app.kubernetes.io/managed-by", "kyverno"),
-        (POLICY_NAME, &rule.policy.name),
-        (POLICY_NAMESPACE, &rule.policy.namespace),
-        (RULE_NAME, &rule.name),
-        ("generate.kyverno.io/trigger-group", trigger.identity.group()),
-        ("generate.kyverno.io/trigger-kind", &trigger.identity.kind),
-        ("generate.kyverno.io/trigger-namespace", &trigger.identity.namespace),
-        (TRIGGER_UID, uid.text()),
-        ("generate.kyverno.io/trigger-version", trigger.identity.version()),
-    ];
-    with_labels(object, &labels)
-}
-
-fn with_labels(mut object: Value, labels: &[(&str, &str)]) -> Value {
-    labels.iter().for_each(|&(key, text)| object.set(&["metadata", "labels", key], text.into()));
-    object
 }

@@ -41,14 +41,14 @@ pub(super) fn evaluate(
     if rule.info.phase == Phase::Delete {
         return cleanup::clean_up(rule, request, &mut outcome.notices);
     }
-    if !selection::rule_applies(rule, request) || !cel::policy_applies(rule, request, &mut outcome.notices) {
+    let applies = selection::rule_applies(rule, request);
+    let lost = generate::lost_trigger(rule, applies, request);
+    if !(applies || lost.is_some()) || !cel::policy_applies(rule, request, &mut outcome.notices) {
         return None;
     }
     let body = rule.body();
-    let loses_trigger = matches!(body.action, Action::Generate(_)) && generate::loses_trigger(rule, request);
-    let creation = loses_trigger.then(|| request.creation_of_old_object());
     let gaps = Gaps::default();
-    let scope = Scope::new(creation.as_ref().unwrap_or(request), &rule.info, &gaps);
+    let scope = Scope::new(lost.as_ref().unwrap_or(request), &rule.info, &gaps);
     let images = match &body.action {
         Action::VerifyImages(verification) => match verify_images::covered_images(rule, verification, scope) {
             Ok(images) if images.is_empty() => return None,
@@ -72,7 +72,7 @@ pub(super) fn evaluate(
             }
             Action::Mutate(_) if request.object.is_null() => Verdict::skip("no patches applied"),
             Action::Mutate(mutation) => mutate::mutate(mutation, &request.object, scope),
-            Action::Generate(generation) if loses_trigger => generate::withdraw(&rule.info, generation, scope),
+            Action::Generate(generation) if lost.is_some() => generate::withdraw(&rule.info, generation, scope),
             Action::Generate(generation) => generate::generate(&rule.info, generation, scope, &mut outcome.notices),
             Action::Delete(_) => return None,
             Action::VerifyImages(verification) => {

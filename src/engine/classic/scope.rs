@@ -170,7 +170,7 @@ impl<'a> Scope<'a> {
             Some(Binding::Element(element, _)) => Some(element.value),
             Some(Binding::Entry(entry, cell, scope)) => Some(loaded(cell.get_or_init(|| context::load(entry, scope)))?),
             None if name == "images" => Some(loaded(self.request.images())?).filter(|images| !images.is_null()),
-            None => self.request.variables.get(name),
+            None => self.request.variables().get(name),
         })
     }
 
@@ -212,7 +212,7 @@ impl<'a> Scope<'a> {
     /// The names whose values are at hand without loading anything.
     fn loaded_names(self) -> Vec<Str> {
         let Some(frame) = self.frame else {
-            return self.request.variables.entries().iter().map(|(name, _)| name.clone()).collect();
+            return self.request.variables().entries().iter().map(|(name, _)| name.clone()).collect();
         };
         let mut names = frame.outer.loaded_names();
         match frame.layer {

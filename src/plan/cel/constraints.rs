@@ -12,7 +12,19 @@ pub(crate) struct Constraints {
     pub(crate) exclusions: Vec<ResourceRule>,
     pub(crate) namespace_selector: Option<Result<Selector, InvalidSelector>>,
     pub(crate) object_selector: Option<Result<Selector, InvalidSelector>>,
+    pub(crate) versions: Versions,
     pub(crate) source: Node<model::Constraints>,
+}
+
+/// The versions of a request that the resource rules are compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Versions {
+    /// `matchPolicy: Exact`.
+    Sent,
+    /// `matchPolicy: Equivalent`.
+    All,
+    /// `matchPolicy: Equivalent` behind Kyverno's webhook, which knows only the version that it is handed.
+    Converted,
 }
 
 /// In each list `*` stands for anything.
@@ -33,6 +45,7 @@ impl Constraints {
         let selector = |selector: &Node<LabelSelector>| selector.read().filter(|_| !selector.is_empty());
         Self {
             source: constraints.clone(),
+            versions: if constraints.match_policy.is("Exact") { Versions::Sent } else { Versions::All },
             rules: rules(&constraints.rules),
             exclusions: rules(&constraints.exclusions),
             namespace_selector: selector(&constraints.namespace_selector),

@@ -13,7 +13,7 @@ mod validation;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use binding::{Binding, ParameterRef};
-pub(crate) use constraints::{Constraints, ResourceRule};
+pub(crate) use constraints::{Constraints, ResourceRule, Versions};
 pub(crate) use deletion::Deletion;
 pub(super) use expression::Compiler;
 pub(crate) use expression::{Expression, Named};
@@ -96,6 +96,8 @@ impl Rule {
             // Upstream quirk: a rule without `operations`, which a cluster refuses, covers them all.
             let rules = constraints.iter_mut().flat_map(|constraints| &mut constraints.rules);
             rules.filter(|rule| rule.operations.is_empty()).for_each(|rule| rule.operations = vec!["*".into()]);
+        } else if let Some(constraints) = constraints.as_mut().filter(|own| own.versions == Versions::All) {
+            constraints.versions = Versions::Converted;
         }
         let rule = move |constraints, template, body| Self {
             info: info.clone(),

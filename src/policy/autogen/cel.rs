@@ -13,6 +13,12 @@ const CONTROLLERS: [(&str, &str, PodTemplate); 6] = [
     ("batch", "cronjobs", PodTemplate::CronJob),
 ];
 
+/// The entries of `podControllers` that Kyverno passes over, since its CEL kinds know only the built-in controllers.
+pub(crate) fn unknown_controllers(policy: &CelPolicy) -> impl Iterator<Item = &Node<str>> {
+    let named = policy.spec.autogen.pod_controllers.controllers.iter();
+    named.filter(|name| !name.is("none") && !CONTROLLERS.iter().any(|(_, plural, _)| name.is(plural)))
+}
+
 /// The `matchConstraints` of each copy that the policy gets.
 pub(crate) fn copies(policy: &CelPolicy) -> Vec<(PodTemplate, Node<Constraints>)> {
     let constraints = &policy.spec.constraints;

@@ -21,11 +21,20 @@ const CONTROLLERS: [(&str, &[&str]); 6] = [
 const MAX_RULE_NAME: usize = 63;
 
 /// The `kinds` of a copy for controllers, unless the policy names fewer.
-pub(crate) static ALL_CONTROLLERS: LazyLock<Value> = LazyLock::new(|| controller_kinds(|_| true));
+pub(crate) static ALL_CONTROLLERS: LazyLock<Value> = LazyLock::new(|| {
+    CONTROLLERS.iter().flat_map(|(_, selectors)| *selectors).map(|it| Value::from(Str::new_static(it))).collect()
+});
 
-fn controller_kinds(wants: impl Fn(&str) -> bool) -> Value {
-    let selectors = CONTROLLERS.iter().filter(|(kind, _)| wants(kind)).flat_map(|(_, selectors)| *selectors);
-    selectors.map(|selector| Value::from(Str::new_static(selector))).collect()
+/// The `kinds` for the controllers that the annotation lists. A custom one keeps its template where a Deployment does.
+fn controller_kinds(list: &str) -> Value {
+    let mut kinds = Vec::new();
+    for name in list.split(',').filter(|name| !matches!(*name, "" | "none" | "Pod" | "CronJob")) {
+        match CONTROLLERS.iter().find(|(kind, _)| *kind == name) {
+            Some((_, selectors)) => kinds.extend(selectors.iter().map(|selector| Value::from(*selector))),
+            None => kinds.push(name.into()),
+        }
+    }
+    kinds.into()
 }
 
 /// A rule as it runs: one that the author wrote, or its copy for controllers.
@@ -43,7 +52,7 @@ pub(crate) fn expand(policy: &Model) -> Vec<ExpandedRule> {
     let mut copies = Vec::new();
     if supports_autogen(rules) {
         let wants = |kind: &str| wanted.is_none_or(|list| list.split(',').any(|name| name == kind));
-        let controllers = if wanted.is_none() { ALL_CONTROLLERS.clone() } else { controller_kinds(wants) };
+        let controllers = wanted.map_or_else(|| ALL_CONTROLLERS.clone(), |list| controller_kinds(list));
         let cron_jobs = wants("CronJob").then(|| Value::from("batch/*/CronJob")).into_iter().collect();
         let targets = [(PodTemplate::Controller, controllers), (PodTemplate::CronJob, cron_jobs)];
         for rule in rules.iter().filter(|rule| is_for_pods(rule)) {

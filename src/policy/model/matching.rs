@@ -52,7 +52,7 @@ blocks! {
         object_selector: LabelSelector = "objectSelector",
         /// Only targets can be chosen by an expression.
         expression: str = "expression",
-        ..["matchPolicy"]
+        match_policy: str = "matchPolicy",
     }
 
     ResourceRule {

@@ -27,7 +27,9 @@ fn quotes_only_what_some_reader_would_misread() {
     for text in ["*", "a: b", "a #b", "- a", "{{ x }}", " a", "a:", "---"] {
         assert_eq!(written(&text.into()), format!("'{text}'\n"));
     }
-    for text in ["nginx:1.25", "100m", "1.2.3", "10.0.0.0/8", "-f", "a#b", "it's", "é"] {
+    for text in
+        ["nginx:1.25", "100m", "1.2.3", "10.0.0.0/8", "-f", "a#b", "it's", "é", "12345678-0000-4000-8000-000000000001"]
+    {
         assert_eq!(written(&text.into()), format!("{text}\n"));
     }
     assert_eq!(written(&object! { "on" => "a \n\u{85}" }), "\"on\": \"a \\n\\u0085\"\n");
