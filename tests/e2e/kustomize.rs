@@ -9,7 +9,7 @@ const OWNERS: [(&str, &str); 9] = [
     ("m/prod/kustomization.yaml", "patches: [{path: parts/patch.yaml}, {patch: 'kind: Pod'}]"),
     ("m/prod/kustomization.yml", "patchesStrategicMerge: [./parts/patch.yaml]"),
     ("m/prod/Kustomization", "patchesJson6902: [{path: parts/patch.yaml}]"),
-    ("m/prod/parts/kustomization.yaml", "Patches: [{path: patch.yaml}]"),
+    ("m/prod/parts/kustomization.yaml", "Patches: [{Path: patch.yaml}]"),
     (
         "m/prod/kustomization.yaml",
         "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, patches: [{path: parts/patch.yaml}]}",

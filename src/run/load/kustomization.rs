@@ -34,27 +34,26 @@ impl Kustomization {
         Ok(Self { folder: folder_of(file), value })
     }
 
-    /// Kustomize reads its keys in any letter case.
-    fn list(&self, key: &str) -> impl Iterator<Item = &Value> {
-        let entries = self.value.entries().iter().filter(move |(written, _)| written.eq_ignore_ascii_case(key));
-        entries.flat_map(|(_, list)| list.items())
+    fn list(&self, key: &str) -> &[Value] {
+        field(&self.value, key).items()
     }
 
     /// The real path of the file that an entry names. `None` for inline text, a folder or a URL.
     fn file(&self, entry: &Value) -> Option<PathBuf> {
-        let name = entry.as_str().or_else(|| entry.get("path")?.as_str())?;
+        let name = entry.as_str().or_else(|| field(entry, "path").as_str())?;
         fs::canonicalize(self.folder.join(name)).ok().filter(|real| real.is_file())
     }
 
     fn resource_files(&self) -> impl Iterator<Item = PathBuf> {
-        self.list("resources").chain(self.list("bases")).filter_map(|entry| self.file(entry))
+        self.list("resources").iter().chain(self.list("bases")).filter_map(|entry| self.file(entry))
     }
 
     fn patch_files(&self) -> Vec<PathBuf> {
-        let transformers: Vec<_> = self.list("transformers").flat_map(|entry| self.transformers(entry)).collect();
+        let transformers: Vec<_> =
+            self.list("transformers").iter().flat_map(|entry| self.transformers(entry)).collect();
         let of_transformers = transformers.iter().flat_map(|transformer| match transformer.field("kind").text() {
             "PatchTransformer" | "PatchJson6902Transformer" => std::slice::from_ref(transformer),
-            "PatchStrategicMergeTransformer" => transformer.field("paths").items(),
+            "PatchStrategicMergeTransformer" => field(transformer, "paths").items(),
             _ => &[],
         });
         let listed = ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(|key| self.list(key));
@@ -66,6 +65,11 @@ impl Kustomization {
         let source = self.file(entry).map_or_else(|| Source::in_memory("", entry.text()), |file| Source::file(&file));
         values(&source).unwrap_or_default()
     }
+}
+
+/// Kustomize reads its keys in any letter case.
+fn field<'a>(map: &'a Value, key: &str) -> &'a Value {
+    map.entries().iter().find(|(written, _)| written.eq_ignore_ascii_case(key)).map_or(&Value::Null, |(_, value)| value)
 }
 
 fn values(source: &Source) -> Result<Vec<Value>, Diagnostic> {
