@@ -44,6 +44,10 @@ struct Cli {
 
     #[command(flatten)]
     logging: logging::Ignored,
+
+    /// About the configuration file.
+    #[arg(skip)]
+    notices: Vec<Diagnostic>,
 }
 
 #[derive(Args)]
@@ -83,8 +87,8 @@ enum Command {
     Cel(cel::Cel),
     /// Show what a change of policies would do to manifests
     ///
-    /// Prints what newly fails, what newly passes, and each mutation or generated resource that differs. A rule that
-    /// both sides have is compared by name, and the others by their overall verdict.
+    /// Prints what newly fails, what newly passes, and each mutation or generated resource that differs. Rules and
+    /// policies that both sides have are compared by name, and the others by their overall verdict.
     #[command(after_long_help = compare::EXAMPLES)]
     Compare(Box<compare::Arguments>),
     /// Write a test, a values file, a user info file or an exception
@@ -163,6 +167,7 @@ fn run_command_line() -> u8 {
         }
     };
     let mut console = Console::new(cli.globals.remove_color);
+    console.diagnose_all(&cli.notices);
     let code = match ignore {
         Ok(ignore) => cli.command.run(ignore, &mut console),
         Err(problems) => {
@@ -192,6 +197,7 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Result<IgnoreRules, Vec<
         _ => {}
     }
     let ignore = IgnoreRules::new(config.as_ref(), !cli.globals.no_gitignore);
+    cli.notices = config.map(|config| config.notices).unwrap_or_default();
     Ok((cli, ignore.map_err(|problem| vec![problem])))
 }
 

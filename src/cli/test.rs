@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::watch::WatchFlags;
+use super::watch::{WatchFlags, watch};
 use crate::report::test::{TestFormat, View};
 use crate::run::test::{self, Options, Selector, Watched};
-use crate::run::watch::watch;
+use crate::run::watch::Job;
 use crate::run::{Console, IgnoreRules, Loader, Threads};
 use crate::source::Diagnostic;
 
@@ -88,7 +88,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Arguments {
-    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
+    pub(super) fn refusals(&self) -> Vec<Diagnostic> {
         let mut refusals = self.watch.refusals(
             self.paths.iter(),
             &[
@@ -99,15 +99,24 @@ impl Arguments {
         );
         refusals.extend(self.refusal());
         refusals.extend(self.paths.is_empty().then(|| super::no_path("tests")));
+        refusals
+    }
+
+    pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
+        let refusals = self.refusals();
         if !refusals.is_empty() {
             console.diagnose_all(&refusals);
             return 1;
         }
         if let Some(lifetime) = self.watch.lifetime() {
-            watch(&mut Watched::new(self.into_options(ignore)), lifetime, console);
+            watch(self.into_job(ignore), lifetime, console);
             return 0;
         }
         u8::from(test::test(&self.into_options(ignore), console).failed > 0)
+    }
+
+    pub(super) fn into_job(self, ignore: IgnoreRules) -> Box<dyn Job> {
+        Box::new(Watched::new(self.into_options(ignore)))
     }
 
     fn refusal(&self) -> Option<Diagnostic> {

@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::is_stream;
+use super::{Command, configured, is_stream, parse};
 use crate::go::duration;
+use crate::run::Console;
+use crate::run::load::config::Config;
+use crate::run::watch::{self, Job, Setup};
 use crate::source::Diagnostic;
 
 #[derive(Args)]
@@ -45,6 +48,29 @@ impl WatchFlags {
         });
         streams.chain(flags).collect()
     }
+}
+
+/// Keeps `job` running, and makes it anew from the command line whenever the configuration changes.
+pub(super) fn watch(job: Box<dyn Job>, lifetime: Duration, console: &mut Console) {
+    let files = match &parse(&std::env::args_os().collect::<Vec<_>>()) {
+        Ok(typed) if typed.get_flag("no_config") => Vec::new(),
+        Ok(typed) if let Some(file) = typed.get_one::<PathBuf>("config") => vec![file.clone()],
+        _ => Config::places(),
+    };
+    watch::watch(job, &Setup { files, job: configured_job }, lifetime, console);
+}
+
+fn configured_job(console: &mut Console) -> Option<Box<dyn Job>> {
+    let (cli, ignore) = configured(std::env::args_os().collect()).map_err(|it| console.err(&it.to_string())).ok()?;
+    console.diagnose_all(&cli.notices);
+    let ignore = ignore.map_err(|problems| console.diagnose_all(&problems)).ok()?;
+    let (refusals, job) = match cli.command {
+        Command::Apply(arguments) => (arguments.refusals(), arguments.into_job(ignore)),
+        Command::Test(arguments) => (arguments.refusals(), Ok(arguments.into_job(ignore))),
+        _ => return None,
+    };
+    let job = if refusals.is_empty() { job } else { Err(refusals) };
+    job.map_err(|refusals| console.diagnose_all(&refusals)).ok()
 }
 
 fn positive_duration(text: &str) -> Result<Duration, &'static str> {

@@ -22,6 +22,7 @@ mod settings;
 mod stored;
 mod targets;
 mod trigger;
+mod unknown_labels;
 
 pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
@@ -161,4 +162,5 @@ fn evaluate_rule(rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome)
         Rule::Cel(own) => cel::evaluate(own, rule, request, outcome),
     };
     outcome.results.extend(verdict.map(|verdict| verdict.of(rule.info())));
+    outcome.notices.extend(request.trigger.missed_labels());
 }

@@ -93,11 +93,7 @@ fn check_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> R
     require(filter.annotations.entries().iter().all(has_annotation), "annotations")?;
     require(filter.selector.is_none() || selects(filter.selector.as_ref(), metadata("labels")), "selector")?;
     let selects_namespace = || {
-        if is_namespace {
-            waives
-        } else {
-            selects(filter.namespace_selector.as_ref(), request.trigger.namespace_labels())
-        }
+        if is_namespace { waives } else { request.trigger.is_in_selected_namespace(filter.namespace_selector.as_ref()) }
     };
     require(filter.namespace_selector.is_none() || selects_namespace(), "namespaceSelector")
 }
@@ -149,7 +145,7 @@ pub(super) fn is_enforced(actions: &[FailureAction], request: &Request<'_>) -> b
             .as_ref()
             .is_none_or(|names| names.iter().any(|name| matches(name, &trigger.identity.namespace)))
             && (action.namespace_selector.is_none()
-                || selects(action.namespace_selector.as_ref(), trigger.namespace_labels()))
+                || trigger.is_in_selected_namespace(action.namespace_selector.as_ref()))
     };
     actions.iter().find(covers).is_some_and(|action| action.enforces)
 }

@@ -73,6 +73,14 @@ impl Selector {
         Ok(Self(requirements))
     }
 
+    /// Whether it takes other labels to decide on a Namespace than the one that holds its `name`.
+    pub(crate) fn needs_more_than_name(&self, name: &str) -> bool {
+        let known = [(Str::new_static("kubernetes.io/metadata.name"), Value::from(name))];
+        let is_on_name = |requirement: &&Requirement| known.iter().any(|(key, _)| key == requirement.key());
+        !self.0.iter().all(|requirement| is_on_name(&requirement))
+            && self.0.iter().filter(is_on_name).all(|requirement| requirement.holds(&known))
+    }
+
     /// Tests an object's `metadata.labels`, which may be null.
     pub(crate) fn matches(&self, labels: &Value) -> bool {
         // Upstream quirk: one label that is no string hides them all.
@@ -131,6 +139,13 @@ impl Requirement {
             (operator, _) => Err(InvalidSelector(format!(
                 "unknown selector operator `{operator}`: use `In`, `NotIn`, `Exists` or `DoesNotExist`"
             ))),
+        }
+    }
+
+    fn key(&self) -> &Str {
+        match self {
+            Self::In(key, _) | Self::NotIn(key, _) | Self::Exists(key) | Self::DoesNotExist(key) => key,
+            Self::Compares(key, ..) | Self::Wildcard { key, .. } => key,
         }
     }
 

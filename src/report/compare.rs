@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::AddAssign;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diff::render_diff;
 use super::formats::Checked;
@@ -50,16 +50,54 @@ impl fmt::Display for Differences {
     }
 }
 
+/// The results that give one verdict on each side.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Group<'a> {
+    /// Those of the policies that have no counterpart on the other side.
+    Overall,
+    /// Those of a policy that both sides have, but for its rules that both have.
+    Policy(&'a str),
+    Rule(RuleName<'a>),
+}
+
 pub(crate) struct Comparison<'a> {
-    /// The rules that both sides have. The others are judged together.
-    shared: FxHashSet<RuleName<'a>>,
+    shared_rules: FxHashSet<RuleName<'a>>,
+    /// For each policy that has a counterpart, the name that the two go by.
+    paired: FxHashMap<&'a str, &'a str>,
+    /// Each side has as many policies without a counterpart, so they may just have been renamed.
+    is_renaming: bool,
     palette: Palette,
+}
+
+/// Whether `name` is `stem` with more words before or after it, as when a policy is moved to CEL or split by rule.
+fn extends(name: &str, stem: &str) -> bool {
+    name.strip_prefix(stem).is_some_and(|rest| rest.starts_with('-'))
+        || name.strip_suffix(stem).is_some_and(|rest| rest.ends_with('-'))
 }
 
 impl<'a> Comparison<'a> {
     pub(crate) fn new(plans: [&'a Plan; 2], palette: Palette) -> Self {
-        let [old, new] = plans.map(|plan| plan.rules().map(|rule| rule_name(rule)).collect::<FxHashSet<_>>());
-        Self { shared: &old & &new, palette }
+        let [old_rules, new_rules] =
+            plans.map(|plan| plan.rules().map(|rule| rule_name(rule)).collect::<FxHashSet<_>>());
+        let [old, new] = [&old_rules, &new_rules].map(|rules| rules.iter().map(|rule| rule.1).collect::<BTreeSet<_>>());
+        let mut paired: FxHashMap<_, _> = old.intersection(&new).map(|name| (*name, *name)).collect();
+        for (own, other) in [(&old, &new), (&new, &old)] {
+            for name in own.difference(other) {
+                if let Some(stem) = other.iter().filter(|stem| extends(name, stem)).max_by_key(|stem| stem.len()) {
+                    let shared = *paired.entry(stem).or_insert(stem);
+                    paired.entry(name).or_insert(shared);
+                }
+            }
+        }
+        let [gone, added] = [old, new].map(|names| names.iter().filter(|name| !paired.contains_key(*name)).count());
+        Self { shared_rules: &old_rules & &new_rules, paired, is_renaming: gone == added, palette }
+    }
+
+    fn group<'r>(&'r self, result: &'r RuleResult) -> Group<'r> {
+        match rule_name(&result.rule) {
+            name if self.shared_rules.contains(&name) => Group::Rule(name),
+            (_, policy, _) => self.paired.get(policy).map_or(Group::Overall, |name| Group::Policy(name)),
+        }
     }
 
     /// Appends a block for each difference between the old outcome and the new.
@@ -98,21 +136,26 @@ impl<'a> Comparison<'a> {
     }
 
     fn verdicts(&self, [old, new]: &[Checked<'_>; 2], found: &mut Differences, out: &mut String) {
-        let group = |result: &RuleResult| self.shared.contains(&rule_name(&result.rule));
         let faults = || old.outcome.results.iter().chain(&new.outcome.results).filter(|result| gravity(result) > 0);
-        let groups: BTreeSet<_> = faults().map(|result| group(result).then(|| rule_name(&result.rule))).collect();
-        for name in groups {
-            let is_member =
-                |result: &&RuleResult| name.map_or_else(|| !group(result), |name| name == rule_name(&result.rule));
+        for group in faults().map(|result| self.group(result)).collect::<BTreeSet<_>>() {
+            let is_member = |result: &&RuleResult| self.group(result) == group;
             let [before, after] =
                 [old, new].map(|side| side.outcome.results.iter().filter(is_member).collect::<Vec<_>>());
             let [was, is] = [&before, &after].map(|results| {
                 results.iter().copied().rev().max_by_key(|result| (gravity(result), result.status == Status::Pass))
             });
+            // Of renamed policies it is not known which is which, but it is known how many object.
+            let [old_weight, new_weight] = [(was, &before), (is, &after)].map(|(chief, results)| {
+                let worst = chief.map_or(0, gravity);
+                let is_counted = group == Group::Overall && self.is_renaming;
+                let objecting = results.iter().filter(|result| is_counted && gravity(result) == worst);
+                (worst, objecting.map(|result| &result.rule.policy.key).collect::<FxHashSet<_>>().len())
+            });
+            let is_eased_error = old_weight.0 != new_weight.0 && is.is_some_and(|chief| chief.status == Status::Fail);
             let (tag, accent, side, chief, results) = match (was, is) {
-                _ if was.map_or(0, gravity) == is.map_or(0, gravity) => continue,
+                _ if old_weight == new_weight => continue,
                 // An error that becomes a failure, or the reverse, still fails.
-                (_, Some(chief)) if gravity(chief) > was.map_or(0, gravity) || chief.status == Status::Fail => {
+                (_, Some(chief)) if new_weight > old_weight || is_eased_error => {
                     found.failing += 1;
                     ("newly failing", BAD, new, chief, &after)
                 }
@@ -126,7 +169,11 @@ impl<'a> Comparison<'a> {
             let field = chief.detail.as_ref().and_then(|detail| detail.fields.first());
             let mark = field.map_or_else(|| places.name(), |field| places.mark(field));
             let mut snippet = Snippet::new(out, self.palette, accent, mark.place.line);
-            let scope = if name.is_some() { rule_id(&chief.rule) } else { "overall".to_owned() };
+            let scope = match group {
+                Group::Overall => "overall".to_owned(),
+                Group::Policy(name) => name.to_owned(),
+                Group::Rule(_) => rule_id(&chief.rule),
+            };
             snippet.title(&[tag, "[", &scope, "]"], &side.outcome.identity.to_string());
             snippet.location(&mark.place);
             snippet.mark(&mark.place, &mark.label);

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::palette::push_visible;
 use crate::source::Place;
 
 /// A rule or a CEL validation.
@@ -25,7 +26,8 @@ fn covered(subjects: &[Subject]) -> usize {
 pub(crate) fn render(subjects: &[Subject]) -> String {
     let mut out = String::from("\n");
     for Subject { name, place, missing } in subjects.iter().filter(|subject| !subject.missing.is_empty()) {
-        _ = writeln!(out, "{}:{}: {name}: no test makes it {}", place.file, place.line, missing.join(" or "));
+        push_visible(&mut out, &format!("{}:{}: {name}", place.file, place.line));
+        _ = writeln!(out, ": no test makes it {}", missing.join(" or "));
     }
     // Rounded down, so that a gap never shows as 100%.
     let shown = (percent(subjects) * 10.0).floor() / 10.0;

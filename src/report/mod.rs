@@ -19,7 +19,6 @@ pub(crate) use diagnostic::render_diagnostic;
 pub(crate) use diff::render_patch;
 pub(crate) use finding::{Finding, Repository};
 pub(crate) use formats::exceptions::GeneratedExceptions;
-pub(crate) use formats::github::without_commands;
 pub(crate) use formats::{Assembler, Checked, Format, Renderer, ReportFormat, Syntax};
 pub(crate) use palette::Palette;
 pub(crate) use position::rule_label;

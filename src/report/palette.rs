@@ -1,10 +1,12 @@
 //! Colours, and the one way that text from the input gets onto a terminal.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use owo_colors::Style;
 
 use crate::engine::Status;
+use crate::source::inert::{self, visible};
 use crate::value::{JsonStyle, Value};
 
 pub(super) const PLAIN: Style = Style::new();
@@ -28,7 +30,7 @@ pub(super) fn status_style(status: Status) -> Style {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Palette {
-    coloured: bool,
+    pub(crate) coloured: bool,
 }
 
 impl Palette {
@@ -59,35 +61,18 @@ pub(super) fn push_visible(out: &mut String, text: &str) {
     }
 }
 
-/// Appends `value` on one line, escaping also the control characters that JSON allows raw.
+/// Appends `value` on one line, with escapes for all that a terminal or a CI runner would obey.
 pub(super) fn push_json(out: &mut String, value: &Value) {
     let start = out.len();
     value.write_json(JsonStyle::Compact, out);
-    if !out.get(start..).is_some_and(is_printable_ascii) {
-        for character in out.split_off(start).chars() {
-            if visible(character) == character {
-                out.push(character);
-            } else {
-                let _ = write!(out, "\\u{:04x}", u32::from(character));
-            }
-        }
+    if let Some(Cow::Owned(escaped)) = out.get(start..).map(inert::json) {
+        out.replace_range(start.., &escaped);
     }
 }
 
 fn is_printable_ascii(text: &str) -> bool {
     // A fold has no early exit, so it compiles to vector instructions.
     text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
-}
-
-fn visible(character: char) -> char {
-    const CONTROL_PICTURES: u32 = 0x2400;
-    match character {
-        '\t' => ' ',
-        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
-        // The other controls, line separators, and the marks that reorder text.
-        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    }
 }
 
 #[cfg(test)]

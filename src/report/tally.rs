@@ -17,6 +17,10 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    pub(crate) fn total(self) -> usize {
+        self.pass + self.fail + self.warn + self.error + self.skip
+    }
+
     pub(super) fn to_value(self) -> Value {
         let Self { pass, fail, warn, error, skip } = self;
         object! { "pass" => pass, "fail" => fail, "warn" => warn, "error" => error, "skip" => skip }

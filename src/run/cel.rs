@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Console;
 use super::load::{Source, first_document};
 use crate::cel::{self, Activation, Environment, Error, Function, Global, Host, Program, Val};
+use crate::source::inert;
 use crate::source::spelling::did_you_mean;
 use crate::source::{Diagnostic, Document};
 use crate::yaml;
@@ -57,7 +58,7 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
         // A `Value` would round a large uint, and print a whole double as an int.
         Val::Uint(number) => Ok(number.to_string()),
         Val::Double(number) if number.is_finite() => Ok(format!("{number:?}")),
-        _ => value.to_value().map(|value| value.to_json()),
+        _ => value.to_value().map(|value| inert::json(&value.to_json()).into_owned()),
     });
     let printed = printed.map_err(|cause| {
         Diagnostic::error("query-failed", format!("cannot evaluate `{}`: {cause}", source.text.trim()))

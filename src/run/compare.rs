@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::load::{self, Input, cluster_state, compile, exceptions, internal_error, settings};
 use super::schedule::contain;
+use super::silence::nothing_judged;
 use super::{Console, Loader};
 use crate::engine::Engine;
 use crate::plan::Plan;
@@ -30,13 +31,15 @@ struct Compared {
     differences: Differences,
     problems: Vec<Diagnostic>,
     resources: usize,
+    /// Whether the new policies have given any.
+    has_result: bool,
     skipped: usize,
 }
 
 /// Prints the differences, and returns whether there is any. Problems with the input are told to the console.
 pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     let mut problems = Vec::new();
-    let settings::Loaded { settings, existing, is_usable } = options.settings.load(&mut problems);
+    let settings::Loaded { settings, given, existing, is_usable } = options.settings.load(&mut problems);
     let plans = options.policies.each_ref().map(|path| plan(path, options, &mut problems));
     let (existing, own) = cluster_state::index(existing, &options.cluster_state, &options.loader);
     problems.extend(own);
@@ -60,25 +63,30 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     let resources = load::Rereadable::new(discovered.files);
     tell(&discovered.problems, console);
     tell(&resources.problems, console);
+    let all_subjects = options.cluster_state.is_empty().then(|| resources.objects());
+    tell(&given.notices(plans.iter().flat_map(Plan::rules), all_subjects), console);
     let search = |needle: &str| resources.search(needle);
     let snapshot = settings.snapshot(existing, &search);
     let engines = plans.each_ref().map(|plan| Engine::new(plan, &settings, &snapshot));
     let comparison = Comparison::new(plans.each_ref(), console.out_palette);
     let (mut differences, mut compared, mut skipped) = (Differences::default(), 0, 0);
+    let (mut has_result, mut has_error) = (false, discovered.problems.iter().any(Diagnostic::is_error));
     let deliver = |found: Compared| {
         tell(&found.problems, console);
         console.out(&found.rendered);
         differences += found.differences;
         compared += found.resources;
         skipped += found.skipped;
+        has_result |= found.has_result;
+        has_error |= found.problems.iter().any(Diagnostic::is_error);
     };
     options.loader.threads.in_order(
-        load::inputs(resources.files()),
+        load::inputs_noting_gaps(resources.files()),
         |input| check(input, &engines, &comparison),
         deliver,
     );
-    if compared == 0 && discovered.problems.is_empty() {
-        console.diagnose(&Diagnostic::notice("no-resource", "the input holds no resource, so nothing was compared"));
+    if !has_result && !has_error {
+        console.diagnose(&nothing_judged(compared > 0));
     }
     if skipped + discovered.ignored.count() > 0 {
         console.err(&format!(
@@ -102,6 +110,7 @@ fn check(Input { document, named }: Input, engines: &[Engine<'_>; 2], comparison
         for resource in &objects.resources {
             let outcomes = engines.each_ref().map(|engine| engine.evaluate(resource, &engine.client()));
             found.differences += comparison.render(resource, &outcomes, &mut found.rendered);
+            found.has_result |= outcomes.last().is_some_and(|new| !new.results.is_empty());
             found.problems.extend(outcomes.into_iter().flat_map(|outcome| outcome.notices));
             found.resources += 1;
         }

@@ -11,10 +11,13 @@ use super::{Console, IgnoreRules, Loader};
 use crate::engine::{RuleResult, Status, TargetAction};
 use crate::kube::Identity;
 use crate::policy::Phase;
-use crate::report::test::TestRun;
+use crate::report::test::{Evaluation, FileRun, TestRun};
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
 use crate::yaml;
+
+/// The file that lets the lookups of a recorded test see its resources.
+const CLUSTER_FILE: &str = "cluster-resources.yaml";
 
 fn text_of(document: &Value) -> String {
     let mut text = String::new();
@@ -24,7 +27,7 @@ fn text_of(document: &Value) -> String {
 
 /// Writes to the file, or else to stdout. As upstream, a file that exists is replaced.
 pub(crate) fn write(document: &Value, path: Option<&Path>, console: &mut Console) {
-    let Some(path) = path else { return console.out(&text_of(document)) };
+    let Some(path) = path else { return console.out_verbatim(&text_of(document)) };
     // A test's paths start from its folder, but may have been typed from here.
     let named = ["policies", "resources"].iter().flat_map(|key| document.field(key).items());
     let named = named.chain(document.get("variables")).filter_map(Value::as_str);
@@ -78,8 +81,14 @@ impl Recording {
         let mut document = test("", &from_folder(&self.policies), &from_folder(&self.resources), values.as_deref());
         // Any entry makes a test evaluate all of its resources.
         document.set(&["results"], Value::from_iter([object! { "policy" => "*", "result" => "pass" }]));
-        let run = |source| run_alone(&self.path, &source, &self.ignore);
-        let probe = run(Source::in_memory(&self.path.to_string_lossy(), text_of(&document)));
+        let run = |source| run_alone(&self.path, &source, &self.ignore, false);
+        // In `apply`, lookups see the resources. In a test, they do only if it has a cluster.
+        let draft = Source::in_memory(&self.path.to_string_lossy(), text_of(&document));
+        let probe = run_alone(&self.path, &draft, &self.ignore, true);
+        let cluster = (!has_same_outcomes(&probe, &run(draft))).then(|| folder.join(CLUSTER_FILE));
+        if cluster.is_some() {
+            document.set(&["clusterResources"], Value::from_iter([CLUSTER_FILE.into()]));
+        }
         console.diagnose_all(&probe.problems);
         let is_sound = !probe.problems.iter().any(Diagnostic::is_error);
         let Some(probe) = probe.tests.first().filter(|_| is_sound) else {
@@ -95,16 +104,19 @@ impl Recording {
         document.set(&["results"], entries.iter().cloned().collect());
 
         let expected: Vec<_> = expected.iter().map(|name| folder.join(name)).collect();
+        let files = || [&self.path].into_iter().chain(&cluster).chain(&expected);
         let guard = Guard::new(&Loader::on_one_thread(&self.ignore))
             .reading(Reading::Policies, &self.policies)
             .reading(Reading::Everything, self.resources.iter().chain(&self.values));
         let test_file = self.permit(&self.path, Content::Created, &guard)?;
+        let cluster_file = cluster.as_ref().map(|path| self.permit(path, Content::Created, &guard)).transpose()?;
         let expected_files = expected.iter().map(|path| self.permit(path, Content::Manifests, &guard));
         let expected_files = expected_files.collect::<Result<Vec<_>, _>>()?;
+        cluster_file.iter().try_for_each(|file| write_atomically(file, text_of(&empty_cluster()).as_bytes()))?;
         write_atomically(&test_file, text_of(&document).as_bytes())?;
         expected_files.iter().filter(|file| file.path().exists()).try_for_each(remove)?;
         update::documents(&[run(Source::file(&self.path))], console);
-        for path in [&self.path].into_iter().chain(&expected).filter(|path| path.exists()) {
+        for path in files().filter(|path| path.exists()) {
             console.out(&format!("Wrote {}\n", path.display()));
         }
         let check = run(Source::file(&self.path));
@@ -125,6 +137,26 @@ impl Recording {
         }
         Ok(permit)
     }
+}
+
+fn empty_cluster() -> Value {
+    object! {
+        "apiVersion" => "cli.kyverno.io/v1alpha1",
+        "kind" => "ClusterResource",
+        "metadata" => object! { "name" => "cluster" },
+        "spec" => object! { "resources" => Value::from_iter([]) },
+    }
+}
+
+fn has_same_outcomes(left: &FileRun, right: &FileRun) -> bool {
+    let [left, right] = [left, right].map(|run| {
+        run.tests.iter().flat_map(|test| &test.evaluations).map(|Evaluation { outcome, .. }| {
+            let results: Vec<_> = outcome.results.iter().map(|result| (result.status, &result.message)).collect();
+            let targets: Vec<_> = outcome.targets().map(|(_, target)| &target.after).collect();
+            (results, targets, &outcome.patched, &outcome.notices)
+        })
+    });
+    left.eq(right)
 }
 
 /// The entries that assert every result, and the expected files that they name.

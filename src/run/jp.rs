@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Console;
 use super::load::{Source, first_document};
 use crate::jmespath::{Error, Expression, Surroundings};
+use crate::source::inert;
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
 use crate::{jmespath, yaml};
@@ -116,8 +117,8 @@ fn compile(source: &Document) -> Result<Expression, Diagnostic> {
 fn render(result: &Value, style: Style) -> Result<String, Error> {
     match result {
         Value::String(text) if style.unquoted => Ok(text.to_string()),
-        _ if style.compact => jmespath::to_json(result),
-        _ => jmespath::to_json(result).map(|json| indent(&json)),
+        _ if style.compact => jmespath::to_json(result).map(|json| inert::json(&json).into_owned()),
+        _ => jmespath::to_json(result).map(|json| indent(&inert::json(&json))),
     }
 }
 

@@ -5,19 +5,20 @@ use std::sync::Arc;
 
 use super::Console;
 use super::load::compile::not_a_policy;
-use super::load::{self, Loader, Source, Wanted, inputs, internal_error};
+use super::load::{self, Loader, Sought, Source, Wanted, inputs, internal_error};
 use super::output::console::counted;
 use super::output::guard::{Guard, Reading};
 use super::output::reports::{Report, Reports};
 use super::schedule::contain;
 use crate::kube::{Identity, Resource};
 use crate::lint::{Linted, TestFolder};
-use crate::report::{Tally, render_diagnostic, without_commands};
+use crate::report::{Tally, render_diagnostic};
 use crate::source::{Diagnostic, Document, Origin};
 use crate::value::Value;
 use crate::{lint, policy, yaml};
 
 const CLI_GROUP: &str = "cli.kyverno.io";
+const TEST_FILE: &str = "kyverno-test.yaml";
 
 /// All that `lint` found, ready to be printed.
 pub(crate) struct LintReport {
@@ -45,9 +46,15 @@ pub(crate) fn guard<'a>(
 }
 
 pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
-    let discovered = loader.discover_all(Wanted::ManifestsAndTests, paths);
+    let mut discovered = loader.discover_all(Wanted::ManifestsAndTests, paths);
+    discovered.note_unread(Sought::Policy, loader);
+    discovered.ignored.by_name.clear();
+    discovered.note_unread(Sought::Test(TEST_FILE), loader);
     let mut all = Read { problems: discovered.problems, ..Read::default() };
-    let documents = discovered.files.iter().flat_map(|file| file.documents().map(move |document| (file, document)));
+    let documents = discovered.files.iter().flat_map(|file| {
+        let inputs = load::inputs_noting_empty(std::slice::from_ref(file));
+        inputs.map(move |input| (file, input.document))
+    });
     let work = |(file, document): (&Source, Result<Arc<Document>, Diagnostic>)| {
         let read = document.and_then(|document| {
             contain(|| read(file, &document, loader)).unwrap_or_else(|cause| Err(internal_error(&document, &cause)))
@@ -71,7 +78,8 @@ pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
 }
 
 fn read(file: &Source, document: &Arc<Document>, loader: &Loader) -> Result<Read, Diagnostic> {
-    let mut whole = Resource { value: yaml::parse(document)?, origin: Origin::of(document.clone()) };
+    let (value, repeats) = yaml::parse_noting_repeats(document)?;
+    let mut whole = Resource { value, origin: Origin::of(document.clone()) };
     let path = file.path().unwrap_or(Path::new(""));
     // Older tests have no `apiVersion` and `kind`.
     let is_test = path.file_stem().is_some_and(|stem| stem == "kyverno-test") || whole.value.get("results").is_some();
@@ -84,13 +92,19 @@ fn read(file: &Source, document: &Arc<Document>, loader: &Loader) -> Result<Read
     }
     if Identity::of(&whole.value).group() == CLI_GROUP {
         let folder = Folder(path.parent().unwrap_or(path), loader);
-        return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], ..Read::default() });
+        let mut problems = Vec::from_iter(repeats.notice(document, usize::MAX));
+        if !file.named && is_test && !path.ends_with(TEST_FILE) && load::is_called_like(path, TEST_FILE) {
+            let message = format!("`test` does not find this file, since it is not called `{TEST_FILE}`");
+            problems.push(Diagnostic::notice("unread-file", message).in_file(file.name.clone()).with_help("rename it"));
+        }
+        return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], problems, skipped: 0 });
     }
     let mut objects = load::objects(document, file.named);
     // A fault in a test's resource is not the policy author's concern here.
     if !file.named && !objects.problems.is_empty() && !may_hold_policies(&whole) {
-        objects.problems.clear();
-        objects.skipped += 1;
+        // What a forgotten `---` has lost may be a policy.
+        objects.problems.retain(|problem| problem.code == "repeated-key");
+        objects.skipped += usize::from(objects.resources.is_empty() && objects.skipped == 0);
     }
     let mut read = Read { problems: objects.problems, skipped: objects.skipped, ..Read::default() };
     for object in &objects.resources {
@@ -127,7 +141,7 @@ impl TestFolder for Folder<'_> {
         let mut found = Vec::new();
         for input in inputs(&discovered.files) {
             let objects = load::objects(&input.document.ok()?, false);
-            found.extend(objects.problems.is_empty().then_some(objects.resources)?);
+            found.extend((!objects.problems.iter().any(Diagnostic::is_error)).then_some(objects.resources)?);
         }
         discovered.problems.is_empty().then_some(found)
     }
@@ -137,8 +151,8 @@ impl LintReport {
     /// Prints on stdout. The console gives the exit code.
     pub(crate) fn print(&self, wanted: &[Report], guard: &Guard, console: &mut Console) {
         let (_, mut reports) = Reports::open(wanted, guard, console);
-        console.out(&reports.push(&self.diagnostics, &[]));
-        reports.finish(Tally::default(), Console::out, console);
+        console.out_verbatim(&reports.push(&self.diagnostics, &[]));
+        reports.finish(Tally::default(), Console::out_verbatim, console);
         let is_replaced = wanted.iter().any(Report::is_on_stdout);
         let mut text = String::new();
         for diagnostic in &self.diagnostics {
@@ -155,6 +169,6 @@ impl LintReport {
             text += &format!("; {} skipped", counted(self.skipped, "other document", "other documents"));
         }
         text.push('\n');
-        if is_replaced { console.err(&text) } else { console.out(&without_commands(&text)) }
+        if is_replaced { console.err(&text) } else { console.out(&text) }
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod lint;
 pub(crate) mod load;
 pub(crate) mod output;
 mod schedule;
+mod silence;
 pub(crate) mod status;
 pub(crate) mod test;
 pub(crate) mod watch;

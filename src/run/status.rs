@@ -11,6 +11,7 @@ use super::{Console, Loader};
 use crate::cluster::{Client, Snapshot};
 use crate::kube::Identity;
 use crate::source::Diagnostic;
+use crate::source::inert;
 use crate::value::{Map, Str, Value, object};
 use crate::{cluster, patch, value, yaml};
 
@@ -81,7 +82,7 @@ fn keep_record(client: &Client<'_>, options: &Options, console: &mut Console) ->
     if let Some(message) = entry.event {
         console.err(&format!("{id}: event Update: {message}\n"));
     }
-    console.out(&format!("{}\n", patch::diff(&before, &after).to_json()));
+    console.out(&format!("{}\n", inert::json(&patch::diff(&before, &after).to_json())));
     Ok(entry.exit_code)
 }
 

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod document;
+pub(crate) mod inert;
 pub(crate) mod spelling;
 
 pub(crate) use diagnostic::{Diagnostic, Severity};

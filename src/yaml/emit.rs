@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::scalar;
+use crate::source::inert;
 use crate::value::{Str, Value, format_float};
 
 /// A longer key is written after a `?`, since readers look only so far ahead for the `:`.
@@ -78,7 +79,7 @@ fn write_float(number: f64, out: &mut String) {
 
 /// Control characters, and those that YAML 1.1 takes for line breaks or refuses.
 fn needs_escape(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    inert::is_control(letter) || matches!(letter, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Spaces at the end of a line would be invisible, and a leading tab would pass for indentation.
@@ -87,6 +88,7 @@ fn suits_literal(text: &str) -> bool {
         && text.trim_start_matches(['\n', ' ']).starts_with(|first| first != '\t')
         && !text.split('\n').any(|line| line.ends_with([' ', '\t']))
         && !text.contains(|letter| needs_escape(letter) && letter != '\n' && letter != '\t')
+        && !inert::has_command(text)
 }
 
 fn write_literal(text: &str, indent: usize, out: &mut String) {
@@ -104,7 +106,12 @@ fn write_literal(text: &str, indent: usize, out: &mut String) {
 }
 
 fn write_inline(text: &str, out: &mut String) {
-    if text.contains(needs_escape) || reads_as_another_type(text) {
+    if inert::has_command(text) {
+        // In quotes and on one line, only the commands that end in a bracket are left to escape.
+        let mut quoted = String::new();
+        write_double_quoted(text, &mut quoted);
+        out.push_str(&inert::respell_commands(&quoted, ":", r"\u005B"));
+    } else if text.contains(needs_escape) || reads_as_another_type(text) {
         write_double_quoted(text, out);
     } else if reads_as_syntax(text) {
         out.extend(["'", &text.replace('\'', "''"), "'"]);

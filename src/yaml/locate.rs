@@ -209,8 +209,8 @@ impl plain::Build for Written {
         Self { spot, shape: Shape::List(items.collect()) }
     }
 
-    fn map(entries: Drain<'_, (Key, Self)>, spot: Spot) -> Self {
-        Self { spot, shape: Shape::Map(entries.collect()) }
+    fn map(entries: Drain<'_, (Key, Self)>, spot: Spot) -> Option<Self> {
+        Some(Self { spot, shape: Shape::Map(entries.collect()) })
     }
 }
 

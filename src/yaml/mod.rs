@@ -11,6 +11,7 @@ mod locate;
 mod parse;
 mod plain;
 mod repair;
+mod repeat;
 mod scalar;
 mod scan;
 mod split;
@@ -23,7 +24,7 @@ pub(crate) use emit::emit;
 pub(crate) use encoding::Mark;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate};
-pub(crate) use parse::{is_unrendered, parse, parse_str, parse_template};
+pub(crate) use parse::{is_unrendered, parse, parse_noting_repeats, parse_str, parse_template};
 pub(crate) use split::Splitter;
 #[cfg(fuzzing)]
 pub(crate) use split::split_in_chunks;

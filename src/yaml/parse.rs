@@ -6,6 +6,7 @@ use granit_parser::Span;
 
 use super::fault::{EmbeddedFault, Fault, Kind};
 use super::locate::Spot;
+use super::repeat::{JsonRoot, Repeats};
 use super::tree::{self, Context, Node};
 use super::{BOM, count, plain};
 use crate::source::{Diagnostic, Document};
@@ -21,12 +22,23 @@ pub(crate) fn is_unrendered(document: &Document) -> bool {
     from_text(&document.text).is_err_and(|fault| fault.explained(&document.text).kind == Kind::Unrendered)
 }
 
+/// As `parse`, with the keys that are written twice. Of JSON, only the root's are looked for.
+pub(crate) fn parse_noting_repeats(document: &Document) -> Result<(Value, Repeats), Diagnostic> {
+    read(&document.text).map_err(|fault| fault.diagnose(document))
+}
+
 pub(super) fn from_text(text: &str) -> Result<Value, Fault> {
+    read(text).map(|(value, _)| value)
+}
+
+fn read(text: &str) -> Result<(Value, Repeats), Fault> {
     count::check(text)?;
-    if let Some(value) = json(text).or_else(|| plain::read(text)) {
-        return Ok(value);
+    let general = || tree::read_noting_repeats::<Value>(text, Context::File);
+    match json_root(text).or_else(|| Some(JsonRoot(plain::read(text)?, false))) {
+        Some(JsonRoot(value, false)) => Ok((value, Repeats::default())),
+        Some(JsonRoot(value, true)) => Ok((value, general().map(|(_, repeats)| repeats).unwrap_or_default())),
+        None => general().map(|(root, repeats)| (root.unwrap_or_default(), repeats)),
     }
-    tree::read(text, Context::File).map(Option::unwrap_or_default)
 }
 
 /// The value of one document of a GeneratingPolicy's template.
@@ -46,9 +58,13 @@ pub(crate) fn parse_str(text: &str) -> Result<Value, EmbeddedFault> {
 }
 
 /// A JSON parser is several times faster. What it refuses may still be YAML, whose errors also say more.
-pub(super) fn json(text: &str) -> Option<Value> {
+fn json_root(text: &str) -> Option<JsonRoot> {
     let text = text.trim_start_matches(BOM).trim_ascii_start();
-    if text.starts_with('{') { Value::from_json(text).ok() } else { None }
+    if text.starts_with('{') { serde_json::from_str(text).ok() } else { None }
+}
+
+pub(super) fn json(text: &str) -> Option<Value> {
+    json_root(text).map(|root| root.0)
 }
 
 impl Node for Value {
@@ -98,7 +114,9 @@ impl plain::Build for Value {
         items.collect()
     }
 
-    fn map(entries: Drain<'_, (Str, Self)>, _: Spot) -> Self {
-        Map::from_drain(entries).into()
+    fn map(entries: Drain<'_, (Str, Self)>, _: Spot) -> Option<Self> {
+        // The general reader tells which key is repeated.
+        let (count, map) = (entries.len(), Map::from_drain(entries));
+        (map.len() == count).then(|| map.into())
     }
 }

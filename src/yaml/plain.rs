@@ -1,7 +1,7 @@
 //! A fast reader for the plain block YAML that nearly all manifests use.
 //!
-//! It gives up, with `None`, on anything else: anchors, tags, tabs, CRLF, scalars that run over lines, and every error.
-//! The general parser then reads the document, and a differential test holds the two equal.
+//! It gives up, with `None`, on anything else: anchors, tags, tabs, CRLF, scalars that run over lines, repeated keys, and
+//! every error. The general parser then reads the document, and a differential test holds the two equal.
 
 use std::vec::Drain;
 
@@ -22,7 +22,7 @@ pub(super) trait Build: Sized {
     fn key(name: Str, spot: Spot) -> Self::Key;
     fn scalar(value: Value, spot: Spot) -> Self;
     fn list(items: Drain<'_, Self>, spot: Spot) -> Self;
-    fn map(entries: Drain<'_, (Self::Key, Self)>, spot: Spot) -> Self;
+    fn map(entries: Drain<'_, (Self::Key, Self)>, spot: Spot) -> Option<Self>;
 }
 
 /// Reads a document whose root is a block map or a block list.
@@ -150,7 +150,7 @@ impl<'a, N: Build> Reader<'a, N> {
             };
             self.entries.push((name, value));
             if self.indent() != Some(column) {
-                return (self.indent() < Some(column)).then(|| N::map(self.entries.drain(base..), start));
+                return (self.indent() < Some(column)).then(|| N::map(self.entries.drain(base..), start))?;
             }
             key = self.token(false)?;
         }
@@ -204,7 +204,7 @@ impl<'a, N: Build> Reader<'a, N> {
         self.rest().first().filter(|byte| **byte == closer)?;
         self.at += 1;
         Some(if closer == b'}' {
-            N::map(self.entries.drain(entries..), start)
+            N::map(self.entries.drain(entries..), start)?
         } else {
             N::list(self.items.drain(items..), start)
         })

@@ -3,6 +3,7 @@
 //! Values and outlines are both built here, so a path always means the same node in each.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::vec::Drain;
 
 use granit_parser::{Event, Parser, ScalarStyle, Span, StrInput, Tag};
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
 use super::repair::{DASH_STAND_IN, repair};
+use super::repeat::{Repeat, Repeats};
 use super::{BOM, count, scalar};
 use crate::value::{MAX_DEPTH, Str, Value};
 
@@ -50,6 +52,10 @@ pub(super) enum Context {
 
 /// Reads the document in `text`, or `None` if there is none.
 pub(super) fn read<N: Node>(text: &str, context: Context) -> Result<Option<N>, Fault> {
+    read_noting_repeats(text, context).map(|(root, _)| root)
+}
+
+pub(super) fn read_noting_repeats<N: Node>(text: &str, context: Context) -> Result<(Option<N>, Repeats), Fault> {
     if let Some(at) = control_character(text.as_bytes()) {
         return Err(Fault::control_character(text, at));
     }
@@ -92,6 +98,9 @@ struct Reader<'text, N: Node> {
     /// The children of all open collections. Sharing these stacks lets each collection be allocated once.
     items: Vec<N>,
     entries: Vec<(N::Key, N)>,
+    /// The keys of all open maps, without the merged ones.
+    keys: Vec<(Str, Range<usize>)>,
+    repeats: Vec<Repeat>,
     anchors: FxHashMap<usize, Anchored<N>>,
     /// The size of all that was read, with aliases expanded.
     weight: usize,
@@ -114,6 +123,8 @@ impl<'text, N: Node> Reader<'text, N> {
             original,
             items: Vec::new(),
             entries: Vec::with_capacity(32),
+            keys: Vec::new(),
+            repeats: Vec::new(),
             anchors: FxHashMap::default(),
             weight: 0,
             alias_weight: 0,
@@ -123,7 +134,7 @@ impl<'text, N: Node> Reader<'text, N> {
         }
     }
 
-    fn document(mut self) -> Result<Option<N>, Fault> {
+    fn document(mut self) -> Result<(Option<N>, Repeats), Fault> {
         let mut root = None;
         while let Some(next) = self.parser.next_event() {
             let (event, span) = next?;
@@ -135,7 +146,7 @@ impl<'text, N: Node> Reader<'text, N> {
                 _ => root = Some(self.node(event, &span, 0)?),
             }
         }
-        Ok(root)
+        Ok((root, Repeats(self.repeats)))
     }
 
     fn next(&mut self, parent: &Span) -> Result<(Event<'text>, Span), Fault> {
@@ -231,17 +242,25 @@ impl<'text, N: Node> Reader<'text, N> {
 
     fn map(&mut self, start: &Span, depth: usize) -> Result<N, Fault> {
         self.reach(depth, start)?;
-        let base = self.entries.len();
+        let (base, first_key) = (self.entries.len(), self.keys.len());
         loop {
             let (event, key_span) = self.next(start)?;
             if matches!(event, Event::MappingEnd { .. }) {
-                return Ok(N::map(self.entries.drain(base..), start));
+                let (count, map) = (self.entries.len() - base, N::map(self.entries.drain(base..), start));
+                if map.as_entries().is_some_and(|kept| kept.len() < count) {
+                    self.repeats.extend(Repeat::among(self.keys.get(first_key..).unwrap_or_default(), depth));
+                }
+                self.keys.truncate(first_key);
+                return Ok(map);
             }
             let key = if is_merge_key(&event) { None } else { Some(self.key(event, &key_span, depth)?) };
             let (event, span) = self.next(start)?;
             let value = self.node(event, &span, depth)?;
             match key {
-                Some(key) => self.entries.push((N::key(key, &key_span), value)),
+                Some(key) => {
+                    self.keys.push((key.clone(), key_span.byte_range().unwrap_or_default()));
+                    self.entries.push((N::key(key, &key_span), value));
+                }
                 None => self.merge(&value, &key_span)?,
             }
         }

@@ -35,5 +35,5 @@ fn an_image_that_one_policy_misses_skips_no_other() {
     let other = "---\napiVersion: policies.kyverno.io/v1\nkind: ValidatingPolicy\nmetadata: {name: other}\nspec:\n  \
         matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}\n  \
         validations: [{expression: 'false'}]\n";
-    assert_eq!(results(&(policy("asks", "image", "Pod", body) + other)), ["asks pass", "other fail"]);
+    assert_eq!(results(&(policy("asks", "image", "Pod", body) + other)), ["asks skip", "other fail"]);
 }

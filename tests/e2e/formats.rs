@@ -183,6 +183,10 @@ fn a_generated_line_is_no_command_on_screen_and_exact_in_a_manifest() {
     let body = r#"generate: {apiVersion: v1, kind: ConfigMap, name: a, namespace: b, data: {data: {c: "::1 d\n::notice::e\n"}}}"#;
     sandbox.write("p.yaml", policy("p", "r", "Namespace", body));
     let shown = sandbox.apply("p.yaml -r namespace.yaml").stdout;
-    assert!(shown.contains(" ::1 d\n") && shown.contains(" : :notice::e\n"), "{shown}");
-    assert!(sandbox.apply("p.yaml -r namespace.yaml --stdin").stdout.contains(" ::notice::e\n"));
+    let piped = sandbox.apply("p.yaml -r namespace.yaml --stdin").stdout;
+    for text in [&shown, &piped] {
+        assert!(text.contains(r#"  c: "::1 d\n::notice::e\n""#), "{text}");
+    }
+    let objects: Vec<serde_json::Value> = crate::sandbox::documents(&piped);
+    assert_eq!(objects[1]["data"]["c"], "::1 d\n::notice::e\n");
 }

@@ -31,5 +31,5 @@ fn a_misspelt_kind_gets_a_warning() {
         let run = check(WEB.replace("kind: Deployment", &format!("kind: {kind}")));
         assert!(run.stderr.contains("m.yaml:2:7") && run.stderr.contains(help), "{run:?}");
     }
-    assert_eq!(check(WEB.replace("apps/v1", "example.com/v1")).stderr, "");
+    assert_eq!(check(format!("{WEB}---\n{}", WEB.replace("apps/v1", "example.com/v1"))).stderr, "");
 }

@@ -94,8 +94,8 @@ fn the_docs_list_every_id_and_no_other() {
     let ids = |pattern: &str, text: &str| -> BTreeSet<String> {
         Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
     };
-    let loaders =
-        ["compile", "discover", "documents", "objects", "source", "walk"].map(|it| format!("run/load/{it}.rs"));
+    let loaders = ["compile", "discover", "documents", "hidden", "objects", "source", "suspect", "walk"]
+        .map(|it| format!("run/load/{it}.rs"));
     let places =
         ["lint", "plan", "policy", "yaml", "run/lint.rs"].into_iter().chain(loaders.iter().map(String::as_str));
     let sources = places.flat_map(|place| files(&format!("src/{place}"), ".rs"));

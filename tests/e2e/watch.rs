@@ -107,6 +107,47 @@ fn a_test_runs_again_when_a_file_that_it_names_changes() {
 }
 
 #[test]
+fn the_configuration_is_followed_as_it_comes_breaks_and_goes() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("pods/a.yaml", pod("a", "app: web")).write("pods/b.yaml", pod("b", ""));
+    let watch = Watch::start(&sandbox, "apply need-app.yaml -r pods");
+    watch.until("pass: 1, fail: 1");
+    replace(&sandbox, ".kyverno-rs.yaml", "ignore: [b.yaml]");
+    watch.until("pass: 1, fail: 0");
+    replace(&sandbox, ".kyverno-rs.yaml", "ignor: [b.yaml]");
+    assert!(watch.until("unknown key `ignor`").contains("nothing is checked"));
+    replace(&sandbox, ".kyverno-rs.yaml", "flags: {apply: {audit-warn: true}}");
+    watch.until("pass: 1, fail: 0, warn: 1");
+    fs::remove_file(sandbox.path(".kyverno-rs.yaml")).unwrap();
+    watch.until("pass: 1, fail: 1");
+}
+
+#[test]
+fn the_paths_of_a_named_configuration_are_watched_anew() {
+    let sandbox = Sandbox::with_examples();
+    let test = "policies: [../need-app.yaml]\nresources: [../good.yaml]\nresults: [{policy: need-app, result: pass}]";
+    sandbox.write("a/kyverno-test.yaml", test).write("b/kyverno-test.yaml", test).write("ci/c.yaml", "tests: ../a");
+    let watch = Watch::start(&sandbox, "test --config ci/c.yaml");
+    watch.until("1 tests passed");
+    replace(&sandbox, "ci/c.yaml", "tests: [../a, ../b]");
+    watch.until("2 tests passed");
+    replace(&sandbox, "b/kyverno-test.yaml", &test.replace("pass", "fail"));
+    watch.until("1 tests passed and 1 tests failed");
+}
+
+#[test]
+fn an_ignore_file_above_the_input_is_followed() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("deep/pods/a.yaml", pod("a", "app: web")).write("deep/pods/b.yaml", pod("b", ""));
+    let watch = Watch::start(&sandbox, "apply need-app.yaml -r deep/pods");
+    watch.until("pass: 1, fail: 1");
+    replace(&sandbox, ".gitignore", "b.yaml\n");
+    watch.until("pass: 1, fail: 0");
+    replace(&sandbox, "deep/.gitignore", "!b.yaml\n");
+    watch.until("pass: 1, fail: 1");
+}
+
+#[test]
 fn the_output_is_rewritten_and_starts_no_run() {
     let sandbox = Sandbox::with_examples();
     sandbox.write("pods/a.yaml", pod("a", ""));

@@ -11,12 +11,13 @@ use super::exceptions::ExceptionFlags;
 use super::formats::FormatFlags;
 use super::request::RequestFlags;
 use super::unavailable::Unavailable;
-use super::watch::WatchFlags;
+use super::watch::{WatchFlags, watch};
 use crate::engine::Explain;
 use crate::report::{Format, Tally};
 use crate::run::apply::{BaselineFile, Fix, Options, Shard, Watched, apply};
-use crate::run::watch::watch;
+use crate::run::watch::Job;
 use crate::run::{Console, IgnoreRules, Loader, Threads};
+use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -186,10 +187,8 @@ impl Arguments {
             return 1;
         }
         if let Some(lifetime) = self.watch.lifetime() {
-            let inputs = self.inputs().into_iter().flat_map(|(_, paths)| paths).cloned().collect();
-            let options = self.into_options(ignore);
-            match options.guard() {
-                Ok(_) => watch(&mut Watched::new(options, inputs), lifetime, console),
+            match self.into_job(ignore) {
+                Ok(job) => watch(job, lifetime, console),
                 Err(refusals) => console.diagnose_all(&refusals),
             }
             return 0;
@@ -204,6 +203,13 @@ impl Arguments {
             }
             Tally { .. } => 0,
         }
+    }
+
+    pub(super) fn into_job(self, ignore: IgnoreRules) -> Result<Box<dyn Job>, Vec<Diagnostic>> {
+        let inputs = self.inputs().into_iter().flat_map(|(_, paths)| paths).cloned().collect();
+        let options = self.into_options(ignore);
+        options.guard()?;
+        Ok(Box::new(Watched::new(options, inputs)))
     }
 
     /// The paths of each kind of input, with the words that a message calls it by.

@@ -7,7 +7,7 @@ use crate::source::Diagnostic;
 
 impl Arguments {
     /// Every reason not to start.
-    pub(super) fn refusals(&self) -> Vec<Diagnostic> {
+    pub(in crate::cli) fn refusals(&self) -> Vec<Diagnostic> {
         let usage = |message: String, help: &str| Diagnostic::error("usage", message).with_help(help);
         let mut refusals = self.unavailable.refusals();
         if self.policies.is_empty() && self.remove_annotation.is_empty() {

@@ -130,7 +130,10 @@ impl Activation for Frame<'_> {
             Global::Object => self.object.into(),
             Global::OldObject => (&self.request.old_object).into(),
             Global::Request => self.request.admission().into(),
-            Global::NamespaceObject => self.namespace_object().into(),
+            Global::NamespaceObject => {
+                self.request.trigger.note_namespace_read(&self.rule.policy);
+                self.namespace_object().into()
+            }
             Global::Params => self.params.into(),
             Global::Authorizer => cel::authorizer(self.request.admission()),
             Global::Exceptions if self.allowances.is_null() => {

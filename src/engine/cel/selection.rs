@@ -63,7 +63,7 @@ fn selects_namespace(constraints: &Constraints, request: &Request<'_>) -> bool {
     let (selector, trigger) = (constraints.namespace_selector.as_ref(), request.trigger);
     match (selector, trigger.identity.namespace.is_empty()) {
         (None, _) => true,
-        (_, false) => selects(selector, trigger.namespace_labels()),
+        (_, false) => trigger.is_in_selected_namespace(selector),
         (_, true) => !trigger.is_for_namespace() || selects(selector, labels(request.subject())),
     }
 }

@@ -18,6 +18,7 @@ mod validate;
 mod verify_images;
 
 use super::dotted::merge_at;
+use super::error::Unanswered;
 use super::outcome::{Outcome, Status, Verdict};
 use super::request::{Operation, Request};
 use super::settings::User;
@@ -92,6 +93,9 @@ pub(super) fn evaluate(
         }
         Some(verdict)
     });
+    if let Some(image) = request.trigger.missing_image.take() {
+        scope.skip_for(&Unanswered::Image(image).to_string());
+    }
     gaps.settle(verdict, &mut outcome.notices)
 }
 

@@ -6,6 +6,7 @@ use super::{Assembler, Checked, Renderer};
 use crate::report::Tally;
 use crate::report::finding::{Finder, Finding};
 use crate::report::palette::push_visible;
+use crate::source::inert;
 
 pub(super) struct Concise(pub(super) Finder);
 
@@ -40,9 +41,9 @@ fn line(finding: &Finding<'_>) -> String {
     // The file as the user named it, so that a terminal can open it from the working folder.
     let location = finding.place().map(ToString::to_string).or_else(|| finding.file.map(Into::into));
     let location = location.unwrap_or_else(|| "kyverno-rs".into());
-    // A CI runner takes a line that starts with `::` as a command, and so it does `##[` anywhere.
+    // A CI runner takes a line that starts with `::` as a command.
     let mut line = String::from(if location.trim_start().starts_with(':') { "./" } else { "" });
     let sentence = finding.sentence().replace('\n', " ");
     push_visible(&mut line, &format!("{location}: {}[{}] {sentence}", finding.level.name(), finding.id));
-    line.replace("##[", "## [") + "\n"
+    inert::text(&line, false).into_owned() + "\n"
 }

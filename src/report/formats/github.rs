@@ -1,6 +1,5 @@
 //! GitHub Actions workflow commands, which become annotations on the lines of a pull request.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::concise::Lines;
@@ -8,6 +7,7 @@ use super::{Assembler, Checked, Renderer};
 use crate::engine::Status;
 use crate::report::finding::{Finder, Finding, Level};
 use crate::report::palette::push_visible;
+use crate::source::inert;
 
 pub(super) struct Github(pub(super) Finder);
 
@@ -43,22 +43,10 @@ fn command(finding: &Finding<'_>) -> String {
     line
 }
 
-/// Breaks up what a runner would obey in text for people: `::name::` at the start of a line, and `##[` anywhere.
-pub(crate) fn without_commands(text: &str) -> Cow<'_, str> {
-    if !text.contains("::") && !text.contains("##[") {
-        return text.into();
-    }
-    let defuse = |line: &str| {
-        let is_command = line.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::"));
-        line.replacen("::", ": :", usize::from(is_command)).replace("##[", "## [")
-    };
-    text.split_inclusive('\n').map(defuse).collect::<String>().into()
-}
-
 fn data(text: &str) -> String {
     let mut visible = String::new();
     push_visible(&mut visible, &text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
-    visible.replace("##[", "## [")
+    inert::respell_commands(&visible, ":", " [").into_owned()
 }
 
 fn property(text: &str) -> String {

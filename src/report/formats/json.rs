@@ -109,11 +109,8 @@ fn without_blanks<const N: usize>(fields: [(&'static str, Value); N]) -> Value {
 
 /// Appends a comma, and the item on a line of its own.
 fn push_item(out: &mut String, item: &Value) {
-    let mut text = String::new();
-    push_json(&mut text, item);
     out.push_str(",\n");
-    // A CI runner takes `##[` anywhere in its log as a command.
-    out.push_str(&text.replace("##[", r"#\u0023["));
+    push_json(out, item);
 }
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use crate::engine::Status;
 use crate::report::Tally;
 use crate::report::finding::{Finder, Finding, Level};
 use crate::report::position::ResourcePlaces;
-use crate::source::Severity;
+use crate::source::{Severity, inert};
 
 const OPENING: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"kyverno-rs\">\n";
 
@@ -98,7 +98,7 @@ fn attribute(text: &str) -> String {
     xml(text).replace('\n', "&#10;")
 }
 
-/// Escapes markup, and replaces the characters that XML cannot hold or that a terminal obeys.
+/// Escapes markup and a runner's commands, and replaces the characters that XML cannot hold or that a terminal obeys.
 pub(in crate::report) fn xml(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for letter in text.chars() {
@@ -109,8 +109,9 @@ pub(in crate::report) fn xml(text: &str) -> String {
             '"' => out.push_str("&quot;"),
             '\n' | '\t' => out.push(letter),
             '\0'..' ' | '\x7f'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => out.push(char::REPLACEMENT_CHARACTER),
+            _ if inert::is_control(letter) => _ = write!(out, "&#{};", u32::from(letter)),
             _ => out.push(letter),
         }
     }
-    out
+    inert::respell_commands(&out, "&#58;", "&#91;").into_owned()
 }

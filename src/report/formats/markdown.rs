@@ -45,7 +45,7 @@ impl Assembler for Summary {
 
     fn finish(self: Box<Self>, tally: Tally) -> String {
         let mut out = String::from("## kyverno-rs\n");
-        if tally.pass + tally.fail + tally.warn + tally.error + tally.skip > 0 {
+        if tally.total() > 0 {
             let _ = writeln!(out, "\n{tally}");
         }
         if self.violations.rows.is_empty() && self.diagnostics.rows.is_empty() {
@@ -92,7 +92,7 @@ fn row(finding: &Finding<'_>) -> String {
 }
 
 /// Character references are text to every reader of Markdown, also in a table, where a backslash is not.
-fn escape(text: &str) -> String {
+pub(in crate::report) fn escape(text: &str) -> String {
     let mut visible = String::new();
     let kept = text.char_indices().nth(CELL_CHARS).map_or(text.len(), |(index, _)| index);
     push_visible(&mut visible, &text.split_at(kept).0.replace('\n', " "));

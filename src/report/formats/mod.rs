@@ -3,11 +3,11 @@
 mod concise;
 pub(super) mod exceptions;
 mod fingerprints;
-pub(super) mod github;
+mod github;
 mod gitlab;
 mod json;
 pub(super) mod junit;
-mod markdown;
+pub(super) mod markdown;
 mod policy_report;
 mod sarif;
 mod table;

@@ -3,7 +3,8 @@
 use super::text::render_failure;
 use super::{Row, TestRun, View};
 use crate::report::formats::junit::xml;
-use crate::report::palette::{Palette, push_json, push_visible};
+use crate::report::formats::markdown::escape;
+use crate::report::palette::{Palette, push_json};
 use crate::value::{Value, object};
 use crate::yaml;
 
@@ -63,9 +64,7 @@ fn markdown(records: &[Value], view: View, out: &mut String) {
         for (_, cell) in record.entries() {
             let text = cell.to_text();
             let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-            out.push_str("| ");
-            push_visible(out, &text.replace('\\', "\\\\").replace('|', "\\|").replace('<', "&lt;"));
-            out.push(' ');
+            out.extend(["| ", &escape(&text), " "]);
         }
         out.push_str("|\n");
     }

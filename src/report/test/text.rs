@@ -2,6 +2,8 @@
 
 use std::iter::repeat_n;
 
+use rustc_hash::FxHashSet;
+
 use super::{Reason, Row, TestRun, View};
 use crate::report::diff::render_diff;
 use crate::report::palette::{BAD, GOOD, NEUTRAL, PLAIN, Palette, STRONG};
@@ -16,8 +18,17 @@ pub(crate) fn render_test(test: &TestRun, view: View, palette: Palette, out: &mu
     if !view.fail_only && !test.rows.is_empty() {
         render_lines(test, view, palette, out);
     }
+    // A policy or a rule that is not there fails all of its rows, and one look at it is enough.
+    let mut told = FxHashSet::default();
     for row in test.rows.iter().filter(|row| row.is_failure()) {
-        render_failure(test, row, palette, out);
+        let is_news = match row.reason {
+            Reason::Unknown { field: "policy", .. } | Reason::InvalidPolicy { .. } => told.insert((&row.policy, None)),
+            Reason::Unknown { field: "rule", .. } => told.insert((&row.policy, Some(&row.rule))),
+            _ => true,
+        };
+        if is_news {
+            render_failure(test, row, palette, out);
+        }
     }
 }
 

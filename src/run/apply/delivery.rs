@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::check::DocumentResults;
 use super::fix::Edit;
 use super::{Options, skipped_line};
-use crate::report::{Assembler, Tally, without_commands};
+use crate::report::{Assembler, Tally};
 use crate::run::Console;
 use crate::run::load::Source;
 use crate::run::output::manifests::{Ledger, Output, Role, Stream};
@@ -82,8 +82,6 @@ impl<'a> Delivery<'a> {
         // This document's own problems reach the reports with the next one, once the console has had them.
         let reported = self.reports.push(&self.console.take_diagnostics(), &found.reported);
         let results = if reported.is_empty() { self.assembler.push(&found.rendered) } else { reported.into() };
-        let results =
-            if self.options.format.is_for_machines() { (*results).into() } else { without_commands(&results) };
         let mut piped = String::new();
         for manifest in &found.manifests {
             if let Some(pipe) = &mut self.pipe {
@@ -101,8 +99,8 @@ impl<'a> Delivery<'a> {
             !found.problems.is_empty() || !err.is_empty() || (self.stdout_is_terminal && !out.is_empty());
         let mut print = || {
             self.console.diagnose_all(&found.problems);
-            self.console.err(err);
-            self.console.out(out);
+            print_results(&results, self.options, self.console);
+            self.console.out_verbatim(&piped);
             if self.stdout_is_terminal {
                 self.console.flush();
             }
@@ -122,26 +120,22 @@ impl<'a> Delivery<'a> {
         is_error || self.shown_notices.insert((problem.message.clone(), problem.file.clone(), line))
     }
 
-    /// `found_all_paths` tells an empty input from a missing one, which has had its error.
-    pub(super) fn finish(self, found_all_paths: bool) -> Tally {
+    /// How many resources were checked, if none has had a result.
+    pub(super) fn checked_in_vain(&self) -> Option<usize> {
+        (self.tally.total() == 0).then_some(self.resources)
+    }
+
+    pub(super) fn finish(self, last_notice: Option<Diagnostic>) -> Tally {
         let Self { console, options, tally, .. } = self;
         drop(self.progress);
         if let Some(pipe) = &self.pipe {
-            console.out(&pipe.rest());
+            console.out_verbatim(&pipe.rest());
         }
         if let Some(Err(problem)) = self.output.map(Output::finish) {
             console.diagnose(&problem);
         }
-        if self.resources == 0 && found_all_paths && !self.saw_error {
-            console.diagnose(&Diagnostic::notice("no-resource", "the input holds no resource, so nothing was checked"));
-        }
-        let ending = self.assembler.finish(tally);
-        let ending = if options.format.is_for_machines() { (*ending).into() } else { without_commands(&ending) };
-        if options.results_go_to_stderr() {
-            console.err(&ending)
-        } else {
-            console.out(&ending)
-        }
+        console.diagnose_all(last_notice.as_slice());
+        print_results(&self.assembler.finish(tally), options, console);
         console.err(&skipped_line(self.skipped, "manifest"));
         let summary = format!("{tally}\n");
         if options.results_go_to_stderr() || options.format.is_for_machines() {
@@ -150,5 +144,14 @@ impl<'a> Delivery<'a> {
             console.out(&summary)
         }
         tally
+    }
+}
+
+fn print_results(text: &str, options: &Options, console: &mut Console) {
+    match (options.results_go_to_stderr(), options.format.is_for_machines()) {
+        (true, true) => console.err_verbatim(text),
+        (true, false) => console.err(text),
+        (false, true) => console.out_verbatim(text),
+        (false, false) => console.out(text),
     }
 }

@@ -151,9 +151,9 @@ impl<'a> Fixer<'a> {
             revision.write(path)?;
             console.err(&format!("wrote {}\n", name.escape_debug()));
         } else if self.options.results_go_to_stderr() && !self.options.has_output_on_stdout() {
-            console.out(&render_patch(&name, &revision.old, &revision.new, console.out_palette));
+            console.out_verbatim(&render_patch(&name, &revision.old, &revision.new, console.out_palette));
         } else {
-            console.err(&render_patch(&name, &revision.old, &revision.new, console.err_palette));
+            console.err_verbatim(&render_patch(&name, &revision.old, &revision.new, console.err_palette));
         }
         Ok(())
     }

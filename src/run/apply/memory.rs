@@ -8,7 +8,7 @@ use crate::engine::Record;
 use crate::kube::Resource;
 use crate::run::load::compile::{self, Policies};
 use crate::run::load::exceptions::Exceptions;
-use crate::run::load::{self, Input, Loader, Source, internal_error};
+use crate::run::load::{self, Input, Loader, Sought, Source, internal_error};
 use crate::run::schedule::{Threads, contain};
 use crate::run::watch::Memo;
 use crate::source::{Diagnostic, Document, Origin};
@@ -49,7 +49,7 @@ impl Memory {
     pub(super) fn manifests(&self, files: &[Source], threads: Threads) -> Vec<Result<Parsed, Diagnostic>> {
         let mut all = Vec::new();
         let parse = |Input { document, named }| Ok(self.manifest(document?, named));
-        threads.in_order(load::inputs(files), parse, |parsed| all.push(parsed));
+        threads.in_order(load::inputs_noting_gaps(files), parse, |parsed| all.push(parsed));
         all
     }
 
@@ -99,7 +99,7 @@ fn placed(document: &Document, named: bool) -> Placed {
 
 /// The documents of the exceptions, unless one cannot be read or may expire.
 fn lasting_texts(paths: &[PathBuf], found: &[&Resource], loader: &Loader) -> Option<Vec<Placed>> {
-    let discovered = loader.discover(paths);
+    let discovered = loader.seek(Sought::Exception, paths);
     let read = load::inputs(&discovered.files).map(|input| Some(placed(&*input.document.ok()?, input.named)));
     let texts: Vec<_> =
         read.chain(found.iter().map(|it| Some(placed(&it.origin.document, false)))).collect::<Option<_>>()?;

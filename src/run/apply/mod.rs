@@ -24,11 +24,13 @@ use self::memory::Memory;
 pub(crate) use self::shard::Shard;
 use self::stopwatch::Stopwatch;
 pub(crate) use self::watched::Watched;
+use super::load::unused_values::Given;
 use super::load::{self, cluster_state, compile, exceptions, settings};
 use super::output::console::counted;
 use super::output::guard::Guard;
 use super::output::manifests::Output;
 use super::output::reports::{Report, Reports};
+use super::silence::nothing_judged;
 use super::{Console, Loader};
 use crate::engine::{Engine, Explain, Settings};
 use crate::kube::{Identity, Resource};
@@ -79,6 +81,20 @@ impl Options {
             || (!self.format.is_for_machines() && (self.fix == Some(Fix::Check) || self.has_output_on_stdout()))
     }
 
+    /// The notice for a run without a result. One that only removes annotations needs none.
+    fn silence(&self, has_resources: bool) -> Option<Diagnostic> {
+        (!has_resources || !self.policies.is_empty()).then(|| nothing_judged(has_resources))
+    }
+
+    fn unused_values(&self, given: &Given, plan: &Plan, resources: impl Iterator<Item = Resource>) -> Vec<Diagnostic> {
+        if plan.rules().next().is_none() {
+            return Vec::new();
+        }
+        let has_others =
+            self.cascade || self.files.is_some() || !self.cluster_state.is_empty() || !self.payloads.is_empty();
+        given.notices(plan.rules(), (!has_others).then_some(resources))
+    }
+
     fn edits_annotations(&self) -> bool {
         self.annotate || !self.remove_annotations.is_empty()
     }
@@ -96,7 +112,11 @@ pub(crate) fn apply(options: &Options, console: &mut Console) -> Tally {
     };
     let (reporters, mut reports) = Reports::open(&options.reports, &guard, console);
     let tally = check_all(options, &guard, &reporters, &mut reports, console);
-    reports.finish(tally, if options.results_go_to_stderr() { Console::err } else { Console::out }, console);
+    reports.finish(
+        tally,
+        if options.results_go_to_stderr() { Console::err_verbatim } else { Console::out_verbatim },
+        console,
+    );
     tally
 }
 
@@ -112,7 +132,8 @@ fn check_all(
     let (discovered, staged) = options.find_resources(guard);
     let resources = load::Rereadable::new(discovered.files);
     let search = |needle: &str| resources.search(needle);
-    let Prepared { plan, settings, existing, problems, skipped } = prepare(options, &search, None);
+    let Prepared { plan, settings, given, existing, mut problems, skipped } = prepare(options, &search, None);
+    problems.extend(options.unused_values(&given, &plan, resources.objects()));
     console.diagnose_all(&problems);
     console.err(&skipped_line(skipped, "policy"));
     let mut are_rules_usable = !problems.iter().any(Diagnostic::is_error);
@@ -163,23 +184,33 @@ fn check_all(
     };
     let mut delivery = Delivery::new(console, options, renderer.assembler(), reports, files);
     delivery.send_manifests(pipes, output, output_takes_inputs);
-    let inputs = load::inputs(files);
+    let inputs = load::inputs_noting_gaps(files);
     options.loader.threads.in_order(inputs, |input| checker.check_document(input), |found| delivery.push(found));
     options.loader.threads.in_order(
         options.payloads.iter().filter(|path| options.shard.is_none_or(|shard| shard.has(&path.to_string_lossy()))),
         |path| checker.check_payload(path),
         |found| delivery.push(found),
     );
-    let triggers = checker
-        .existing_triggers(&search)
-        .into_iter()
-        .filter(|trigger| options.shard.is_none_or(|shard| shard.has_resource(&trigger.identity)));
+    let triggers = checker.existing_triggers(&search);
+    let has_other_subjects = !triggers.is_empty() || !options.payloads.is_empty();
+    let triggers =
+        triggers.into_iter().filter(|trigger| options.shard.is_none_or(|shard| shard.has_resource(&trigger.identity)));
     options.loader.threads.in_order(triggers, |trigger| checker.check_existing(trigger), |found| delivery.push(found));
     is_usable &= !delivery.saw_error;
     // A document that cannot be read may be an exception.
     are_rules_usable &= is_usable || !options.exceptions.within_resources;
     let edits = std::mem::take(&mut delivery.edits);
-    let tally = delivery.finish(discovered.problems.is_empty() && staged.is_none() && options.shard.is_none());
+    // An error has said what is wrong, and a commit may well touch nothing that a rule is about.
+    let silence = delivery.checked_in_vain().filter(|_| is_usable && staged.is_none()).and_then(|checked| {
+        if options.shard.is_none() {
+            return options.silence(checked > 0);
+        }
+        // A share may rightly be idle, so the whole input is asked for one result.
+        let (engine, mut all) = (Engine::new(&plan, &settings, &snapshot), resources.objects().peekable());
+        let silence = options.silence(all.peek().is_some()).filter(|_| !has_other_subjects);
+        silence.filter(|_| all.all(|resource| engine.evaluate(&resource, &engine.client()).results.is_empty()))
+    });
+    let tally = delivery.finish(silence);
     if let Some(baseline) = baseline {
         baseline.finish(&plan, is_usable.then_some(files), guard, console);
     }
@@ -197,6 +228,7 @@ fn check_all(
 struct Prepared {
     plan: Plan,
     settings: Settings,
+    given: Given,
     /// What the context file adds to the cluster.
     existing: Vec<Resource>,
     problems: Vec<Diagnostic>,
@@ -207,7 +239,7 @@ struct Prepared {
 /// The plan is empty if the values, the user or the context are unusable, since verdicts without them would mislead.
 fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Option<&Memory>) -> Prepared {
     let mut problems = Vec::new();
-    let settings::Loaded { settings, existing, is_usable } = options.settings.load(&mut problems);
+    let settings::Loaded { settings, given, existing, is_usable } = options.settings.load(&mut problems);
 
     let mut policies = compile::Policies::default();
     if !options.policies.is_empty() {
@@ -229,7 +261,7 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
     };
     problems.extend(exceptions.problems);
     if !is_usable {
-        return Prepared { plan: Plan::new(Vec::new(), Vec::new()), settings, existing, problems, skipped };
+        return Prepared { plan: Plan::new(Vec::new(), Vec::new()), settings, given, existing, problems, skipped };
     }
     let plan = Plan::new(policies.compiled, exceptions.compiled);
     problems.extend(plan.diagnostics());
@@ -238,7 +270,7 @@ fn prepare(options: &Options, search: &dyn Fn(&str) -> Vec<Resource>, memory: Op
         problems.push(problem.with_help("give `POLICY` or `POLICY/RULE`; both take wildcards"));
     }
     problems.extend(policies.exceptions.iter().filter_map(|object| sources.unused_among_policies(object, &plan)));
-    Prepared { plan, settings, existing, problems, skipped }
+    Prepared { plan, settings, given, existing, problems, skipped }
 }
 
 fn left_out_line(verb: &str, count: usize, noun: &str, reason: &str) -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::cluster::Existing;
 use crate::kube::Resource;
-use crate::run::load::{self, Input, Loader, inputs};
+use crate::run::load::{self, Input, Loader, inputs_noting_empty};
 use crate::source::{Diagnostic, Document, Origin};
 use crate::yaml;
 
@@ -50,7 +50,7 @@ fn read<T: Send>(
     let discovered = loader.discover(paths);
     let mut problems = discovered.problems;
     let parse = |Input { document, named }: Input| document.map(|document| objects_of(&document, named));
-    loader.threads.in_order(inputs(&discovered.files), parse, |found| match found {
+    loader.threads.in_order(inputs_noting_empty(&discovered.files), parse, |found| match found {
         Ok((own, faults)) => {
             objects.extend(own);
             problems.extend(faults);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::kube::{Identity, Resource};
 use crate::plan::CompiledPolicy;
 use crate::policy::{self, PolicyInfo, is_exception};
-use crate::run::load::{self, Input, Loader, inputs, internal_error, place_of};
+use crate::run::load::{self, Input, Loader, Sought, inputs_noting_gaps, internal_error, place_of};
 use crate::run::schedule::{Threads, contain};
 use crate::source::{Diagnostic, Document};
 
@@ -34,9 +34,9 @@ pub(crate) fn policies(paths: &[PathBuf], loader: &Loader) -> Policies {
 
 /// As `policies`, with a stand-in for `policies_of`.
 pub(crate) fn policies_by(paths: &[PathBuf], loader: &Loader, compile: impl Fn(Input) -> Policies + Sync) -> Policies {
-    let discovered = loader.discover(paths);
+    let discovered = loader.seek(Sought::Policy, paths);
     let mut all = Policies { problems: discovered.problems, ..Policies::default() };
-    loader.threads.in_order(inputs(&discovered.files), compile, |some| {
+    loader.threads.in_order(inputs_noting_gaps(&discovered.files), compile, |some| {
         all.compiled.extend(some.compiled);
         all.exceptions.extend(some.exceptions);
         all.problems.extend(some.problems);

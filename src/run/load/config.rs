@@ -1,6 +1,7 @@
 //! Finds and reads `.kyverno-rs.yaml`.
 
 use std::env;
+use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
 
 use crate::run::load;
@@ -17,33 +18,31 @@ const COMMANDS: [&str; 4] = ["apply", "compare", "test", "lint"];
 
 pub(crate) struct Config {
     pub(crate) path: PathBuf,
+    pub(crate) notices: Vec<Diagnostic>,
     value: Value,
     origin: Origin,
 }
 
 impl Config {
-    /// The nearest one, from the working folder up to the root of its repository. Its path is relative.
+    /// The nearest one. Its path is relative.
     pub(crate) fn find() -> Option<PathBuf> {
-        let mut relative = PathBuf::new();
-        for folder in env::current_dir().ok()?.ancestors() {
-            if folder.join(FILE_NAME).exists() {
-                // Outside a repository, a file further up may be anyone's.
-                let is_own = relative.as_os_str().is_empty() || folder.ancestors().any(is_repository_root);
-                return is_own.then(|| relative.join(FILE_NAME));
-            } else if is_repository_root(folder) {
-                break;
-            }
-            relative.push("..");
-        }
-        None
+        Self::places().into_iter().find(|path| path.exists())
+    }
+
+    /// Where one is looked for, from the working folder up to the root of its repository.
+    pub(crate) fn places() -> Vec<PathBuf> {
+        // Outside a repository, a file further up may be anyone's.
+        let depth = env::current_dir().ok().and_then(|folder| folder.ancestors().position(is_repository_root));
+        (0..=depth.unwrap_or(0)).map(|steps| repeat_n("..", steps).chain([FILE_NAME]).collect()).collect()
     }
 
     pub(crate) fn load(path: &Path) -> Result<Self, Vec<Diagnostic>> {
-        load::single(path, |value, origin| {
-            let config = Self { path: path.to_owned(), value: value.clone(), origin: origin.clone() };
-            let problems = config.problems();
-            if problems.is_empty() { Ok(config) } else { Err(problems) }
-        })
+        let mut notices = Vec::new();
+        let (value, origin) =
+            load::single_noting(path, &mut notices, |value, origin| Ok((value.clone(), origin.clone())))?;
+        let config = Self { path: path.to_owned(), notices, value, origin };
+        let problems = config.problems();
+        if problems.is_empty() { Ok(config) } else { Err(problems) }
     }
 
     fn problems(&self) -> Vec<Diagnostic> {

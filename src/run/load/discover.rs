@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::Loader;
 use super::ignored::Ignored;
 use super::source::{Source, unreadable};
 use super::walk::{Walk, Walked, Wanted, resolved};
+use super::{Loader, Sought};
 use crate::source::Diagnostic;
 
 #[derive(Debug, Default)]
@@ -27,12 +27,23 @@ impl Discovered {
     pub(crate) fn reaches(&self, real: &Path) -> bool {
         self.seen.contains_key(real.as_os_str())
     }
+
+    pub(crate) fn note_unread(&mut self, sought: Sought<'_>, loader: &Loader) {
+        self.problems.extend(self.ignored.notices(sought, self.files.iter().filter_map(Source::path), &loader.ignore));
+    }
 }
 
 impl Loader {
     /// Finds the manifests that `paths` stand for. `-` is standard input.
     pub(crate) fn discover(&self, paths: &[PathBuf]) -> Discovered {
         self.discover_all(Wanted::Manifests, paths)
+    }
+
+    /// As `discover`, with a notice for each place that was left out although it holds what is `sought`.
+    pub(crate) fn seek(&self, sought: Sought<'_>, paths: &[PathBuf]) -> Discovered {
+        let mut found = self.discover(paths);
+        found.note_unread(sought, self);
+        found
     }
 
     pub(crate) fn discover_all(&self, wanted: Wanted, paths: &[PathBuf]) -> Discovered {
@@ -93,8 +104,7 @@ impl Search {
             self.found.problems.push(Diagnostic::error("empty-folder", message).in_file(name).with_help(help));
         }
         self.found.problems.extend(problems);
-        self.found.ignored.by_configuration.extend(ignored.by_configuration);
-        self.found.ignored.by_gitignore.extend(ignored.by_gitignore);
+        self.found.ignored.extend(ignored);
         self.found.kustomizations.extend(kustomizations);
         for (path, real) in files {
             self.add(real, Source::file(&path).unnamed());

@@ -22,6 +22,34 @@ pub(crate) fn inputs(files: &[Source]) -> impl Iterator<Item = Input> + Send {
     files.iter().flat_map(|file| file.documents().map(|document| Input { document, named: file.named }))
 }
 
+/// As `inputs`, with a notice in place of a file that the user named, and that holds nothing.
+pub(crate) fn inputs_noting_empty(files: &[Source]) -> impl Iterator<Item = Input> + Send {
+    files.iter().flat_map(|file| {
+        let (mut documents, mut is_empty) = (file.documents().fuse(), file.named);
+        std::iter::from_fn(move || {
+            let document = documents.next().or_else(|| is_empty.then(|| Err(empty(file))))?;
+            is_empty = is_empty && document.as_ref().is_ok_and(|document| is_blank(document));
+            Some(Input { document, named: file.named })
+        })
+    })
+}
+
+/// For a caller that says so itself when all of its input is empty, which a file can hide only among others.
+pub(crate) fn inputs_noting_gaps(files: &[Source]) -> impl Iterator<Item = Input> + Send {
+    let (alone, several) = files.split_at(usize::from(files.len() == 1));
+    inputs(alone).chain(inputs_noting_empty(several))
+}
+
+fn is_blank(document: &Document) -> bool {
+    let mut lines = document.text.lines().map(|line| line.trim_start_matches(['\u{feff}', '-', '.']).trim_start());
+    lines.all(|line| line.is_empty() || line.starts_with('#'))
+}
+
+fn empty(file: &Source) -> Diagnostic {
+    let notice = Diagnostic::notice("empty-input", format!("`{}` is empty", file.name)).in_file(file.name.clone());
+    notice.with_help("if a command writes it, check that the command has succeeded")
+}
+
 pub(crate) fn place_of(origin: &Origin, keys: &[&str]) -> Place {
     yaml::locate(origin, &value::Path::of_keys(keys)).value
 }
@@ -31,6 +59,15 @@ pub(crate) fn single<T>(
     path: &Path,
     decode: impl FnOnce(&Value, &Origin) -> Result<T, Vec<Diagnostic>>,
 ) -> Result<T, Vec<Diagnostic>> {
+    single_noting(path, &mut Vec::new(), decode)
+}
+
+/// As `single`. A key that is written twice adds to `notices`.
+pub(crate) fn single_noting<T>(
+    path: &Path,
+    notices: &mut Vec<Diagnostic>,
+    decode: impl FnOnce(&Value, &Origin) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Vec<Diagnostic>> {
     let refusal = |message| vec![Diagnostic::error("not-one-document", message).in_file(path.display().to_string())];
     if path.is_dir() {
         return Err(refusal("expected a file, found a folder".to_owned()));
@@ -38,7 +75,8 @@ pub(crate) fn single<T>(
     let mut documents = Vec::new();
     for document in Source::argument(path).documents() {
         let document = document.map_err(|problem| vec![problem])?;
-        let value = yaml::parse(&document).map_err(|problem| vec![problem])?;
+        let (value, repeats) = yaml::parse_noting_repeats(&document).map_err(|problem| vec![problem])?;
+        notices.extend(repeats.notice(&document, usize::MAX));
         if !value.is_null() {
             documents.push((value, Origin::of(document)));
         }

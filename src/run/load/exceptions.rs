@@ -7,7 +7,7 @@ use crate::kube::{Identity, Resource};
 use crate::plan::{Exception, Plan};
 use crate::policy::is_exception;
 use crate::policy::model::Mark;
-use crate::run::load::{self, Input, Loader, inputs, internal_error, place_of};
+use crate::run::load::{self, Input, Loader, Sought, inputs, internal_error, place_of};
 use crate::run::schedule::contain;
 use crate::source::Diagnostic;
 use crate::value::Str;
@@ -90,7 +90,7 @@ impl Sources {
 }
 
 fn read(paths: &[PathBuf], loader: &Loader) -> Exceptions {
-    let discovered = loader.discover(paths);
+    let discovered = loader.seek(Sought::Exception, paths);
     let mut all = Exceptions { compiled: Vec::new(), problems: discovered.problems };
     loader.threads.in_order(inputs(&discovered.files), exceptions_of, |some| {
         all.compiled.extend(some.compiled);

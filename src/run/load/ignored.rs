@@ -53,9 +53,17 @@ impl IgnoreRules {
 pub(crate) struct Ignored {
     pub(crate) by_configuration: Vec<PathBuf>,
     pub(crate) by_gitignore: Vec<PathBuf>,
+    /// The dot-folders, and the files whose name is nearly a wanted one. They are not counted.
+    pub(crate) by_name: Vec<PathBuf>,
 }
 
 impl Ignored {
+    pub(crate) fn extend(&mut self, more: Self) {
+        self.by_configuration.extend(more.by_configuration);
+        self.by_gitignore.extend(more.by_gitignore);
+        self.by_name.extend(more.by_name);
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.by_configuration.len() + self.by_gitignore.len()
     }

@@ -189,7 +189,7 @@ fn shown(file: &Path) -> String {
 impl Loader {
     /// As `discover`, with a notice in place of the kustomize patches in folders.
     pub(crate) fn discover_resources(&self, paths: &[PathBuf]) -> Discovered {
-        let mut found = self.discover(paths);
+        let mut found = self.seek(super::Sought::Manifest, paths);
         let notices = Patches::around(paths, &found).set_aside(&mut found.files);
         found.problems.extend(notices);
         found

@@ -6,19 +6,27 @@ pub(crate) mod config;
 mod discover;
 mod documents;
 pub(crate) mod exceptions;
+mod hidden;
 mod ignored;
 pub(super) mod kustomization;
 mod objects;
 mod rereadable;
 pub(crate) mod settings;
 mod source;
+mod suspect;
 #[cfg(test)]
 mod tests;
+pub(super) mod unused_values;
 mod walk;
 
 pub(super) use discover::Discovered;
-pub(super) use documents::{Input, first_document, inputs, internal_error, place_of, single};
+pub(super) use documents::{
+    Input, first_document, inputs, inputs_noting_empty, inputs_noting_gaps, internal_error, place_of, single,
+    single_noting,
+};
+pub(super) use hidden::{Sought, is_called_like};
 pub(crate) use ignored::IgnoreRules;
+pub(super) use ignored::Ignored;
 pub(super) use objects::{objects, objects_of_item};
 pub(super) use rereadable::Rereadable;
 pub(crate) use source::{Source, is_url};

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::kube::{Resource, kinds, split_api_version};
+use super::suspect::{placeholder, unknown_type};
+use crate::kube::{Resource, split_api_version};
+use crate::policy::is_policy;
 use crate::source::{Diagnostic, Document, Origin, Place};
 use crate::value::{Map, Path, Value, with_article};
 use crate::yaml;
@@ -19,16 +21,32 @@ pub(crate) struct Objects {
 pub(crate) fn objects(document: &Arc<Document>, named: bool) -> Objects {
     let mut found = Objects::default();
     let origin = Origin::of(document.clone());
-    match yaml::parse(document) {
+    match yaml::parse_noting_repeats(document) {
         Err(problem) => found.problems.push(problem),
-        Ok(Value::Null) => {}
-        Ok(value) => match Foreign::of(&value) {
-            None => found.add(value, origin),
-            Some(_) if !named => found.skipped += 1,
-            Some(foreign) => found.problems.push(foreign.diagnostic().at(key_place(&origin, &[]))),
-        },
+        Ok((Value::Null, _)) => {}
+        Ok((value, repeats)) => {
+            let foreign = Foreign::of(&value);
+            if !matches!(foreign, Some(Foreign::Untyped)) {
+                found.problems.extend(repeats.notice(document, telling_depth(&value)));
+            }
+            match foreign {
+                None => found.add(value, origin),
+                Some(_) if !named => found.skipped += 1,
+                Some(foreign) => found.problems.push(foreign.diagnostic().at(key_place(&origin, &[]))),
+            }
+        }
     }
     found
+}
+
+/// How deep a repeated key can lose a check, or an object. Further down in a manifest, a cluster loses the value too.
+fn telling_depth(value: &Value) -> usize {
+    const ITEM_OF_LIST: usize = 3;
+    match value {
+        _ if is_policy(value) => usize::MAX,
+        _ if is_list(value) => ITEM_OF_LIST,
+        _ => 1,
+    }
 }
 
 /// Reads one item of a `v1` `List`.
@@ -49,7 +67,7 @@ impl Objects {
         check_type(&value, &origin)?;
         if !is_list(&value) {
             check_metadata(&value, &origin)?;
-            self.problems.extend(misspelt_kind(&value, &origin));
+            self.problems.extend(unknown_type(&value, &origin).or_else(|| placeholder(&value, &origin)));
             self.resources.push(Resource { value, origin });
             return Ok(());
         }
@@ -164,33 +182,6 @@ fn check_metadata(value: &Value, origin: &Origin) -> Result<(), Diagnostic> {
         return Ok(());
     }
     Err(missing(metadata, origin, &["metadata", "name"]))
-}
-
-/// No policy for the kind that was meant would match, so the object would pass in silence.
-fn misspelt_kind(value: &Value, origin: &Origin) -> Option<Diagnostic> {
-    let (kind, group) = (value.field("kind").text(), split_api_version(value.field("apiVersion").text()).0);
-    if kinds::builtin(group, kind).is_some() {
-        return None;
-    }
-    let is_near =
-        |known: &str| strsim::osa_distance(&known.to_lowercase(), &kind.to_lowercase()) <= known.len() / 6 + 1;
-    let meant = kinds::all().find(|known| known.group == group && is_near(known.kind));
-    let help = match meant {
-        Some(known) => format!("did you mean `{}`?", known.kind),
-        None if !kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') => {
-            "a kind has only ASCII letters and digits".to_owned()
-        }
-        None => return None,
-    };
-    let place = yaml::locate(origin, &Path::of_keys(&["kind"])).value;
-    Some(
-        Diagnostic::warning(
-            "unknown-kind",
-            format!("there is no kind `{kind}`, so policies may pass over this object"),
-        )
-        .at(place)
-        .with_help(help),
-    )
 }
 
 fn has_name(metadata: &Value) -> bool {

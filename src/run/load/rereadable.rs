@@ -32,6 +32,12 @@ impl Rereadable {
         &self.files
     }
 
+    /// Every usable object, read as it is asked for.
+    pub(crate) fn objects(&self) -> impl Iterator<Item = Resource> {
+        let documents = self.files.iter().flat_map(|file| file.documents().flatten());
+        documents.flat_map(|document| objects(&document, false).resources)
+    }
+
     /// The objects of the documents whose text holds `needle`. The run itself reports those that are unusable.
     pub(crate) fn search(&self, needle: &str) -> Vec<Resource> {
         let finder = Finder::new(needle);

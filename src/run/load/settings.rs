@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use crate::engine::{Answers, Settings, User, Values};
 use crate::kube::Resource;
 use crate::run::load;
-use crate::source::Diagnostic;
-use crate::value::Str;
+use crate::run::load::unused_values::Given;
+use crate::source::{Diagnostic, Origin};
+use crate::value::{Path, Str, Value};
 
 pub(crate) const DEFAULT_NAMESPACE: &str = "default";
 
@@ -14,6 +15,11 @@ pub(crate) const DEFAULT_NAMESPACE: &str = "default";
 pub(crate) fn starting_now(values: Values, answers: Answers, user: Option<User>) -> Settings {
     let (now, seed) = (jiff::Timestamp::now(), || fastrand::u64(..));
     Settings { values, answers, user, namespace: DEFAULT_NAMESPACE.into(), audit_warn: false, now, seed }
+}
+
+/// Decodes a values file, and keeps it as written.
+pub(crate) fn values_of(document: &Value, origin: &Origin) -> Result<(Values, Given), Vec<Diagnostic>> {
+    Ok((Values::from_file(document, origin)?, Given::Written(document.clone(), origin.clone(), Path::root())))
 }
 
 /// The flags that `apply` and `compare` make their settings from.
@@ -32,6 +38,7 @@ pub(crate) enum Variables {
 
 pub(crate) struct Loaded {
     pub(crate) settings: Settings,
+    pub(crate) given: Given,
     /// What the context file adds to the cluster.
     pub(crate) existing: Vec<Resource>,
     /// False if a file was refused, and a default stands in for it.
@@ -46,20 +53,26 @@ impl Sources {
 
     pub(crate) fn load(&self, problems: &mut Vec<Diagnostic>) -> Loaded {
         let values = match &self.variables {
-            Variables::File(path) => load::single(path, Values::from_file),
+            Variables::File(path) => load::single_noting(path, problems, values_of),
             Variables::Assignments(assignments) => {
                 let (values, notices) = Values::from_assignments(assignments);
                 problems.extend(notices);
-                Ok(values)
+                Ok((values, Given::Assignments(assignments.clone())))
             }
         };
-        let user = self.user_file.as_deref().map(|path| load::single(path, User::from_file)).transpose();
-        let context = self.context_file.as_deref().map(|path| load::single(path, Answers::from_file)).transpose();
+        let user =
+            self.user_file.as_deref().map(|path| load::single_noting(path, problems, User::from_file)).transpose();
+        let context = self
+            .context_file
+            .as_deref()
+            .map(|path| load::single_noting(path, problems, Answers::from_file))
+            .transpose();
         let is_usable = values.is_ok() && user.is_ok() && context.is_ok();
         let (answers, existing) = or_default(context, problems).unwrap_or_default();
-        let plain = starting_now(or_default(values, problems), answers, or_default(user, problems));
+        let (values, given) = or_default(values, problems);
+        let plain = starting_now(values, answers, or_default(user, problems));
         let settings = Settings { namespace: self.namespace.clone(), audit_warn: self.audit_warn, ..plain };
-        Loaded { settings, existing, is_usable }
+        Loaded { settings, given, existing, is_usable }
     }
 }
 

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
+use super::hidden::{has_doubtful_extension, is_called_like};
 use super::ignored::{Gitignores, IgnoreRules, Ignored, InForce};
 use super::source::unreadable;
 use crate::source::Diagnostic;
@@ -34,6 +35,16 @@ impl Wanted {
             Self::Manifests => !is_hidden(folder_name),
             Self::ManifestsAndTests => !is_hidden(folder_name) || folder_name == ".kyverno-test",
             Self::TestFiles(_) => folder_name != ".git",
+        }
+    }
+
+    /// Whether an entry that is not wanted may still hold what the user meant.
+    fn doubts(&self, name: &OsStr, is_folder: bool) -> bool {
+        match self {
+            // What a test's folder or a forge's holds is not for this cluster.
+            _ if is_folder => !["git", "test"].iter().any(|word| name.to_string_lossy().contains(word)),
+            Self::TestFiles(right) => is_called_like(name.as_ref(), right),
+            _ => !is_hidden(name) && has_doubtful_extension(name.as_ref()),
         }
     }
 
@@ -140,11 +151,14 @@ impl State {
         if kind.is_file() && super::kustomization::is_file_name(name) {
             self.walked.kustomizations.push(path.strip_prefix(".").unwrap_or(path).into());
         }
-        if !if kind.is_dir() { self.wanted.opens(name) } else { self.wanted.takes(name) } {
+        let is_wanted = if kind.is_dir() { self.wanted.opens(name) } else { self.wanted.takes(name) };
+        if !is_wanted && !self.wanted.doubts(name, kind.is_dir()) {
             return false;
         }
         let (place, shown) = (folder.real.join(name), path.strip_prefix(".").unwrap_or(path));
+        let is_ignored = || self.rules.hides(&place, kind.is_dir()) || folder.in_force.hides(&place, kind.is_dir());
         match target {
+            _ if !is_wanted => self.walked.ignored.by_name.extend((!is_ignored()).then(|| shown.into())),
             _ if self.rules.hides(&place, kind.is_dir()) => self.walked.ignored.by_configuration.push(shown.into()),
             _ if folder.in_force.hides(&place, kind.is_dir()) => self.walked.ignored.by_gitignore.push(shown.into()),
             _ if kind.is_file() => self.walked.files.push((shown.into(), target.unwrap_or(place))),

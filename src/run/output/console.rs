@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::report::{Palette, render_diagnostic, without_commands};
-use crate::source::{Diagnostic, Severity};
+use crate::report::{Palette, render_diagnostic};
+use crate::source::{Diagnostic, Severity, inert};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -34,15 +34,25 @@ impl Console {
         }
     }
 
-    /// Writes to stdout, through a buffer.
+    /// Writes to stdout, through a buffer. Nothing in `text` but its colours reaches a terminal or a runner as a command.
     pub(crate) fn out(&mut self, text: &str) {
+        self.out_verbatim(&inert::text(text, self.out_palette.coloured));
+    }
+
+    /// As `out`, to stderr.
+    pub(crate) fn err(&mut self, text: &str) {
+        self.err_verbatim(&inert::text(text, self.err_palette.coloured));
+    }
+
+    /// For a format that programs read, which has escapes of its own and must keep every byte.
+    pub(crate) fn out_verbatim(&mut self, text: &str) {
         if self.stdout_fault.is_none() {
             self.stdout_fault = self.stdout.write_all(text.as_bytes()).err();
         }
     }
 
     /// Writes to stderr, after all that was written to stdout.
-    pub(crate) fn err(&mut self, text: &str) {
+    pub(crate) fn err_verbatim(&mut self, text: &str) {
         if !text.is_empty() {
             self.flush();
             // There is nowhere left to report a failure of stderr.
@@ -58,7 +68,7 @@ impl Console {
         }
         let mut text = String::new();
         render_diagnostic(diagnostic, self.err_palette, &mut text);
-        self.err(&without_commands(&text));
+        self.err(&text);
     }
 
     pub(crate) fn keep_diagnostics(&mut self) {
@@ -82,6 +92,11 @@ impl Console {
         if self.stdout_fault.is_none() {
             self.stdout_fault = self.stdout.flush().err();
         }
+    }
+
+    /// Whether a write to stdout has failed, so that no more can be said there.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.stdout_fault.is_some()
     }
 
     /// Ends the output, and gives the exit code of a command whose results alone call for `code`.

@@ -9,9 +9,9 @@ use super::judge::{Judge, wanted_status};
 use super::policies::PolicyCache;
 use super::selector::Selector;
 use crate::cluster::Snapshot;
-use crate::engine::{Engine, Operation, decode_file};
+use crate::engine::{Engine, Operation, Status, decode_file};
 use crate::kube::{Identity, Resource};
-use crate::report::test::{Evaluation, FileRun, TestRun};
+use crate::report::test::{Evaluation, FileRun, Reason, TestRun};
 use crate::run::load::{self, Loader, Source};
 use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Origin};
@@ -24,6 +24,8 @@ pub(super) struct Runner<'a> {
     pub(super) policies: &'a PolicyCache,
     /// Tests run in parallel, so the work within one does not.
     pub(super) loader: Loader,
+    /// Runs each test as if it had `clusterResources`.
+    pub(super) assumes_cluster: bool,
 }
 
 impl Runner<'_> {
@@ -34,7 +36,8 @@ impl Runner<'_> {
         for document in source.documents() {
             let done = document.map_err(|problem| vec![problem]).and_then(|document| {
                 let parse_and_run = || {
-                    let value = yaml::parse(&document).map_err(|problem| vec![problem])?;
+                    let (value, repeats) = yaml::parse_noting_repeats(&document).map_err(|problem| vec![problem])?;
+                    run.problems.extend(repeats.notice(&document, usize::MAX));
                     is_empty &= value.is_null();
                     run_document(path, &value, Origin::of(document.clone()), self, &mut run)
                 };
@@ -54,11 +57,15 @@ fn run_document(
     path: &Path,
     written: &Value,
     origin: Origin,
-    Runner { selector, policies, loader }: &Runner<'_>,
+    Runner { selector, policies, loader, assumes_cluster }: &Runner<'_>,
     run: &mut FileRun,
 ) -> Result<(), Vec<Diagnostic>> {
     let document = decode_file(written, &origin, "Test")?;
     check_entries(&document, &origin)?;
+    if !written.is_null() && document.field("results").items().is_empty() {
+        let notice = Diagnostic::notice("no-tests", "this test has no entry in `results`, so it checks nothing");
+        run.problems.push(notice.at(load::place_of(&origin, &["results"])));
+    }
     let entries = document.field("results").items().iter().enumerate();
     let entries: Vec<_> = entries.filter(|(_, entry)| selector.takes_entry(entry)).collect();
     if entries.is_empty() {
@@ -70,8 +77,9 @@ fn run_document(
     };
 
     // As upstream, lookups see the test's resources only in a test with a cluster, or with targets to mutate.
-    let has_cluster =
-        !document.field("clusterResources").items().is_empty() || fixture.plan.rules().any(|rule| rule.has_targets());
+    let has_cluster = *assumes_cluster
+        || !document.field("clusterResources").items().is_empty()
+        || fixture.plan.rules().any(|rule| rule.has_targets());
     let visible = if has_cluster { fixture.resources.clone() } else { Vec::new() };
     let search = |_: &str| visible.clone();
     let snapshot = fixture.settings.snapshot(fixture.existing.iter().cloned(), &search);
@@ -99,7 +107,12 @@ fn run_document(
         let evaluations = evaluations.get(span).unwrap_or_default();
         Judge { path, fixture: &fixture, snapshot: &snapshot, evaluations, selector, has_targets }.rows(*index, entry)
     });
-    let rows = rows.collect();
+    let rows: Vec<_> = rows.collect();
+    if rows.iter().all(|row| row.reason == Reason::Excluded) && rows.iter().any(|row| row.wanted != Status::Skip) {
+        let notice = Diagnostic::notice("no-result", "every row of this test is excluded, so it checks nothing");
+        let help = "add a resource that the rules match, or expect `skip` if none should";
+        run.problems.push(notice.at(load::place_of(&origin, &["results"])).with_help(help));
+    }
     let rules = fixture.plan.rules().cloned().collect();
     run.tests.push(TestRun { path: path.to_owned(), origin, document, rules, evaluations, rows });
     Ok(())

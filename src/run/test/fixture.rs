@@ -10,6 +10,7 @@ use crate::engine::{Answers, Settings, User, Values, decode_file};
 use crate::kube::Resource;
 use crate::plan::Plan;
 use crate::report::test::FileRun;
+use crate::run::load::unused_values::Given;
 use crate::run::load::{self, Loader, cluster_state, exceptions, settings};
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Str, Value};
@@ -64,17 +65,19 @@ impl FixtureReader<'_> {
             existing.extend(self.objects(entry.field("cloneSourceResource")));
             for key in ["patchedResources", "generatedResource", "generatedResources"] {
                 for path in self.paths(entry.field(key)) {
-                    // The rows that need a missing file say so.
-                    expected
-                        .entry(path)
-                        .or_insert_with_key(|path| if path.exists() { self.read(path) } else { Vec::new() });
+                    expected.entry(path).or_insert_with_key(|path| self.expected(path));
                 }
             }
         }
         let (values, user, context) = (self.values(), self.single("userinfo", User::from_file), self.context());
         let (answers, in_context) = context?;
         existing.extend(in_context);
-        let settings = settings::starting_now(values?, answers, user?);
+        let (values, given) = values?;
+        if !self.run.problems.iter().any(Diagnostic::is_error) {
+            let subjects = payloads.is_empty().then(|| resources.iter().chain(&existing).cloned());
+            self.run.problems.extend(given.notices(plan.rules(), subjects));
+        }
+        let settings = settings::starting_now(values, answers, user?);
         Some(Fixture { plan, refused, settings, resources, payloads, targets, existing, expected })
     }
 
@@ -97,6 +100,13 @@ impl FixtureReader<'_> {
         objects
     }
 
+    /// The rows that need a missing or empty file say so.
+    fn expected(&mut self, path: &Path) -> Vec<Resource> {
+        let (objects, problems) = cluster_state::load(&[path.to_owned()], self.loader);
+        self.run.problems.extend(problems.into_iter().filter(|problem| path.exists() && problem.code != "empty-input"));
+        objects
+    }
+
     fn objects(&mut self, field: &Value) -> Vec<Resource> {
         self.paths(field).iter().flat_map(|path| self.read(path)).collect()
     }
@@ -107,7 +117,8 @@ impl FixtureReader<'_> {
 
     /// Decodes the file under `key`, if there is one. `None` if it is unusable.
     fn single<T>(&mut self, key: &str, decode: fn(&Value, &Origin) -> Result<T, Vec<Diagnostic>>) -> Option<Option<T>> {
-        let loaded = self.paths(self.document.field(key)).first().map(|path| load::single(path, decode)).transpose();
+        let paths = self.paths(self.document.field(key));
+        let loaded = paths.first().map(|path| load::single_noting(path, &mut self.run.problems, decode)).transpose();
         self.accept(loaded)
     }
 
@@ -155,10 +166,13 @@ impl FixtureReader<'_> {
     }
 
     /// As upstream, inline `values` replace the `variables` file.
-    fn values(&mut self) -> Option<Values> {
+    fn values(&mut self) -> Option<(Values, Given)> {
         match self.document.field("values") {
-            Value::Null => self.single("variables", Values::from_file).map(Option::unwrap_or_default),
-            inline => Some(Values::from_spec(inline)),
+            Value::Null => self.single("variables", settings::values_of).map(Option::unwrap_or_default),
+            inline => {
+                let given = Given::Written(inline.clone(), self.origin.clone(), value::Path::of_keys(&["values"]));
+                Some((Values::from_spec(inline), given))
+            }
         }
     }
 

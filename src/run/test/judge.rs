@@ -47,6 +47,13 @@ impl Pick<'_> {
         }
     }
 
+    /// Upstream knows a resource with a `generateName` by its empty name, as in `shop/`.
+    fn takes_unnamed(&self, Evaluation { resource, outcome }: &Evaluation) -> bool {
+        (self.name().is_empty() || self.name().ends_with('/'))
+            && resource.value.field("metadata").field("name").text().is_empty()
+            && self.takes(&Identity { name: "".into(), ..outcome.identity.clone() })
+    }
+
     fn takes(&self, object: &Identity) -> bool {
         // A cluster-scoped object has no namespace to differ in.
         let is_in = |namespace: &str| object.namespace.is_empty() || object.namespace == namespace;
@@ -143,7 +150,7 @@ impl Judge<'_> {
         let mut rows = Vec::new();
         for evaluation in self.evaluations {
             let outcome = &evaluation.outcome;
-            let is_picked = pick.takes(&outcome.identity);
+            let is_picked = pick.takes(&outcome.identity) || pick.takes_unnamed(evaluation);
             if !is_picked && !self.has_targets {
                 continue;
             }

@@ -47,7 +47,8 @@ pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
     if options.coverage || options.fail_under.is_some() {
         coverage::report(&runs, options, console);
     }
-    let is_explained = !problems.is_empty() || runs.iter().any(|run| !run.problems.is_empty());
+    let mut told = problems.iter().chain(runs.iter().flat_map(|run| &run.problems));
+    let is_explained = told.any(|problem| problem.is_error() || problem.code == "no-tests");
     if tally.total() == 0 && (options.require_tests || !is_explained) {
         console.diagnose(&nothing_ran(&files, options));
     }
@@ -57,16 +58,20 @@ pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
 }
 
 /// Runs all of `source` as the test file `path`, and prints nothing.
-pub(super) fn run_alone(path: &Path, source: &Source, ignore: &IgnoreRules) -> FileRun {
+pub(super) fn run_alone(path: &Path, source: &Source, ignore: &IgnoreRules, assumes_cluster: bool) -> FileRun {
     let (selector, policies) = (&Selector::default(), &PolicyCache::default());
-    Runner { selector, policies, loader: Loader::on_one_thread(ignore) }.run_file(path, source)
+    Runner { selector, policies, loader: Loader::on_one_thread(ignore), assumes_cluster }.run_file(path, source)
 }
 
 /// One run for each of `files`, in their order.
 fn run_files(files: &[PathBuf], options: &Options, policies: &PolicyCache) -> Vec<FileRun> {
     let mut runs = Vec::with_capacity(files.len());
-    let runner =
-        Runner { selector: &options.selector, policies, loader: Loader::on_one_thread(&options.loader.ignore) };
+    let runner = Runner {
+        selector: &options.selector,
+        policies,
+        loader: Loader::on_one_thread(&options.loader.ignore),
+        assumes_cluster: false,
+    };
     options.loader.threads.in_order(
         files.iter(),
         |path| runner.run_file(path, &Source::file(path)),
@@ -97,7 +102,7 @@ fn print(runs: &[FileRun], options: &Options, console: &mut Console) -> TestTall
     }
     if let Some(format) = options.format {
         let tests: Vec<_> = runs.iter().flat_map(|run| &run.tests).collect();
-        console.out(&render_rows(&tests, format, options.view));
+        console.out_verbatim(&render_rows(&tests, format, options.view));
     }
     match options.format {
         None | Some(TestFormat::Markdown) => console.out(&tally.summary(options.view)),

@@ -37,14 +37,15 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub(super) fn new(wanted: Wanted, output: Option<&Path>) -> Self {
+    pub(super) fn new(wanted: Wanted) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let (output, (given, inputs)) = (output.map(resolved), Default::default());
+        let (given, inputs, output) = Default::default();
         Self { wanted, given, inputs, output, watcher: None, is_stale: false, sender, receiver }
     }
 
-    /// Watches `paths` from here on, and returns whether any of them is new.
-    pub(super) fn follow(&mut self, paths: Vec<PathBuf>) -> Result<bool, Diagnostic> {
+    /// Watches `paths` from here on, but for `output`, and returns whether any of them is new.
+    pub(super) fn follow(&mut self, paths: Vec<PathBuf>, output: Option<&Path>) -> Result<bool, Diagnostic> {
+        self.output = output.map(resolved);
         if paths == self.given {
             return Ok(false);
         }
@@ -120,6 +121,10 @@ impl Events {
         if self.inputs.iter().any(|input| input.starts_with(path)) {
             self.is_stale |= comes_or_goes && (path.is_symlink() || !path.is_file());
             return comes_or_goes || self.inputs.contains(path);
+        }
+        let is_above_input = |folder: &Path| self.inputs.iter().any(|input| input.starts_with(folder));
+        if path.ends_with(".gitignore") && path.parent().is_some_and(is_above_input) {
+            return true;
         }
         let Some(inner) =
             path.ancestors().find(|it| self.inputs.contains(*it)).and_then(|it| path.strip_prefix(it).ok())

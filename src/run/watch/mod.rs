@@ -4,7 +4,7 @@ mod difference;
 mod events;
 mod memo;
 
-use std::io::{self, ErrorKind, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -47,32 +47,66 @@ pub(crate) struct Round {
     pub(super) summary: String,
 }
 
+/// The configuration, which decides what the job is.
+pub(crate) struct Setup {
+    /// Each place where it is or may appear.
+    pub(crate) files: Vec<PathBuf>,
+    /// Reads it again. `None` after the console has been told why there is no job.
+    pub(crate) job: fn(&mut Console) -> Option<Box<dyn Job>>,
+}
+
+impl Setup {
+    fn texts(&self) -> Vec<Option<Vec<u8>>> {
+        self.files.iter().map(|file| file.is_file().then(|| fs::read(file).ok())?).collect()
+    }
+
+    fn with_inputs_of(&self, job: &dyn Job) -> Vec<PathBuf> {
+        job.inputs().into_iter().chain(self.files.iter().cloned()).collect()
+    }
+}
+
 /// Returns only when stdout is closed, or the input cannot be watched. Work is kept for at most `lifetime`.
-pub(crate) fn watch(job: &mut dyn Job, lifetime: Duration, console: &mut Console) {
-    if let Err(problem) = keep_running(job, lifetime, console) {
+pub(crate) fn watch(job: Box<dyn Job>, setup: &Setup, lifetime: Duration, console: &mut Console) {
+    if let Err(problem) = keep_running(job, setup, lifetime, console) {
         console.diagnose(&problem);
     }
 }
 
-fn keep_running(job: &mut dyn Job, lifetime: Duration, console: &mut Console) -> Result<(), Diagnostic> {
-    let mut events = Events::new(job.wanted(), job.output());
-    events.follow(job.inputs())?;
-    let (mut wake, mut rebuilt, mut is_first) = (Wake::Change, Instant::now(), true);
+fn keep_running(
+    mut job: Box<dyn Job>,
+    setup: &Setup,
+    lifetime: Duration,
+    console: &mut Console,
+) -> Result<(), Diagnostic> {
+    let (mut events, mut configuration) = (Events::new(job.wanted()), setup.texts());
+    events.follow(setup.with_inputs_of(&*job), job.output())?;
+    let (mut wake, mut rebuilt, mut is_first, mut is_configured) = (Wake::Change, Instant::now(), true, true);
     loop {
-        let Round { problems, changes, summary } = job.run(console);
+        let latest = setup.texts();
+        if latest != configuration {
+            configuration = latest;
+            console.out("the configuration has changed\n");
+            let fresh = (setup.job)(console);
+            (is_first, is_configured) = (true, fresh.is_some());
+            job = fresh.unwrap_or(job);
+            events.follow(setup.with_inputs_of(&*job), job.output())?;
+        }
+        // Results under the old configuration would mislead.
+        let Round { problems, changes, summary } = if is_configured {
+            job.run(console)
+        } else {
+            Round { summary: "nothing is checked until the configuration is fixed".into(), ..Round::default() }
+        };
         // A file that this run has revealed may have changed before it was watched.
-        let has_new_inputs = events.follow(job.inputs())?;
+        let has_new_inputs = events.follow(setup.with_inputs_of(&*job), job.output())?;
         let is_quiet = problems.is_empty() && changes.is_empty();
-        if wake == Wake::Change || !is_quiet {
+        if wake == Wake::Change || is_first || !is_quiet {
             console.diagnose_all(&problems);
-            let changes = if is_quiet && !is_first { "no result has changed\n" } else { &changes };
-            let mut stdout = io::stdout().lock();
-            match write!(stdout, "{changes}{summary}\nwatching for changes\n\n").and_then(|()| stdout.flush()) {
-                Ok(()) => {}
-                Err(fault) if fault.kind() == ErrorKind::BrokenPipe => return Ok(()),
-                Err(fault) => {
-                    return Err(Diagnostic::error("unwritable-output", format!("cannot write to stdout: {fault}")));
-                }
+            let changes = if is_quiet && !is_first && is_configured { "no result has changed\n" } else { &changes };
+            console.out(&format!("{changes}{summary}\nwatching for changes\n\n"));
+            console.flush();
+            if console.is_closed() {
+                return Ok(());
             }
         }
         is_first = false;

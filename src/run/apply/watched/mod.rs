@@ -56,8 +56,11 @@ impl Watched {
             let candidates = documents.iter().flatten().filter(|parsed| parsed.document.text.contains(needle));
             candidates.flat_map(|parsed| parsed.resources.iter().cloned()).collect()
         };
-        let Prepared { plan, settings, mut existing, mut problems, .. } = prepare(options, &search, Some(&self.memory));
+        let Prepared { plan, settings, given, mut existing, mut problems, .. } =
+            prepare(options, &search, Some(&self.memory));
         problems.extend(input_problems);
+        let resources = documents.iter().flatten().flat_map(|parsed| parsed.resources.iter().cloned());
+        problems.extend(options.unused_values(&given, &plan, resources));
         for parsed in self.documents(options.loader.discover(&options.cluster_state), &mut problems) {
             match parsed {
                 Ok(parsed) => {
@@ -110,8 +113,8 @@ impl Watched {
         threads.in_order(options.payloads.iter(), |path| checker.check_payload(path), &mut deliver);
         threads.in_order(checker.existing_triggers(&search).into_iter(), |it| checker.check_existing(it), &mut deliver);
         run.problems.extend(output.and_then(|output| output.finish().err()));
-        if run.evaluated.is_empty() && !run.problems.iter().any(Diagnostic::is_error) {
-            run.problems.push(Diagnostic::notice("no-resource", "the input holds no resource, so nothing was checked"));
+        if run.tally.total() == 0 && !run.problems.iter().any(Diagnostic::is_error) {
+            run.problems.extend(options.silence(!run.evaluated.is_empty()));
         }
         run
     }
