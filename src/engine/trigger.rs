@@ -5,7 +5,6 @@ use std::cell::{Cell, OnceCell, RefCell};
 use super::error::Evidence;
 use super::explanation::Trace;
 use super::settings::Settings;
-use super::unknown_labels::UnknownLabels;
 use crate::cluster::{Client, label_with_name};
 use crate::jmespath::{self, Root};
 use crate::kube::Identity;
@@ -34,7 +33,8 @@ pub(super) struct Trigger<'a> {
     /// Whether an expression has called `random`.
     pub(super) has_drawn: Cell<bool>,
     pub(super) evidence: RefCell<Evidence>,
-    pub(super) unknown_labels: UnknownLabels,
+    /// Whether the running rule has asked for the labels of a Namespace that is only named.
+    pub(super) misses_labels: Cell<bool>,
 }
 
 impl<'a> Trigger<'a> {
@@ -67,7 +67,7 @@ impl<'a> Trigger<'a> {
             missing_image: Cell::default(),
             has_drawn: Cell::default(),
             evidence: RefCell::default(),
-            unknown_labels: UnknownLabels::default(),
+            misses_labels: Cell::default(),
         }
     }
 

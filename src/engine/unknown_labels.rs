@@ -1,20 +1,10 @@
 //! Notices when a rule goes by the labels of a Namespace that nothing describes.
 
-use std::cell::{Cell, OnceCell};
-
 use super::selection::selects;
 use super::trigger::Trigger;
-use crate::kube::Identity;
 use crate::kube::selector::{InvalidSelector, Selector};
 use crate::policy::PolicyInfo;
 use crate::source::Diagnostic;
-
-#[derive(Default)]
-pub(super) struct UnknownLabels {
-    is_described: OnceCell<bool>,
-    /// Whether the rule that is running has asked for them.
-    are_missed: Cell<bool>,
-}
 
 impl Trigger<'_> {
     /// Judges a `namespaceSelector` by the labels of the resource's Namespace.
@@ -38,24 +28,14 @@ impl Trigger<'_> {
     }
 
     fn ask_for_labels(&self, are_needed: impl FnOnce() -> bool) {
-        let (name, UnknownLabels { is_described, are_missed }) = (&self.identity.namespace, &self.unknown_labels);
-        let look_up = || {
-            let namespace = Identity {
-                api_version: "v1".into(),
-                kind: "Namespace".into(),
-                name: name.clone(),
-                ..Identity::default()
-            };
-            self.settings.values.namespace(name).is_some() || self.cluster.get(&namespace).is_ok()
-        };
-        if !name.is_empty() && !is_described.get_or_init(look_up) && are_needed() {
-            are_missed.set(true);
+        if !self.identity.namespace.is_empty() && self.namespace().is_null() && are_needed() {
+            self.misses_labels.set(true);
         }
     }
 
     /// Ends a rule. The notice names no rule, so that a run shows it once for each namespace.
     pub(super) fn missed_labels(&self) -> Option<Diagnostic> {
-        self.unknown_labels.are_missed.take().then(|| {
+        self.misses_labels.take().then(|| {
             let name = &self.identity.namespace;
             let message = format!("a policy goes by the labels of the Namespace `{name}`, which are not known");
             Diagnostic::notice("unknown-namespace", message).with_help(
