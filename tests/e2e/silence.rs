@@ -158,8 +158,13 @@ fn a_type_that_does_not_exist_and_a_placeholder() {
     sandbox.write("odd.yaml", pod("a", "app: a").replace("v1", "apps/v1"));
     noticed(&sandbox, line, "unknown-kind", "`apps/v1` has no kind `Pod`");
     sandbox.write("odd.yaml", pod("a", "app: a").replace("latest", "${TAG}"));
-    noticed(&sandbox, line, "placeholder", "spec.containers[0].image");
-    noticed(sandbox.write("odd.yaml", pod("a", "app: '{{ .Values.app }}'")), line, "placeholder", "labels.app");
+    noticed(&sandbox, line, "unfilled-placeholder", "spec.containers[0].image");
+    noticed(
+        sandbox.write("odd.yaml", pod("a", "app: '{{ .Values.app }}'")),
+        line,
+        "unfilled-placeholder",
+        "labels.app",
+    );
     quiet(sandbox.write("odd.yaml", pod("a", "app: a") + "    args: ['echo ${HOME}']\n"), line);
 }
 

@@ -89,7 +89,7 @@ pub(super) fn placeholder(object: &Value, origin: &Origin) -> Option<Diagnostic>
     };
     let path = in_name().or_else(in_label).or_else(in_image)?;
     let message = format!("`{path}` holds a placeholder, so policies do not see the value that a cluster gets");
-    let notice = Diagnostic::notice("placeholder", message).at(yaml::locate(origin, &path).value);
+    let notice = Diagnostic::notice("unfilled-placeholder", message).at(yaml::locate(origin, &path).value);
     Some(notice.with_help("render the manifests first, and check the result"))
 }
 
