@@ -86,6 +86,20 @@ pub(super) fn parse(text: &str) -> Result<(IdedExpr, usize, Cursor<'_>), Compile
     }
 }
 
+/// Where the text first selects from `name` itself, and not from a field that is so called.
+pub(crate) fn find_receiver(text: &str, name: &str) -> Option<Range<usize>> {
+    let tokens = tokenize(text);
+    let is =
+        |index: usize, word: &str| tokens.get(index).is_some_and(|token| text.get(token.span.clone()) == Some(word));
+    let index = (0..tokens.len()).find(|&at| {
+        is(at, name)
+            && is(at + 1, ".")
+            && !is(at.wrapping_sub(1), ".")
+            && !(is(at.wrapping_sub(1), "?") && is(at.wrapping_sub(2), "."))
+    });
+    tokens.get(index?).map(|token| token.span.clone())
+}
+
 fn tokenize(text: &str) -> Vec<Token> {
     let mut lexer = Lexer::new(text);
     let mut tokens: Vec<Token> = Vec::new();

@@ -14,6 +14,7 @@ use crate::policy::model::{
 use crate::policy::variables;
 use crate::schema::typed::Typed;
 use crate::source::spelling::nearest;
+use crate::value::Step;
 use crate::{jmespath, yaml};
 
 pub(super) fn policy(spec: &Node<ClassicSpec>, faults: &mut Faults) {
@@ -60,7 +61,8 @@ struct Scope {
     /// What a pattern applies to.
     validated: Typed,
     patched: Typed,
-    loops: usize,
+    /// `None` where a query reads the answer of a lookup, and no variable.
+    loops: Option<usize>,
     /// Whether this part gives the verdict, as opposed to choosing what is judged.
     judges: bool,
 }
@@ -69,7 +71,7 @@ impl Scope {
     fn of(object: Typed, target: Typed) -> Self {
         let names =
             Typed::unknown().with_member("request", fields::request(&object)).with_member("target", target.clone());
-        Self { names, validated: object, patched: target, loops: 0, judges: false }
+        Self { names, validated: object, patched: target, loops: Some(0), judges: false }
     }
 }
 
@@ -145,7 +147,8 @@ impl Walker<'_> {
             let reads_variables = matches!(source, DataSource::Variable(variable) if !variable.value.is_given());
             let names = if reads_variables { scope.names.clone() } else { Typed::unknown() };
             if let Some(query) = source.query() {
-                result = self.bare_query(query.site(), &Scope { names, ..scope.clone() });
+                let loops = scope.loops.filter(|_| reads_variables);
+                result = self.bare_query(query.site(), &Scope { names, loops, ..scope.clone() });
             }
         }
         result
@@ -155,12 +158,13 @@ impl Walker<'_> {
     fn each(&mut self, list: &Node<str>, gate: &Gate, element_scope: Option<bool>, outer: &Scope) -> Scope {
         self.texts(list, outer);
         let element = self.bare_query(list.site(), outer).item();
-        let mut scope = Scope { loops: outer.loops + 1, ..outer.clone() };
-        for name in ["element", &format!("element{}", outer.loops)] {
+        let depth = outer.loops.unwrap_or_default();
+        let mut scope = Scope { loops: Some(depth + 1), ..outer.clone() };
+        for name in ["element", &format!("element{depth}")] {
             scope.names = scope.names.with_member(name, element.clone());
         }
         scope.validated = match element_scope {
-            Some(false) if outer.loops == 0 => scope.validated,
+            Some(false) if depth == 0 => scope.validated,
             None | Some(true) if element.structs().next().is_some() => element,
             _ => Typed::unknown(),
         };
@@ -235,6 +239,23 @@ impl Walker<'_> {
             let inside = site.text().get(span.clone()).and_then(|text| occurrences(text, word).next());
             Mark::Span(site, inside.map_or(span.clone(), |inside| span.start + inside.start..span.start + inside.end))
         };
+        // Loading has refused a variable that starts with `element`, but a cluster sees no other use of it.
+        let is_refused = query.starts_with("element") && self.faults.has("forbidden-variable");
+        for path in scope.loops.filter(|_| !is_refused).map(|_| expression.root_paths()).unwrap_or_default() {
+            if let Some(Step::Key(name)) = path.steps().first()
+                && let Some(needed) = loops_needed(name).filter(|needed| Some(*needed) > scope.loops)
+            {
+                let place =
+                    if needed == 1 { "a `foreach`".to_owned() } else { format!("{needed} nested `foreach` loops") };
+                let message = format!("`{name}` is used outside {place}, so it has no value");
+                self.faults.warn(
+                    mark(name),
+                    "failing-expression",
+                    message,
+                    format!("move it into {place}, or read `request.object`"),
+                );
+            }
+        }
         // A query that picks a container by its name is about that one alone.
         let picks_one = query.contains("[?") && found.reads.iter().any(|(_, name)| name == "name");
         for (owner, name) in &found.reads {
@@ -253,6 +274,12 @@ impl Walker<'_> {
         }
         fields::check_exists(owner, name, mark, self.faults);
     }
+}
+
+/// How many loops must enclose a use of `name`, if it is `element`, `elementIndex1` or the like.
+fn loops_needed(name: &str) -> Option<usize> {
+    let level = name.strip_prefix("elementIndex").or(name.strip_prefix("element"))?;
+    if level.is_empty() { Some(1) } else { level.parse::<usize>().ok()?.checked_add(1) }
 }
 
 fn describe(name: &str, fault: &CallFault) -> (String, String) {

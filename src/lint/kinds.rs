@@ -9,9 +9,28 @@ use crate::policy::kind_selector::KindSelector;
 use crate::policy::model::{Clause, Constraints, Faults, List, Mark, Node, ObjectName, ResourceRule, Sited};
 use crate::schema::Schema;
 use crate::schema::typed::Typed;
+use crate::source::spelling::suggest;
 
 /// Kinds that only a subresource serves, which the table of kinds leaves out.
 const SUBRESOURCE_KINDS: [&str; 3] = ["Eviction", "Scale", "TokenRequest"];
+
+/// The subresources of all built-in kinds.
+const SUBRESOURCES: [&str; 14] = [
+    "approval",
+    "attach",
+    "binding",
+    "ephemeralcontainers",
+    "eviction",
+    "exec",
+    "finalize",
+    "log",
+    "portforward",
+    "proxy",
+    "resize",
+    "scale",
+    "status",
+    "token",
+];
 
 /// Checks a classic `match` or `exclude`.
 pub(super) fn clause(clause: &Clause, faults: &mut Faults) -> Typed {
@@ -42,6 +61,10 @@ fn selector(wanted: &KindSelector, site: &Node<str>, faults: &mut Faults) -> Typ
     }
     let namesakes = || kinds::all().filter(|info| info.kind == kind);
     if let Some(typed) = served(namesakes().filter(|info| matches(group, info.group)), &[version]) {
+        if !subresource.is_empty() && !SUBRESOURCES.iter().any(|known| matches(subresource, known)) {
+            let message = format!("`{kind}` has no subresource `{subresource}`");
+            faults.warn(Mark::Value(site), "unknown-kind", message, suggest(subresource, &SUBRESOURCES));
+        }
         return if subresource.is_empty() { typed } else { Typed::unknown() };
     }
     let help = match (kinds::named(kind), near_miss(kind, |info| info.kind)) {

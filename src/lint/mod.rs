@@ -49,6 +49,7 @@ pub(crate) fn object(object: &Resource) -> Option<Linted> {
         _ => Subject::Policy(CompiledPolicy::of(&info, &mut faults)),
     };
     let subject = if faults.has_errors() { Subject::RefusedPolicy(info.clone()) } else { subject };
+    policy::check::cluster::check(&info.model, &mut faults);
     match &info.model.spec {
         Spec::Classic(spec) => classic::policy(spec, &mut faults),
         Spec::Cleanup(spec) => classic::cleanup(spec, &mut faults),

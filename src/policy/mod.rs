@@ -1,7 +1,7 @@
 //! Decodes policies, and refuses those that a cluster would refuse.
 
 pub(crate) mod autogen;
-mod check;
+pub(crate) mod check;
 mod info;
 pub(crate) mod kind_selector;
 pub(crate) mod model;

@@ -3,6 +3,7 @@ kind: ClusterPolicy
 metadata: {name: doubtful}
 spec:
   validationFailureAction: Audit # warning: deprecated-field
+  background: false
   rules:
     - name: kinds
       match:

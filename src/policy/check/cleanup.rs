@@ -1,13 +1,27 @@
 //! Checks a CleanupPolicy or ClusterCleanupPolicy.
 
 use super::schedule::{self, Dialect};
-use crate::policy::model::{CleanupSpec, Faults, Mark, Sited};
+use super::{fields, matching};
+use crate::policy::model::{CleanupSpec, Faults, Mark, Object, Sited};
 
-pub(super) fn check(spec: &CleanupSpec, faults: &mut Faults) {
+pub(super) fn check(object: &Object, spec: &CleanupSpec, faults: &mut Faults) {
+    super::spec::check_name(&object.metadata.name, faults);
+    for entry in spec.context.iter() {
+        let sources: [&dyn Sited; 2] = [&entry.config_map, &entry.image_registry];
+        for source in sources.into_iter().filter(|source| source.is_given()) {
+            let message = format!("the `context` of a cleanup policy cannot have `{}`", source.key());
+            let help = "use `apiCall`, `globalReference` or `variable`";
+            faults.refuse(Mark::Key(source), "conflicting-fields", message, help);
+        }
+    }
     for clause in [&spec.matched, &spec.excluded] {
         if clause.filters().any(|filter| filter.user_fields().next().is_some()) {
             let message = format!("`{}` names users, but no user asks for a cleanup", clause.key());
             faults.refuse(Mark::Key(clause), "invalid-value", message, "remove `subjects`, `roles` and `clusterRoles`");
+        }
+        fields::at_most_one(clause, &format!("`{}`", clause.key()), &[&clause.any, &clause.all], faults);
+        for filter in clause.filters() {
+            matching::check_resources(&filter.resources, object.kind.is("CleanupPolicy"), faults);
         }
     }
     let matched = &spec.matched;
@@ -16,6 +30,9 @@ pub(super) fn check(spec: &CleanupSpec, faults: &mut Faults) {
         let lacked = matched.filters().flat_map(|filter| [&filter.resources as &dyn Sited, &filter.resources.kinds]);
         let fault = faults.refuse(Mark::Key(matched), "missing-field", "`match` names no resources", help);
         fault.rests_on(lacked.chain([&matched.any as &dyn Sited, &matched.all]));
+    }
+    if let Some(exclusion) = matching::repeated_filter(matched, &spec.excluded) {
+        faults.refuse(Mark::Key(exclusion), "empty-match", "this excludes all that is matched", "narrow the exclusion");
     }
     schedule::check(&spec.schedule, Dialect::Cleanup, faults);
 }

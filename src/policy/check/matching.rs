@@ -60,11 +60,13 @@ fn check_users(filter: &Filter, faults: &mut Faults) {
     }
 }
 
-fn check_resources(resources: &Node<Resources>, is_confined: bool, faults: &mut Faults) {
+pub(super) fn check_resources(resources: &Node<Resources>, is_confined: bool, faults: &mut Faults) {
     fields::at_most_one(resources, "`resources`", &[&resources.name, &resources.names], faults);
     if is_confined && resources.namespaces.is_set() {
-        let (message, help) =
-            ("a `Policy` cannot filter by namespace", "remove `namespaces`, or use a `ClusterPolicy`");
+        let (message, help) = (
+            "a namespaced policy cannot filter by namespace",
+            "remove `namespaces`, or use the cluster-wide kind of policy",
+        );
         faults.refuse(Mark::Key(&resources.namespaces), "outside-namespace", message, help);
     }
     let selector = &resources.selector;
@@ -129,11 +131,16 @@ fn total_exclusion<'a>(matched: &Clause, excluded: &'a Node<Clause>) -> Option<&
         return None;
     }
     if !matched.any.is_empty() && !excluded.any.is_empty() {
-        return excluded.any.iter().find(|filter| matched.any.iter().any(|own| own.written() == filter.written()));
+        return repeated_filter(matched, excluded);
     }
     // Upstream quirk: from here on only the old flat fields are compared, so an `exclude.any` beside a flat
     // `match` reads as an exclusion without limits. Operations are not compared either.
     flat_filter_covers(&excluded.bare, &matched.bare).then_some(&excluded.bare)
+}
+
+/// An entry of `exclude.any` that `match.any` has too.
+pub(super) fn repeated_filter<'a>(matched: &Clause, excluded: &'a Clause) -> Option<&'a Node<Filter>> {
+    excluded.any.iter().find(|filter| matched.any.iter().any(|own| own.written() == filter.written()))
 }
 
 fn flat_filter_covers(excluded: &Filter, matched: &Filter) -> bool {

@@ -1,10 +1,12 @@
 //! Refuses the policies and exceptions that a cluster refuses for what they say, though their structure is sound.
 //!
 //! Only what holds on every cluster is checked: not whether a kind exists, nor what Kyverno may do with it.
+//! `cluster` has the further checks that only `lint` makes.
 //! Expressions in CEL are checked as the plan compiles them.
 
 mod cel;
 mod cleanup;
+pub(crate) mod cluster;
 mod conditions;
 mod context;
 mod exception;
@@ -28,7 +30,7 @@ use super::model::{Body, ClassicSpec, Faults, Mark, Model, Node, Rule, Sited, Sp
 pub(crate) fn check(model: &Model, faults: &mut Faults) {
     match &model.spec {
         Spec::Classic(spec) => check_classic(model, spec, faults),
-        Spec::Cleanup(spec) => cleanup::check(spec, faults),
+        Spec::Cleanup(spec) => cleanup::check(&model.object, spec, faults),
         Spec::Cel(policy) => cel::check(policy, faults),
         Spec::Exception(spec) => exception::check(&model.object.metadata, spec, faults),
         Spec::CelException(spec) => exception::check_cel(spec, faults),

@@ -34,13 +34,7 @@ fn check_metadata(metadata: &Metadata, policy: &Policy<'_>, faults: &mut Faults)
     if !metadata.generate_name.is_set() {
         fields::require("`metadata`", &[name], faults);
     }
-    if name.len() > MAX_NAME_LENGTH {
-        let message = format!("the policy's name is {} characters long", name.len());
-        faults.refuse(Mark::Value(name), "too-long", message, format!("shorten it to {MAX_NAME_LENGTH}"));
-    } else if !name.is_empty() && !names::is_dns_subdomain(name) {
-        let help = "use lower-case letters, digits, `-` and `.`, with a letter or digit at each end";
-        faults.refuse(Mark::Value(name), "invalid-name", format!("`{name}` is not a valid name"), help);
-    }
+    check_name(name, faults);
     if policy.namespace.is_none() && metadata.namespace.is_set() {
         let (message, help) = ("a `ClusterPolicy` cannot have a namespace", "remove it, or use `kind: Policy`");
         faults.refuse(Mark::Key(&metadata.namespace), "conflicting-fields", message, help);
@@ -65,6 +59,16 @@ fn check_metadata(metadata: &Metadata, policy: &Policy<'_>, faults: &mut Faults)
             let help = "remove the annotation to cover every controller, or list their kinds";
             faults.refuse(Mark::Value(annotation), "invalid-value", "the autogen annotation cannot be `all`", help);
         }
+    }
+}
+
+pub(super) fn check_name(name: &Node<str>, faults: &mut Faults) {
+    if name.len() > MAX_NAME_LENGTH {
+        let message = format!("the policy's name is {} characters long", name.len());
+        faults.refuse(Mark::Value(name), "too-long", message, format!("shorten it to {MAX_NAME_LENGTH}"));
+    } else if !name.is_empty() && !names::is_dns_subdomain(name) {
+        let help = "use lower-case letters, digits, `-` and `.`, with a letter or digit at each end";
+        faults.refuse(Mark::Value(name), "invalid-name", format!("`{name}` is not a valid name"), help);
     }
 }
 

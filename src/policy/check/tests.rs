@@ -10,6 +10,7 @@ fn check(text: &str) -> Vec<Diagnostic> {
     let document = Document::whole("policy.yaml", text);
     let (model, mut faults) = Model::decode(&yaml::parse(&document).unwrap());
     super::check(&model, &mut faults);
+    super::cluster::check(&model, &mut faults);
     faults.placed(&Origin::of(Arc::new(document)))
 }
 
@@ -24,6 +25,16 @@ fn expand(shorthand: &str) -> String {
         "rule" => format!("{cluster}, spec: {{rules: [{{name: r, {body}}}]}}"),
         "live-rule" => format!("{cluster}, spec: {{background: false, rules: [{{name: r, {body}}}]}}"),
         "team-rule" => format!("{namespaced}, spec: {{rules: [{{name: r, {body}}}]}}"),
+        "cleanup" | "team-cleanup" => {
+            let kind = if scope == "cleanup" { "ClusterCleanupPolicy" } else { "CleanupPolicy" };
+            format!(
+                "apiVersion: kyverno.io/v2, kind: {kind}, metadata: {{name: p}}, spec: {{schedule: '@daily', {body}}}"
+            )
+        }
+        kind if kind.ends_with("Policy") => format!(
+            "apiVersion: policies.kyverno.io/v1, kind: {kind}, metadata: {{name: p}}, spec: {{{body}, matchConstraints: \
+             {{resourceRules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}}]}}}}"
+        ),
         _ => panic!("unknown scope `{scope}`"),
     };
     format!("{{{policy}}}")

@@ -192,7 +192,9 @@ impl<'a> Scope<'a> {
             faults.refuse(mark(), "forbidden-variable", format!("`{query}` is used outside `foreach`"), help);
         } else if !self.is_built_in(&unquoted) && !self.is_declared(&unquoted) {
             let message = format!("`{query}` is not declared");
-            faults.refuse(mark(), "undeclared-variable", message, self.help(&unquoted)).rests_on(self.declarers());
+            faults
+                .refuse(mark(), "undeclared-variable", message, self.help(&unquoted, holder))
+                .rests_on(self.declarers());
         }
     }
 
@@ -244,7 +246,7 @@ impl<'a> Scope<'a> {
                 && attestations.any(|attestation| declares(&attestation.name, false)))
     }
 
-    fn help(self, query: &str) -> String {
+    fn help(self, query: &str, holder: &Site) -> String {
         let root = query.split(|letter| !u8::try_from(letter).is_ok_and(is_word)).next().unwrap_or_default();
         if self.context().any(|entry| entry.name.is(root) && entry.config_map.is_given()) {
             return format!("read a ConfigMap as `{root}.data.KEY` or `{root}.metadata.KEY`");
@@ -260,6 +262,9 @@ impl<'a> Scope<'a> {
         let declared = self.context().map(|entry| &*entry.name);
         let known: Vec<&str> = declared.chain(["request", "element", "images"]).collect();
         match nearest(root, &known).filter(|near| *near != root) {
+            Some("element") if !holder.is_in_loop() => {
+                "did you mean `element`? It exists only inside a `foreach`".into()
+            }
             Some(near) => format!("did you mean `{near}`?"),
             None => "declare it in the `context` of the rule or of its outermost `foreach`, even if `--set` or a \
                      values file gives its value"

@@ -76,6 +76,18 @@ impl CelPolicy {
         self.kind == CelKind::Deleting || self.spec.evaluation.mode.is("JSON")
     }
 
+    /// Every field that holds one expression.
+    pub(crate) fn expressions(&self) -> Vec<Node<str>> {
+        let found = self.spec.find_all(|key, _| matches!(key, "expression" | "messageExpression" | "valueExpression"));
+        found.into_iter().map(Node::at).collect()
+    }
+
+    /// The templates that hold expressions between `((` and `))`.
+    pub(crate) fn templates(&self) -> impl Iterator<Item = &Node<str>> {
+        let entries = if let CelBody::Generate(generating) = &self.body { &*generating.entries } else { &[] };
+        entries.iter().filter(|entry| entry.template.interpolate.is("cel")).map(|entry| &entry.template.text)
+    }
+
     pub(crate) fn mutating(&self) -> Option<&Node<Mutating>> {
         if let CelBody::Mutate(mutating) = &self.body { Some(mutating) } else { None }
     }
@@ -138,7 +150,8 @@ blocks! {
         generate_existing: Switch = "generateExisting",
         synchronize: Switch = "synchronize",
         server_side_apply: Flag = "useServerSideApply",
-        ..["background", "orphanDownstreamOnPolicyDelete", "skipBackgroundRequests"]
+        background: Switch = "background",
+        ..["orphanDownstreamOnPolicyDelete", "skipBackgroundRequests"]
     }
 
     Switch {
