@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, Subcommand};
 
 use super::expected::Expected;
@@ -120,7 +121,7 @@ pub(super) struct Exception {
     namespace: String,
     /// Whether background scans honour it
     #[arg(short, long, action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
-    #[arg(default_value = "true", default_missing_value = "true")]
+    #[arg(default_value = "true", default_missing_value = "true", value_parser = BoolishValueParser::new())]
     background: bool,
     /// The rules to except: POLICY,RULE,...
     #[arg(long, required = true, value_name = "RULES", value_parser = excepted_rules)]

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Command, ValueHint};
+use clap::{Arg, ArgMatches, Command, Id, ValueHint};
 
 use crate::run::load::config::{Config, each};
 use crate::source::Diagnostic;
@@ -28,13 +28,13 @@ const KEYS: [(&str, &str, &str); 12] = [
 ];
 const NOT_FOR_THE_FILE: [&str; 4] = ["config", "no-config", "help", "files"];
 
-/// The words to put after the name of the subcommand. `root` is built, and `typed` is the command line.
+/// The words to put after the name of the subcommand. `root` is built, and the command line has turned off or emptied `cleared`.
 pub(super) fn words(
     config: &Config,
     root: &Command,
     name: &str,
     given: &ArgMatches,
-    typed: &[OsString],
+    cleared: &[Id],
 ) -> Result<Vec<OsString>, Vec<Diagnostic>> {
     let (mut words, mut problems) = (Vec::new(), Vec::new());
     for command in root.get_subcommands() {
@@ -42,12 +42,10 @@ pub(super) fn words(
             |argument: &Arg| given.value_source(argument.get_id().as_str()) == Some(ValueSource::CommandLine);
         let conflicts = |one: &Arg, other: &Arg| command.get_arg_conflicts_with(one).contains(&other);
         let is_open = |argument: &Arg| {
-            // A switch that was turned off with `=false` has left no match.
-            let is_typed = |long| typed.iter().any(|word| word.to_string_lossy().starts_with(&format!("--{long}=")));
             let mut rivals = command
                 .get_arguments()
                 .filter(|other| *other == argument || conflicts(argument, other) || conflicts(other, argument));
-            command.get_name() == name && !rivals.any(is_given) && !argument.get_long().is_some_and(is_typed)
+            command.get_name() == name && !rivals.any(is_given) && !cleared.contains(argument.get_id())
         };
         for (_, id, key) in KEYS.iter().filter(|(own, ..)| *own == command.get_name()) {
             if let Some(argument) =

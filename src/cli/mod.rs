@@ -12,25 +12,26 @@ mod formats;
 #[cfg(test)]
 mod generated;
 mod jp;
+mod lacking;
 mod lint;
 mod logging;
 mod request;
+mod spelling;
 mod status;
 mod test;
 mod unavailable;
 mod watch;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
 use crate::run;
 use crate::run::load::config::{Config, FILE_NAME};
 use crate::run::{Console, IgnoreRules};
 use crate::source::Diagnostic;
+use spelling::Line;
 
 /// Apply Kyverno policies to Kubernetes manifests, offline and fast
 #[derive(Parser)]
@@ -157,8 +158,14 @@ pub fn main() -> ExitCode {
 }
 
 fn run_command_line() -> u8 {
-    let (cli, ignore) = match configured(std::env::args_os().collect()) {
+    let mut line = Line::typed();
+    let (cli, ignore) = match configured(&mut line) {
         Ok(parsed) => parsed,
+        Err(refusal) if let Some(problem) = lacking::explain(&refusal, &line.words) => {
+            let mut console = Console::new(line.words.iter().any(|word| word == "--remove-color"));
+            console.diagnose(&problem);
+            return console.finish(1, false);
+        }
         Err(refusal) => {
             // Nothing can be said about a failure to print this.
             let _ = refusal.print();
@@ -179,15 +186,15 @@ fn run_command_line() -> u8 {
 }
 
 /// The command line with the configuration's defaults, and its ignore rules or what is wrong with that file.
-fn configured(mut words: Vec<OsString>) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnostic>>), clap::Error> {
-    let mut matches = parse(&words)?;
-    let config = match add_defaults(&mut words, &matches) {
+fn configured(line: &mut Line) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnostic>>), clap::Error> {
+    let mut matches = line.parse()?;
+    let config = match add_defaults(line, &matches) {
         Ok(config) => config,
         Err(problems) => return Ok((Cli::from_arg_matches_mut(&mut matches)?, Err(problems))),
     };
     if config.is_some() {
         // The first parse named the file. Flags that need or exclude each other can only be judged together with its words.
-        matches = parse(&words)?;
+        matches = line.parse()?;
     }
     let mut cli = Cli::from_arg_matches_mut(&mut matches)?;
     let path = config.as_ref().map(|config| config.path.clone());
@@ -202,14 +209,14 @@ fn configured(mut words: Vec<OsString>) -> Result<(Cli, Result<IgnoreRules, Vec<
 }
 
 /// Adds to `words` what the configuration says and they do not, if the command reads one.
-fn add_defaults(words: &mut Vec<OsString>, matches: &ArgMatches) -> Result<Option<Config>, Vec<Diagnostic>> {
+fn add_defaults(Line { words, cleared }: &mut Line, matches: &ArgMatches) -> Result<Option<Config>, Vec<Diagnostic>> {
     let Some((name @ ("apply" | "test" | "lint" | "compare"), given)) = matches.subcommand() else { return Ok(None) };
     let find = || matches.get_one::<PathBuf>("config").cloned().or_else(Config::find);
     let Some(path) = (!matches.get_flag("no_config")).then(find).flatten() else { return Ok(None) };
     let config = Config::load(&path)?;
     let mut root = Cli::command();
     root.build();
-    let more = defaults::words(&config, &root, name, given, words)?;
+    let more = defaults::words(&config, &root, name, given, cleared)?;
     let after_name = words.iter().position(|word| word == name).map_or(words.len(), |place| place + 1);
     words.splice(after_name..after_name, more);
     Ok(Some(config))
@@ -218,27 +225,6 @@ fn add_defaults(words: &mut Vec<OsString>, matches: &ArgMatches) -> Result<Optio
 fn no_path(key: &str) -> Diagnostic {
     Diagnostic::error("usage", "no path given")
         .with_help(format!("name a file or folder, or list `{key}` in `{FILE_NAME}`"))
-}
-
-/// Upstream's switches take a value, as in `--audit-warn=false`. Each that clap trips over is respelt without it.
-fn parse(words: &[OsString]) -> Result<ArgMatches, clap::Error> {
-    let (mut root, mut words) = (Cli::command(), words.to_vec());
-    loop {
-        let refusal = match root.try_get_matches_from_mut(&words) {
-            Err(refusal) if refusal.kind() == ErrorKind::TooManyValues => refusal,
-            parsed => return parsed,
-        };
-        let [switch, value] = [ContextKind::InvalidArg, ContextKind::InvalidValue]
-            .map(|kind| refusal.get(kind).map(ToString::to_string).unwrap_or_default());
-        let typed = format!("{switch}={value}");
-        let Some(index) = words.iter().position(|word| *word == *typed) else { return Err(refusal) };
-        let respelt = match value.to_ascii_lowercase().as_str() {
-            "true" | "t" | "1" => Some(switch.into()),
-            "false" | "f" | "0" => None,
-            _ => return Err(refusal),
-        };
-        words.splice(index..=index, respelt);
-    }
 }
 
 /// Whether `path` is stdin, a pipe or a device, which can be read only once.

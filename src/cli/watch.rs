@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::{Command, configured, is_stream, parse};
+use super::spelling::Line;
+use super::{Command, configured, is_stream};
 use crate::go::duration;
 use crate::run::Console;
 use crate::run::load::config::Config;
@@ -52,7 +53,7 @@ impl WatchFlags {
 
 /// Keeps `job` running, and makes it anew from the command line whenever the configuration changes.
 pub(super) fn watch(job: Box<dyn Job>, lifetime: Duration, console: &mut Console) {
-    let files = match &parse(&std::env::args_os().collect::<Vec<_>>()) {
+    let files = match &Line::typed().parse() {
         Ok(typed) if typed.get_flag("no_config") => Vec::new(),
         Ok(typed) if let Some(file) = typed.get_one::<PathBuf>("config") => vec![file.clone()],
         _ => Config::places(),
@@ -61,7 +62,7 @@ pub(super) fn watch(job: Box<dyn Job>, lifetime: Duration, console: &mut Console
 }
 
 fn configured_job(console: &mut Console) -> Option<Box<dyn Job>> {
-    let (cli, ignore) = configured(std::env::args_os().collect()).map_err(|it| console.err(&it.to_string())).ok()?;
+    let (cli, ignore) = configured(&mut Line::typed()).map_err(|it| console.err(&it.to_string())).ok()?;
     console.diagnose_all(&cli.notices);
     let ignore = ignore.map_err(|problems| console.diagnose_all(&problems)).ok()?;
     let (refusals, job) = match cli.command {
