@@ -1,10 +1,12 @@
+# `language: rust` would ignore Cargo.lock, so pip builds the binary, as pyproject.toml says.
+
 # pre-commit appends the staged names to `args`, so `--files` must stay last, also in `args` of your own.
 - id: kyverno-rs
   name: kyverno-rs check
   description: Check the staged manifests, or all configured ones when a policy or the configuration is staged
   entry: kyverno-rs apply
   args: [--files]
-  language: rust
+  language: python
   files: (?i)\.(ya?ml|json)$
   require_serial: true
 
@@ -13,7 +15,7 @@
   description: Check as the kyverno-rs hook does, and write the mutations to the files
   entry: kyverno-rs apply --write
   args: [--files]
-  language: rust
+  language: python
   files: (?i)\.(ya?ml|json)$
   require_serial: true
 
@@ -22,7 +24,7 @@
   name: kyverno-rs lint
   description: Lint the configured policies, exceptions and tests, or the paths in `args`
   entry: kyverno-rs lint
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   require_serial: true
@@ -32,7 +34,7 @@
   description: Run every kyverno-test.yaml in the repository, or with empty `args` the configured tests
   entry: kyverno-rs test
   args: [.]
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   require_serial: true
