@@ -180,7 +180,7 @@ impl<'a> Comparison<'a> {
             let verdict = [was, is].map(|result| result.map_or("no result", |result| result.status.name()));
             snippet.note("verdict", &verdict.join(" -> "));
             for result in results.iter().filter(|result| gravity(result) > 0) {
-                snippet.note("rule", &format!("{}: {}", rule_id(&result.rule), result.message));
+                snippet.note("rule", &format!("{}: {}", rule_id(&result.rule), super::plain::brief(result)));
             }
             out.push('\n');
         }

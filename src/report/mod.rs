@@ -9,6 +9,7 @@ mod diff;
 mod finding;
 mod formats;
 mod palette;
+mod plain;
 mod position;
 mod snippet;
 mod statistics;

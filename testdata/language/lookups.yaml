@@ -40,7 +40,7 @@
     - 'input web fail: <{"from":"input"}>'
     - 'context web fail: <{"from":"context"}>'
     - missing web error
-  prints: ["configmap default/gone", "add it with `--cluster-state`, or set `x` in a values file"]
+  prints: ["the ConfigMap `default/gone` is not known", "add it with `--cluster-state`, or set `x` in a values file"]
 
 - name: values win over a lookup, and a variable wins over values
   rules:
@@ -73,7 +73,7 @@
   files: {state.yaml: *state}
   args: [--cluster-state, state.yaml]
   results: ["get web fail: <1>", 'query web fail: <["web"]>', "default web fail: <none>", missing web error]
-  prints: ["raw url: /api/v1/namespaces/shop/secrets/s", "add it with `--cluster-state`"]
+  prints: ["nothing is known at `/api/v1/namespaces/shop/secrets/s`", "add it with `--cluster-state`"]
 
 - name: a Policy looks only into its own namespace
   policies:
@@ -111,7 +111,7 @@
           - {url: "https://down.example", response: {statusCode: 503, body: {}}}
   args: [--context-file, context.yaml]
   results: ["service web fail: <3>", "post web fail: <post>", "broken web fail: <none>", "guess web fail: <none>", missing web error]
-  prints: ["`p/guess` uses the default of `x`", "`GET https://unknown.example` needs a network; put its response in `apiCallResponses`"]
+  prints: ["`p/guess` uses the default of `x`", "`GET https://unknown.example` needs a network\n", "help: put its response in `apiCallResponses`"]
 
 - name: a globalReference reads a GlobalContextEntry or the context file
   rules:
@@ -128,7 +128,7 @@
       spec: {globalContextEntries: [{name: limits, data: {all: [4, 9]}, fieldPath: all, projections: [{name: most, path: "max(@)"}]}]}
   args: [--cluster-state, state.yaml, --context-file, context.yaml]
   results: ["list web fail: <2>", 'projection web fail: <["db","web"]>', "call web fail: <3>", "prepared web fail: <9>", unprojected web error, missing web error]
-  prints: ['projection "sizes" not found', "key=gone; add the GlobalContextEntry with `--cluster-state`"]
+  prints: ['projection "sizes" not found', "the global context entry `gone` is not known", "help: add the GlobalContextEntry with `--cluster-state`"]
 
 - name: imageRegistry reads the images of the context file
   rules:

@@ -19,6 +19,7 @@ use super::finding::{Finder, Finding, Repository};
 use super::{Palette, Tally};
 use crate::engine::Outcome;
 use crate::kube::Resource;
+use crate::source::Diagnostic;
 use crate::value::Value;
 use concise::{Concise, Lines};
 use exceptions::GeneratedExceptions;
@@ -118,6 +119,11 @@ pub(crate) trait Assembler: Send {
     /// Takes a diagnostic, between pieces. Only a `ReportFormat` gets any.
     fn diagnose(&mut self, _: &Finding<'_>) -> String {
         String::new()
+    }
+
+    /// After the last piece, leaves out what the format's readers would refuse, and gives a notice if it did.
+    fn cut(&mut self) -> Option<Diagnostic> {
+        None
     }
 
     fn finish(self: Box<Self>, tally: Tally) -> String;

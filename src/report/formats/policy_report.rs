@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Assembler, Checked, Renderer, Syntax};
 use crate::engine::RuleResult;
 use crate::policy::PolicyInfo;
-use crate::policy::model::Spec;
+use crate::policy::model::{CelKind, Spec};
 use crate::report::Tally;
 use crate::report::palette::push_json;
 use crate::value::{Map, Str, Value, object};
@@ -32,7 +32,7 @@ impl PolicyReport {
         let properties = properties(result);
         let severity = policy.annotation("policies.kyverno.io/severity");
         without_empty_text([
-            ("source", "kyverno".into()),
+            ("source", source(policy).into()),
             ("policy", policy.key.clone().into()),
             ("rule", result.rule.name.clone().into()),
             ("category", policy.annotation("policies.kyverno.io/category").into()),
@@ -90,10 +90,27 @@ fn properties(result: &RuleResult) -> Map {
     own.chain(exceptions).chain([(Str::new_static("process"), process(&result.rule.policy).into())]).collect()
 }
 
+fn source(policy: &PolicyInfo) -> &'static str {
+    match policy.cel().map(|policy| policy.kind) {
+        Some(CelKind::Validating) => "KyvernoValidatingPolicy",
+        Some(CelKind::Mutating) => "KyvernoMutatingPolicy",
+        Some(CelKind::Generating) => "KyvernoGeneratingPolicy",
+        Some(CelKind::ImageValidating) => "KyvernoImageValidatingPolicy",
+        Some(CelKind::ValidatingAdmission) => "ValidatingAdmissionPolicy",
+        Some(CelKind::MutatingAdmission) => "MutatingAdmissionPolicy",
+        Some(CelKind::Deleting) | None => "kyverno",
+    }
+}
+
 /// When a cluster would have produced the result.
 fn process(policy: &PolicyInfo) -> &'static str {
-    let Spec::Classic(spec) = &policy.model.spec else { return "background scan" };
-    match (!spec.background.is_false(), !spec.admission.is_false()) {
+    let (background, admission) = match &policy.model.spec {
+        Spec::Classic(spec) => (&spec.background, &spec.admission),
+        Spec::Cel(policy) if policy.kind == CelKind::Generating => return "admission review",
+        Spec::Cel(policy) => (&policy.spec.evaluation.background.enabled, &policy.spec.evaluation.admission.enabled),
+        _ => return "background scan",
+    };
+    match (!background.is_false(), !admission.is_false()) {
         (true, _) => "background scan",
         (false, true) => "admission review",
         (false, false) => "",

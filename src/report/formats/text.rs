@@ -8,8 +8,9 @@ use crate::engine::{Explanation, RuleResult, Target, TargetAction};
 use crate::kube::Identity;
 use crate::policy::{Phase, RuleInfo};
 use crate::report::diff::render_diff;
-use crate::report::finding::{is_violation, violation_message};
+use crate::report::finding::is_violation;
 use crate::report::palette::{GOOD, NEUTRAL, Palette, push_json, push_visible, status_style};
+use crate::report::plain::{self, Plain};
 use crate::report::position::{ResourcePlaces, RulePlaces, rule_id};
 use crate::report::snippet::Snippet;
 use crate::value::Value;
@@ -84,7 +85,8 @@ impl Subject<'_> {
             snippet.note(label, text);
         }
         for result in results {
-            snippet.note("result", [result.status.name(), &result.message].join(": ").trim_end_matches([':', ' ']));
+            snippet
+                .note("result", [result.status.name(), &plain::brief(result)].join(": ").trim_end_matches([':', ' ']));
         }
         if results.is_empty() {
             snippet.note("result", "none, the rule does not apply");
@@ -106,7 +108,8 @@ impl Subject<'_> {
         let last_line = marks.last().map_or(0, |mark| mark.place.line);
         let mut snippet = Snippet::new(out, self.text.palette, status_style(result.status), last_line);
         let tag = [result.status.name(), "[", &rule_id(&result.rule), "]"];
-        snippet.title(&tag, violation_message(result));
+        let plain = Plain::of(result);
+        snippet.title(&tag, &plain.title);
         if let Some(place) = &chief {
             snippet.location(place);
         }
@@ -119,6 +122,12 @@ impl Subject<'_> {
         snippet.note("resource", &self.name);
         self.note_provenance(&mut snippet);
         snippet.note("rule", &self.text.rule_places.of(result));
+        if !plain.within.is_empty() {
+            snippet.note("in", &plain.within.join(", then "));
+        }
+        if let Some(help) = &plain.help {
+            snippet.note("help", help);
+        }
         out.push('\n');
     }
 

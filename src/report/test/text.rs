@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Reason, Row, TestRun, View};
 use crate::report::diff::render_diff;
 use crate::report::palette::{BAD, GOOD, NEUTRAL, PLAIN, Palette, STRONG};
+use crate::report::plain;
 use crate::report::position::rule_label;
 use crate::report::snippet::{Snippet, cells};
 use crate::yaml;
@@ -79,7 +80,7 @@ pub(super) fn render_failure(test: &TestRun, row: &Row, palette: Palette, out: &
     snippet.location(&place);
     snippet.mark(&place, "");
     if is_wrong_result && !row.message().is_empty() {
-        snippet.note("why", &row.message());
+        snippet.note("why", &row.actual.as_ref().map_or_else(|| row.message(), plain::brief));
     }
     if let Reason::Unknown { help, .. } = &row.reason {
         snippet.note("help", help);

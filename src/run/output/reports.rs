@@ -88,6 +88,10 @@ impl Reports {
     /// Hands the last text to `print`, and then puts the files in place, since one of them may be stdout too.
     pub(crate) fn finish(mut self, tally: Tally, print: fn(&mut Console, &str), console: &mut Console) {
         let (mut printed, mut drafts) = (self.push(&console.take_diagnostics(), &[]), Vec::new());
+        let mut cuts: Vec<_> = self.sinks.iter_mut().filter_map(|sink| sink.assembler.cut()).collect();
+        cuts.dedup();
+        console.diagnose_all(&cuts);
+        printed += &self.push(&console.take_diagnostics(), &[]);
         for Sink { assembler, mut draft } in self.sinks {
             write(draft.as_mut(), &assembler.finish(tally), &mut printed);
             drafts.extend(draft);

@@ -1,28 +1,28 @@
-//! SARIF 2.1.0. The results come first and the rules after them, so that it streams.
+//! SARIF 2.1.0: the result and the rule of each finding.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+mod log;
+
 use std::fmt::Write;
 use std::path::Path;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::fingerprints::{self, Fingerprints};
+use super::fingerprints;
 use super::{Assembler, Checked, Renderer};
 use crate::engine::{RuleResult, Status};
 use crate::kube::with_item;
-use crate::report::Tally;
 use crate::report::finding::{Finder, Finding, Level, Spot};
 use crate::report::palette::{push_json, push_visible};
 use crate::report::position::{ResourcePlaces, rule_id};
 use crate::source::{Document, Origin, Place, Severity};
 use crate::value::{Value, object};
 use crate::yaml;
+use log::Log;
 
-const OPENING: &str = concat!(
-    r#"{"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json","#,
-    r#""version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":["#
-);
+/// GitHub's limits for a result, a rule and a rule's description.
+const MOST_LOCATIONS: usize = 1_000;
+const MOST_TAGS: usize = 20;
+const LONGEST_DESCRIPTION: usize = 1_024;
 /// Each item's fix takes a reading of its whole `List`, so the cost grows with the square of the size.
 const LARGEST_FIXED_LIST: usize = 256 * 1024;
 
@@ -104,9 +104,11 @@ fn replacements(document: &Document, edited: &str) -> Vec<Value> {
     found
 }
 
-/// A line of tab-separated fields: the fingerprint's key, the rule's id, the rule and the result.
+/// A line of tab-separated fields: the fingerprint's key, the weight, whether locations or tags are left out,
+/// the rule's id, the rule and the result.
 fn push_piece(out: &mut String, finding: &Finding<'_>, result: &Value) {
-    out.push_str(&fingerprints::key(finding));
+    let is_trimmed = finding.spots.len() > MOST_LOCATIONS || tags(finding).len() > MOST_TAGS;
+    let _ = write!(out, "{}\t{}\t{is_trimmed}", fingerprints::key(finding), weight(finding));
     for field in [&finding.id.as_str().into(), &rule(finding), result] {
         out.push('\t');
         push_json(out, field);
@@ -122,7 +124,7 @@ fn result(finding: &Finding<'_>) -> Value {
         "message" => message(&finding.sentence()),
         "locations" => vec![location(path, finding.place())],
     };
-    let related = finding.spots.iter().enumerate().skip(1).map(|(id, spot)| {
+    let related = finding.spots.iter().enumerate().take(MOST_LOCATIONS).skip(1).map(|(id, spot)| {
         let mut related = location(path, Some(&spot.place));
         related.set(&["id"], id.into());
         related.set(&["message"], message(format!("{}: {}", spot.field, spot.label).trim_end_matches([':', ' '])));
@@ -144,32 +146,60 @@ fn level(finding: &Finding<'_>) -> &'static str {
     }
 }
 
+/// What decides which results a full log keeps: unusable input first, then the level, then the policy's severity.
+fn weight(finding: &Finding<'_>) -> usize {
+    let is_unusable = finding.level == Level::Diagnostic(Severity::Error);
+    let level = ["note", "warning", "error"].iter().position(|name| *name == level(finding)).unwrap_or_default();
+    (level + usize::from(is_unusable)) * (SCORES.len() + 1) + severity(finding).map_or(0, |rank| rank + 1)
+}
+
+/// The scores lie within GitHub's bands of the same names.
+const SCORES: [(&str, &str); 4] = [("low", "2.0"), ("medium", "5.5"), ("high", "8.0"), ("critical", "9.5")];
+
+/// A place in `SCORES`.
+fn severity(finding: &Finding<'_>) -> Option<usize> {
+    let severity = finding.annotation("severity");
+    SCORES.iter().position(|(name, _)| severity.eq_ignore_ascii_case(name))
+}
+
+fn tags<'a>(finding: &Finding<'a>) -> Vec<&'a str> {
+    let categories = finding.annotation("category").split(',').map(str::trim).filter(|tag| !tag.is_empty());
+    let mut tags: Vec<_> = categories.chain(severity(finding).map(|_| "security")).collect();
+    tags.sort_unstable();
+    tags.dedup();
+    if tags.len() > MOST_TAGS {
+        // GitHub reads a score only beside this tag, so it must outlast the cut.
+        tags.sort_by_key(|tag| *tag != "security");
+    }
+    tags
+}
+
 fn rule(finding: &Finding<'_>) -> Value {
     let title = Some(finding.annotation("title")).filter(|title| !title.is_empty()).unwrap_or(&finding.id);
     let description = Some(finding.annotation("description")).filter(|text| !text.is_empty()).unwrap_or(title);
     let mut rule = object! {
         "id" => finding.id.as_str(),
-        "shortDescription" => message(title),
-        "fullDescription" => message(description),
+        "shortDescription" => shortened(title),
+        "fullDescription" => shortened(description),
         "help" => message(description),
     };
-    // The scores lie within GitHub's bands of the same names.
-    let score = match finding.annotation("severity").to_ascii_lowercase().as_str() {
-        "critical" => Some("9.5"),
-        "high" => Some("8.0"),
-        "medium" => Some("5.5"),
-        "low" => Some("2.0"),
-        _ => None,
-    };
-    let categories = finding.annotation("category").split(',').map(str::trim).filter(|tag| !tag.is_empty());
-    let mut tags: Vec<_> = categories.chain(score.map(|_| "security")).collect();
-    tags.sort_unstable();
-    tags.dedup();
-    rule.set(&["properties", "tags"], tags.into_iter().map(Value::from).collect());
-    if let Some(score) = score {
-        rule.set(&["properties", "security-severity"], score.into());
+    rule.set(&["properties", "tags"], tags(finding).into_iter().take(MOST_TAGS).map(Value::from).collect());
+    if let Some((_, score)) = severity(finding).and_then(|rank| SCORES.get(rank)) {
+        rule.set(&["properties", "security-severity"], (*score).into());
     }
     rule
+}
+
+/// A message that is no longer than a description may be.
+fn shortened(text: &str) -> Value {
+    let whole = message(text);
+    let escaped = whole.field("text").text();
+    if escaped.chars().nth(LONGEST_DESCRIPTION).is_none() {
+        return whole;
+    }
+    let start: String = escaped.chars().take(LONGEST_DESCRIPTION - 1).collect();
+    // Half of a doubled brace would open a placeholder.
+    object! { "text" => format!("{}…", start.trim_end_matches(['{', '}'])) }
 }
 
 /// In a message, `{0}` is a placeholder and `[text](target)` a link.
@@ -202,57 +232,4 @@ fn artifact(path: &str) -> Value {
         }
     }
     object! { "uri" => uri }
-}
-
-#[derive(Default)]
-struct Log {
-    fingerprints: Fingerprints,
-    /// As JSON, by id.
-    rules: BTreeMap<String, String>,
-    /// The diagnostics that concern no file, since code hosts refuse a result without a location.
-    notifications: Vec<Value>,
-    has_input_error: bool,
-}
-
-impl Assembler for Log {
-    fn push<'a>(&mut self, pieces: &'a str) -> Cow<'a, str> {
-        let mut out = String::new();
-        for piece in pieces.lines() {
-            let [key, id, rule, result] = piece.split('\t').collect::<Vec<_>>()[..] else { continue };
-            if !self.rules.contains_key(id) {
-                self.rules.insert(id.into(), rule.into());
-            }
-            let lead = if self.fingerprints.is_empty() { OPENING } else { "," };
-            let (print, fields) = (self.fingerprints.next(key), result.strip_prefix('{').unwrap_or(result));
-            let _ = write!(out, "{lead}\n{{\"partialFingerprints\":{{\"kyvernoFinding/v1\":\"{print}\"}},{fields}");
-        }
-        out.into()
-    }
-
-    fn diagnose(&mut self, finding: &Finding<'_>) -> String {
-        self.has_input_error |= finding.level == Level::Diagnostic(Severity::Error);
-        let mut piece = String::new();
-        match finding.path {
-            Some(_) => push_piece(&mut piece, finding, &result(finding)),
-            None => self.notifications.push(object! {
-                "descriptor" => object! { "id" => finding.id.as_str() },
-                "level" => level(finding),
-                "message" => message(&finding.sentence()),
-            }),
-        }
-        self.push(&piece).into_owned()
-    }
-
-    fn finish(self: Box<Self>, _: Tally) -> String {
-        let mut out = String::from(if self.fingerprints.is_empty() { OPENING } else { "" });
-        let (version, rules) = (env!("CARGO_PKG_VERSION"), self.rules.into_values().collect::<Vec<_>>().join(",\n"));
-        let driver = format!("{{\"name\":\"kyverno-rs\",\"version\":\"{version}\",\"rules\":[\n{rules}\n]}}");
-        let _ = write!(out, "\n],\"tool\":{{\"driver\":{driver}}},\"invocations\":[");
-        let invocation = object! {
-            "executionSuccessful" => !self.has_input_error,
-            "toolExecutionNotifications" => self.notifications,
-        };
-        push_json(&mut out, &invocation);
-        out + "]}]}\n"
-    }
 }
