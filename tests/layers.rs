@@ -8,7 +8,8 @@ use walkdir::WalkDir;
 
 /// Lowest first. A module may use only those of a lower layer.
 const LAYERS: &[&[&str]] = &[
-    &["value", "source"],
+    &["value"],
+    &["source"],
     &["go"],
     &["yaml", "kube"],
     &["schema"],

@@ -9,6 +9,7 @@ pub(crate) mod jp;
 pub(crate) mod lint;
 pub(crate) mod load;
 pub(crate) mod output;
+pub(crate) mod render;
 mod schedule;
 mod silence;
 pub(crate) mod status;

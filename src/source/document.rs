@@ -15,12 +15,14 @@ pub(crate) struct Document {
     pub(crate) text: String,
     /// The 1-based line of the file on which `text` starts.
     pub(crate) first_line: usize,
+    /// Set if a renderer gave the text, which then stands in no file.
+    pub(crate) rendered: Option<super::Rendered>,
 }
 
 impl Document {
     /// A document that is all of its file.
     pub(crate) fn whole(file: &str, text: impl Into<String>) -> Self {
-        Self { file: file.into(), text: text.into(), first_line: 1 }
+        Self { file: file.into(), text: text.into(), first_line: 1, rendered: None }
     }
 
     /// The place of a byte range of `text`, cut at the end of its first line.

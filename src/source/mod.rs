@@ -3,7 +3,9 @@
 mod diagnostic;
 mod document;
 pub(crate) mod inert;
+mod rendered;
 pub(crate) mod spelling;
 
 pub(crate) use diagnostic::{Diagnostic, Severity};
 pub(crate) use document::{Document, Origin, Place};
+pub(crate) use rendered::{Rendered, Traced, Tracer};

@@ -58,7 +58,12 @@ pub(crate) fn isolate_item(document: &Document, item: &Item) -> Option<Origin> {
     } else {
         format!("items:\n{own}")
     };
-    let alone = Document { file: document.file.clone(), text, first_line: document.first_line + item.line - 1 };
+    let alone = Document {
+        file: document.file.clone(),
+        text,
+        first_line: document.first_line + item.line - 1,
+        rendered: document.rendered.clone(),
+    };
     Some(Origin { document: alone.into(), items: vec![0] })
 }
 
