@@ -78,7 +78,7 @@ pub(crate) struct Finding<'a> {
     pub(super) message: &'a str,
     pub(super) help: Option<&'a str>,
     /// As the user named it.
-    pub(super) file: Option<&'a str>,
+    pub(super) file: Option<Arc<str>>,
     /// From the repository's root. Only a diagnostic may lack it.
     pub(super) path: Option<String>,
     /// The chief one first. Only a diagnostic may have none.
@@ -101,7 +101,7 @@ impl<'a> Finding<'a> {
             id: diagnostic.code.into(),
             message: &diagnostic.message,
             help: diagnostic.help.as_deref(),
-            file: diagnostic.file.as_deref(),
+            file: diagnostic.file.clone(),
             path: diagnostic.file.as_deref().map(|file| repository.path(file)),
             spots: diagnostic.place.as_deref().map(spot).into_iter().collect(),
             rule: None,
@@ -187,14 +187,15 @@ impl Finder {
             spots.push(Spot { place, field: String::new(), label: String::new() });
         }
         let document = &checked.resource.origin.document;
+        let file = spots.first().map_or(&document.file, |spot| &spot.place.file).clone();
         let evaluated = checked.outcome.patched.as_ref().unwrap_or(&checked.resource.value);
         Finding {
             level: Level::Result(result.status),
             id: rule_id(&result.rule),
             message: if is_violation(result) { violation_message(result) } else { own_words(result) },
             help: None,
-            file: Some(&document.file),
-            path: Some(self.repository.path(&document.file)),
+            path: Some(self.repository.path(&file)),
+            file: Some(file),
             spots,
             rule: Some(&result.rule),
             rule_place: Some(self.rule_places.place(result)),

@@ -10,7 +10,7 @@ use crate::engine::{Offence, RuleResult};
 use crate::policy::RuleInfo;
 use crate::source::Place;
 use crate::value::{Path, Step, Value};
-use crate::yaml::Outline;
+use crate::yaml::{self, Outline};
 
 /// Fields that tell the items of a list apart, so that an item is found again after a mutation has moved it.
 const ITEM_KEYS: [&str; 6] = ["mountPath", "name", "containerPort", "port", "key", "ip"];
@@ -24,29 +24,20 @@ pub(super) struct Mark {
 pub(super) struct ResourcePlaces<'a> {
     checked: &'a Checked<'a>,
     outline: OnceCell<Outline>,
+    start: OnceCell<Place>,
 }
 
 impl<'a> ResourcePlaces<'a> {
     pub(super) fn new(checked: &'a Checked<'a>) -> Self {
-        Self { checked, outline: OnceCell::new() }
+        Self { checked, outline: OnceCell::new(), start: OnceCell::new() }
     }
 
     fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(&self.checked.resource.origin))
     }
 
-    /// Where the resource begins. For a whole document, that takes no parsing.
     pub(super) fn start(&self) -> Place {
-        let origin = &self.checked.resource.origin;
-        if !origin.items.is_empty() {
-            return self.outline().locate(&Path::root()).value;
-        }
-        let is_preamble = |line: &&str| {
-            let rest = line.strip_prefix("---").unwrap_or(line).trim_start();
-            rest.is_empty() || rest.starts_with(['#', '%'])
-        };
-        let start = origin.document.text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
-        origin.document.place(start..start)
+        self.start.get_or_init(|| yaml::start(&self.checked.resource.origin)).clone()
     }
 
     /// What stands for the resource as a whole.

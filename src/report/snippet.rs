@@ -3,6 +3,7 @@
 //! `annotate-snippets` draws the same picture, but takes ten times as long, and a run may draw thousands.
 
 use std::iter::repeat_n;
+use std::sync::Arc;
 
 use owo_colors::Style;
 use unicode_width::UnicodeWidthStr;
@@ -23,13 +24,15 @@ pub(super) struct Snippet<'a> {
     gutter: usize,
     /// The line that was shown last, so that a second mark on it need not repeat it.
     shown_line: Option<usize>,
+    /// The file that was named last.
+    shown_file: Option<Arc<str>>,
 }
 
 impl<'a> Snippet<'a> {
     /// `last_line` is the highest line number that will be marked.
     pub(super) fn new(out: &'a mut String, palette: Palette, accent: Style, last_line: usize) -> Self {
         let gutter = last_line.checked_ilog10().unwrap_or(0) as usize + 1;
-        Self { out, palette, accent, gutter, shown_line: None }
+        Self { out, palette, accent, gutter, shown_line: None, shown_file: None }
     }
 
     /// Writes `tag: message`. Further lines of the message are indented, so that none can pose as other output.
@@ -47,6 +50,7 @@ impl<'a> Snippet<'a> {
 
     pub(super) fn location(&mut self, place: &Place) {
         self.margin(0, "--> ");
+        self.shown_file = Some(place.file.clone());
         push_visible(self.out, &place.file);
         for number in [place.line, place.column] {
             self.out.push(':');
@@ -56,6 +60,34 @@ impl<'a> Snippet<'a> {
     }
 
     pub(super) fn mark(&mut self, place: &Place, label: &str) {
+        if self.shown_file.as_ref().is_some_and(|file| *file != place.file) {
+            self.shown_line = None;
+            self.location(place);
+        }
+        let rendered = place.rendered_text();
+        if let Some(rendered) = rendered.filter(|_| !place.is_exact()) {
+            return self.mark_rendered(rendered, label);
+        }
+        self.mark_written(place, label);
+        if let Some(rendered) = rendered.filter(|rendered| !rendered.line_text.is_empty()) {
+            self.note("rendered", Excerpt::of(rendered).text.trim());
+        }
+    }
+
+    /// A line that stands in no file, and so has no number.
+    fn mark_rendered(&mut self, place: &Place, label: &str) {
+        if self.shown_line.replace(0) != Some(0) {
+            self.margin(1, "| (rendered text; the line that it comes from is not known)");
+            self.out.push('\n');
+        }
+        let excerpt = Excerpt::of(place);
+        self.margin(1, "| ");
+        self.out.push_str(&excerpt.text);
+        self.out.push('\n');
+        self.underline(&excerpt, label);
+    }
+
+    fn mark_written(&mut self, place: &Place, label: &str) {
         if place.line_text.is_empty() {
             if !label.is_empty() {
                 self.note(&format!("{}:{}", place.line, place.column), label);
@@ -75,6 +107,10 @@ impl<'a> Snippet<'a> {
             self.out.push_str(&excerpt.text);
             self.out.push('\n');
         }
+        self.underline(&excerpt, label);
+    }
+
+    fn underline(&mut self, excerpt: &Excerpt, label: &str) {
         self.margin(1, "| ");
         self.out.extend(repeat_n(' ', excerpt.indent));
         let gap = if label.is_empty() { "" } else { " " };

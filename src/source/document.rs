@@ -4,6 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Rendition;
+use crate::value::Value;
+
 /// A line may be all of a large document, which must not be held twice.
 const LONGEST_COPIED_LINE: usize = 1 << 20;
 
@@ -25,8 +28,22 @@ impl Document {
         Self { file: file.into(), text: text.into(), first_line: 1, rendered: None }
     }
 
+    /// The name of the target that it was rendered for.
+    pub(crate) fn target(&self) -> Option<&str> {
+        self.rendered.as_ref().map(|rendered| &*rendered.target).filter(|name| !name.is_empty())
+    }
+
     /// The place of a byte range of `text`, cut at the end of its first line.
     pub(crate) fn place(&self, span: Range<usize>) -> Place {
+        let place = self.place_in_text(span);
+        match &self.rendered {
+            Some(rendered) => rendered.untraced(place, &Value::Null),
+            None => place,
+        }
+    }
+
+    /// As `place`, but in rendered text it counts the lines of that text, so it is not for a user to see.
+    pub(crate) fn place_in_text(&self, span: Range<usize>) -> Place {
         let start = self.text.floor_char_boundary(span.start);
         let (before, after) = self.text.split_at(start);
         let lead = before.rsplit('\n').next().unwrap_or_default();
@@ -42,6 +59,7 @@ impl Document {
             } else {
                 [lead, rest].concat()
             },
+            rendition: None,
         }
     }
 }
@@ -70,6 +88,24 @@ pub(crate) struct Place {
     pub(crate) column: usize,
     pub(crate) width: usize,
     pub(crate) line_text: String,
+    /// Set if it was reached from a rendered document.
+    pub(crate) rendition: Option<Arc<Rendition>>,
+}
+
+impl Place {
+    /// False if it stands in for a line of rendered text that could not be traced.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.rendition.as_ref().is_none_or(|rendition| rendition.is_exact)
+    }
+
+    pub(crate) fn target(&self) -> Option<&str> {
+        self.rendition.as_ref().map(|rendition| &*rendition.target).filter(|name| !name.is_empty())
+    }
+
+    /// What was rendered, if this line does not show it.
+    pub(crate) fn rendered_text(&self) -> Option<&Self> {
+        self.rendition.as_ref()?.text.as_ref()
+    }
 }
 
 impl fmt::Display for Place {

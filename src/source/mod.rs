@@ -8,4 +8,4 @@ pub(crate) mod spelling;
 
 pub(crate) use diagnostic::{Diagnostic, Severity};
 pub(crate) use document::{Document, Origin, Place};
-pub(crate) use rendered::{Rendered, Traced, Tracer};
+pub(crate) use rendered::{Rendered, Rendition, Traced, Tracer};

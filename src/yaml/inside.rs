@@ -10,6 +10,9 @@ impl Outline {
     /// Where `span` of `text`, the string at `path`, was written. Folding, indenting and quoting only add characters
     /// to the source or change its blanks, so the string's other characters are found in it in order.
     pub(crate) fn locate_in_text(&self, path: &Path, text: &str, span: Range<usize>) -> Place {
+        if self.document.rendered.is_some() {
+            return self.locate(path).value;
+        }
         let (document, key) = (&self.document, self.locate(path).key);
         let find = || {
             let line: usize = document

@@ -49,7 +49,7 @@ pub(crate) fn parse_item(document: &Document, item: &Item) -> Option<Value> {
 /// `None` if the item shares a line with another.
 pub(crate) fn isolate_item(document: &Document, item: &Item) -> Option<Origin> {
     let (text, Range { start, end }) = (document.text.as_str(), item.span.clone());
-    let own = text.get(start..end).filter(|_| helm_source(document).is_none())?;
+    let own = text.get(start..end).filter(|_| document.rendered.is_none() && helm_source(document).is_none())?;
     let text = if own.starts_with('{') {
         let before = text.get(..start)?.trim_end_matches([' ', '\t']);
         let comma = if text.get(end..)?.starts_with(',') { "," } else { "" };
@@ -58,12 +58,8 @@ pub(crate) fn isolate_item(document: &Document, item: &Item) -> Option<Origin> {
     } else {
         format!("items:\n{own}")
     };
-    let alone = Document {
-        file: document.file.clone(),
-        text,
-        first_line: document.first_line + item.line - 1,
-        rendered: document.rendered.clone(),
-    };
+    let alone =
+        Document { file: document.file.clone(), text, first_line: document.first_line + item.line - 1, rendered: None };
     Some(Origin { document: alone.into(), items: vec![0] })
 }
 

@@ -35,11 +35,30 @@ pub(crate) struct Located {
 pub(crate) struct Outline {
     pub(super) document: Arc<Document>,
     root: Written,
+    /// For a rendered document, all that it holds and the path of this object in that.
+    rendered: Option<(Value, Path)>,
 }
 
-/// Locates a single path.
+/// Locates a single path. That of a rendered document is followed back to the files; see `Place::is_exact`.
 pub(crate) fn locate(origin: &Origin, path: &Path) -> Located {
     Outline::of(origin).locate(path)
+}
+
+/// Where an object begins, or where a rendered one is written. For a whole document of a file, that takes no parsing.
+pub(crate) fn start(origin: &Origin) -> Place {
+    let document = &origin.document;
+    if let Some(rendered) = &document.rendered {
+        return rendered.start(&super::parse(document).unwrap_or_default());
+    }
+    if !origin.items.is_empty() {
+        return locate(origin, &Path::root()).value;
+    }
+    let is_preamble = |line: &&str| {
+        let rest = line.strip_prefix("---").unwrap_or(line).trim_start();
+        rest.is_empty() || rest.starts_with(['#', '%'])
+    };
+    let start = document.text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
+    document.place(start..start)
 }
 
 /// The template that Helm names in a `# Source:` comment above the document's content.
@@ -52,11 +71,30 @@ impl Outline {
     pub(crate) fn of(origin: &Origin) -> Self {
         let whole = outline(&origin.document);
         let item = origin.items.iter().try_fold(&whole, |list, index| list.entry("items")?.1.as_items()?.get(*index));
-        Self { document: origin.document.clone(), root: item.unwrap_or(&whole).clone() }
+        let rendered = origin.document.rendered.as_ref().map(|_| {
+            let path = origin.items.iter().fold(Path::root(), |path, index| path.child("items").child(*index));
+            (super::parse(&origin.document).unwrap_or_default(), path)
+        });
+        Self { document: origin.document.clone(), root: item.unwrap_or(&whole).clone(), rendered }
     }
 
     pub(crate) fn locate(&self, path: &Path) -> Located {
-        let mut node = &self.root;
+        let (Located { key, value }, depth) = self.locate_in_document(path);
+        let (Some(rendered), Some((whole, item))) = (&self.document.rendered, &self.rendered) else {
+            return Located { key, value };
+        };
+        let path = item.steps().iter().chain(path.steps().iter().take(depth)).cloned().collect();
+        match rendered.tracer.field(whole, &path) {
+            Some(source) => {
+                Located { key: rendered.traced(key, source.key), value: rendered.traced(value, source.value) }
+            }
+            None => Located { key: rendered.untraced(key, whole), value: rendered.untraced(value, whole) },
+        }
+    }
+
+    /// Also gives how many steps of the path were found.
+    fn locate_in_document(&self, path: &Path) -> (Located, usize) {
+        let (mut node, mut depth) = (&self.root, 0);
         let mut key = node.entry("kind").map_or_else(|| node.start(), |(key, _)| key.spot);
         for step in path.steps() {
             let child = match step {
@@ -67,11 +105,12 @@ impl Outline {
             };
             let Some(child) = child else { break };
             (key, node) = child;
+            depth += 1;
         }
         let shown =
             matches!(node.shape, Shape::Scalar) && node.spot.line == key.line && node.spot.start < node.spot.end;
         let key = self.place(key);
-        Located { value: if shown { self.place(node.spot) } else { key.clone() }, key }
+        (Located { value: if shown { self.place(node.spot) } else { key.clone() }, key }, depth)
     }
 
     /// Unlike `Document::place`, this takes no longer at the end of a large document than at its start.
@@ -91,6 +130,7 @@ impl Outline {
             column: 1 + if quoted { lead.chars().count() } else { spot.column },
             width: marked.trim_end().chars().count().max(1),
             line_text: if quoted { [lead, rest].concat() } else { String::new() },
+            rendition: None,
         }
     }
 }
@@ -229,7 +269,8 @@ pub(super) fn readers_agree(text: &str) -> bool {
         items.chain(entries).chain([at.clone()]).collect()
     }
     let places = |root: Option<Written>| {
-        let outline = Outline { document: Document::whole("", text).into(), root: root.unwrap_or_default() };
+        let outline =
+            Outline { document: Document::whole("", text).into(), root: root.unwrap_or_default(), rendered: None };
         let located = paths(&outline.root, &Path::root()).into_iter().map(|path| outline.locate(&path));
         located.flat_map(|found| [found.key, found.value]).map(|place| (place.line, place.column)).collect::<Vec<_>>()
     };

@@ -23,7 +23,7 @@ pub(crate) use edit::edit;
 pub(crate) use emit::emit;
 pub(crate) use encoding::Mark;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
-pub(crate) use locate::{Outline, helm_source, locate};
+pub(crate) use locate::{Outline, helm_source, locate, start};
 pub(crate) use parse::{is_unrendered, parse, parse_noting_repeats, parse_str, parse_template};
 pub(crate) use split::Splitter;
 #[cfg(fuzzing)]

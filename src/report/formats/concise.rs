@@ -39,7 +39,7 @@ impl Assembler for Lines {
 
 fn line(finding: &Finding<'_>) -> String {
     // The file as the user named it, so that a terminal can open it from the working folder.
-    let location = finding.place().map(ToString::to_string).or_else(|| finding.file.map(Into::into));
+    let location = finding.place().map(ToString::to_string).or_else(|| finding.file.as_deref().map(Into::into));
     let location = location.unwrap_or_else(|| "kyverno-rs".into());
     // A CI runner takes a line that starts with `::` as a command.
     let mut line = String::from(if location.trim_start().starts_with(':') { "./" } else { "" });

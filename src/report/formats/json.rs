@@ -24,6 +24,7 @@ impl Renderer for Json {
         let result = |result| self.result(&self.0.finding(checked, &places, result), result);
         let entry = without_blanks([
             ("resource", identity(&outcome.identity)),
+            ("target", resource.origin.document.target().unwrap_or_default().into()),
             ("location", self.location(&places.start())),
             ("template", yaml::helm_source(&resource.origin.document).unwrap_or_default().into()),
             ("chain", checked.chain.into()),
@@ -73,8 +74,16 @@ impl Json {
 
 fn location(file: &str, place: Option<&Place>) -> Value {
     match place {
-        Some(&Place { line, column, width, .. }) => {
-            object! { "file" => file, "line" => line, "column" => column, "endColumn" => column + width }
+        Some(place @ &Place { line, column, width, .. }) => {
+            let mut location =
+                object! { "file" => file, "line" => line, "column" => column, "endColumn" => column + width };
+            if place.rendition.is_some() {
+                location.set(&["exact"], place.is_exact().into());
+            }
+            if let Some(rendered) = place.rendered_text() {
+                location.set(&["rendered"], rendered.line_text.trim().into());
+            }
+            location
         }
         None => object! { "file" => file },
     }

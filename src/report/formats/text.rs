@@ -11,7 +11,7 @@ use crate::report::diff::render_diff;
 use crate::report::finding::is_violation;
 use crate::report::palette::{GOOD, NEUTRAL, Palette, push_json, push_visible, status_style};
 use crate::report::plain::{self, Plain};
-use crate::report::position::{ResourcePlaces, RulePlaces, rule_id};
+use crate::report::position::{Mark, ResourcePlaces, RulePlaces, rule_id};
 use crate::report::snippet::Snippet;
 use crate::value::Value;
 use crate::yaml;
@@ -102,10 +102,13 @@ impl Subject<'_> {
             marks.push(self.places.name());
         }
         let chief = marks.first().map(|mark| mark.place.clone());
-        marks.sort_by_key(|mark| (mark.place.line, mark.place.column));
+        let chief_file = chief.as_ref().map(|place| &place.file);
+        marks.sort_by_key(|Mark { place, .. }| {
+            (Some(&place.file) != chief_file, place.file.clone(), place.line, place.column)
+        });
         marks.dedup_by(|later, earlier| later.place == earlier.place && later.label == earlier.label);
 
-        let last_line = marks.last().map_or(0, |mark| mark.place.line);
+        let last_line = marks.iter().map(|mark| mark.place.line).max().unwrap_or(0);
         let mut snippet = Snippet::new(out, self.text.palette, status_style(result.status), last_line);
         let tag = [result.status.name(), "[", &rule_id(&result.rule), "]"];
         let plain = Plain::of(result);
@@ -189,6 +192,9 @@ impl Subject<'_> {
     }
 
     fn note_provenance(&self, snippet: &mut Snippet<'_>) {
+        if let Some(target) = self.checked.resource.origin.document.target() {
+            snippet.note("target", target);
+        }
         if let Some(template) = self.template {
             snippet.note("template", template);
         }
