@@ -18,7 +18,7 @@ pub(super) fn render_diff(name: &str, verb: &str, before: &Value, after: &Value,
         yaml::emit(object, &mut text);
         text
     });
-    let [old, new] = [&before, &after].map(|text| text.lines().collect::<Vec<_>>());
+    let [old, new] = [&before, &after].map(|text| lines(text));
     let mut line = |style, parts: &[&str]| {
         palette.paint(out, style, parts);
         out.push('\n');
@@ -40,6 +40,16 @@ pub(super) fn render_diff(name: &str, verb: &str, before: &Value, after: &Value,
             }
         }
     }
+}
+
+/// Of text that the emitter wrote. It is several times quicker than `str::lines` on short lines.
+fn lines(text: &str) -> Vec<&str> {
+    let (mut lines, mut start) = (Vec::with_capacity(text.len() / 16), 0);
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        lines.extend(text.get(start..end));
+        start = end + 1;
+    }
+    lines
 }
 
 /// A patch that `git apply` and `patch -p1` take.

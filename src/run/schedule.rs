@@ -1,6 +1,6 @@
 //! Spreads work over threads, and hands the results back in order.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::iter::Peekable;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -67,7 +67,7 @@ impl Threads {
                 limit: self.0,
                 is_listed,
             }),
-            sink: Mutex::new(Sink { deliver, waiting: BTreeMap::new(), delivered: 0, abandoned: false }),
+            sink: Mutex::new(Sink { deliver, waiting: VecDeque::new(), delivered: 0, abandoned: false }),
             advanced: Condvar::new(),
             work,
         };
@@ -111,8 +111,8 @@ struct Source<I: Iterator> {
 
 struct Sink<D, R> {
     deliver: D,
-    /// Finished batches, by number, that wait for an earlier one.
-    waiting: BTreeMap<usize, Vec<R>>,
+    /// The batches from the next to deliver on. Those that are finished wait for the earlier ones.
+    waiting: VecDeque<Option<Vec<R>>>,
     delivered: usize,
     /// A worker has panicked, so its batch will never come.
     abandoned: bool,
@@ -154,9 +154,13 @@ where
 
         let mut guard = lock(&self.sink);
         let sink = &mut *guard;
-        sink.waiting.insert(number, results);
+        let place = number - sink.delivered;
+        sink.waiting.resize_with(sink.waiting.len().max(place + 1), || None);
+        if let Some(slot) = sink.waiting.get_mut(place) {
+            *slot = Some(results);
+        }
         let was_held_up = sink.waiting.len() > 1;
-        while let Some(results) = sink.waiting.remove(&sink.delivered) {
+        while let Some(results) = sink.waiting.pop_front_if(|batch| batch.is_some()).flatten() {
             results.into_iter().for_each(&mut sink.deliver);
             sink.delivered += 1;
         }

@@ -66,7 +66,9 @@ fn write_list(items: &[Value], indent: usize, out: &mut String) {
 }
 
 fn pad(width: usize, out: &mut String) {
-    out.extend(std::iter::repeat_n(' ', width));
+    const SPACES: &str = "                                ";
+    (0..width / SPACES.len()).for_each(|_| out.push_str(SPACES));
+    out.push_str(SPACES.split_at(width % SPACES.len()).0);
 }
 
 /// YAML 1.1 needs a `.` to see a float, and an integer beyond 64 bits is an error to some readers.
@@ -84,7 +86,7 @@ fn needs_escape(letter: char) -> bool {
 
 /// Spaces at the end of a line would be invisible, and a leading tab would pass for indentation.
 fn suits_literal(text: &str) -> bool {
-    text.contains('\n')
+    text.bytes().any(|byte| byte == b'\n')
         && text.trim_start_matches(['\n', ' ']).starts_with(|first| first != '\t')
         && !text.split('\n').any(|line| line.ends_with([' ', '\t']))
         && !text.contains(|letter| needs_escape(letter) && letter != '\n' && letter != '\t')
@@ -105,8 +107,16 @@ fn write_literal(text: &str, indent: usize, out: &mut String) {
     }
 }
 
+/// Whether it is a word such as `app.kubernetes.io/name`, as most keys and values are. Only its type can be in doubt.
+fn is_word(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && text.bytes().all(|byte| matches!(byte, b'-'..=b'9' | b'A'..=b'Z' | b'_' | b'a'..=b'z'))
+}
+
 fn write_inline(text: &str, out: &mut String) {
-    if inert::has_command(text) {
+    if is_word(text) && !reads_as_another_type(text) {
+        out.push_str(text);
+    } else if inert::has_command(text) {
         // In quotes and on one line, only the commands that end in a bracket are left to escape.
         let mut quoted = String::new();
         write_double_quoted(text, &mut quoted);

@@ -1,7 +1,8 @@
 //! Finds where a path was written. Values carry no positions, so a document is read again when one is needed.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Weak};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 use std::vec::Drain;
 
 use granit_parser::Span;
@@ -13,6 +14,11 @@ use crate::value::{Path, Step, Str, Value};
 
 /// How many outlines a thread remembers: enough for a `List` and the policies that its items fail.
 const REMEMBERED: usize = 4;
+
+/// Up to this many paths are each found by a reading that skips all else, which takes a fifth of a whole one.
+const MOST_GLANCES: usize = 4;
+/// A longer document is read whole, since that reading is remembered from one outline to the next.
+const LONGEST_GLANCED: usize = 16 * 1024;
 
 /// A longer line, as in minified JSON, is not quoted: each failure would copy all of it.
 const LONGEST_QUOTED_LINE: usize = 16 * 1024;
@@ -34,7 +40,9 @@ pub(crate) struct Located {
 /// The positions of all the nodes of one object.
 pub(crate) struct Outline {
     pub(super) document: Arc<Document>,
-    root: Written,
+    /// Read at once for an item of a `List`, and otherwise when a glance will not do.
+    root: OnceLock<Written>,
+    glances: AtomicUsize,
     /// For a rendered document, all that it holds and the path of this object in that.
     rendered: Option<(Value, Path)>,
 }
@@ -69,13 +77,18 @@ pub(crate) fn helm_source(document: &Document) -> Option<&str> {
 
 impl Outline {
     pub(crate) fn of(origin: &Origin) -> Self {
-        let whole = outline(&origin.document);
-        let item = origin.items.iter().try_fold(&whole, |list, index| list.entry("items")?.1.as_items()?.get(*index));
+        let root = OnceLock::new();
+        if !origin.items.is_empty() {
+            let whole = outline(&origin.document);
+            let item =
+                origin.items.iter().try_fold(&whole, |list, index| list.entry("items")?.1.as_items()?.get(*index));
+            root.get_or_init(|| item.unwrap_or(&whole).clone());
+        }
         let rendered = origin.document.rendered.as_ref().map(|_| {
             let path = origin.items.iter().fold(Path::root(), |path, index| path.child("items").child(*index));
             (super::parse(&origin.document).unwrap_or_default(), path)
         });
-        Self { document: origin.document.clone(), root: item.unwrap_or(&whole).clone(), rendered }
+        Self { document: origin.document.clone(), root, glances: AtomicUsize::new(0), rendered }
     }
 
     pub(crate) fn locate(&self, path: &Path) -> Located {
@@ -92,9 +105,23 @@ impl Outline {
         }
     }
 
+    fn root(&self) -> &Written {
+        self.root.get_or_init(|| outline(&self.document))
+    }
+
+    /// An outline that holds only `path`. Most documents are asked for one or two.
+    fn glance(&self, path: &Path) -> Option<Written> {
+        let text = &self.document.text;
+        let is_worthwhile = self.root.get().is_none()
+            && text.len() < LONGEST_GLANCED
+            && self.glances.fetch_add(1, Ordering::Relaxed) < MOST_GLANCES;
+        is_worthwhile.then(|| plain::read_along(text, path.steps()))?
+    }
+
     /// Also gives how many steps of the path were found.
     fn locate_in_document(&self, path: &Path) -> (Located, usize) {
-        let (mut node, mut depth) = (&self.root, 0);
+        let glance = self.glance(path);
+        let (mut node, mut depth) = (glance.as_ref().unwrap_or_else(|| self.root()), 0);
         let mut key = node.entry("kind").map_or_else(|| node.start(), |(key, _)| key.spot);
         for step in path.steps() {
             let child = match step {
@@ -268,11 +295,16 @@ pub(super) fn readers_agree(text: &str) -> bool {
             node.as_entries().unwrap_or_default().iter().flat_map(|(key, value)| paths(value, &at.child(&key.name)));
         items.chain(entries).chain([at.clone()]).collect()
     }
-    let places = |root: Option<Written>| {
-        let outline =
-            Outline { document: Document::whole("", text).into(), root: root.unwrap_or_default(), rendered: None };
-        let located = paths(&outline.root, &Path::root()).into_iter().map(|path| outline.locate(&path));
-        located.flat_map(|found| [found.key, found.value]).map(|place| (place.line, place.column)).collect::<Vec<_>>()
-    };
-    places(plain::read(text)) == places(tree::read(text, Context::File).ok().flatten())
+    let document = Arc::new(Document::whole("", text));
+    let outline = |root| Outline { document: document.clone(), root, glances: AtomicUsize::new(0), rendered: None };
+    let whole = |root: Written| outline(root.into());
+    let general = whole(tree::read(text, Context::File).ok().flatten().unwrap_or_default());
+    let fast = whole(plain::read(text).unwrap_or_default());
+    let places = |found: Located| [found.key, found.value].map(|place| (place.line, place.column));
+    let wanted = paths(general.root(), &Path::root());
+    wanted == paths(fast.root(), &Path::root())
+        && wanted.iter().all(|path| {
+            let glancing = outline(OnceLock::new());
+            [&fast, &glancing].iter().all(|own| places(own.locate(path)) == places(general.locate(path)))
+        })
 }

@@ -9,7 +9,7 @@ use memchr::{memchr, memchr2};
 
 use super::locate::Spot;
 use super::{scalar, scan};
-use crate::value::{Str, Value};
+use crate::value::{Step, Str, Value};
 
 const MAX_DEPTH: usize = 64;
 /// YAML limits a key without a `?` to 1,024 characters.
@@ -27,11 +27,20 @@ pub(super) trait Build: Sized {
 
 /// Reads a document whose root is a block map or a block list.
 pub(super) fn read<N: Build>(text: &str) -> Option<N> {
+    read_part(text, None)
+}
+
+/// As `read`, for a document that is known to parse. Whatever is not on `route` is skipped, and reads as null.
+pub(super) fn read_along<N: Build>(text: &str, route: &[Step]) -> Option<N> {
+    read_part(text, Some(route))
+}
+
+fn read_part<N: Build>(text: &str, route: Option<&[Step]>) -> Option<N> {
     if !has_only_plain_characters(text) {
         return None;
     }
     let (items, entries) = (Vec::new(), Vec::with_capacity(32));
-    let mut reader = Reader { text, at: 0, line: 0, line_start: 0, items, entries };
+    let mut reader = Reader { text, at: 0, line: 0, line_start: 0, route, items, entries };
     reader.skip_empty_lines();
     if reader.at == reader.line_start && matches!(reader.rest(), [b'-', b'-', b'-', b' ' | b'\n', ..]) {
         reader.at += 3;
@@ -55,6 +64,8 @@ struct Reader<'a, N: Build> {
     at: usize,
     line: usize,
     line_start: usize,
+    /// What is left of the only path that is wanted.
+    route: Option<&'a [Step]>,
     /// The children of all open collections, so that each collection is allocated once.
     items: Vec<N>,
     entries: Vec<(N::Key, N)>,
@@ -110,6 +121,27 @@ impl<'a, N: Build> Reader<'a, N> {
         matches!(self.rest(), [b':'] | [b':', b' ' | b'\n', ..])
     }
 
+    /// Moves along the route if `is_next` holds for its next step, and gives the route to come back to.
+    fn enter(&mut self, is_next: impl FnOnce(&Step) -> bool) -> Option<Option<&'a [Step]>> {
+        let outer = self.route;
+        if let Some(route) = outer {
+            self.route = Some(route.split_first().filter(|(step, _)| is_next(step))?.1);
+        }
+        Some(outer)
+    }
+
+    /// Passes over the rest of an entry or an item that starts at `column`.
+    fn skip(&mut self, column: usize, is_entry: bool) -> N {
+        let node = N::scalar(Value::Null, self.spot(0));
+        loop {
+            self.next_line();
+            self.skip_empty_lines();
+            if !self.indent().is_some_and(|own| own > column || (is_entry && own == column && self.is_at_dash())) {
+                return node;
+            }
+        }
+    }
+
     fn block(&mut self, column: usize, depth: usize) -> Option<N> {
         match depth {
             MAX_DEPTH.. => None,
@@ -123,6 +155,12 @@ impl<'a, N: Build> Reader<'a, N> {
         while self.indent() == Some(column) && self.is_at_dash() {
             self.at += 1;
             self.skip_spaces();
+            let index = self.items.len() - base;
+            let Some(outer) = self.enter(|step| *step == Step::Index(index)) else {
+                let skipped = self.skip(column, false);
+                self.items.push(skipped);
+                continue;
+            };
             let item = match self.rest().first()? {
                 b'|' | b'>' | b'[' | b'{' => self.inline(column, depth)?,
                 _ => match self.token(false)? {
@@ -130,6 +168,7 @@ impl<'a, N: Build> Reader<'a, N> {
                     (value, spot) => self.end_line().map(|()| N::scalar(value, spot))?,
                 },
             };
+            self.route = outer;
             self.items.push(item);
         }
         (self.indent() <= Some(column)).then(|| N::list(self.items.drain(base..), start))
@@ -139,16 +178,12 @@ impl<'a, N: Build> Reader<'a, N> {
     fn map(&mut self, mut key: (Value, Spot), depth: usize) -> Option<N> {
         let (base, start, column) = (self.entries.len(), Spot { end: key.1.start, ..key.1 }, key.1.column);
         loop {
-            let name = self.key(key)?;
-            let empty = self.spot(0);
-            let value = match self.end_line().map(|()| self.indent()) {
-                None => self.inline(column, depth)?,
-                Some(Some(inner)) if inner > column || (inner == column && self.is_at_dash()) => {
-                    self.block(inner, depth)?
-                }
-                Some(_) => N::scalar(Value::Null, empty),
+            let (name, spot) = self.key(key)?;
+            let value = match self.enter(|step| matches!(step, Step::Key(wanted) if *wanted == name)) {
+                Some(outer) => self.value(column, depth).inspect(|_| self.route = outer)?,
+                None => self.skip(column, true),
             };
-            self.entries.push((name, value));
+            self.entries.push((N::key(name, spot), value));
             if self.indent() != Some(column) {
                 return (self.indent() < Some(column)).then(|| N::map(self.entries.drain(base..), start))?;
             }
@@ -156,13 +191,23 @@ impl<'a, N: Build> Reader<'a, N> {
         }
     }
 
+    /// Reads what follows the colon of a key at `column`.
+    fn value(&mut self, column: usize, depth: usize) -> Option<N> {
+        let empty = self.spot(0);
+        match self.end_line().map(|()| self.indent()) {
+            None => self.inline(column, depth),
+            Some(Some(inner)) if inner > column || (inner == column && self.is_at_dash()) => self.block(inner, depth),
+            Some(_) => Some(N::scalar(Value::Null, empty)),
+        }
+    }
+
     /// Takes a token as a key, with its colon.
-    fn key(&mut self, (name, spot): (Value, Spot)) -> Option<N::Key> {
+    fn key(&mut self, (name, spot): (Value, Spot)) -> Option<(Str, Spot)> {
         if !self.is_at_colon() || self.at - spot.start > MAX_KEY_BYTES {
             return None;
         }
         self.at += 1;
-        Some(N::key(scalar::key(name).filter(|name| name != "<<")?, spot))
+        Some((scalar::key(name).filter(|name| name != "<<")?, spot))
     }
 
     /// Reads a value that starts on the line of its key or dash, which is at `column`.
@@ -188,10 +233,10 @@ impl<'a, N: Build> Reader<'a, N> {
         let mut has_more = self.rest().first() != Some(&closer);
         while has_more {
             if closer == b'}' {
-                let key = self.token(true).and_then(|key| self.key(key))?;
+                let (name, spot) = self.token(true).and_then(|key| self.key(key))?;
                 self.skip_spaces();
                 let value = self.flow(depth + 1)?;
-                self.entries.push((key, value));
+                self.entries.push((N::key(name, spot), value));
             } else {
                 let item = self.flow(depth + 1)?;
                 self.items.push(item);
