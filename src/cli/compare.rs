@@ -7,6 +7,7 @@ use clap::{Args, ValueHint};
 
 use super::is_stream;
 use super::request::RequestFlags;
+use super::targets::TargetFlags;
 use crate::run::compare::{Options, compare};
 use crate::run::load::exceptions::Sources;
 use crate::run::{Console, IgnoreRules, Loader, Threads};
@@ -38,6 +39,9 @@ pub(super) struct Arguments {
     #[arg(short, long, visible_alias = "resources", value_name = "PATH", value_delimiter = ',')]
     #[arg(value_hint = ValueHint::AnyPath, help_heading = "Input")]
     resource: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(super) targets: TargetFlags,
 
     /// Objects that exist in the cluster but are not checked
     #[arg(long, value_name = "PATH", value_delimiter = ',', value_hint = ValueHint::AnyPath, help_heading = "Cluster")]
@@ -72,6 +76,7 @@ impl Arguments {
         let options = Options {
             policies: [self.old, self.new],
             resources: self.resource,
+            targets: self.targets.into_targets(),
             cluster_state: self.cluster_state,
             exceptions: Sources {
                 paths: self.exception,
@@ -90,7 +95,7 @@ impl Arguments {
         let singles =
             [&self.request.values_file, &self.request.context_file, &self.request.userinfo].into_iter().flatten();
         let paths = singles.chain([&self.old, &self.new]).chain(&self.resource).chain(&self.cluster_state);
-        if self.resource.is_empty() {
+        if self.resource.is_empty() && self.targets.named.is_empty() {
             usage("no resource to check", "name a file or folder with `-r`, or stdin with `-r -`")
         } else if self.exception.iter().any(|path| is_stream(path)) {
             usage("each side reads the exceptions, so they cannot come from stdin or a pipe", "put them in a file")

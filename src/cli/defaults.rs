@@ -27,6 +27,8 @@ const KEYS: [(&str, &str, &str); 12] = [
     ("test", "paths", "tests"),
 ];
 const NOT_FOR_THE_FILE: [&str; 4] = ["config", "no-config", "help", "files"];
+/// The flags that have a key of their own, whose paths are held to the repository.
+const RENDERING: [&str; 6] = ["kustomize", "helm", "helm-values", "flux", "argocd", "charts"];
 
 /// The words to put after the name of the subcommand. `root` is built, and the command line has turned off or emptied `cleared`.
 pub(super) fn words(
@@ -45,7 +47,10 @@ pub(super) fn words(
             let mut rivals = command
                 .get_arguments()
                 .filter(|other| *other == argument || conflicts(argument, other) || conflicts(other, argument));
-            command.get_name() == name && !rivals.any(is_given) && !cleared.contains(argument.get_id())
+            command.get_name() == name
+                && !rivals.any(is_given)
+                && !cleared.contains(argument.get_id())
+                && !(argument.get_id() == "resource" && super::targets::names_resources(given))
         };
         for (_, id, key) in KEYS.iter().filter(|(own, ..)| *own == command.get_name()) {
             if let Some(argument) =
@@ -72,6 +77,16 @@ fn flag_words<'c>(
     config: &Config,
 ) -> Result<(&'c Arg, Vec<OsString>), Diagnostic> {
     let problem = |message: &str, help: &str| config.problem(&["flags", command.get_name(), flag], message, help);
+    if flag == "allow-remote" {
+        return Err(problem("the configuration cannot allow the network", "pass `--allow-remote` on the command line"));
+    }
+    if RENDERING.contains(&flag) {
+        let key = if flag == "charts" { flag } else { "render" };
+        return Err(problem(
+            &format!("`{flag}` cannot be set under `flags`"),
+            &format!("use the top-level key `{key}`"),
+        ));
+    }
     let allowed = || {
         command
             .get_arguments()

@@ -18,6 +18,7 @@ mod logging;
 mod request;
 mod spelling;
 mod status;
+mod targets;
 mod test;
 mod unavailable;
 mod watch;
@@ -80,7 +81,7 @@ enum Command {
     /// Apply policies to manifests
     ///
     /// Prints each violation at its line, each mutation as a diff, and each generated resource. All mutation comes
-    /// before all validation. Folders are read recursively, and the network is never used.
+    /// before all validation. Folders are read recursively, and the network is used only under --allow-remote.
     #[command(after_long_help = apply::EXAMPLES)]
     Apply(Box<apply::Arguments>),
     /// Try out CEL expressions, with the libraries of Kubernetes and Kyverno
@@ -192,6 +193,7 @@ fn configured(line: &mut Line) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnosti
         Ok(config) => config,
         Err(problems) => return Ok((Cli::from_arg_matches_mut(&mut matches)?, Err(problems))),
     };
+    let typed = matches.subcommand().filter(|(name, _)| matches!(*name, "apply" | "compare")).map(|it| it.1.clone());
     if config.is_some() {
         // The first parse named the file. Flags that need or exclude each other can only be judged together with its words.
         matches = line.parse()?;
@@ -203,9 +205,14 @@ fn configured(line: &mut Line) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnosti
         Command::Lint(arguments) => arguments.config = path,
         _ => {}
     }
+    let resolved = match (&mut cli.command, &typed) {
+        (Command::Apply(arguments), Some(typed)) => arguments.targets.resolve(typed, config.as_ref()),
+        (Command::Compare(arguments), Some(typed)) => arguments.targets.resolve(typed, config.as_ref()),
+        _ => Ok(()),
+    };
     let ignore = IgnoreRules::new(config.as_ref(), !cli.globals.no_gitignore);
     cli.notices = config.map(|config| config.notices).unwrap_or_default();
-    Ok((cli, ignore.map_err(|problem| vec![problem])))
+    Ok((cli, resolved.and(ignore.map_err(|problem| vec![problem]))))
 }
 
 /// Adds to `words` what the configuration says and they do not, if the command reads one.

@@ -7,7 +7,15 @@ use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, Id};
 use super::Cli;
 
 /// Numbers and durations, which upstream wants too, and flags of ours whose loss would loosen or change a run.
-const NEVER_EMPTY: [(&str, &str); 10] = [
+const NEVER_EMPTY: [(&str, &str); 18] = [
+    ("apply", "kustomize"),
+    ("apply", "helm"),
+    ("apply", "flux"),
+    ("apply", "argocd"),
+    ("compare", "kustomize"),
+    ("compare", "helm"),
+    ("compare", "flux"),
+    ("compare", "argocd"),
     ("apply", "warn-exit-code"),
     ("apply", "generated-exception-ttl"),
     ("apply", "exception-namespace"),

@@ -12,6 +12,7 @@ use crate::yaml;
 /// The text of the objects that `Recent` holds. It has room for a few of the largest that a cluster can store.
 const RECENT_BYTES: usize = 4 << 20;
 
+#[derive(Clone)]
 pub(crate) struct Existing {
     /// As written.
     pub(crate) identity: Identity,
@@ -19,6 +20,7 @@ pub(crate) struct Existing {
     form: Form,
 }
 
+#[derive(Clone)]
 enum Form {
     Parsed(Value),
     Document,

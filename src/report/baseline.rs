@@ -52,8 +52,9 @@ impl fmt::Display for Entry {
         let at = if self.field.is_empty() { "" } else { " at " };
         let rule = rule_label(&self.policy, &self.rule);
         let mut text = String::new();
-        let within = if self.file.is_empty() { "" } else { " in " };
-        push_visible(&mut text, &format!("[{rule}]: {}{at}{}{within}{}", self.resource, self.field, self.file));
+        let home = if self.target.is_empty() { &self.file } else { &self.target };
+        let within = if home.is_empty() { "" } else { " in " };
+        push_visible(&mut text, &format!("[{rule}]: {}{at}{}{within}{home}", self.resource, self.field));
         formatter.write_str(&text.replace('\n', " "))
     }
 }

@@ -5,7 +5,7 @@ use std::slice;
 
 use rustc_hash::FxHashSet;
 
-use super::load::{self, Input, cluster_state, compile, exceptions, internal_error, settings};
+use super::load::{self, Cluster, Input, Targets, cluster_state, compile, exceptions, internal_error, settings};
 use super::schedule::contain;
 use super::silence::nothing_judged;
 use super::{Console, Loader};
@@ -18,6 +18,7 @@ pub(crate) struct Options {
     /// The old, then the new.
     pub(crate) policies: [PathBuf; 2],
     pub(crate) resources: Vec<PathBuf>,
+    pub(crate) targets: Targets,
     pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) exceptions: exceptions::Sources,
     pub(crate) settings: settings::Sources,
@@ -59,19 +60,18 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
         return false;
     }
 
-    let discovered = options.loader.discover_resources(&options.resources);
-    let resources = load::Rereadable::new(discovered.files);
-    tell(&discovered.problems, console);
-    tell(&resources.problems, console);
-    let all_subjects = options.cluster_state.is_empty().then(|| resources.objects());
+    let loader = &options.loader;
+    let (targets, plain) = options.targets.discover(&options.resources, loader, Loader::discover_resources);
+    let ignored = plain.ignored.count();
+    let clusters = Cluster::with_plain(options.targets.render(&targets, loader), plain, &options.resources, &targets);
+    clusters.iter().for_each(|cluster| tell(&cluster.problems, console));
+    let all_subjects = options.cluster_state.is_empty().then(|| clusters.iter().flat_map(|it| it.resources.objects()));
     tell(&given.notices(plans.iter().flat_map(Plan::rules), all_subjects), console);
-    let search = |needle: &str| resources.search(needle);
-    let snapshot = settings.snapshot(existing, &search);
-    let engines = plans.each_ref().map(|plan| Engine::new(plan, &settings, &snapshot));
     let comparison = Comparison::new(plans.each_ref(), console.out_palette);
     let (mut differences, mut compared, mut skipped) = (Differences::default(), 0, 0);
-    let (mut has_result, mut has_error) = (false, discovered.problems.iter().any(Diagnostic::is_error));
-    let deliver = |found: Compared| {
+    let (mut has_result, mut has_error) =
+        (false, clusters.iter().flat_map(|it| &it.problems).any(Diagnostic::is_error));
+    let mut deliver = |found: Compared| {
         tell(&found.problems, console);
         console.out(&found.rendered);
         differences += found.differences;
@@ -80,32 +80,37 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
         has_result |= found.has_result;
         has_error |= found.problems.iter().any(Diagnostic::is_error);
     };
-    options.loader.threads.in_order(
-        load::inputs_noting_gaps(resources.files()),
-        |input| check(input, &engines, &comparison),
-        deliver,
-    );
+    for (cluster, existing) in clusters.iter().zip(std::iter::repeat_n(existing, clusters.len())) {
+        let search = |needle: &str| cluster.resources.search(needle);
+        let snapshot = settings.snapshot(existing, &search);
+        let engines = plans.each_ref().map(|plan| Engine::new(plan, &settings, &snapshot));
+        let inputs = load::inputs_noting_gaps(cluster.resources.files());
+        loader.threads.in_order(inputs, |input| check(input, cluster, &engines, &comparison), &mut deliver);
+    }
     if !has_result && !has_error {
         console.diagnose(&nothing_judged(compared > 0));
     }
-    if skipped + discovered.ignored.count() > 0 {
-        console.err(&format!(
-            "documents that are no manifest: {skipped}, ignored paths: {}\n",
-            discovered.ignored.count()
-        ));
+    if skipped + ignored > 0 {
+        console.err(&format!("documents that are no manifest: {skipped}, ignored paths: {ignored}\n"));
     }
     console.out(&format!("resources: {compared}, {differences}\n"));
     differences != Differences::default()
 }
 
-fn check(Input { document, named }: Input, engines: &[Engine<'_>; 2], comparison: &Comparison<'_>) -> Compared {
+fn check(
+    Input { document, named }: Input,
+    cluster: &Cluster,
+    engines: &[Engine<'_>; 2],
+    comparison: &Comparison<'_>,
+) -> Compared {
     let refused = |problem| Compared { problems: vec![problem], ..Compared::default() };
     let document = match document {
         Ok(document) => document,
         Err(problem) => return refused(problem),
     };
     let work = || {
-        let objects = load::objects(&document, named);
+        let mut objects = load::objects(&document, named);
+        cluster.amend(&mut objects.problems);
         let mut found = Compared { problems: objects.problems, skipped: objects.skipped, ..Compared::default() };
         for resource in &objects.resources {
             let outcomes = engines.each_ref().map(|engine| engine.evaluate(resource, &engine.client()));

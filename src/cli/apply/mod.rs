@@ -10,6 +10,7 @@ use clap::{Args, ValueHint};
 use super::exceptions::ExceptionFlags;
 use super::formats::FormatFlags;
 use super::request::RequestFlags;
+use super::targets::TargetFlags;
 use super::unavailable::Unavailable;
 use super::watch::{WatchFlags, watch};
 use crate::engine::Explain;
@@ -24,8 +25,11 @@ Examples:
   Check a folder of manifests:
     kyverno-rs apply policies/ -r manifests/
 
-  Check a Helm chart:
-    helm template . | kyverno-rs apply policies/ -r -
+  Check every overlay and chart of a repository as it is rendered:
+    kyverno-rs apply policies/ -r . --render
+
+  Check a Helm chart with its values:
+    kyverno-rs apply policies/ --helm chart/ --helm-values prod.yaml
 
   Write the mutated and generated resources to a file:
     kyverno-rs apply policies/ -r manifests/ -o result.yaml
@@ -53,7 +57,14 @@ pub(super) struct Arguments {
     #[arg(value_hint = ValueHint::AnyPath, help_heading = "Input")]
     resource: Vec<PathBuf>,
 
-    /// Check only these files, as a commit hook names them. A policy among them checks all resources
+    /// Also apply the policies that are among the resources, each to the target that holds it
+    #[arg(long, help_heading = "Input")]
+    policies_within_resources: bool,
+
+    #[command(flatten)]
+    pub(super) targets: TargetFlags,
+
+    /// Check only these files, as a commit hook names them, and the targets that they feed. A policy among them checks all resources
     #[arg(long, value_name = "FILE", num_args = 0.., value_hint = ValueHint::FilePath, help_heading = "Input")]
     files: Option<Vec<PathBuf>>,
 
@@ -242,7 +253,9 @@ impl Arguments {
         };
         Options {
             policies: self.policies,
+            policies_within_resources: self.policies_within_resources,
             resources: self.resource,
+            targets: self.targets.into_targets(),
             cluster_state: [self.crd_paths, self.cluster_state, self.target_resource, self.parameter_resource].concat(),
             payloads: self.json,
             cascade: self.cascade,

@@ -10,7 +10,7 @@ impl Arguments {
     pub(in crate::cli) fn refusals(&self) -> Vec<Diagnostic> {
         let usage = |message: String, help: &str| Diagnostic::error("usage", message).with_help(help);
         let mut refusals = self.unavailable.refusals();
-        if self.policies.is_empty() && self.remove_annotation.is_empty() {
+        if self.policies.is_empty() && !self.policies_within_resources && self.remove_annotation.is_empty() {
             refusals.push(usage(
                 "no policy to apply".into(),
                 "name a file or folder, or list `policies` in `.kyverno-rs.yaml`",
@@ -18,12 +18,16 @@ impl Arguments {
         }
         if self.files.is_none()
             && self.resource.is_empty()
+            && self.targets.named.is_empty()
             && self.json.is_empty()
             && self.cluster_state.is_empty()
             && refusals.is_empty()
         {
             refusals
                 .push(usage("no resource to check".into(), "name a file or folder with `-r`, or stdin with `-r -`"));
+        }
+        if self.files.is_some() && self.resource.is_empty() && self.targets.has_nowhere_to_search() {
+            refusals.push(usage("`--render` has no folder to search".into(), "name one with `-r`, such as `-r .`"));
         }
         let paths = || self.inputs().into_iter().flat_map(|(_, paths)| paths);
         let for_one_run = [

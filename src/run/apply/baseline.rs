@@ -6,15 +6,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::rules::Plans;
 use crate::engine::{Engine, Offence, Outcome, RuleResult, Status};
 use crate::kube::Resource;
-use crate::plan::Plan;
 use crate::report::baseline::{Entry, Known, decode, encode, field_name, item_names, resource_name};
-use crate::run::load::Source;
+use crate::run::load::{Cluster, Source};
 use crate::run::output::console::counted;
 use crate::run::output::destination::{Stream, real, relative_path};
 use crate::run::output::guard::{Content, Guard};
 use crate::run::output::rewrite::write_atomically;
+use crate::run::render::{HelmTarget, Target};
 use crate::run::{Console, load};
 use crate::source::Diagnostic;
 use crate::value::{Path, Step, Str, Value};
@@ -86,17 +87,30 @@ pub(super) struct Baseline<'a> {
     by_resource: FxHashMap<Str, Vec<Entry>>,
     /// What an entry calls each source, by its name in this run.
     files: Mutex<FxHashMap<Arc<str>, Str>>,
+    /// The same for each target.
+    targets: FxHashMap<Arc<str>, Str>,
     seen: Mutex<Seen>,
 }
 
 impl<'a> Baseline<'a> {
-    pub(super) fn open(file: &'a BaselineFile) -> Result<Self, Vec<Diagnostic>> {
+    pub(super) fn open(file: &'a BaselineFile, clusters: &[Cluster]) -> Result<Self, Vec<Diagnostic>> {
         let known = if let BaselineFile::Read(path) = file { load::single(path, decode)? } else { Known::default() };
         let mut by_resource: FxHashMap<Str, Vec<Entry>> = FxHashMap::default();
         for entry in known.entries.keys() {
             by_resource.entry(entry.resource.clone()).or_default().push(entry.clone());
         }
-        Ok(Self { file, folder: file.folder(), known, by_resource, files: Mutex::default(), seen: Mutex::default() })
+        let folder = file.folder();
+        let named = |cluster: &Cluster| Some((cluster.name.clone(), target_name(cluster, &folder)?));
+        let targets = clusters.iter().filter(|_| !known.goes_by_name).filter_map(named).collect();
+        Ok(Self { file, folder, known, by_resource, files: Mutex::default(), targets, seen: Mutex::default() })
+    }
+
+    /// The `target` and the `file` of the entries for a source. At most one is not empty.
+    fn home_of(&self, source: &Arc<str>) -> (Str, Str) {
+        match self.targets.get(source) {
+            Some(target) => (target.clone(), Str::default()),
+            None => (Str::default(), self.file_of(source)),
+        }
     }
 
     /// The same from any working folder, and through any link. Empty for what is no file, such as stdin.
@@ -113,12 +127,13 @@ impl<'a> Baseline<'a> {
 
     /// `is_input` says that every rule has had its turn, so that a rule's silence means a fix.
     pub(super) fn sift(&self, engine: &Engine<'_>, resource: &Resource, outcome: &mut Outcome, is_input: bool) {
-        let (name, source) = (resource_name(&outcome.identity), &resource.origin.document.file);
+        let (name, document) = (resource_name(&outcome.identity), &resource.origin.document);
+        let source = document.rendered.as_ref().map_or(&document.file, |rendered| &rendered.target);
         let (known, records) = (self.by_resource.get(&name), self.file.written().is_some());
         if known.is_none() && !records {
             return;
         }
-        let (target, file) = (Str::default(), self.file_of(source));
+        let (target, file) = self.home_of(source);
         let mut present = BTreeSet::new();
         let mut fates = Vec::new();
         for entry in known.into_iter().flatten().filter(|entry| (&entry.target, &entry.file) == (&target, &file)) {
@@ -168,10 +183,10 @@ impl<'a> Baseline<'a> {
     }
 
     /// Writes the file, or says what became of its entries. `sources` is `None` if some input is unusable.
-    pub(super) fn finish(mut self, plan: &Plan, sources: Option<&[Source]>, guard: &Guard, console: &mut Console) {
+    pub(super) fn finish(mut self, plans: &Plans, sources: Option<&[Source]>, guard: &Guard, console: &mut Console) {
         let seen = std::mem::take(self.seen.get_mut().unwrap_or_else(PoisonError::into_inner));
         let violations = counted(seen.skipped_results, "known violation", "known violations");
-        let Some(path) = self.file.written() else { return self.review(seen, &violations, plan, console) };
+        let Some(path) = self.file.written() else { return self.review(seen, &violations, plans, console) };
         let refuse = |reason: &str, help: &str| {
             let refusal = Diagnostic::error("baseline-not-written", format!("{reason}, so no baseline is written"));
             refusal.in_file(path.to_string_lossy()).with_help(help)
@@ -199,15 +214,16 @@ impl<'a> Baseline<'a> {
         }
         let old = load::single(path, decode).ok();
         let had_entries = |source: &&Source| {
-            let file = self.file_of(&source.name);
-            old.as_ref().is_none_or(|old| old.entries.keys().any(|entry| old.goes_by_name || entry.file == file))
+            let (target, file) = self.home_of(&source.name);
+            let is_own = |entry: &Entry| entry.target == target && entry.file == file;
+            old.as_ref().is_none_or(|old| old.entries.keys().any(|entry| old.goes_by_name || is_own(entry)))
         };
         let is_at_stake = !seen.has_results && old.as_ref().is_none_or(|old| !old.entries.is_empty());
         let reason = empty.find(had_entries).map(|source| format!("`{}` holds no resource", source.name));
         reason.or_else(|| is_at_stake.then(|| "no rule was applied to any resource".into()))
     }
 
-    fn review(&self, Seen { mut fates, counts, .. }: Seen, violations: &str, plan: &Plan, console: &mut Console) {
+    fn review(&self, Seen { mut fates, counts, .. }: Seen, violations: &str, plans: &Plans, console: &mut Console) {
         // Nothing tells namesakes in one file apart, so none of them can be shown as the new one.
         for (entry, count) in &counts {
             if let Some(waived) = self.known.entries.get(entry).filter(|waived| count > waived) {
@@ -217,7 +233,7 @@ impl<'a> Baseline<'a> {
                 console.diagnose(&Diagnostic::error("baseline-exceeded", message).with_help(help));
             }
         }
-        let loaded: FxHashSet<_> = plan.policies().map(|policy| &policy.key).collect();
+        let loaded: FxHashSet<_> = plans.policies().map(|policy| &policy.key).collect();
         fates.retain(|entry, fate| *fate != Fate::Undecided && loaded.contains(&entry.policy));
         let unseen = self.known.entries.len().saturating_sub(fates.len());
         fates.retain(|_, fate| *fate == Fate::Fixed);
@@ -232,6 +248,19 @@ impl<'a> Baseline<'a> {
             console.err(&format!("baseline: {unseen} for resources or policies that this run did not check\n"));
         }
     }
+}
+
+/// The name of a rendered cluster with its paths from `folder`, and so the same from any working folder.
+fn target_name(cluster: &Cluster, folder: &path::Path) -> Option<Str> {
+    let (target, rebased) = (cluster.target.as_ref()?, |path: &PathBuf| relative_path(folder, &real(path)).into());
+    let lasting = match target {
+        Target::Kustomize(path) => Target::Kustomize(rebased(path)),
+        Target::Helm(helm) => {
+            let values = helm.values.iter().map(rebased).collect();
+            Target::Helm(HelmTarget { chart: rebased(&helm.chart), values, ..helm.clone() })
+        }
+    };
+    Some(cluster.name.replacen(&target.name(), &lasting.name(), 1).into())
 }
 
 fn is_violation(result: &RuleResult) -> bool {

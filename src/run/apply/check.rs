@@ -5,17 +5,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Options;
 use super::baseline::Baseline;
 use super::changes::Evaluated;
 use super::fix::{Changed, Edit};
 use super::memory::Parsed;
+use super::{Options, Shard};
 use crate::cluster::{Client, Existing};
 use crate::engine::{Conditions, Consequence, Engine, Outcome, Record};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::report::{Checked, Renderer, Tally, annotation};
-use crate::run::load::{self, Input, internal_error};
+use crate::run::load::{self, Cluster, Input, internal_error};
 use crate::run::output::manifests::{Manifest, Role};
 use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Document};
@@ -71,6 +71,7 @@ impl DocumentResults {
 
 pub(super) struct Checker<'a> {
     pub(super) options: &'a Options,
+    pub(super) cluster: &'a Cluster,
     pub(super) plan: &'a Plan,
     pub(super) engine: Engine<'a>,
     pub(super) renderer: &'a dyn Renderer,
@@ -92,8 +93,10 @@ impl Checker<'_> {
 
     fn check_objects(&self, document: &Arc<Document>, named: bool) -> DocumentResults {
         let mut objects = load::objects(document, named);
-        objects.resources.retain(|resource| self.options.is_in_shard(resource));
-        if self.options.shard.is_some_and(|shard| !shard.has(&document.file)) {
+        self.cluster.amend(&mut objects.problems);
+        let shard = self.options.shard.filter(|_| !self.cluster.target.as_ref().is_some_and(Shard::takes_whole));
+        objects.resources.retain(|resource| shard.is_none_or(|it| it.has_resource(&Identity::of(&resource.value))));
+        if shard.is_some_and(|shard| !shard.has(&document.file)) {
             (objects.problems, objects.skipped) = (Vec::new(), 0);
         }
         let mut found = DocumentResults {
@@ -120,6 +123,7 @@ impl Checker<'_> {
             resources: parsed.resources.len(),
             ..DocumentResults::default()
         };
+        self.cluster.amend(&mut found.problems);
         for (resource, record) in parsed.resources.iter().zip(parsed.records.iter()) {
             found.append(contained(&parsed.document, || self.check_resource(resource, Some(record))));
         }
@@ -236,6 +240,10 @@ impl Checker<'_> {
             None => self.renderer.render(checked, &mut found.rendered),
         }
     }
+}
+
+pub(super) fn search_all(clusters: &[Cluster], needle: &str) -> Vec<Resource> {
+    clusters.iter().flat_map(|cluster| cluster.resources.search(needle)).collect()
 }
 
 /// One manifest for each object that a trigger has had written, in its last form.

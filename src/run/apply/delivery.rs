@@ -71,6 +71,11 @@ impl<'a> Delivery<'a> {
         self.output_takes_inputs = output_takes_inputs;
     }
 
+    /// What one cluster gets says nothing about the next.
+    pub(super) fn start_cluster(&mut self) {
+        self.ledger = Ledger::default();
+    }
+
     pub(super) fn push(&mut self, mut found: DocumentResults) {
         self.tally += found.tally;
         self.resources += found.resources;

@@ -47,6 +47,9 @@ impl Edit {
     /// `None` if nothing has changed.
     pub(super) fn of(document: &Arc<Document>, changed: &[Changed]) -> Option<Self> {
         let edited = || {
+            if document.rendered.is_some() {
+                return Ok(String::new());
+            }
             if changed.iter().any(|resource| resource.drops_items) {
                 let refusal =
                     Diagnostic::error("lossy-edit", "a merge would drop list items, so the file is left alone");
@@ -55,6 +58,10 @@ impl Edit {
             yaml::edit(document, &with_changes(&yaml::parse(document)?, changed, 0))
         };
         (!changed.is_empty()).then(|| Self { document: document.clone(), text: edited() })
+    }
+
+    fn target(&self) -> Option<&str> {
+        self.document.rendered.as_ref().map(|rendered| &*rendered.target)
     }
 }
 
@@ -105,6 +112,11 @@ impl<'a> Fixer<'a> {
 
     /// Writes each file, or prints its patch. `edits` are in input order.
     pub(super) fn finish(self, edits: &[Edit], are_rules_usable: bool, console: &mut Console) {
+        let (rendered, edits): (Vec<_>, Vec<_>) = edits.iter().partition(|edit| edit.document.rendered.is_some());
+        for edits in rendered.chunk_by(|left, right| left.target() == right.target()) {
+            console
+                .diagnose(&as_rendered(edits.first().and_then(|edit| edit.target()).unwrap_or_default(), edits.len()));
+        }
         if !are_rules_usable && !edits.is_empty() {
             let message = "no file is changed while a policy, an exception or the cluster state is unusable";
             return console
@@ -160,7 +172,7 @@ impl<'a> Fixer<'a> {
 }
 
 /// A file takes all of its edits or none.
-fn revise(path: &Path, edits: &[Edit]) -> Result<Revision, Vec<Diagnostic>> {
+fn revise(path: &Path, edits: &[&Edit]) -> Result<Revision, Vec<Diagnostic>> {
     let (mut changes, mut refusals) = (Vec::new(), Vec::new());
     for Edit { document, text } in edits {
         match text {
@@ -169,6 +181,13 @@ fn revise(path: &Path, edits: &[Edit]) -> Result<Revision, Vec<Diagnostic>> {
         }
     }
     if refusals.is_empty() { Revision::of(path, &changes).map_err(|problem| vec![problem]) } else { Err(refusals) }
+}
+
+fn as_rendered(target: &str, count: usize) -> Diagnostic {
+    let resources = counted(count, "resource", "resources");
+    let message = format!("{resources} of `{target}` would change, but rendered text is never written into a source");
+    Diagnostic::error("rendered-resource", message)
+        .with_help("make the change in the source by hand, or save the changed resources with `-o`")
 }
 
 /// The checksum of SOPS covers every value of the file, also those that it leaves readable.

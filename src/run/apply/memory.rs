@@ -7,7 +7,7 @@ use super::Options;
 use crate::engine::Record;
 use crate::kube::Resource;
 use crate::run::load::compile::{self, Policies};
-use crate::run::load::exceptions::Exceptions;
+use crate::run::load::exceptions::{Exceptions, Sources};
 use crate::run::load::{self, Input, Loader, Sought, Source, internal_error};
 use crate::run::schedule::{Threads, contain};
 use crate::run::watch::Memo;
@@ -18,8 +18,8 @@ type Placed = (Arc<str>, usize, String, bool);
 
 #[derive(Default)]
 pub(super) struct Memory {
-    /// By text alone, so that a manifest keeps its record when the lines above it move.
-    manifests: Memo<(String, bool), Parsed>,
+    /// By target and text alone, so that a manifest keeps its record when the lines above it move.
+    manifests: Memo<(Option<Arc<str>>, String, bool), Parsed>,
     policies: Memo<Placed, Policies>,
     exceptions: Memo<Vec<Placed>, Arc<Exceptions>>,
 }
@@ -54,8 +54,11 @@ impl Memory {
     }
 
     fn manifest(&self, document: Arc<Document>, named: bool) -> Parsed {
-        let mut known = self.manifests.get((document.text.clone(), named), || Parsed::of(&document, named));
-        if (&known.document.file, known.document.first_line) == (&document.file, document.first_line) {
+        let target = document.rendered.as_ref().map(|rendered| rendered.target.clone());
+        let mut known = self.manifests.get((target, document.text.clone(), named), || Parsed::of(&document, named));
+        let is_in_place = (&known.document.file, known.document.first_line) == (&document.file, document.first_line);
+        // The same rendered text may now come from other lines.
+        if Arc::ptr_eq(&known.document, &document) || (is_in_place && document.rendered.is_none()) {
             return known;
         }
         if !known.problems.is_empty() {
@@ -75,10 +78,9 @@ impl Memory {
     }
 
     /// They are compiled together, since whether one counts may depend on the flags and the clock.
-    pub(super) fn exceptions(&self, options: &Options, found: &[&Resource]) -> Exceptions {
-        let load =
-            || Arc::new(options.exceptions.load(found.iter().copied(), &options.settings.namespace, &options.loader));
-        let loaded = match lasting_texts(&options.exceptions.paths, found, &options.loader) {
+    pub(super) fn exceptions(&self, sources: &Sources, options: &Options, found: &[&Resource]) -> Exceptions {
+        let load = || Arc::new(sources.load(found.iter().copied(), &options.settings.namespace, &options.loader));
+        let loaded = match lasting_texts(&sources.paths, found, &options.loader) {
             Some(texts) => self.exceptions.get(texts, load),
             None => load(),
         };

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use sha2::{Digest, Sha256};
 
 use crate::kube::Identity;
+use crate::run::render::Target;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shard {
@@ -25,6 +26,11 @@ impl FromStr for Shard {
 }
 
 impl Shard {
+    /// Whether one share renders and checks all of `target`. One that holds a whole cluster is shared out by resource.
+    pub(crate) fn takes_whole(target: &Target) -> bool {
+        matches!(target, Target::Kustomize(_) | Target::Helm(_))
+    }
+
     /// Goes by kind and name alone, so that neither another file nor another release moves a resource.
     pub(crate) fn has_resource(self, resource: &Identity) -> bool {
         self.has(&format!("{}/{}", resource.kind, resource.name))

@@ -1,12 +1,13 @@
-//! `--files`: picks, from the files that a commit hook hands over, those to check.
+//! `--files`: picks, from the files that a commit hook hands over, those to check and the targets that they feed.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{BaselineFile, Options};
 use crate::run::load::kustomization::Patches;
-use crate::run::load::{self, Discovered, Loader, Source};
+use crate::run::load::{self, Cluster, Discovered, Loader, Source, charts};
 use crate::run::output::destination::real;
+use crate::run::render::Target;
 use crate::source::Diagnostic;
 use crate::{policy, yaml};
 
@@ -47,15 +48,60 @@ struct Names {
 
 impl Names {
     fn of(path: &Path) -> Option<Self> {
-        let target = fs::canonicalize(path).ok()?;
+        Some(Self::leading_to(path, fs::canonicalize(path).ok()?))
+    }
+
+    fn leading_to(path: &Path, target: PathBuf) -> Self {
         let link = path.parent().zip(path.file_name()).filter(|_| path.is_symlink());
-        Some(Self { own: link.map_or_else(|| target.clone(), |(folder, name)| real(folder).join(name)), real: target })
+        Self { own: link.map_or_else(|| target.clone(), |(folder, name)| real(folder).join(name)), real: target }
+    }
+
+    /// Whether it is one of the real paths of `inputs`, or lies in one. A folder feeds what lies in it, too.
+    fn feeds(&self, inputs: &[PathBuf]) -> bool {
+        inputs.iter().any(|it| self.own.starts_with(it) || self.real.starts_with(it) || it.starts_with(&self.real))
     }
 }
 
 /// Each of `all` resources is checked if a file that every verdict depends on is among `names`.
-/// `all` is left as lookups should see it.
-pub(super) fn pick(names: &[PathBuf], all: &mut Discovered, options: &Options) -> Staged {
+/// `all` is left as lookups should see it. Returns the clusters of those `targets` that are to be checked, too.
+pub(super) fn pick(
+    names: &[PathBuf],
+    all: &mut Discovered,
+    targets: &[Target],
+    options: &Options,
+) -> (Staged, Vec<Cluster>) {
+    let changed: Vec<_> = names.iter().map(|name| Names::leading_to(name, real(name))).collect();
+    let renderers = options.targets.renderers(&options.loader);
+    // Each target is judged by the inputs that it can tell, and else by those of its rendering.
+    let look = |target: &Target| match target.inputs(&renderers) {
+        _ if changed.is_empty() => (Vec::new(), None),
+        Some(inputs) => (vec![real_paths(&inputs)], None),
+        None => {
+            let clusters = Cluster::all_of(target, &renderers);
+            (clusters.iter().map(|cluster| real_paths(&cluster.inputs)).collect(), Some(clusters))
+        }
+    };
+    let mut looked: Vec<(Vec<Vec<PathBuf>>, Option<Vec<Cluster>>)> = Vec::new();
+    options.loader.threads.in_order(targets.iter(), look, |found| looked.push(found));
+    let inputs: Vec<_> = looked.iter().flat_map(|(inputs, _)| inputs).flatten().cloned().collect();
+    let (staged, checks_all) = pick_plain(names, all, &inputs, options);
+    let is_fed = |inputs: &Vec<PathBuf>| checks_all || changed.iter().any(|file| file.feeds(inputs));
+    let render = |(target, (inputs, rendered)): (&Target, (Vec<_>, Option<Vec<_>>))| match rendered {
+        Some(clusters) => clusters.into_iter().zip(&inputs).filter(|(_, own)| is_fed(own)).map(|it| it.0).collect(),
+        None if inputs.iter().any(is_fed) => Cluster::all_of(target, &renderers),
+        None => Vec::new(),
+    };
+    let mut clusters = Vec::new();
+    options.loader.threads.in_order(targets.iter().zip(looked), render, |own| clusters.extend(own));
+    (staged, clusters)
+}
+
+fn real_paths(inputs: &[PathBuf]) -> Vec<PathBuf> {
+    inputs.iter().map(|input| real(input)).collect()
+}
+
+/// `rendered` are the real paths that targets read. Also returns whether every resource is to be checked.
+fn pick_plain(names: &[PathBuf], all: &mut Discovered, rendered: &[PathBuf], options: &Options) -> (Staged, bool) {
     let loader = &options.loader;
     let baseline = options.baseline.as_ref().and_then(BaselineFile::given);
     let singles = options.settings.files().chain(&options.config).chain(baseline);
@@ -64,12 +110,15 @@ pub(super) fn pick(names: &[PathBuf], all: &mut Discovered, options: &Options) -
     let found = [&settings, &policies].map(|paths| loader.discover(paths));
     let [settings, policies] = [Inputs::new(&settings, &found[0]), Inputs::new(&policies, &found[1])];
     let resources = Inputs::new(&options.resources, all);
-    let has_resources = !resources.real_paths.is_empty();
+    let has_resources = !resources.real_paths.is_empty() || !options.targets.is_empty();
+    let holds_rules = options.exceptions.within_resources || options.policies_within_resources;
+    let plain = options.targets.searches.then(|| real_paths_of(&all.files));
     let (mut wanted, mut skipped, mut checks_all) = (Vec::new(), 0, false);
     for name in names {
         let Some(file) = Names::of(name) else {
-            // Discovery says what is wrong with it.
-            wanted.push(name.clone());
+            // Discovery says what is wrong with it. A target may well have lost a file.
+            wanted.extend(options.targets.is_empty().then(|| name.clone()));
+            skipped += usize::from(!options.targets.is_empty() && !Names::leading_to(name, real(name)).feeds(rendered));
             continue;
         };
         let is_read = file.real.is_dir()
@@ -77,8 +126,9 @@ pub(super) fn pick(names: &[PathBuf], all: &mut Discovered, options: &Options) -
             || (load::has_manifest_extension(name) && !loader.ignore.is_configured_out(&file.own));
         let (as_policy, as_resource) = (policies.depth(&file), resources.depth(&file));
         // The closer path decides where one lies inside the other.
-        let is_among_resources = !has_resources || (as_resource.is_some() && as_policy <= as_resource);
-        let may_hold_rules = as_policy.is_some() || (options.exceptions.within_resources && is_among_resources);
+        let is_plain = plain.as_ref().is_none_or(|plain| plain.contains(&file.real));
+        let is_among_resources = !has_resources || (as_resource.is_some() && as_policy <= as_resource && is_plain);
+        let may_hold_rules = as_policy.is_some() || (holds_rules && is_among_resources);
         if settings.depth(&file).is_some()
             || (policies.names(&file) && file.real.is_file())
             || (has_resources && name.ends_with(".gitignore"))
@@ -87,9 +137,12 @@ pub(super) fn pick(names: &[PathBuf], all: &mut Discovered, options: &Options) -
             checks_all = true;
             // With no other resources, the file may be the only place that holds them.
             wanted.extend((!has_resources && as_policy.is_none() && may_hold_rules).then(|| name.clone()));
+        } else if let Some(plain) = plain.as_ref().filter(|_| file.real.is_dir()) {
+            let within = all.files.iter().filter_map(Source::path).zip(plain);
+            wanted.extend(within.filter(|(_, own)| own.starts_with(&file.real)).map(|(path, _)| path.to_owned()));
         } else if is_read && is_among_resources && !is_template(name, &file.real, loader) {
             wanted.push(name.clone());
-        } else {
+        } else if !file.feeds(rendered) {
             skipped += 1;
         }
     }
@@ -103,8 +156,9 @@ pub(super) fn pick(names: &[PathBuf], all: &mut Discovered, options: &Options) -
         );
         problems.push(notice.with_help("list all manifests under `resources` in `.kyverno-rs.yaml`, or with `-r`"));
     } else if checks_all {
-        let is_rendered =
-            |file: &&Source| file.path().is_none_or(|path| !is_in_chart(&fs::canonicalize(path).unwrap_or_default()));
+        let is_rendered = |file: &&Source| {
+            file.path().is_none_or(|path| !charts::is_template(&fs::canonicalize(path).unwrap_or_default()))
+        };
         files = all.files.iter().filter(is_rendered).cloned().collect();
         skipped += all.files.len() - files.len();
     }
@@ -121,7 +175,11 @@ pub(super) fn pick(names: &[PathBuf], all: &mut Discovered, options: &Options) -
     } else {
         patches.set_aside(&mut all.files);
     }
-    Staged { files, skipped, problems }
+    (Staged { files, skipped, problems }, checks_all)
+}
+
+fn real_paths_of(files: &[Source]) -> Vec<PathBuf> {
+    files.iter().filter_map(Source::path).map(real).collect()
 }
 
 /// A file that does not parse, or is empty, may be a policy that the commit breaks or takes away.
@@ -137,13 +195,9 @@ fn may_hold_a_policy(name: &Path, loader: &Loader) -> bool {
     })
 }
 
-fn is_in_chart(real: &Path) -> bool {
-    real.ancestors().any(|folder| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").exists())
-}
-
 fn is_template(name: &Path, real: &Path, loader: &Loader) -> bool {
     let files = loader.discover(&[name.to_owned()]).files;
     let mut documents =
         files.iter().flat_map(Source::documents).flatten().filter(|document| document.text.contains("{{"));
-    is_in_chart(real) || documents.any(|document| yaml::is_unrendered(&document))
+    charts::is_template(real) || documents.any(|document| yaml::is_unrendered(&document))
 }

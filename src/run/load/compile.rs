@@ -51,6 +51,27 @@ pub(crate) fn policies_by(paths: &[PathBuf], loader: &Loader, compile: impl Fn(I
     all
 }
 
+/// Compiles the policies among a cluster's `objects`, less the copies of those that are `given` for every cluster.
+pub(crate) fn among_resources(objects: &[Resource], given: &[CompiledPolicy]) -> Policies {
+    let mut found = Policies::default();
+    for object in objects.iter().filter(|object| policy::is_policy(&object.value) && !is_exception(&object.value)) {
+        let compiled = contain(|| CompiledPolicy::compile(object));
+        match compiled.unwrap_or_else(|cause| Err(vec![internal_error(&object.origin.document, &cause)])) {
+            Ok(policy) => {
+                let (own, mut others) = (&policy.info, given.iter().chain(&found.compiled).map(|other| &other.info));
+                match others.find(|other| (&other.kind, &other.key) == (&own.kind, &own.key)) {
+                    Some(other) if other.written().get("spec") == own.written().get("spec") => continue,
+                    Some(other) => found.problems.push(shared_name(other, own)),
+                    None => {}
+                }
+                found.compiled.push(policy);
+            }
+            Err(problems) => found.problems.extend(problems),
+        }
+    }
+    found
+}
+
 pub(crate) fn policies_of(Input { document, named }: Input) -> Policies {
     let refused = |problem| Policies { problems: vec![problem], ..Policies::default() };
     match document {

@@ -60,11 +60,13 @@ impl Config {
                     problems.push(self.problem(&[key], "this release reads only `version: 1`", "upgrade kyverno-rs"))
                 }
                 "flags" => problems.extend(self.flag_problems(value)),
+                "render" => problems.extend(self.targets().err().into_iter().flatten()),
+                "charts" => problems.extend(self.charts().err()),
                 "baseline" if !is_text(value) => {
                     problems.push(self.problem(&[key], "`baseline` must be a path", "name one file"))
                 }
                 _ if !LISTS.contains(&key.as_str()) => {
-                    let known = [&LISTS[..], &["flags", "version"]].concat();
+                    let known = [&LISTS[..], &["render", "charts", "flags", "version"]].concat();
                     problems.push(self.problem(&[key], &format!("unknown key `{key}`"), &suggest(key, &known)));
                 }
                 _ if is_text(value) || value.as_list().is_some_and(|items| items.iter().all(is_text)) => {}
@@ -92,7 +94,11 @@ impl Config {
     }
 
     pub(crate) fn problem(&self, keys: &[&str], message: &str, help: &str) -> Diagnostic {
-        let place = yaml::locate(&self.origin, &value::Path::of_keys(keys)).key;
+        self.problem_at(&value::Path::of_keys(keys), message, help)
+    }
+
+    pub(super) fn problem_at(&self, path: &value::Path, message: &str, help: &str) -> Diagnostic {
+        let place = yaml::locate(&self.origin, path).key;
         Diagnostic::error("invalid-config", message).at(place).with_help(help)
     }
 

@@ -1,8 +1,11 @@
 //! From paths on the command line to Kubernetes objects: find the sources, stream their documents, check each one.
 
+pub(super) mod charts;
 pub(super) mod cluster_state;
+mod clusters;
 pub(super) mod compile;
 pub(crate) mod config;
+mod config_targets;
 mod discover;
 mod documents;
 pub(crate) mod exceptions;
@@ -19,6 +22,8 @@ mod tests;
 pub(super) mod unused_values;
 mod walk;
 
+pub(super) use clusters::Cluster;
+pub(crate) use clusters::Targets;
 pub(super) use discover::Discovered;
 pub(super) use documents::{
     Input, first_document, inputs, inputs_noting_empty, inputs_noting_gaps, internal_error, place_of, single,

@@ -15,17 +15,16 @@ use crate::yaml::Splitter;
 /// What a pipe holds beyond this goes to an unnamed temporary file.
 const MEMORY_BYTES: u64 = 16 << 20;
 
+#[derive(Clone)]
 pub(crate) struct Rereadable {
     files: Vec<Source>,
-    pub(crate) problems: Vec<Diagnostic>,
 }
 
 impl Rereadable {
     /// Drains stdin and any other pipe among `files`.
-    pub(crate) fn new(mut files: Vec<Source>) -> Self {
-        let mut problems = Vec::new();
+    pub(crate) fn new(mut files: Vec<Source>, problems: &mut Vec<Diagnostic>) -> Self {
         files.retain_mut(|file| file.hold().map_err(|problem| problems.push(problem)).is_ok());
-        Self { files, problems }
+        Self { files }
     }
 
     pub(crate) fn files(&self) -> &[Source] {

@@ -1,4 +1,4 @@
-//! Where documents come from: a file, standard input, a pipe, or text in memory.
+//! Where documents come from: a file, standard input, a pipe, text in memory, or a renderer.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -29,6 +29,7 @@ enum Content {
     /// A named pipe or a device, which can be read only once.
     Pipe(PathBuf),
     Held(Arc<Spool>),
+    Rendered(Arc<[Arc<Document>]>),
 }
 
 impl Source {
@@ -58,6 +59,11 @@ impl Source {
         Self::new(name, Content::Held(Arc::new(Spool::of(text.into()))))
     }
 
+    /// What a renderer gave for the target of that `name`.
+    pub(super) fn rendered(name: &str, documents: Vec<Arc<Document>>) -> Self {
+        Self::new(name, Content::Rendered(documents.into()))
+    }
+
     /// As if it was found in a folder, where a document that is no manifest is skipped.
     pub(crate) fn unnamed(self) -> Self {
         Self { named: false, ..self }
@@ -73,6 +79,7 @@ impl Source {
         match &self.content {
             Content::File(path) => Some(fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len()),
             Content::Held(spool) => Some(spool.length),
+            Content::Rendered(documents) => Some(documents.iter().map(|it| it.text.len() as u64).sum()),
             Content::Stdin | Content::Pipe(_) => None,
         }
     }
@@ -91,6 +98,7 @@ impl Source {
             Content::File(path) | Content::Pipe(path) => Box::new(File::open(path)?),
             Content::Stdin => Box::new(io::stdin()),
             Content::Held(spool) => Box::new(SpoolReader { spool: spool.clone(), position: 0 }),
+            Content::Rendered(_) => Box::new(io::empty()),
         })
     }
 
@@ -102,14 +110,14 @@ impl Source {
 
     /// The documents in order. Reading goes on after one that cannot be decoded, and stops at an I/O error.
     pub(crate) fn documents(&self) -> impl Iterator<Item = Result<Arc<Document>, Diagnostic>> + Send + use<> {
-        let reader = self.open();
-        let name = self.name.clone();
-        Documents {
-            splitter: Splitter::new(name.clone()),
-            name,
-            reader: Some(reader),
+        let ready = if let Content::Rendered(documents) = &self.content { documents.to_vec() } else { Vec::new() };
+        let read = ready.is_empty().then(|| Documents {
+            splitter: Splitter::new(self.name.clone()),
+            name: self.name.clone(),
+            reader: Some(self.open()),
             chunk: Vec::with_capacity(CHUNK),
-        }
+        });
+        ready.into_iter().map(Ok).chain(read.into_iter().flatten())
     }
 }
 

@@ -22,6 +22,12 @@ pub(crate) fn real(path: &Path) -> PathBuf {
     })
 }
 
+/// One spelling for `./a/`, `a/.` and `a`.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let tidy: PathBuf = path.components().filter(|step| *step != Component::CurDir).collect();
+    if tidy.as_os_str().is_empty() { ".".into() } else { tidy }
+}
+
 /// The way from `folder` to `path`, with `/`. Both are real paths.
 pub(crate) fn relative_path(folder: &Path, path: &Path) -> String {
     let shared = folder.components().zip(path.components()).take_while(|(left, right)| left == right).count();

@@ -2,6 +2,7 @@
 //!
 //! A `Draft` of an output needs a `Permit`, and only a `Guard` gives one.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -49,13 +50,16 @@ pub(crate) struct Guard {
     inputs: Vec<(Reading, PathBuf)>,
     /// Listed only once an output turns out to exist, so that a new file costs no second walk.
     files: OnceLock<FxHashMap<FileId, Vec<(Reading, Source)>>>,
+    /// The real folders that renderers read.
+    rendered: Vec<PathBuf>,
     /// The real path of each output.
     reserved: Vec<(PathBuf, Content)>,
 }
 
 impl Guard {
     pub(crate) fn new(loader: &Loader) -> Self {
-        Self { loader: loader.clone(), inputs: Vec::new(), files: OnceLock::new(), reserved: Vec::new() }
+        let (inputs, files, rendered, reserved) = Default::default();
+        Self { loader: loader.clone(), inputs, files, rendered, reserved }
     }
 
     /// Adds files and folders to protect. `-` is the file that stdin is redirected from, if any.
@@ -79,9 +83,31 @@ impl Guard {
         if refusals.is_empty() { Ok(self) } else { Err(refusals) }
     }
 
+    /// Adds what renderers have read, and refuses each of the announced `outputs` that would replace some of it.
+    pub(crate) fn rendering<'a>(
+        mut self,
+        inputs: impl Iterator<Item = &'a PathBuf>,
+        outputs: impl Iterator<Item = (&'a Path, Content)>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let inputs: BTreeSet<_> = inputs.collect();
+        if inputs.is_empty() {
+            return Ok(self);
+        }
+        self.rendered = inputs.iter().filter(|input| input.is_dir()).map(|folder| real(folder)).collect();
+        self.files = OnceLock::new();
+        let guard = self.reading(Reading::Everything, inputs);
+        let refusals: Vec<_> = outputs.filter_map(|(path, content)| guard.admit(path, content).err()).collect();
+        if refusals.is_empty() { Ok(guard) } else { Err(refusals) }
+    }
+
     /// For an output that was announced, or that is the only one.
     pub(crate) fn admit(&self, path: &Path, content: Content) -> Result<Permit, Diagnostic> {
-        let Some(id) = FileId::of(&real(path)) else { return Ok(Permit(path.to_owned())) };
+        let place = real(path);
+        // Helm reads every file there, whatever its name, so a new one would become an input too.
+        if self.rendered.iter().any(|folder| place.starts_with(folder)) && load::charts::is_rendered(&place) {
+            return Err(refusal(path, "a part of a chart that is rendered").with_help("write outside the chart"));
+        }
+        let Some(id) = FileId::of(&place) else { return Ok(Permit(path.to_owned())) };
         let mut inputs = self.files().get(&id).into_iter().flatten();
         if let Some((_, input)) = inputs.find(|(reading, file)| !is_expendable(file, *reading, content)) {
             let help = if input.named { "write to another file" } else { "write outside the folders that are read" };

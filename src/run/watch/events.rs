@@ -28,6 +28,8 @@ pub(super) struct Events {
     given: Vec<PathBuf>,
     /// Each input as an absolute path, with and without its links resolved.
     inputs: BTreeSet<PathBuf>,
+    /// The inputs in which every file counts.
+    whole: BTreeSet<PathBuf>,
     output: Option<PathBuf>,
     watcher: Option<RecommendedWatcher>,
     /// A folder has come or gone, so the watches may be on the wrong ones.
@@ -39,8 +41,8 @@ pub(super) struct Events {
 impl Events {
     pub(super) fn new(wanted: Wanted) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let (given, inputs, output) = Default::default();
-        Self { wanted, given, inputs, output, watcher: None, is_stale: false, sender, receiver }
+        let (given, inputs, whole, output) = Default::default();
+        Self { wanted, given, inputs, whole, output, watcher: None, is_stale: false, sender, receiver }
     }
 
     /// Watches `paths` from here on, but for `output`, and returns whether any of them is new.
@@ -53,6 +55,11 @@ impl Events {
         let before = std::mem::take(&mut self.inputs);
         self.arm()?;
         Ok(!self.inputs.is_subset(&before))
+    }
+
+    /// Among the folders that are followed, has these report a file of any name.
+    pub(super) fn take_all_in(&mut self, paths: &[PathBuf]) {
+        self.whole = paths.iter().map(|path| resolved(path)).collect();
     }
 
     /// The old watcher lives until the new one is ready, so that no event is lost.
@@ -131,6 +138,9 @@ impl Events {
         else {
             return false;
         };
+        if path.ancestors().any(|it| self.whole.contains(it)) {
+            return inner.iter().all(|name| name != ".git");
+        }
         let is_hidden = |path: &Path| path.iter().any(|name| !self.wanted.opens(name));
         if has_manifest_extension(path) || path.ends_with(".gitignore") {
             !inner.parent().is_some_and(is_hidden)

@@ -20,7 +20,12 @@ pub(crate) trait Job {
     /// The files and folders that it reads, as far as it knows. They need not exist.
     fn inputs(&self) -> Vec<PathBuf>;
 
-    /// What it reads in those folders.
+    /// The files and folders that its renderers read. In these, a file of any name counts.
+    fn rendered(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// What it reads in the folders of its `inputs`.
     fn wanted(&self) -> Wanted {
         Wanted::Manifests
     }
@@ -61,7 +66,7 @@ impl Setup {
     }
 
     fn with_inputs_of(&self, job: &dyn Job) -> Vec<PathBuf> {
-        job.inputs().into_iter().chain(self.files.iter().cloned()).collect()
+        job.inputs().into_iter().chain(job.rendered()).chain(self.files.iter().cloned()).collect()
     }
 }
 
@@ -98,6 +103,7 @@ fn keep_running(
             Round { summary: "nothing is checked until the configuration is fixed".into(), ..Round::default() }
         };
         // A file that this run has revealed may have changed before it was watched.
+        events.take_all_in(&job.rendered());
         let has_new_inputs = events.follow(setup.with_inputs_of(&*job), job.output())?;
         let is_quiet = problems.is_empty() && changes.is_empty();
         if wake == Wake::Change || is_first || !is_quiet {

@@ -1,19 +1,22 @@
 //! `apply` as a job for `--watch`: each run gives data, which is compared with that of the run before.
 
+mod renderings;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 
+use self::renderings::Renderings;
 use super::changes::{self, Evaluated};
-use super::check::{Checker, DocumentResults};
+use super::check::{Checker, DocumentResults, search_all};
 use super::memory::{Memory, Parsed};
 use super::{Options, Prepared, prepare};
 use crate::engine::Engine;
 use crate::kube::Resource;
 use crate::report::{Format, Palette, Tally};
 use crate::run::Console;
-use crate::run::load::{Discovered, Source};
+use crate::run::load::{Cluster, Loader, Source};
+use crate::run::output::guard::Guard;
 use crate::run::output::manifests::{Ledger, Output, Role};
 use crate::run::watch::{Job, Round, error_count, new_problems};
 use crate::source::Diagnostic;
@@ -22,6 +25,7 @@ pub(crate) struct Watched {
     options: Options,
     inputs: Vec<PathBuf>,
     memory: Memory,
+    renderings: Renderings,
     latest: Option<Run>,
 }
 
@@ -35,33 +39,37 @@ struct Run {
 impl Watched {
     /// `inputs` are all the paths that `options` reads.
     pub(crate) fn new(options: Options, inputs: Vec<PathBuf>) -> Self {
-        Self { options, inputs, memory: Memory::default(), latest: None }
+        Self { options, inputs, memory: Memory::default(), renderings: Renderings::default(), latest: None }
     }
 
-    /// The documents of the files. A pipe is passed over, since it cannot be read on each run.
-    fn documents(&self, mut discovered: Discovered, problems: &mut Vec<Diagnostic>) -> Vec<Result<Parsed, Diagnostic>> {
-        problems.extend(discovered.problems);
-        discovered.files.retain(|file| file.path().is_some());
-        self.memory.manifests(&discovered.files, self.options.loader.threads)
+    /// The plain files, then the targets. A pipe is passed over, since it cannot be read on each run.
+    fn gather(&mut self) -> Result<(Vec<Cluster>, Guard), Vec<Diagnostic>> {
+        let (options, guard) = (&self.options, self.options.guard()?);
+        let (targets, mut plain) =
+            options.targets.discover(&options.resources, &options.loader, Loader::discover_resources);
+        guard.drop_earlier_output(&mut plain.files);
+        plain.files.retain(|file| file.path().is_some());
+        let rendered = self.renderings.update(&targets, &options.targets.renderers(&options.loader));
+        let guard = guard.rendering(rendered.iter().flat_map(|cluster| &cluster.inputs), options.outputs())?;
+        Ok((Cluster::with_plain(rendered, plain, &options.resources, &targets), guard))
     }
 
-    fn evaluate(&self) -> Run {
-        let (options, mut input_problems) = (&self.options, Vec::new());
-        let guard = match options.guard() {
-            Ok(guard) => guard,
+    fn evaluate(&mut self) -> Run {
+        let (clusters, guard) = match self.gather() {
+            Ok(gathered) => gathered,
             Err(problems) => return Run { problems, ..Run::default() },
         };
-        let documents = self.documents(options.find_resources(&guard).0, &mut input_problems);
-        let search = |needle: &str| -> Vec<Resource> {
-            let candidates = documents.iter().flatten().filter(|parsed| parsed.document.text.contains(needle));
-            candidates.flat_map(|parsed| parsed.resources.iter().cloned()).collect()
-        };
-        let Prepared { plan, settings, given, mut existing, mut problems, .. } =
-            prepare(options, &search, Some(&self.memory));
-        problems.extend(input_problems);
-        let resources = documents.iter().flatten().flat_map(|parsed| parsed.resources.iter().cloned());
-        problems.extend(options.unused_values(&given, &plan, resources));
-        for parsed in self.documents(options.loader.discover(&options.cluster_state), &mut problems) {
+        let (options, threads) = (&self.options, self.options.loader.threads);
+        let parsed: Vec<_> = clusters.iter().map(|it| self.memory.manifests(it.resources.files(), threads)).collect();
+        let Prepared { plans, settings, given, mut existing, mut problems, .. } =
+            prepare(options, &clusters, Some(&self.memory));
+        problems.extend(clusters.iter().flat_map(|cluster| cluster.problems.iter().cloned()));
+        let resources = parsed.iter().flatten().flatten().flat_map(|parsed| parsed.resources.iter().cloned());
+        problems.extend(options.unused_values(&given, &plans, resources));
+        let mut state = options.loader.discover(&options.cluster_state);
+        problems.extend(state.problems);
+        state.files.retain(|file| file.path().is_some());
+        for parsed in self.memory.manifests(&state.files, threads) {
             match parsed {
                 Ok(parsed) => {
                     existing.extend(parsed.resources);
@@ -70,48 +78,58 @@ impl Watched {
                 Err(problem) => problems.push(problem),
             }
         }
-        let is_ready = options.policies.is_empty() || plan.policies().next().is_some();
+        let is_ready = !options.has_policies() || plans.policies().next().is_some();
         let output = options.output.as_deref().filter(|_| is_ready).map(|path| Output::create(path, &guard));
         let mut output = output.and_then(|created| created.map_err(|problem| problems.push(problem)).ok());
-        let takes_inputs = options.output_takes_inputs(&plan);
+        let takes_inputs = options.output_takes_inputs(&plans);
 
-        let snapshot = settings.snapshot(existing, &search);
-        let engine = Engine::new(&plan, &settings, &snapshot).explaining(options.explain.as_ref());
-        let baseline = options.baseline.as_ref().map(super::Baseline::open);
+        let baseline = options.baseline.as_ref().map(|file| super::Baseline::open(file, &clusters));
         let baseline = baseline.and_then(|opened| opened.map_err(|own| problems.extend(own)).ok());
-        let checker = Checker {
-            baseline: baseline.as_ref(),
-            options,
-            plan: &plan,
-            conditions: Some(engine.conditions()),
-            engine,
-            renderer: &*Format::Text.renderer(Palette::new(false), settings.now),
-            reporters: &[],
-            keeps_inputs: output.is_some() && takes_inputs,
-            keeps_generated: output.is_some(),
-        };
-        let (mut run, mut ledger) = (Run { problems, ..Run::default() }, Ledger::default());
-        let mut deliver = |mut found: DocumentResults| {
-            for manifest in &found.manifests {
-                if let Some(output) = &mut output
-                    && ledger.admit(manifest, &mut found.problems)
-                    && (takes_inputs || matches!(manifest.role, Role::Generated(_)))
-                {
-                    output.push(manifest);
+        let mut run = Run { problems, ..Run::default() };
+        for ((cluster, plan), documents) in clusters.iter().zip(plans.each()).zip(&parsed) {
+            let search = |needle: &str| -> Vec<Resource> {
+                let candidates = documents.iter().flatten().filter(|parsed| parsed.document.text.contains(needle));
+                candidates.flat_map(|parsed| parsed.resources.iter().cloned()).collect()
+            };
+            let snapshot = settings.snapshot(existing.iter().cloned(), &search);
+            let engine = Engine::new(plan, &settings, &snapshot).explaining(options.explain.as_ref());
+            let checker = Checker {
+                baseline: baseline.as_ref(),
+                options,
+                cluster,
+                plan,
+                conditions: Some(engine.conditions()),
+                engine,
+                renderer: &*Format::Text.renderer(Palette::new(false), settings.now),
+                reporters: &[],
+                keeps_inputs: output.is_some() && takes_inputs,
+                keeps_generated: output.is_some(),
+            };
+            let mut ledger = Ledger::default();
+            let mut deliver = |mut found: DocumentResults| {
+                for manifest in &found.manifests {
+                    if let Some(output) = &mut output
+                        && ledger.admit(manifest, &mut found.problems)
+                        && (takes_inputs || matches!(manifest.role, Role::Generated(_)))
+                    {
+                        output.push(manifest);
+                    }
                 }
+                run.evaluated.extend(found.evaluated);
+                run.problems.extend(found.problems);
+                run.tally += found.tally;
+            };
+            let check = |document: &Result<Parsed, Diagnostic>| match document {
+                Ok(parsed) => checker.check_parsed(parsed),
+                Err(problem) => DocumentResults::of_problem(problem.clone()),
+            };
+            threads.in_order(documents.iter(), check, &mut deliver);
+            if cluster.target.is_none() {
+                threads.in_order(options.payloads.iter(), |path| checker.check_payload(path), &mut deliver);
+                let triggers = checker.existing_triggers(&|needle| search_all(&clusters, needle));
+                threads.in_order(triggers.into_iter(), |it| checker.check_existing(it), &mut deliver);
             }
-            run.evaluated.extend(found.evaluated);
-            run.problems.extend(found.problems);
-            run.tally += found.tally;
-        };
-        let check = |document: &Result<Parsed, Diagnostic>| match document {
-            Ok(parsed) => checker.check_parsed(parsed),
-            Err(problem) => DocumentResults::of_problem(problem.clone()),
-        };
-        let threads = options.loader.threads;
-        threads.in_order(documents.iter(), check, &mut deliver);
-        threads.in_order(options.payloads.iter(), |path| checker.check_payload(path), &mut deliver);
-        threads.in_order(checker.existing_triggers(&search).into_iter(), |it| checker.check_existing(it), &mut deliver);
+        }
         run.problems.extend(output.and_then(|output| output.finish().err()));
         if run.tally.total() == 0 && !run.problems.iter().any(Diagnostic::is_error) {
             run.problems.extend(options.silence(!run.evaluated.is_empty()));
@@ -138,6 +156,10 @@ impl Job for Watched {
         self.inputs.iter().cloned().chain(links).collect()
     }
 
+    fn rendered(&self) -> Vec<PathBuf> {
+        self.renderings.inputs().collect()
+    }
+
     fn output(&self) -> Option<&Path> {
         self.options.output.as_deref()
     }
@@ -161,5 +183,6 @@ impl Job for Watched {
 
     fn forget(&mut self) {
         self.memory = Memory::default();
+        self.renderings.expire();
     }
 }

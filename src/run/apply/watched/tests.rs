@@ -15,6 +15,8 @@ fn watched(root: &Path) -> Watched {
     let options = Options {
         policies: vec![root.join("policies")],
         resources: vec![root.join("resources")],
+        policies_within_resources: false,
+        targets: crate::run::load::Targets::default(),
         payloads: Vec::new(),
         cluster_state: vec![root.join("state")],
         exceptions: exceptions::Sources {
@@ -190,11 +192,8 @@ fn evaluated_pairs(watched: &mut Watched) -> String {
     assert_eq!(watched.evaluate().problems, []);
     watched.memory.sweep();
     let mut pairs = BTreeSet::new();
-    for parsed in watched
-        .documents(watched.options.loader.discover(&watched.options.resources), &mut Vec::new())
-        .into_iter()
-        .flatten()
-    {
+    let files = watched.options.loader.discover(&watched.options.resources).files;
+    for parsed in watched.memory.manifests(&files, Threads(None)).into_iter().flatten() {
         let name = parsed.resources[0].value.field("metadata").field("name").text();
         let record = parsed.records[0].lock().unwrap();
         let policies = record.evaluated.iter().map(|rule| &rule.policy.name).filter(|policy| *policy != "generate");
@@ -251,7 +250,7 @@ fn a_result_of_the_clock_or_of_chance_is_never_kept_and_a_rebuild_keeps_none() {
 #[test]
 fn a_deleted_policy_leaves_its_exception_without_a_rule() {
     let folder = project();
-    let watched = watched(folder.path());
+    let mut watched = watched(folder.path());
     watched.evaluate();
     fs::remove_file(folder.path().join("policies/label.yaml")).unwrap();
     assert_eq!(Vec::from_iter(watched.evaluate().problems.iter().map(|problem| problem.code)), ["unknown-rule"]);

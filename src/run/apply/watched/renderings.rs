@@ -1,0 +1,69 @@
+//! Keeps what each target has rendered, until one of its inputs changes.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use ignore::WalkBuilder;
+
+use crate::run::load::Cluster;
+use crate::run::render::{Renderers, Target};
+
+#[derive(Default)]
+pub(super) struct Renderings(Vec<Kept>);
+
+#[derive(Clone)]
+struct Kept {
+    target: Target,
+    clusters: Vec<Cluster>,
+    inputs: Vec<PathBuf>,
+    /// Of the inputs before the renderer started. `None` if they were not all known by then.
+    digest: Option<u64>,
+}
+
+impl Renderings {
+    pub(super) fn update(&mut self, targets: &[Target], renderers: &Renderers) -> Vec<Cluster> {
+        let before = std::mem::take(&mut self.0);
+        let renew = |target: &Target| {
+            let known = before.iter().find(|kept| kept.target == *target);
+            let foreseen = target.inputs(renderers).or_else(|| Some(known?.inputs.clone())).unwrap_or_default();
+            let foreseen = sorted(foreseen.into_iter().chain(known.into_iter().flat_map(|kept| kept.inputs.clone())));
+            let digest = digest(&foreseen);
+            if let Some(kept) = known.filter(|kept| kept.digest == Some(digest)) {
+                return kept.clone();
+            }
+            let clusters = Cluster::all_of(target, renderers);
+            let read = clusters.iter().flat_map(|cluster| &cluster.inputs);
+            let inputs = sorted(read.chain(&foreseen).cloned());
+            Kept { target: target.clone(), clusters, digest: (inputs == foreseen).then_some(digest), inputs }
+        };
+        renderers.loader.threads.in_order(targets.iter(), renew, |kept| self.0.push(kept));
+        self.0.iter().flat_map(|kept| kept.clusters.iter().cloned()).collect()
+    }
+
+    pub(super) fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.0.iter().flat_map(|kept| kept.inputs.iter().cloned())
+    }
+
+    /// Has each target rendered again on the next run.
+    pub(super) fn expire(&mut self) {
+        self.0.iter_mut().for_each(|kept| kept.digest = None);
+    }
+}
+
+fn sorted(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    paths.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// Of the name and the text of every file, whatever its kind.
+fn digest(inputs: &[PathBuf]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for input in inputs {
+        let mut walk = WalkBuilder::new(input);
+        walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git");
+        for file in walk.build().flatten().filter(|entry| entry.path().is_file()) {
+            (file.path(), fs::read(file.path()).ok()).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
+}

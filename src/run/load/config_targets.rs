@@ -1,0 +1,95 @@
+//! Reads the keys `render` and `charts` of the configuration, which may come from a stranger's pull request.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::config::{Config, each, is_repository_root};
+use crate::kube::names;
+use crate::run::output::destination::{real, tidy};
+use crate::run::render::{HelmTarget, Target};
+use crate::source::Diagnostic;
+use crate::source::spelling::suggest;
+use crate::value::{self, Value};
+
+const KINDS: [&str; 4] = ["kustomize", "helm", "flux", "argocd"];
+const HELM_KEYS: [&str; 3] = ["values", "release", "namespace"];
+const SHAPE: &str = "list the targets, as in `render: [{kustomize: overlays/prod}, {helm: chart}]`";
+
+impl Config {
+    pub(crate) fn targets(&self) -> Result<Vec<Target>, Vec<Diagnostic>> {
+        let (list, at) = (self.get("render"), value::Path::of_keys(&["render"]));
+        if !list.is_null() && list.as_list().is_none() {
+            return Err(vec![self.problem_at(&at, "`render` must be a list", SHAPE)]);
+        }
+        let mut problems = Vec::new();
+        let decoded = list.items().iter().enumerate().map(|(index, entry)| self.target(entry, &at.child(index)));
+        let targets = decoded.filter_map(|target| target.map_err(|problem| problems.push(problem)).ok()).collect();
+        if problems.is_empty() { Ok(targets) } else { Err(problems) }
+    }
+
+    pub(crate) fn charts(&self) -> Result<Option<PathBuf>, Diagnostic> {
+        let folder = Some(self.get("charts")).filter(|folder| !folder.is_null());
+        folder.map(|folder| self.inner_path(folder, &value::Path::of_keys(&["charts"]))).transpose()
+    }
+
+    fn target(&self, entry: &Value, at: &value::Path) -> Result<Target, Diagnostic> {
+        let known = [&KINDS[..], &HELM_KEYS].concat();
+        if let Some((key, _)) = entry.entries().iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            return Err(self.problem_at(&at.child(key), &format!("unknown key `{key}`"), &suggest(key, &known)));
+        }
+        let kinds: Vec<_> = KINDS.into_iter().filter(|kind| entry.get(kind).is_some()).collect();
+        let [kind] = kinds[..] else {
+            return Err(self.problem_at(at, "a target has one of `kustomize`, `helm`, `flux` and `argocd`", SHAPE));
+        };
+        if let Some(key) = HELM_KEYS.into_iter().find(|key| kind != "helm" && entry.get(key).is_some()) {
+            return Err(self.problem_at(&at.child(key), &format!("`{key}` goes only with `helm`"), "remove it"));
+        }
+        let folder = self.inner_path(entry.field(kind), &at.child(kind))?;
+        Ok(match kind {
+            "kustomize" => Target::Kustomize(folder),
+            "flux" | "argocd" => return Err(self.problem_at(at, &format!("`{kind}` is not supported"), SHAPE)),
+            _ => {
+                let values = each(entry.field("values")).iter().enumerate();
+                let values = values.map(|(index, file)| self.inner_path(file, &at.child("values").child(index)));
+                Target::Helm(HelmTarget {
+                    chart: folder,
+                    values: values.collect::<Result<_, _>>()?,
+                    release: self.name(entry, at, "release")?,
+                    namespace: self.name(entry, at, "namespace")?,
+                })
+            }
+        })
+    }
+
+    /// Such a name cannot read as a flag.
+    fn name(&self, entry: &Value, at: &value::Path, key: &str) -> Result<Option<String>, Diagnostic> {
+        match entry.field(key) {
+            Value::Null => Ok(None),
+            Value::String(name) if names::is_dns_subdomain(name) => Ok(Some(name.to_string())),
+            _ => {
+                let help = "use lower-case letters, digits and `-`, and start and end with a letter or a digit";
+                Err(self.problem_at(&at.child(key), &format!("`{key}` must be a Kubernetes name"), help))
+            }
+        }
+    }
+
+    /// The path from the working folder, unless it leads out of the repository, be it through a link.
+    pub(crate) fn inner_path(&self, written: &Value, at: &value::Path) -> Result<PathBuf, Diagnostic> {
+        let Some(text) = written.as_str().filter(|text| !text.is_empty()) else {
+            return Err(self.problem_at(at, "expected a path", "name one file or folder, in quotes"));
+        };
+        let path = tidy(&self.folder().join(text));
+        // `--config` may name a file that is kept apart from the repository that it is for.
+        let homes = [Some(real(self.folder())), env::current_dir().ok().map(|folder| real(&folder))];
+        let place = real(&path);
+        if homes.iter().flatten().any(|home| place.starts_with(repository_of(home))) {
+            return Ok(path);
+        }
+        let help = "only the command line can name a path outside it for rendering";
+        Err(self.problem_at(at, &format!("`{text}` leads out of the repository"), help))
+    }
+}
+
+fn repository_of(folder: &Path) -> &Path {
+    folder.ancestors().find(|folder| is_repository_root(folder)).unwrap_or(folder)
+}
