@@ -1,4 +1,4 @@
-//! Reads kustomization files, to tell the patches that they name from resources.
+//! Reads kustomization files: which files they name, and which of those are patches and no resources.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -11,53 +11,138 @@ use super::config::is_repository_root;
 use super::discover::Discovered;
 use super::{Loader, Source};
 use crate::source::Diagnostic;
-use crate::value::Value;
+use crate::value::{self, Str, Value};
 use crate::yaml;
 
 /// A Component has these names too.
-const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+pub(crate) const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-pub(super) fn is_file_name(name: &OsStr) -> bool {
+pub(crate) fn is_file_name(name: &OsStr) -> bool {
     FILE_NAMES.iter().any(|known| name == *known)
 }
 
+/// What kustomize takes an entry for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A file, or the folder of a kustomization.
+    Resource,
+    Component,
+    /// The configurations of generators, transformers or validators: a file, a folder, or their text.
+    Plugins,
+    Patch,
+    PatchOrText,
+    /// `FILE` or `KEY=FILE`.
+    KeyedFile,
+    File,
+}
+
+/// Where a kustomization names files and folders. A `*` stands for each item of a list.
+const IN_KUSTOMIZATION: [(&str, Role); 19] = [
+    ("resources.*", Role::Resource),
+    ("bases.*", Role::Resource),
+    ("components.*", Role::Component),
+    ("generators.*", Role::Plugins),
+    ("transformers.*", Role::Plugins),
+    ("validators.*", Role::Plugins),
+    ("patches.*.path", Role::Patch),
+    ("patchesJson6902.*.path", Role::Patch),
+    ("patchesStrategicMerge.*", Role::PatchOrText),
+    ("configMapGenerator.*.files.*", Role::KeyedFile),
+    ("configMapGenerator.*.envs.*", Role::File),
+    ("configMapGenerator.*.env", Role::File),
+    ("secretGenerator.*.files.*", Role::KeyedFile),
+    ("secretGenerator.*.envs.*", Role::File),
+    ("secretGenerator.*.env", Role::File),
+    ("replacements.*.path", Role::File),
+    ("openapi.path", Role::File),
+    ("crds.*", Role::File),
+    ("configurations.*", Role::File),
+];
+
+/// Where the configuration of any built-in plugin does.
+const IN_PLUGIN: [(&str, Role); 7] = [
+    ("path", Role::Patch),
+    ("paths.*", Role::PatchOrText),
+    ("files.*", Role::KeyedFile),
+    ("envs.*", Role::File),
+    ("env", Role::File),
+    ("replacements.*.path", Role::File),
+    ("targetFilePath", Role::File),
+];
+
+/// An entry that names a file or a folder, from the folder of the kustomization.
+pub(crate) struct Reference<'a> {
+    pub(crate) role: Role,
+    pub(crate) entry: &'a Value,
+    pub(crate) path: value::Path,
+}
+
+pub(crate) fn references(kustomization: &Value) -> Vec<Reference<'_>> {
+    references_at(kustomization, &IN_KUSTOMIZATION)
+}
+
+pub(crate) fn plugin_references(configuration: &Value) -> Vec<Reference<'_>> {
+    references_at(configuration, &IN_PLUGIN)
+}
+
+fn references_at<'a>(root: &'a Value, routes: &[(&str, Role)]) -> Vec<Reference<'a>> {
+    let mut references = Vec::new();
+    for &(route, role) in routes {
+        let mut reached = vec![(value::Path::root(), root)];
+        for step in route.split('.') {
+            let children = |(path, node): (value::Path, &'a Value)| -> Vec<_> {
+                match step {
+                    "*" => node.items().iter().enumerate().map(|(index, item)| (path.child(index), item)).collect(),
+                    _ => entry(node, step).map(|(key, value)| (path.child(key), value)).into_iter().collect(),
+                }
+            };
+            reached = reached.into_iter().flat_map(children).collect();
+        }
+        let given = reached.into_iter().filter(|(_, entry)| !entry.is_null() && entry.as_str() != Some(""));
+        references.extend(given.map(|(path, entry)| Reference { role, entry, path }));
+    }
+    references
+}
+
+/// Kustomize reads its keys in any letter case.
+fn entry<'a>(map: &'a Value, key: &str) -> Option<&'a (Str, Value)> {
+    map.entries().iter().find(|(written, _)| written.eq_ignore_ascii_case(key))
+}
+
+pub(crate) fn field<'a>(map: &'a Value, key: &str) -> &'a Value {
+    entry(map, key).map_or(&Value::Null, |(_, value)| value)
+}
+
 /// A Kustomization or a Component.
-struct Kustomization {
+pub(crate) struct Kustomization {
     /// What its paths start from.
     folder: PathBuf,
-    value: Value,
+    pub(crate) value: Value,
 }
 
 impl Kustomization {
-    fn read(file: &Path) -> Result<Self, Diagnostic> {
+    pub(crate) fn read(file: &Path) -> Result<Self, Diagnostic> {
         let value = values(&Source::file(file))?.into_iter().next().unwrap_or_default();
         Ok(Self { folder: folder_of(file), value })
     }
 
-    fn list(&self, key: &str) -> &[Value] {
-        field(&self.value, key).items()
-    }
-
     /// The real path of the file that an entry names. `None` for inline text, a folder or a URL.
     fn file(&self, entry: &Value) -> Option<PathBuf> {
-        let name = entry.as_str().or_else(|| field(entry, "path").as_str())?;
-        fs::canonicalize(self.folder.join(name)).ok().filter(|real| real.is_file())
+        fs::canonicalize(self.folder.join(entry.as_str()?)).ok().filter(|real| real.is_file())
     }
 
     fn resource_files(&self) -> impl Iterator<Item = PathBuf> {
-        self.list("resources").iter().chain(self.list("bases")).filter_map(|entry| self.file(entry))
+        let resources = references(&self.value).into_iter().filter(|reference| reference.role == Role::Resource);
+        resources.filter_map(|reference| self.file(reference.entry))
     }
 
     fn patch_files(&self) -> Vec<PathBuf> {
-        let transformers: Vec<_> =
-            self.list("transformers").iter().flat_map(|entry| self.transformers(entry)).collect();
-        let of_transformers = transformers.iter().flat_map(|transformer| match transformer.field("kind").text() {
-            "PatchTransformer" | "PatchJson6902Transformer" => std::slice::from_ref(transformer),
-            "PatchStrategicMergeTransformer" => field(transformer, "paths").items(),
-            _ => &[],
-        });
-        let listed = ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(|key| self.list(key));
-        listed.chain(of_transformers).filter_map(|entry| self.file(entry)).collect()
+        let listed = field(&self.value, "transformers").items().iter();
+        let transformers: Vec<_> = listed.flat_map(|entry| self.transformers(entry)).collect();
+        let patchers = transformers.iter().filter(|transformer| transformer.field("kind").text().starts_with("Patch"));
+        let all = references(&self.value).into_iter().chain(patchers.flat_map(plugin_references));
+        let patches = all.filter(|reference| matches!(reference.role, Role::Patch | Role::PatchOrText));
+        patches.filter_map(|reference| self.file(reference.entry)).collect()
     }
 
     /// An entry is a file of them, or their text.
@@ -67,17 +152,12 @@ impl Kustomization {
     }
 }
 
-/// Kustomize reads its keys in any letter case.
-fn field<'a>(map: &'a Value, key: &str) -> &'a Value {
-    map.entries().iter().find(|(written, _)| written.eq_ignore_ascii_case(key)).map_or(&Value::Null, |(_, value)| value)
-}
-
 fn values(source: &Source) -> Result<Vec<Value>, Diagnostic> {
     let parsed = source.documents().map(|document| yaml::parse(&*document?));
     parsed.filter(|value| !matches!(value, Ok(Value::Null))).collect()
 }
 
-fn folder_of(file: &Path) -> PathBuf {
+pub(crate) fn folder_of(file: &Path) -> PathBuf {
     Path::new(".").join(file.parent().unwrap_or(file))
 }
 

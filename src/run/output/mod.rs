@@ -4,7 +4,7 @@ pub(crate) mod console;
 pub(crate) mod destination;
 mod draft;
 pub(crate) mod guard;
-mod interrupt;
+pub(super) mod interrupt;
 pub(crate) mod manifests;
 pub(crate) mod progress;
 mod replace;

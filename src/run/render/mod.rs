@@ -1,5 +1,6 @@
 //! Renders a repository as it is deployed, with the user's own `kustomize` and `helm`.
 
+mod find;
 mod helm;
 mod kustomize;
 mod process;
@@ -7,6 +8,7 @@ mod process;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use find::{Found, find};
 pub(crate) use helm::HelmTarget;
 
 use crate::run::Loader;

@@ -81,7 +81,7 @@ pub(super) fn template(install: &Install, renderers: &Renderers) -> Output {
     };
     let mut command = Command::new("helm");
     command.arg("template").args(files.iter().map(|file| format!("--values={}", file.display()))).arg("--").arg(chart);
-    match process::run(&mut command) {
+    match process::run(&mut command, renderers.loader.threads) {
         Ok(text) => Output { pieces: super::untraced(text, chart), problems: Vec::new(), inputs },
         Err(failure) => Output::failed(Diagnostic::error("render-failed", failure.describe("helm")), inputs),
     }
