@@ -1,13 +1,13 @@
 # `language: rust` would ignore Cargo.lock, so pip builds the binary, as pyproject.toml says.
 
 # pre-commit appends the staged names to `args`, so `--files` must stay last, also in `args` of your own.
+# Every file is passed on, since a chart or a kustomization can read one of any name.
 - id: kyverno-rs
   name: kyverno-rs check
-  description: Check the staged manifests, or all configured ones when a policy or the configuration is staged
+  description: Check the staged manifests and the targets that staged files feed, or all configured ones when a policy or the configuration is staged
   entry: kyverno-rs apply
   args: [--files]
   language: python
-  files: (?i)\.(ya?ml|json)$
   require_serial: true
 
 - id: kyverno-rs-fix
@@ -16,7 +16,6 @@
   entry: kyverno-rs apply --write
   args: [--files]
   language: python
-  files: (?i)\.(ya?ml|json)$
   require_serial: true
 
 # These two always run, since a commit that only deletes a policy can break a test, and it has no file to match.

@@ -1,5 +1,5 @@
 name: kyverno-rs
-description: Apply Kyverno policies to Kubernetes manifests, and show the findings in the pull request
+description: Apply Kyverno policies to manifests, overlays and charts, and show the findings in the pull request
 branding:
   icon: shield
   color: blue
@@ -9,7 +9,9 @@ inputs:
     description: apply, lint or test
     default: apply
   args:
-    description: Paths and flags, split at white space. No quote, glob or variable is expanded.
+    description: >-
+      Paths and flags, split at white space, such as `policies --flux clusters/prod`. No quote, glob or variable is expanded.
+      Targets need `kustomize` or `helm` on the PATH.
     default: ""
   working-directory:
     description: The folder to run in

@@ -193,7 +193,8 @@ fn configured(line: &mut Line) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnosti
         Ok(config) => config,
         Err(problems) => return Ok((Cli::from_arg_matches_mut(&mut matches)?, Err(problems))),
     };
-    let typed = matches.subcommand().filter(|(name, _)| matches!(*name, "apply" | "compare")).map(|it| it.1.clone());
+    let typed = matches.subcommand().filter(|(name, _)| matches!(*name, "apply" | "compare"));
+    let typed = typed.map(|(name, own)| (name.to_owned(), own.clone()));
     if config.is_some() {
         // The first parse named the file. Flags that need or exclude each other can only be judged together with its words.
         matches = line.parse()?;

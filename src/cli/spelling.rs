@@ -7,7 +7,9 @@ use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, Id};
 use super::Cli;
 
 /// Numbers and durations, which upstream wants too, and flags of ours whose loss would loosen or change a run.
-const NEVER_EMPTY: [(&str, &str); 18] = [
+const NEVER_EMPTY: [(&str, &str); 20] = [
+    ("apply", "charts"),
+    ("compare", "charts"),
     ("apply", "kustomize"),
     ("apply", "helm"),
     ("apply", "flux"),

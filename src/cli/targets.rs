@@ -6,13 +6,13 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, ValueHint};
 
 use crate::run::load::Targets;
-use crate::run::load::config::{Config, each};
+use crate::run::load::config::Config;
 use crate::run::output::destination::tidy;
 use crate::run::render::{HelmTarget, Target};
 use crate::source::Diagnostic;
-use crate::value::Path;
 
 const TARGETS: [&str; 4] = ["kustomize", "helm", "flux", "argocd"];
+const OUTPUTS: [&str; 3] = ["output", "report", "write-baseline"];
 
 // The targets are read from the matches, which know their order.
 #[derive(Args)]
@@ -56,27 +56,28 @@ pub(super) struct TargetFlags {
 
 impl TargetFlags {
     /// `typed` is the command line alone, without the configuration's words.
-    pub(super) fn resolve(&mut self, typed: &ArgMatches, config: Option<&Config>) -> Result<(), Vec<Diagnostic>> {
+    pub(super) fn resolve(
+        &mut self,
+        (command, typed): &(String, ArgMatches),
+        config: Option<&Config>,
+    ) -> Result<(), Vec<Diagnostic>> {
         self.named = in_order(typed).map_err(|problem| vec![problem])?;
         let Some(config) = config else { return Ok(()) };
-        let (targets, charts) = (config.targets()?, config.charts().map_err(|problem| vec![problem])?);
-        self.charts = self.charts.take().or(charts);
-        if names_resources(typed) {
+        self.charts = self.charts.take().or(config.charts().map_err(|problem| vec![problem])?);
+        let mut in_force = Vec::new();
+        if !names_resources(typed) {
+            self.named = config.targets()?;
+            in_force.extend([vec!["resources"], vec!["flags", command, "resource"]]);
+        }
+        if command == "apply" {
+            let outputs = OUTPUTS.into_iter().filter(|flag| !is_typed(typed, &flag.replace('-', "_")));
+            in_force.extend(outputs.map(|flag| vec!["flags", command, flag]));
+        }
+        if self.named.is_empty() && !self.render {
             return Ok(());
         }
-        self.named = targets;
-        if !self.render {
-            return Ok(());
-        }
-        let lists = ["apply", "compare"].map(|command| vec!["flags", command, "resource"]);
-        for at in lists.iter().chain([&vec!["resources"]]) {
-            let list = at.iter().skip(1).fold(config.get(at.first().unwrap_or(&"")), |node, key| node.field(key));
-            // As `--resource` does, a comma parts paths.
-            for path in each(list).iter().flat_map(|paths| paths.text().split(',')) {
-                config.inner_path(&path.into(), &Path::of_keys(at)).map_err(|problem| vec![problem])?;
-            }
-        }
-        Ok(())
+        let escapes: Vec<_> = in_force.iter().flat_map(|keys| config.escapes(keys)).collect();
+        if escapes.is_empty() { Ok(()) } else { Err(escapes) }
     }
 
     /// For a run without `--resource`.
@@ -91,8 +92,11 @@ impl TargetFlags {
 
 /// Whether the command line says what to check. That replaces both `resources` and `render` of the configuration.
 pub(super) fn names_resources(typed: &ArgMatches) -> bool {
-    let is_typed = |id: &str| typed.value_source(id) == Some(ValueSource::CommandLine);
-    is_typed("resource") || TARGETS.into_iter().any(is_typed)
+    TARGETS.into_iter().chain(["resource"]).any(|id| is_typed(typed, id))
+}
+
+fn is_typed(typed: &ArgMatches, id: &str) -> bool {
+    typed.value_source(id) == Some(ValueSource::CommandLine)
 }
 
 fn in_order(typed: &ArgMatches) -> Result<Vec<Target>, Diagnostic> {

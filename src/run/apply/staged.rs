@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{BaselineFile, Options};
-use crate::run::load::kustomization::Patches;
+use crate::run::load::kustomization::{Patches, is_file_name};
 use crate::run::load::{self, Cluster, Discovered, Loader, Source, charts};
 use crate::run::output::destination::real;
 use crate::run::render::Target;
@@ -116,9 +116,17 @@ fn pick_plain(names: &[PathBuf], all: &mut Discovered, rendered: &[PathBuf], opt
     let (mut wanted, mut skipped, mut checks_all) = (Vec::new(), 0, false);
     for name in names {
         let Some(file) = Names::of(name) else {
-            // Discovery says what is wrong with it. A target may well have lost a file.
-            wanted.extend(options.targets.is_empty().then(|| name.clone()));
-            skipped += usize::from(!options.targets.is_empty() && !Names::leading_to(name, real(name)).feeds(rendered));
+            if options.targets.is_empty() {
+                // Discovery says what is wrong with it.
+                wanted.push(name.clone());
+                continue;
+            }
+            let gone = Names::leading_to(name, real(name));
+            let is_fed = gone.feeds(rendered);
+            // Without a kustomization, what it included is a root, or plain.
+            let was_root = options.targets.searches && !is_fed && name.file_name().is_some_and(is_file_name);
+            checks_all |= was_root || settings.depth(&gone).is_some() || policies.depth(&gone) > resources.depth(&gone);
+            skipped += usize::from(!is_fed);
             continue;
         };
         let is_read = file.real.is_dir()

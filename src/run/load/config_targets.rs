@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::{Config, each, is_repository_root};
 use crate::kube::names;
-use crate::run::output::destination::{real, tidy};
+use crate::run::output::destination::{Stream, real, tidy};
 use crate::run::render::{HelmTarget, Target};
 use crate::source::Diagnostic;
 use crate::source::spelling::suggest;
@@ -30,6 +30,24 @@ impl Config {
     pub(crate) fn charts(&self) -> Result<Option<PathBuf>, Diagnostic> {
         let folder = Some(self.get("charts")).filter(|folder| !folder.is_null());
         folder.map(|folder| self.inner_path(folder, &value::Path::of_keys(&["charts"]))).transpose()
+    }
+
+    /// An error for each path under `keys` that leads out of the repository.
+    pub(crate) fn escapes(&self, keys: &[&str]) -> Vec<Diagnostic> {
+        let Some((first, rest)) = keys.split_first() else { return Vec::new() };
+        let texts = each(rest.iter().fold(self.get(first), |node, key| node.field(key))).iter().map(Value::text);
+        let paths: Vec<_> = match rest.last() {
+            Some(&"report") => texts.filter_map(|text| Some(text.split_once('=')?.1)).collect(),
+            Some(&"output" | &"write-baseline") => texts.collect(),
+            // `--resource` would part it, and start the rest from the working folder.
+            _ if texts.clone().any(|text| text.contains(',')) => {
+                return vec![self.problem(keys, "a path holds a comma", "give several paths as a list")];
+            }
+            _ => texts.collect(),
+        };
+        let is_console = |path: &str| matches!(Stream::at(path.as_ref()), Some(Stream::Stdout | Stream::Stderr));
+        let files = paths.into_iter().filter(|path| !is_console(path));
+        files.filter_map(|path| self.inner_path(&path.into(), &value::Path::of_keys(keys)).err()).collect()
     }
 
     fn target(&self, entry: &Value, at: &value::Path) -> Result<Target, Diagnostic> {
@@ -74,7 +92,7 @@ impl Config {
     }
 
     /// The path from the working folder, unless it leads out of the repository, be it through a link.
-    pub(crate) fn inner_path(&self, written: &Value, at: &value::Path) -> Result<PathBuf, Diagnostic> {
+    fn inner_path(&self, written: &Value, at: &value::Path) -> Result<PathBuf, Diagnostic> {
         let Some(text) = written.as_str().filter(|text| !text.is_empty()) else {
             return Err(self.problem_at(at, "expected a path", "name one file or folder, in quotes"));
         };
@@ -85,7 +103,7 @@ impl Config {
         if homes.iter().flatten().any(|home| place.starts_with(repository_of(home))) {
             return Ok(path);
         }
-        let help = "only the command line can name a path outside it for rendering";
+        let help = "in a run that renders, only the command line can name a path outside it";
         Err(self.problem_at(at, &format!("`{text}` leads out of the repository"), help))
     }
 }

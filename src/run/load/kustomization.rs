@@ -234,7 +234,7 @@ impl Patches {
                 if names.len() == 1 { "is a kustomize patch, and is" } else { "are kustomize patches, and are" };
             Diagnostic::notice("kustomize-patch", format!("{} {verdict} not checked", names.join(", ")))
                 .in_file(owner)
-                .with_help("check the patched resources: pipe in the output of `kubectl kustomize`, and give `-r -`")
+                .with_help("check the patched resources with `--render`, or with `--kustomize DIR`")
         };
         by_owner.into_iter().map(notice).collect()
     }

@@ -109,12 +109,8 @@ impl Foreign {
     fn diagnostic(&self) -> Diagnostic {
         let (message, help) = match self {
             Self::Untyped => ("this document is not a Kubernetes object", "an object has `apiVersion` and `kind`"),
-            Self::Kustomization => {
-                ("this is a Kustomization, not a manifest", "pipe in the output of `kubectl kustomize`, and give `-`")
-            }
-            Self::Chart => {
-                ("this is a Helm chart, not a manifest", "pipe in the output of `helm template`, and give `-`")
-            }
+            Self::Kustomization => ("this is a Kustomization, not a manifest", "give its folder to `--kustomize`"),
+            Self::Chart => ("this is a Helm chart, not a manifest", "give its folder to `--helm`"),
             Self::CliFile => (
                 "this file configures the Kyverno CLI, and is not a manifest",
                 "give values with `-f`, and a user with `-u`",

@@ -92,7 +92,7 @@ pub(super) fn placeholder(object: &Value, origin: &Origin) -> Option<Diagnostic>
     let path = in_name().or_else(in_label).or_else(in_image)?;
     let message = format!("`{path}` holds a placeholder, so policies do not see the value that a cluster gets");
     let notice = Diagnostic::notice(PLACEHOLDER, message).at(yaml::locate(origin, &path).value);
-    Some(notice.with_help("render the manifests first, and check the result"))
+    Some(notice.with_help("check what is deployed, with `--flux`, `--argocd` or `--render`"))
 }
 
 #[cfg(test)]

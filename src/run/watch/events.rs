@@ -9,7 +9,7 @@ use std::{fs, path};
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::run::load::{Wanted, has_manifest_extension};
+use crate::run::load::{Wanted, charts, has_manifest_extension};
 use crate::source::Diagnostic;
 
 /// A save is over once the input has been left alone for this long.
@@ -17,10 +17,12 @@ const QUIET: Duration = Duration::from_millis(5);
 /// Input that is never left alone is still read this often.
 const LONGEST_BURST: Duration = Duration::from_millis(250);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Wake {
-    Change,
     Timeout,
+    /// A file has changed that a renderer may or may not read.
+    Chance,
+    Change,
 }
 
 pub(super) struct Events {
@@ -93,61 +95,64 @@ impl Events {
     }
 
     pub(super) fn wait(&mut self, patience: Duration) -> Result<Wake, Diagnostic> {
-        if !self.changes_within(patience) {
-            return Ok(Wake::Timeout);
-        }
+        let Some(mut wake) = self.change_within(patience) else { return Ok(Wake::Timeout) };
         let started = Instant::now();
-        while started.elapsed() < LONGEST_BURST && self.changes_within(QUIET) {}
+        while started.elapsed() < LONGEST_BURST
+            && let Some(further) = self.change_within(QUIET)
+        {
+            wake = wake.max(further);
+        }
         if self.is_stale {
             self.arm()?;
         }
-        Ok(Wake::Change)
+        Ok(wake)
     }
 
-    fn changes_within(&mut self, patience: Duration) -> bool {
+    fn change_within(&mut self, patience: Duration) -> Option<Wake> {
         let started = Instant::now();
         while let Ok(event) = self.receiver.recv_timeout(patience.saturating_sub(started.elapsed())) {
             let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
                 self.is_stale = true;
-                return true;
+                return Some(Wake::Change);
             };
-            if event.paths.iter().filter(|path| self.take_note(path, event.kind)).count() > 0 {
-                return true;
+            if let Some(wake) = event.paths.iter().filter_map(|path| self.take_note(path, event.kind)).max() {
+                return Some(wake);
             }
         }
-        false
+        None
     }
 
-    /// Returns whether the event bears on the input.
-    fn take_note(&mut self, path: &Path, kind: EventKind) -> bool {
+    /// `None` unless the event bears on the input.
+    fn take_note(&mut self, path: &Path, kind: EventKind) -> Option<Wake> {
         if kind.is_access() || self.is_output(path) {
-            return false;
+            return None;
         }
         let comes_or_goes =
             matches!(kind, EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
         if self.inputs.iter().any(|input| input.starts_with(path)) {
             self.is_stale |= comes_or_goes && (path.is_symlink() || !path.is_file());
-            return comes_or_goes || self.inputs.contains(path);
+            return (comes_or_goes || self.inputs.contains(path)).then_some(Wake::Change);
         }
         let is_above_input = |folder: &Path| self.inputs.iter().any(|input| input.starts_with(folder));
         if path.ends_with(".gitignore") && path.parent().is_some_and(is_above_input) {
-            return true;
+            return Some(Wake::Change);
         }
-        let Some(inner) =
-            path.ancestors().find(|it| self.inputs.contains(*it)).and_then(|it| path.strip_prefix(it).ok())
-        else {
-            return false;
-        };
+        let inner = path.strip_prefix(path.ancestors().find(|it| self.inputs.contains(*it))?).ok()?;
         if path.ancestors().any(|it| self.whole.contains(it)) {
-            return inner.iter().all(|name| name != ".git");
+            // A log of this very run may lie there, and a report of each change to it would never end.
+            let is_sure = has_manifest_extension(path) || charts::is_rendered(path);
+            let is_read = inner.iter().all(|name| name != ".git")
+                && (is_sure || path.ends_with(".helmignore") || !is_dot_file(path));
+            return is_read.then_some(if is_sure { Wake::Change } else { Wake::Chance });
         }
         let is_hidden = |path: &Path| path.iter().any(|name| !self.wanted.opens(name));
-        if has_manifest_extension(path) || path.ends_with(".gitignore") {
+        let counts = if has_manifest_extension(path) || path.ends_with(".gitignore") {
             !inner.parent().is_some_and(is_hidden)
         } else {
             // What has gone may have been a folder.
             comes_or_goes && !is_hidden(inner) && !path.is_file()
-        }
+        };
+        counts.then_some(Wake::Change)
     }
 
     /// The output's folder may hold input too, so only the names that `--output` gives are ours.
@@ -157,6 +162,11 @@ impl Events {
         let is_ours = || path == output || (path.parent() == Some(output) && is_output_name(&name));
         !self.inputs.contains(path) && is_ours()
     }
+}
+
+/// Such as an editor's swap file, or the draft of an output.
+fn is_dot_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn is_output_name(name: &str) -> bool {
