@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Discovered, Loader, Rereadable, Source, charts};
-use crate::run::render::{Renderers, Rendering, Target};
+use crate::run::output::destination::real;
+use crate::run::render::{Found, Renderers, Rendering, Target, find};
 use crate::run::schedule::contain;
 use crate::source::Diagnostic;
 
@@ -34,7 +35,13 @@ impl Targets {
         loader: &Loader,
         as_written: fn(&Loader, &[PathBuf]) -> Discovered,
     ) -> (Vec<Target>, Discovered) {
-        let (found, plain) = (Vec::<Target>::new(), as_written(loader, resources));
+        let Found { targets: mut found, plain } = match self.searches {
+            true => find(resources, &self.renderers(loader)),
+            false => Found { targets: Vec::new(), plain: as_written(loader, resources) },
+        };
+        // A chart that is named with its values may well not render without them.
+        let named: Vec<_> = self.named.iter().filter_map(chart_of).map(|chart| real(chart)).collect();
+        found.retain(|target| chart_of(target).is_none_or(|chart| !named.contains(&real(chart))));
         let mut targets = Vec::new();
         for target in self.named.iter().cloned().chain(found) {
             if !targets.contains(&target) {
@@ -54,6 +61,10 @@ impl Targets {
         );
         clusters
     }
+}
+
+fn chart_of(target: &Target) -> Option<&PathBuf> {
+    if let Target::Helm(helm) = target { Some(&helm.chart) } else { None }
 }
 
 #[derive(Clone)]
@@ -101,8 +112,7 @@ impl Cluster {
         resources: &[PathBuf],
         targets: &[Target],
     ) -> Vec<Self> {
-        let charts = targets.iter().filter_map(|it| if let Target::Helm(it) = it { Some(&it.chart) } else { None });
-        let covered = charts.chain(rendered.iter().flat_map(|cluster| &cluster.inputs));
+        let covered = targets.iter().filter_map(chart_of).chain(rendered.iter().flat_map(|cluster| &cluster.inputs));
         plain.problems.extend(charts::set_aside(&mut plain.files, resources, covered));
         rendered.insert(0, Self::of_files(plain.files, plain.problems));
         rendered
