@@ -255,6 +255,8 @@ fn target_name(cluster: &Cluster, folder: &path::Path) -> Option<Str> {
     let (target, rebased) = (cluster.target.as_ref()?, |path: &PathBuf| relative_path(folder, &real(path)).into());
     let lasting = match target {
         Target::Kustomize(path) => Target::Kustomize(rebased(path)),
+        Target::Flux(path) => Target::Flux(rebased(path)),
+        Target::ArgoCd(path) => Target::ArgoCd(rebased(path)),
         Target::Helm(helm) => {
             let values = helm.values.iter().map(rebased).collect();
             Target::Helm(HelmTarget { chart: rebased(&helm.chart), values, ..helm.clone() })

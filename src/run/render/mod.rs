@@ -1,6 +1,9 @@
 //! Renders a repository as it is deployed, with the user's own `kustomize` and `helm`.
 
+mod argocd;
 mod find;
+mod flux;
+mod gitops;
 mod helm;
 mod kustomize;
 mod process;
@@ -20,6 +23,10 @@ use crate::value::{Path, Value};
 pub(crate) enum Target {
     Kustomize(PathBuf),
     Helm(HelmTarget),
+    /// The folder of a cluster.
+    Flux(PathBuf),
+    /// A folder of Applications.
+    ArgoCd(PathBuf),
 }
 
 /// What holds for every renderer of a run.
@@ -71,7 +78,7 @@ struct Setting {
 impl Target {
     pub(crate) fn name(&self) -> String {
         match self {
-            Self::Kustomize(folder) => folder.display().to_string(),
+            Self::Kustomize(folder) | Self::Flux(folder) | Self::ArgoCd(folder) => folder.display().to_string(),
             Self::Helm(chart) => chart.name(),
         }
     }
@@ -81,6 +88,7 @@ impl Target {
         match self {
             Self::Kustomize(folder) => Some(kustomize::inputs(folder, renderers)),
             Self::Helm(chart) => Some(helm::inputs(&chart.install(), renderers)),
+            Self::Flux(_) | Self::ArgoCd(_) => None,
         }
     }
 
@@ -89,6 +97,8 @@ impl Target {
         let output = match self {
             Self::Kustomize(folder) => kustomize::build(&kustomize::Build::of(folder), renderers),
             Self::Helm(chart) => helm::template(&chart.install(), renderers),
+            Self::Flux(folder) => return vec![flux::render(folder, &self.name(), renderers)],
+            Self::ArgoCd(folder) => return argocd::render(folder, &self.name(), renderers),
         };
         vec![output.into_rendering(&self.name())]
     }
