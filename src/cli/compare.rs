@@ -92,8 +92,14 @@ impl Arguments {
 
     fn refusal(&self) -> Option<Diagnostic> {
         let usage = |message: &str, help: &str| Some(Diagnostic::error("usage", message).with_help(help));
-        let singles =
-            [&self.request.values_file, &self.request.context_file, &self.request.userinfo].into_iter().flatten();
+        let singles = [
+            &self.request.values_file,
+            &self.request.context_file,
+            &self.request.userinfo,
+            &self.request.selection.kyverno_config,
+        ]
+        .into_iter()
+        .flatten();
         let paths = singles.chain([&self.old, &self.new]).chain(&self.resource).chain(&self.cluster_state);
         if self.resource.is_empty() && self.targets.named.is_empty() {
             usage("no resource to check", "name a file or folder with `-r`, or stdin with `-r -`")

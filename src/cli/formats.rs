@@ -1,10 +1,12 @@
 //! The flags that choose output formats, for `apply` and `lint`.
 
+use std::io::{self, IsTerminal};
+
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use super::expected::Expected;
-use crate::report::{ReportFormat, Syntax};
+use crate::report::{Format, ReportFormat, Shown, Syntax, TextOptions};
 use crate::run::output::reports::Report;
 use crate::source::Diagnostic;
 
@@ -30,6 +32,7 @@ impl ValueEnum for OutputFormat {
     fn value_variants<'a>() -> &'a [Self] {
         &[
             Self { name: "yaml", report: None },
+            Self { name: "grouped", report: Some(ReportFormat::Grouped) },
             Self { name: "concise", report: Some(ReportFormat::Concise) },
             Self { name: "json", report: Some(ReportFormat::Json) },
             Self { name: "sarif", report: Some(ReportFormat::Sarif) },
@@ -51,10 +54,32 @@ impl FormatFlags {
         if matches!(self.output_format.report, Some(ReportFormat::Json)) { Syntax::Json } else { Syntax::Yaml }
     }
 
+    pub(super) fn reports(&self) -> Vec<Report> {
+        self.reports_with(self.output_format.report, Shown::Everything)
+    }
+
     /// `is_syntax` says that `--output-format` is spent on a policy report or on generated exceptions.
-    pub(super) fn reports(&self, is_syntax: bool) -> Vec<Report> {
-        let printed = self.output_format.report.filter(|_| !is_syntax);
-        printed.map(|format| Report { format, file: None }).into_iter().chain(self.report.iter().cloned()).collect()
+    pub(super) fn reports_of_results(&self, is_syntax: bool, shown: Shown) -> Vec<Report> {
+        self.reports_with(self.output_format.report.filter(|_| !is_syntax && !self.is_grouped()), shown)
+    }
+
+    fn reports_with(&self, printed: Option<ReportFormat>, shown: Shown) -> Vec<Report> {
+        let report = |format: ReportFormat| Report {
+            format,
+            file: None,
+            shown: if format.is_a_log() { shown } else { Shown::Everything },
+        };
+        printed.map(report).into_iter().chain(self.report.iter().cloned()).collect()
+    }
+
+    fn is_grouped(&self) -> bool {
+        matches!(self.output_format.report, Some(ReportFormat::Grouped))
+    }
+
+    /// The output for people, where no report takes its place.
+    pub(super) fn text(&self, shown: Shown, is_on_stderr: bool) -> Format {
+        let is_on_terminal = if is_on_stderr { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
+        if self.is_grouped() { Format::Grouped(shown) } else { Format::Text(TextOptions { shown, is_on_terminal }) }
     }
 
     /// Of the flags that are set, `documents` take only `json` or `yaml`, and `texts` only the default.
@@ -86,5 +111,5 @@ fn report(text: &str) -> Result<Report, Expected> {
         let known = OutputFormat::value_variants().iter().filter(|format| format.report.is_some());
         Expected::OneOfFormats(known.map(|format| format.name).collect())
     })?;
-    Ok(Report { format, file: Some(file.into()) })
+    Ok(Report { format, file: Some(file.into()), shown: Shown::Everything })
 }

@@ -24,7 +24,7 @@ impl Arguments {
             console.diagnose(&super::no_path("policies"));
             return 1;
         }
-        let (loader, reports) = (Loader { ignore, threads: Threads(None) }, self.formats.reports(false));
+        let (loader, reports) = (Loader { ignore, threads: Threads(None) }, self.formats.reports());
         match lint::guard(self.paths.iter().chain(&self.config), &reports, &loader) {
             Ok(guard) => lint::check(&self.paths, &loader).print(&reports, &guard, console),
             Err(refusals) => console.diagnose_all(&refusals),

@@ -16,6 +16,7 @@ mod lacking;
 mod lint;
 mod logging;
 mod request;
+mod selection;
 mod spelling;
 mod status;
 mod targets;
@@ -175,6 +176,7 @@ fn run_command_line() -> u8 {
         }
     };
     let mut console = Console::new(cli.globals.remove_color);
+    console.hides_notices = matches!(&cli.command, Command::Apply(apply) if apply.quiet) && !cli.globals.strict;
     console.diagnose_all(&cli.notices);
     let code = match ignore {
         Ok(ignore) => cli.command.run(ignore, &mut console),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
+use super::selection::SelectionFlags;
 use crate::run::load::settings::{DEFAULT_NAMESPACE, Sources, Variables};
 
 #[derive(Args)]
@@ -27,6 +28,9 @@ pub(super) struct RequestFlags {
     /// Namespace in which to evaluate resources that name none
     #[arg(short, long, value_name = "NAME", default_value = DEFAULT_NAMESPACE, help_heading = "Input")]
     namespace: String,
+
+    #[command(flatten)]
+    pub(super) selection: SelectionFlags,
 }
 
 impl RequestFlags {
@@ -38,6 +42,8 @@ impl RequestFlags {
             user_file: self.userinfo,
             namespace: if self.namespace.is_empty() { DEFAULT_NAMESPACE } else { &self.namespace }.into(),
             audit_warn,
+            filter: self.selection.filter(),
+            kyverno_config: self.selection.kyverno_config,
         }
     }
 }

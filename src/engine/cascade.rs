@@ -11,8 +11,8 @@ use super::targets::{NODE_BYTES, room_after};
 use crate::cluster::Client;
 use crate::kube::{Identity, Resource};
 use crate::policy::{PolicyInfo, RuleInfo};
-use crate::source::{Document, Origin};
-use crate::value::{MAX_DEPTH, Str, Value};
+use crate::source::{Document, Origin, Place, Rendered, Traced, Tracer};
+use crate::value::{MAX_DEPTH, Path, Str, Value};
 use crate::yaml;
 
 /// The longest chain, and the most objects, that may follow from one trigger.
@@ -94,6 +94,7 @@ impl Engine<'_> {
     pub(crate) fn cascade(&self, trigger: &Resource, outcome: &Outcome, cluster: &Client<'_>) -> Vec<Consequence> {
         let mut cascade = Cascade {
             engine: self,
+            trigger: &trigger.origin,
             cluster,
             processed: Processed::default(),
             found: Vec::new(),
@@ -115,6 +116,7 @@ impl Engine<'_> {
 
 struct Cascade<'a> {
     engine: &'a Engine<'a>,
+    trigger: &'a Origin,
     cluster: &'a Client<'a>,
     processed: Processed,
     found: Vec<Consequence>,
@@ -134,7 +136,7 @@ impl Cascade<'_> {
             }
             let identity = Identity::of(&target.after);
             let chain = format!("{chain} -> [{}/{}] {identity}", rule.policy.key, rule.name);
-            let resource = as_resource(&identity, &target.after);
+            let resource = as_resource(&identity, &target.after, self.trigger);
             if let Some(limit) = self.exceeded_limit(generation) {
                 let error = Verdict::error(format!("the cascade does not end within {limit}: {chain}")).of(rule);
                 let outcome = Outcome { identity, results: vec![error], ..Outcome::default() };
@@ -143,7 +145,7 @@ impl Cascade<'_> {
             let is_fresh = |rule: &RuleInfo| policies.iter().any(|policy| Arc::ptr_eq(policy, &rule.policy));
             let replaced = target.before.clone().unwrap_or_default();
             let outcome = self.engine.run_with(&resource, Some(&replaced), self.cluster, &is_fresh, None);
-            if let Some(patched) = &outcome.patched {
+            if let Some(patched) = outcome.judged() {
                 // It fails only if a mutation has renamed the object, which leaves the stored one as it was.
                 let _ = self.cluster.update(patched);
             }
@@ -172,11 +174,26 @@ fn generated(outcome: &Outcome) -> impl Iterator<Item = (&Arc<RuleInfo>, &Target
         .map(|(RuleResult { rule, .. }, target)| (rule, target))
 }
 
-fn as_resource(identity: &Identity, object: &Value) -> Resource {
+fn as_resource(identity: &Identity, object: &Value, trigger: &Origin) -> Resource {
     let mut text = String::new();
     yaml::emit(object, &mut text);
-    Resource {
-        value: object.clone(),
-        origin: Origin::of(Arc::new(Document::whole(&format!("<generated {identity}>"), text))),
+    let in_target =
+        |own: &Rendered| Rendered { target: own.target.clone(), tracer: Arc::new(Generated(trigger.clone())) };
+    let rendered = trigger.document.rendered.as_ref().map(in_target);
+    let document = Document { rendered, ..Document::whole(&format!("<generated {identity}>"), text) };
+    Resource { value: object.clone(), origin: Origin::of(Arc::new(document)) }
+}
+
+/// What follows from a rendered trigger belongs to the same target, and is placed at that trigger.
+#[derive(Debug)]
+struct Generated(Origin);
+
+impl Tracer for Generated {
+    fn home(&self, _: &Value) -> Place {
+        yaml::start(&self.0)
+    }
+
+    fn field(&self, _: &Value, _: &Path) -> Option<Traced> {
+        None
     }
 }

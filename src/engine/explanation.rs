@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::kube::wildcard::matches;
+use crate::plan::names_rule;
 use crate::policy::RuleInfo;
 use crate::value::Value;
 
@@ -18,10 +18,7 @@ pub(crate) struct Explain(pub(crate) String);
 
 impl Explain {
     pub(crate) fn covers(&self, rule: &RuleInfo) -> bool {
-        [&rule.policy.key, &rule.policy.name].into_iter().any(|policy| {
-            let is_rule = |name: &str| matches(&self.0, &format!("{policy}/{name}"));
-            matches(&self.0, policy) || is_rule(&rule.name) || is_rule(rule.authored_name())
-        })
+        names_rule(&self.0, rule)
     }
 }
 

@@ -7,11 +7,13 @@ mod cel;
 mod classic;
 mod dotted;
 mod error;
+mod exemptions;
 mod explanation;
 mod global_context;
 mod images;
 mod observers;
 mod outcome;
+mod picking;
 mod pipeline;
 mod rbac;
 mod record;
@@ -26,6 +28,7 @@ mod unknown_labels;
 
 pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
+pub(crate) use exemptions::Exemptions;
 pub(crate) use explanation::{Explain, Explanation};
 pub(crate) use observers::Meter;
 pub(crate) use outcome::{Change, Detail, Offence, Outcome, RuleResult, Status, Target, TargetAction};
@@ -40,6 +43,7 @@ use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
 use crate::value::{Map, Str, Value};
 use observers::{explained, metered};
+use picking::Unpicked;
 use pipeline::Pipeline;
 use record::Recorder;
 use request::Request;
@@ -51,11 +55,12 @@ pub(crate) struct Engine<'a> {
     snapshot: &'a Snapshot<'a>,
     meter: Option<&'a dyn Meter>,
     explain: Option<&'a Explain>,
+    unpicked: Unpicked,
 }
 
 impl<'a> Engine<'a> {
     pub(crate) fn new(plan: &'a Plan, settings: &'a Settings, snapshot: &'a Snapshot<'a>) -> Self {
-        Self { plan, settings, snapshot, meter: None, explain: None }
+        Self { plan, settings, snapshot, meter: None, explain: None, unpicked: Unpicked::of(plan, &settings.filter) }
     }
 
     pub(crate) fn explaining(self, explain: Option<&'a Explain>) -> Self {
@@ -87,12 +92,13 @@ impl<'a> Engine<'a> {
         for bound in self.plan.rules_for(&identity.kind) {
             if let Rule::Cel(rule) = &bound.rule
                 && rule.constraints.is_none()
+                && !self.unpicked.has(&rule.info)
             {
                 let run = |outcome: &mut Outcome| evaluate_rule(bound, &request, outcome);
                 explained(self.explain, &rule.info, &trigger.trace, &mut outcome, run);
             }
         }
-        if outcome.results.is_empty() {
+        if outcome.results.is_empty() && self.unpicked.is_empty() {
             let notice = Diagnostic::notice("unchecked-payload", format!("no policy checks `{}`", identity.name));
             outcome.notices.push(notice.with_help("a policy for a payload has `spec.evaluation.mode: JSON`"));
         }
@@ -112,6 +118,8 @@ impl<'a> Engine<'a> {
         for bound in self.plan.rules_for(&outcome.identity.kind) {
             if let Rule::Cel(rule) = &bound.rule
                 && rule.mutates_in_place()
+                && !self.unpicked.has(&rule.info)
+                && (outcome.exempted_by.is_none() || bound.is_native())
             {
                 metered(self.meter, &rule.info, &mut outcome, |outcome| {
                     let verdict = cel::mutate_in_place(rule, bound, &outcome.identity, self.settings, cluster);
@@ -124,6 +132,18 @@ impl<'a> Engine<'a> {
 
     /// Runs the rules that pass `only`. For `background`, see `Trigger`.
     fn run_with(
+        &self,
+        resource: &Resource,
+        background: Option<&Value>,
+        cluster: &Client<'_>,
+        only: &dyn Fn(&RuleInfo) -> bool,
+        recorder: Option<Recorder<'_>>,
+    ) -> Outcome {
+        let run = if self.unpicked.is_empty() { Self::run_rules } else { Self::run_picked };
+        run(self, resource, background, cluster, only, recorder)
+    }
+
+    fn run_rules(
         &self,
         resource: &Resource,
         background: Option<&Value>,

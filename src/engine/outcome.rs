@@ -135,12 +135,32 @@ pub(crate) struct Outcome {
     pub(crate) patched: Option<Value>,
     pub(crate) notices: Vec<Diagnostic>,
     pub(crate) explanations: Vec<Explanation>,
+    /// Set if a rule that is not picked has changed the resource, which `patched` and `results` do not show.
+    pub(crate) fully_mutated: Option<Box<Mutated>>,
+    /// The setting of Kyverno's ConfigMap that kept the resource from Kyverno's policies.
+    pub(crate) exempted_by: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mutated {
+    pub(super) object: Value,
+    pub(super) changes: Vec<RuleResult>,
 }
 
 /// The code of the notice that a merge has dropped list items of the resource itself.
 pub(super) const DROPPED_ITEMS: &str = "dropped-items";
 
 impl Outcome {
+    /// The resource as the rules judged it, if it was mutated. The paths of offences are in this.
+    pub(crate) fn judged(&self) -> Option<&Value> {
+        self.fully_mutated.as_ref().map(|mutated| &mutated.object).or(self.patched.as_ref())
+    }
+
+    /// Results among which are all that made `judged`, in order.
+    pub(crate) fn history(&self) -> &[RuleResult] {
+        self.fully_mutated.as_ref().map_or(&self.results, |mutated| &mutated.changes)
+    }
+
     /// Whether `patched` lacks list items that no policy asked to delete.
     pub(crate) fn drops_items(&self) -> bool {
         self.notices.iter().any(|notice| notice.code == DROPPED_ITEMS)

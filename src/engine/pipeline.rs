@@ -48,7 +48,9 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         recorder.iter_mut().for_each(|recorder| recorder.start(trigger));
         let values = &trigger.settings.values.global;
         let request = Request::new(trigger, &object, values);
-        let outcome = Outcome { identity: trigger.identity.clone(), ..Outcome::default() };
+        let exempted_by = trigger.settings.exemptions.cover(trigger, &object);
+        let notices = trigger.missed_labels().into_iter().collect();
+        let outcome = Outcome { identity: trigger.identity.clone(), exempted_by, notices, ..Outcome::default() };
         Self { engine, recorder, written, object, request, values: Some(values), reinvocations: Vec::new(), outcome }
     }
 
@@ -64,8 +66,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             let first = self.outcome.results.len();
             self.observe(rule, is_policy_done);
             let has_applied = |result: &RuleResult| !matches!(result.status, Status::Skip | Status::Error);
-            is_policy_done |= matches!(&rule.rule, Rule::Classic(own) if own.ends_policy)
-                && self.outcome.results.iter().skip(first).any(has_applied);
+            is_policy_done |= rule.ends_policy() && self.outcome.results.iter().skip(first).any(has_applied);
             self.adopt_change(policy, first);
             self.note_invocation(rule, first);
         }
@@ -84,6 +85,9 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         let Self { engine, recorder, request, outcome, .. } = self;
         let trace = &request.trigger.trace;
         explained(engine.explain, rule.info(), trace, outcome, |outcome| {
+            if let Some(setting) = outcome.exempted_by.filter(|_| !rule.is_native()) {
+                return trace.note(|| format!("config: `{setting}` in Kyverno's ConfigMap leaves the resource out"));
+            }
             if is_policy_done {
                 return trace.note(|| "applyRules: an earlier rule has applied, and `One` is enough".to_owned());
             }

@@ -162,8 +162,8 @@ impl Recorder<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::{Answers, Settings, User, Values};
-    use crate::plan::Plan;
+    use crate::engine::{Answers, Exemptions, Settings, User, Values};
+    use crate::plan::{Filter, Plan};
     use crate::source::{Document, Origin};
 
     fn shared_version(context: &str, user: &str) -> u64 {
@@ -174,6 +174,8 @@ mod tests {
             user: Some(User::from_file(&read(user).unwrap(), &origin).unwrap()),
             namespace: "default".into(),
             audit_warn: false,
+            filter: Filter::default(),
+            exemptions: Exemptions::default(),
             now: jiff::Timestamp::UNIX_EPOCH,
             seed: || 0,
         };

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Answers;
+use super::{Answers, Exemptions};
 use crate::cluster::{Existing, Snapshot, label_with_name};
 use crate::kube::{Identity, Resource};
+use crate::plan::Filter;
 use crate::policy::model::check_structure;
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Map, Str, Value, object};
@@ -17,6 +18,8 @@ pub(crate) struct Settings {
     /// Where a resource that names no namespace is taken to be.
     pub(crate) namespace: Str,
     pub(crate) audit_warn: bool,
+    pub(crate) filter: Filter,
+    pub(crate) exemptions: Exemptions,
     pub(crate) now: jiff::Timestamp,
     /// Gives a new seed for each call of `random`.
     pub(crate) seed: fn() -> u64,

@@ -3,12 +3,14 @@
 pub(crate) mod cel;
 pub(crate) mod classic;
 mod exceptions;
+mod filter;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use exceptions::{CelTerms, Exception};
+pub(crate) use filter::{Filter, SEVERITIES, names_rule, severity_rank};
 
 use crate::kube::{Identity, Resource};
 use crate::policy::model::{Faults, Mark, Spec};
@@ -89,6 +91,16 @@ impl BoundRule {
             Rule::Classic(rule) => &rule.info,
             Rule::Cel(rule) => &rule.info,
         }
+    }
+
+    /// Whether the later rules of its policy run only if it does not apply.
+    pub(crate) fn ends_policy(&self) -> bool {
+        matches!(&self.rule, Rule::Classic(own) if own.ends_policy)
+    }
+
+    /// Whether the API server runs it, and not Kyverno.
+    pub(crate) fn is_native(&self) -> bool {
+        matches!(&self.rule, Rule::Cel(own) if own.kind.is_admission())
     }
 
     /// Within a phase, upstream runs classic policies, then Kubernetes' own, then Kyverno's CEL kinds.
@@ -183,6 +195,10 @@ impl Plan {
 
     pub(crate) fn policies(&self) -> impl Iterator<Item = &Arc<PolicyInfo>> {
         self.policies.iter()
+    }
+
+    pub(crate) fn bound_rules(&self) -> &[BoundRule] {
+        &self.rules
     }
 
     pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<RuleInfo>> {

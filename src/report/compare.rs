@@ -13,7 +13,7 @@ use super::position::{ResourcePlaces, rule_id};
 use super::snippet::Snippet;
 use crate::engine::{Outcome, RuleResult, Status, TargetAction};
 use crate::kube::{Identity, Resource};
-use crate::plan::Plan;
+use crate::plan::{Filter, Plan};
 use crate::policy::RuleInfo;
 use crate::value::Value;
 
@@ -66,6 +66,8 @@ pub(crate) struct Comparison<'a> {
     paired: FxHashMap<&'a str, &'a str>,
     /// Each side has as many policies without a counterpart, so they may just have been renamed.
     is_renaming: bool,
+    /// What the filter picks on one side is picked on the other too, or a new name or severity would look like a change.
+    picked: FxHashSet<RuleName<'a>>,
     palette: Palette,
 }
 
@@ -76,7 +78,7 @@ fn extends(name: &str, stem: &str) -> bool {
 }
 
 impl<'a> Comparison<'a> {
-    pub(crate) fn new(plans: [&'a Plan; 2], palette: Palette) -> Self {
+    pub(crate) fn new(plans: [&'a Plan; 2], filter: &Filter, palette: Palette) -> Self {
         let [old_rules, new_rules] =
             plans.map(|plan| plan.rules().map(|rule| rule_name(rule)).collect::<FxHashSet<_>>());
         let [old, new] = [&old_rules, &new_rules].map(|rules| rules.iter().map(|rule| rule.1).collect::<BTreeSet<_>>());
@@ -90,17 +92,27 @@ impl<'a> Comparison<'a> {
             }
         }
         let [gone, added] = [old, new].map(|names| names.iter().filter(|name| !paired.contains_key(*name)).count());
-        Self { shared_rules: &old_rules & &new_rules, paired, is_renaming: gone == added, palette }
+        let (shared_rules, picked) = (&old_rules & &new_rules, FxHashSet::default());
+        let all = Self { shared_rules, paired, is_renaming: gone == added, picked, palette };
+        let rules = || plans.into_iter().flat_map(Plan::rules);
+        let groups = rules().filter(|rule| filter.picks(rule)).map(|rule| all.group(rule));
+        let groups: BTreeSet<_> = groups.filter(|group| *group != Group::Overall).collect();
+        let picked = rules().filter(|rule| filter.picks(rule) || groups.contains(&all.group(rule)));
+        Self { picked: picked.map(|rule| rule_name(rule)).collect(), ..all }
     }
 
-    fn group<'r>(&'r self, result: &'r RuleResult) -> Group<'r> {
-        match rule_name(&result.rule) {
+    fn picks(&self, result: &RuleResult) -> bool {
+        self.picked.contains(&rule_name(&result.rule))
+    }
+
+    fn group<'r>(&'r self, rule: &'r RuleInfo) -> Group<'r> {
+        match rule_name(rule) {
             name if self.shared_rules.contains(&name) => Group::Rule(name),
             (_, policy, _) => self.paired.get(policy).map_or(Group::Overall, |name| Group::Policy(name)),
         }
     }
 
-    /// Appends a block for each difference between the old outcome and the new.
+    /// Appends a block for each difference between the old outcome and the new. Both are of all rules, picked or not.
     pub(crate) fn render(&self, resource: &Resource, outcomes: &[Outcome; 2], out: &mut String) -> Differences {
         let mut found = Differences::default();
         let sides = outcomes.each_ref().map(|outcome| Checked { resource, outcome, annotation_patch: &[], chain: "" });
@@ -112,16 +124,21 @@ impl<'a> Comparison<'a> {
             let mut snippet = Snippet::new(out, self.palette, NEUTRAL, 0);
             snippet.title(&[tag], &name);
             snippet.location(&ResourcePlaces::new(new).start());
+            snippet.target(new.target());
             note.into_iter().for_each(|(label, text)| snippet.note(label, text));
             render_diff(&name, "new policies", before, after, self.palette, out);
             out.push('\n');
         };
         let forms @ [before, after] = outcomes.each_ref().map(|side| side.patched.as_ref().unwrap_or(&resource.value));
-        if !std::ptr::eq(before, after) && before != after {
+        let mut results = outcomes.iter().flat_map(|side| &side.results);
+        if !std::ptr::eq(before, after)
+            && before != after
+            && results.any(|result| result.change().is_some() && self.picks(result))
+        {
             found.mutations += 1;
             changed("changed mutation", &new.outcome.identity, forms, None);
         }
-        for (identity, (is_mutation, [before, after])) in final_targets(outcomes) {
+        for (identity, (is_mutation, [before, after])) in final_targets(outcomes, |result| self.picks(result)) {
             let tag = match (&before, &after) {
                 _ if before == after => continue,
                 (Value::Null, _) => "only with the new policies",
@@ -137,8 +154,10 @@ impl<'a> Comparison<'a> {
 
     fn verdicts(&self, [old, new]: &[Checked<'_>; 2], found: &mut Differences, out: &mut String) {
         let faults = || old.outcome.results.iter().chain(&new.outcome.results).filter(|result| gravity(result) > 0);
-        for group in faults().map(|result| self.group(result)).collect::<BTreeSet<_>>() {
-            let is_member = |result: &&RuleResult| self.group(result) == group;
+        for group in
+            faults().filter(|result| self.picks(result)).map(|result| self.group(&result.rule)).collect::<BTreeSet<_>>()
+        {
+            let is_member = |result: &&RuleResult| self.group(&result.rule) == group && self.picks(result);
             let [before, after] =
                 [old, new].map(|side| side.outcome.results.iter().filter(is_member).collect::<Vec<_>>());
             let [was, is] = [&before, &after].map(|results| {
@@ -177,6 +196,7 @@ impl<'a> Comparison<'a> {
             snippet.title(&[tag, "[", &scope, "]"], &side.outcome.identity.to_string());
             snippet.location(&mark.place);
             snippet.mark(&mark.place, &mark.label);
+            snippet.target(side.target());
             let verdict = [was, is].map(|result| result.map_or("no result", |result| result.status.name()));
             snippet.note("verdict", &verdict.join(" -> "));
             for result in results.iter().filter(|result| gravity(result) > 0) {
@@ -198,10 +218,13 @@ fn gravity(result: &RuleResult) -> u8 {
 }
 
 /// For each object that either side acts on: whether it is a mutate target, and how each side leaves it. Null is absent.
-fn final_targets(outcomes: &[Outcome; 2]) -> BTreeMap<Identity, (bool, [Value; 2])> {
+fn final_targets(
+    outcomes: &[Outcome; 2],
+    is_picked: impl Fn(&RuleResult) -> bool,
+) -> BTreeMap<Identity, (bool, [Value; 2])> {
     let mut targets = BTreeMap::new();
     for (side, outcome) in outcomes.iter().enumerate() {
-        for (_, target) in outcome.targets() {
+        for (_, target) in outcome.targets().filter(|(result, _)| is_picked(result)) {
             let is_deletion = target.action == TargetAction::Delete;
             let (_, forms) = targets.entry(Identity::of(&target.after)).or_insert_with(|| {
                 let held = target.before.as_ref().or(is_deletion.then_some(&target.after));

@@ -18,6 +18,7 @@ pub(crate) fn render_diagnostic(diagnostic: &Diagnostic, palette: Palette, out: 
     } else if let Some(file) = &diagnostic.file {
         snippet.file(file);
     }
+    snippet.target(diagnostic.place.as_ref().and_then(|place| place.target()));
     if let Some(help) = &diagnostic.help {
         snippet.note("help", help);
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::formats::Checked;
 use crate::engine::{Offence, RuleResult};
-use crate::policy::RuleInfo;
+use crate::policy::{PolicyInfo, RuleInfo};
 use crate::source::Place;
 use crate::value::{Path, Step, Value};
 use crate::yaml::{self, Outline};
@@ -42,13 +42,20 @@ impl<'a> ResourcePlaces<'a> {
 
     /// What stands for the resource as a whole.
     pub(super) fn name(&self) -> Mark {
-        Mark { place: self.outline().locate(&Path::of_keys(&["metadata", "name"])).value, label: String::new() }
+        let mut place = self.outline().locate(&Path::of_keys(&["metadata", "name"])).value;
+        if place.rendition.is_some() {
+            // An overlay may have given the name, but it is not to blame for the resource.
+            let start = self.start();
+            let is_at_home = place.is_exact() && place.file == start.file && place.line >= start.line;
+            place = if is_at_home { Place { rendition: start.rendition, ..place } } else { start };
+        }
+        Mark { place, label: String::new() }
     }
 
     /// The field's path is one in the mutated object, and the mark is in the resource as written.
     pub(super) fn mark(&self, field: &Offence) -> Mark {
         let written = &self.checked.resource.value;
-        let evaluated = self.checked.outcome.patched.as_ref().unwrap_or(written);
+        let evaluated = self.checked.outcome.judged().unwrap_or(written);
         let steps = field.path.steps();
         let traced = trace(&field.path, evaluated, written);
         let located = self.outline().locate(&traced);
@@ -73,7 +80,7 @@ impl<'a> ResourcePlaces<'a> {
 
     fn last_to_change(&self, path: &Path) -> Option<&RuleInfo> {
         let mut path = path.clone();
-        for result in self.checked.outcome.results.iter().rev() {
+        for result in self.checked.outcome.history().iter().rev() {
             let Some(change) = result.change() else { continue };
             let known = trace(&path, &change.after, &change.before);
             let earlier: Path =
@@ -127,11 +134,13 @@ pub(super) fn rule_id(rule: &RuleInfo) -> String {
 /// Remembers the places of the parts of policies, which many resources fail at alike.
 #[derive(Default)]
 pub(super) struct RulePlaces {
-    /// By the policy's address, which the plan keeps alive, since names may be shared.
+    /// By the policy's address, since names may be shared.
     policies: Mutex<FxHashMap<usize, PolicyPlaces>>,
 }
 
 struct PolicyPlaces {
+    /// Keeps the address from being used again by the policy of another target.
+    _policy: Arc<PolicyInfo>,
     outline: Outline,
     places: FxHashMap<Path, Arc<Place>>,
 }
@@ -145,9 +154,11 @@ impl RulePlaces {
         let policy = &result.rule.policy;
         let path = result.policy_path();
         let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = policies
-            .entry(Arc::as_ptr(policy).addr())
-            .or_insert_with(|| PolicyPlaces { outline: Outline::of(&policy.origin), places: FxHashMap::default() });
+        let known = policies.entry(Arc::as_ptr(policy).addr()).or_insert_with(|| PolicyPlaces {
+            _policy: policy.clone(),
+            outline: Outline::of(&policy.origin),
+            places: FxHashMap::default(),
+        });
         if let Some(place) = known.places.get(path) {
             return place.clone();
         }

@@ -70,7 +70,7 @@ impl<'a> Snippet<'a> {
         }
         self.mark_written(place, label);
         if let Some(rendered) = rendered.filter(|rendered| !rendered.line_text.is_empty()) {
-            self.note("rendered", Excerpt::of(rendered).text.trim());
+            self.note("rendered", &excerpt(rendered));
         }
     }
 
@@ -125,6 +125,15 @@ impl<'a> Snippet<'a> {
         self.lines(PLAIN, text);
     }
 
+    pub(super) fn target(&mut self, name: Option<&str>) {
+        name.into_iter().for_each(|name| self.note("target", name));
+    }
+
+    /// How long the whole output is so far.
+    pub(super) fn len(&self) -> usize {
+        self.out.len()
+    }
+
     fn margin(&mut self, extra: usize, sign: &str) {
         self.out.extend(repeat_n(' ', self.gutter + extra));
         self.palette.paint(self.out, FRAME, &[sign]);
@@ -170,6 +179,11 @@ impl Excerpt {
         text.push_str(if beyond.is_empty() { "" } else { "..." });
         Self { text, indent, width, is_cut }
     }
+}
+
+/// As much of a place's line as is shown.
+pub(super) fn excerpt(place: &Place) -> String {
+    Excerpt::of(place).text.trim().to_owned()
 }
 
 /// How many terminal cells `text` takes.

@@ -39,7 +39,7 @@ impl Counts {
     }
 
     fn cells(&self) -> Vec<String> {
-        let Tally { pass, fail, warn, error, skip } = self.tally;
+        let Tally { pass, fail, warn, error, skip, .. } = self.tally;
         let counts = [pass, fail, warn, error, skip, pass + fail + warn, self.generated].map(|count| count.to_string());
         let times = self.times.map(|time| format!("{:.3}ms", time.as_secs_f64() * 1e3));
         counts.into_iter().chain(times).collect()

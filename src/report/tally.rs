@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::AddAssign;
 
-use crate::engine::Status;
+use crate::engine::{Outcome, Status};
 use crate::value::{Value, object};
 
 /// Displays as upstream's summary line.
@@ -14,15 +14,22 @@ pub(crate) struct Tally {
     pub(crate) warn: usize,
     pub(crate) error: usize,
     pub(crate) skip: usize,
+    /// The resources, not results, that Kyverno's ConfigMap has left out.
+    pub(crate) exempted: usize,
 }
 
 impl Tally {
+    pub(crate) fn of(outcome: &Outcome) -> Self {
+        let exempted = usize::from(outcome.exempted_by.is_some());
+        Self { exempted, ..outcome.results.iter().map(|result| result.status).collect() }
+    }
+
     pub(crate) fn total(self) -> usize {
         self.pass + self.fail + self.warn + self.error + self.skip
     }
 
     pub(super) fn to_value(self) -> Value {
-        let Self { pass, fail, warn, error, skip } = self;
+        let Self { pass, fail, warn, error, skip, .. } = self;
         object! { "pass" => pass, "fail" => fail, "warn" => warn, "error" => error, "skip" => skip }
     }
 }
@@ -50,12 +57,13 @@ impl AddAssign for Tally {
         self.warn += other.warn;
         self.error += other.error;
         self.skip += other.skip;
+        self.exempted += other.exempted;
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { pass, fail, warn, error, skip } = self;
+        let Self { pass, fail, warn, error, skip, .. } = self;
         write!(formatter, "pass: {pass}, fail: {fail}, warn: {warn}, error: {error}, skip: {skip}")
     }
 }

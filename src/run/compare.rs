@@ -6,6 +6,7 @@ use std::slice;
 use rustc_hash::FxHashSet;
 
 use super::load::{self, Cluster, Input, Targets, cluster_state, compile, exceptions, internal_error, settings};
+use super::output::console::counted;
 use super::schedule::contain;
 use super::silence::nothing_judged;
 use super::{Console, Loader};
@@ -35,13 +36,17 @@ struct Compared {
     /// Whether the new policies have given any.
     has_result: bool,
     skipped: usize,
+    exempted: usize,
 }
 
 /// Prints the differences, and returns whether there is any. Problems with the input are told to the console.
 pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     let mut problems = Vec::new();
-    let settings::Loaded { settings, given, existing, is_usable } = options.settings.load(&mut problems);
+    let settings::Loaded { mut settings, given, existing, is_usable } = options.settings.load(&mut problems);
     let plans = options.policies.each_ref().map(|path| plan(path, options, &mut problems));
+    // Both sides run whole, and the comparison picks.
+    let filter = std::mem::take(&mut settings.filter);
+    problems.extend(filter.problems(plans.iter().flat_map(Plan::rules).map(AsRef::as_ref)));
     let (existing, own) = cluster_state::index(existing, &options.cluster_state, &options.loader);
     problems.extend(own);
     let mut shown = FxHashSet::default();
@@ -67,8 +72,8 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     clusters.iter().for_each(|cluster| tell(&cluster.problems, console));
     let all_subjects = options.cluster_state.is_empty().then(|| clusters.iter().flat_map(|it| it.resources.objects()));
     tell(&given.notices(plans.iter().flat_map(Plan::rules), all_subjects), console);
-    let comparison = Comparison::new(plans.each_ref(), console.out_palette);
-    let (mut differences, mut compared, mut skipped) = (Differences::default(), 0, 0);
+    let comparison = Comparison::new(plans.each_ref(), &filter, console.out_palette);
+    let (mut differences, mut compared, mut skipped, mut exempted) = (Differences::default(), 0, 0, 0);
     let (mut has_result, mut has_error) =
         (false, clusters.iter().flat_map(|it| &it.problems).any(Diagnostic::is_error));
     let mut deliver = |found: Compared| {
@@ -77,6 +82,7 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
         differences += found.differences;
         compared += found.resources;
         skipped += found.skipped;
+        exempted += found.exempted;
         has_result |= found.has_result;
         has_error |= found.problems.iter().any(Diagnostic::is_error);
     };
@@ -92,6 +98,9 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     }
     if skipped + ignored > 0 {
         console.err(&format!("documents that are no manifest: {skipped}, ignored paths: {ignored}\n"));
+    }
+    if exempted > 0 {
+        console.err(&format!("left out {} by `--kyverno-config`\n", counted(exempted, "resource", "resources")));
     }
     console.out(&format!("resources: {compared}, {differences}\n"));
     differences != Differences::default()
@@ -116,6 +125,7 @@ fn check(
             let outcomes = engines.each_ref().map(|engine| engine.evaluate(resource, &engine.client()));
             found.differences += comparison.render(resource, &outcomes, &mut found.rendered);
             found.has_result |= outcomes.last().is_some_and(|new| !new.results.is_empty());
+            found.exempted += usize::from(outcomes.iter().any(|side| side.exempted_by.is_some()));
             found.problems.extend(outcomes.into_iter().flat_map(|outcome| outcome.notices));
             found.resources += 1;
         }

@@ -42,6 +42,7 @@ mod refused_policies;
 mod request;
 mod sandbox;
 mod scripts;
+mod selection;
 mod setup;
 mod silence;
 mod status;

@@ -14,7 +14,7 @@ use super::targets::TargetFlags;
 use super::unavailable::Unavailable;
 use super::watch::{WatchFlags, watch};
 use crate::engine::Explain;
-use crate::report::{Format, Tally};
+use crate::report::{Format, Shown, Tally};
 use crate::run::apply::{BaselineFile, Fix, Options, Shard, Watched, apply};
 use crate::run::watch::Job;
 use crate::run::{Console, IgnoreRules, Loader, Threads};
@@ -130,6 +130,10 @@ pub(super) struct Arguments {
     #[command(flatten)]
     formats: FormatFlags,
 
+    /// Show only what makes the run fail, and the summary
+    #[arg(short, long, conflicts_with = "explain", help_heading = "Output")]
+    pub(super) quiet: bool,
+
     /// Print the results as a table
     #[arg(short, long, help_heading = "Output")]
     table: bool,
@@ -148,7 +152,7 @@ pub(super) struct Arguments {
     stats: bool,
 
     /// Record each policy's outcome in the annotation policies.kyverno.io/POLICY, and print the JSON patch
-    #[arg(long, help_heading = "Annotations")]
+    #[arg(long, conflicts_with = "only", help_heading = "Annotations")]
     annotate: bool,
 
     /// Remove a policy's status annotation, and print the JSON patch. Repeat it, or separate names with commas
@@ -161,7 +165,7 @@ pub(super) struct Arguments {
 
     /// Record every violation in this file. It takes the place of --baseline
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Baseline")]
-    #[arg(conflicts_with_all = ["files", "shard", "watch"])]
+    #[arg(conflicts_with_all = ["files", "shard", "watch", "only", "min_severity"])]
     write_baseline: Option<PathBuf>,
 
     /// Count a failure of an Audit rule as a warning
@@ -237,19 +241,21 @@ impl Arguments {
             ("values", self.request.values_file.as_slice()),
             ("context", self.request.context_file.as_slice()),
             ("user info", self.request.userinfo.as_slice()),
+            ("Kyverno's ConfigMap", self.request.selection.kyverno_config.as_slice()),
             ("a baseline", self.baseline.as_slice()),
         ]
     }
 
     fn into_options(self, ignore: IgnoreRules) -> Options {
         let syntax = self.formats.syntax();
-        let reports = self.formats.reports(self.policy_report || self.exceptions.generate_exceptions);
+        let shown = Shown::of(self.quiet, self.warn_exit_code != 0);
+        let reports = self.formats.reports_of_results(self.policy_report || self.exceptions.generate_exceptions, shown);
         let format = match self.exceptions.format(syntax) {
             _ if self.policy_report => Format::PolicyReport(syntax),
             Some(format) => format,
             None if reports.iter().any(|report| report.file.is_none()) => Format::Replaced,
-            None if self.table => Format::Table { detailed: self.detailed_results },
-            None => Format::Text,
+            None if self.table => Format::Table { detailed: self.detailed_results, shown },
+            None => self.formats.text(shown, self.stdin || self.check),
         };
         Options {
             policies: self.policies,

@@ -2,21 +2,22 @@
 
 use std::borrow::Cow;
 
+use super::faults::Faults;
 use super::{Assembler, Checked, Renderer};
 use crate::report::Tally;
 use crate::report::finding::{Finder, Finding};
 use crate::report::palette::push_visible;
 use crate::source::inert;
 
-pub(super) struct Concise(pub(super) Finder);
+pub(super) struct Concise(pub(super) Finder, pub(super) Faults<Finding<'static>>);
 
 impl Renderer for Concise {
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
-        self.0.violations(checked).for_each(|finding| out.push_str(&line(&finding)));
+        out.extend(self.0.violations(checked).filter_map(|finding| self.1.hold(finding)).map(|finding| line(&finding)));
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::new(Lines(line))
+        self.1.as_findings(Lines(line), line)
     }
 }
 
@@ -39,8 +40,7 @@ impl Assembler for Lines {
 
 fn line(finding: &Finding<'_>) -> String {
     // The file as the user named it, so that a terminal can open it from the working folder.
-    let location = finding.place().map(ToString::to_string).or_else(|| finding.file.as_deref().map(Into::into));
-    let location = location.unwrap_or_else(|| "kyverno-rs".into());
+    let location = finding.location().unwrap_or_else(|| "kyverno-rs".into());
     // A CI runner takes a line that starts with `::` as a command.
     let mut line = String::from(if location.trim_start().starts_with(':') { "./" } else { "" });
     let sentence = finding.sentence().replace('\n', " ");

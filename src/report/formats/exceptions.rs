@@ -36,7 +36,7 @@ impl GeneratedExceptions {
         let is_classic = matches!(rule.policy.kind.as_str(), "ClusterPolicy" | "Policy");
         let entry = object! { "policyName" => rule.policy.key.clone(), "ruleNames" => one(rule.name.clone()) };
         let mut spec = object! { "exceptions" => one(entry), "match" => object! { "all" => one(filter(resource)) } };
-        if let Some(controls) = controls(rule, checked.outcome.patched.as_ref().unwrap_or(&checked.resource.value)) {
+        if let Some(controls) = controls(rule, checked.outcome.judged().unwrap_or(&checked.resource.value)) {
             spec.set(&["podSecurity"], controls);
         }
         if !is_classic {

@@ -3,21 +3,24 @@
 use std::fmt::Write;
 
 use super::concise::Lines;
+use super::faults::Faults;
 use super::{Assembler, Checked, Renderer};
 use crate::engine::Status;
 use crate::report::finding::{Finder, Finding, Level};
 use crate::report::palette::push_visible;
 use crate::source::inert;
 
-pub(super) struct Github(pub(super) Finder);
+pub(super) struct Github(pub(super) Finder, pub(super) Faults<Finding<'static>>);
 
 impl Renderer for Github {
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
-        self.0.violations(checked).for_each(|finding| out.push_str(&command(&finding)));
+        out.extend(
+            self.0.violations(checked).filter_map(|finding| self.1.hold(finding)).map(|finding| command(&finding)),
+        );
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::new(Lines(command))
+        self.1.as_findings(Lines(command), command)
     }
 }
 

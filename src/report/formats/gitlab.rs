@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use super::faults::Faults;
 use super::fingerprints::{self, Fingerprints};
 use super::{Assembler, Checked, Renderer};
 use crate::engine::Status;
@@ -12,20 +13,22 @@ use crate::report::palette::{push_json, push_visible};
 use crate::source::Severity;
 use crate::value::object;
 
-pub(super) struct Gitlab(pub(super) Finder);
+pub(super) struct Gitlab(pub(super) Finder, pub(super) Faults<Finding<'static>>);
 
 impl Renderer for Gitlab {
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
-        self.0.violations(checked).for_each(|finding| push_piece(out, &finding));
+        out.extend(
+            self.0.violations(checked).filter_map(|finding| self.1.hold(finding)).map(|finding| piece(&finding)),
+        );
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::<Issues>::default()
+        self.1.as_findings(Issues::default(), piece)
     }
 }
 
 /// A line: the fingerprint's key, then the issue's other fields as a JSON object.
-fn push_piece(out: &mut String, finding: &Finding<'_>) {
+fn piece(finding: &Finding<'_>) -> String {
     let mut description = String::new();
     push_visible(&mut description, &finding.sentence().replace('\n', " "));
     let issue = object! {
@@ -37,9 +40,9 @@ fn push_piece(out: &mut String, finding: &Finding<'_>) {
             "lines" => object! { "begin" => finding.place().map_or(1, |place| place.line) },
         },
     };
-    out.push_str(&fingerprints::key(finding));
-    push_json(out, &issue);
-    out.push('\n');
+    let mut out = fingerprints::key(finding);
+    push_json(&mut out, &issue);
+    out + "\n"
 }
 
 fn severity(finding: &Finding<'_>) -> &'static str {
@@ -66,9 +69,7 @@ impl Assembler for Issues {
     }
 
     fn diagnose(&mut self, finding: &Finding<'_>) -> String {
-        let mut piece = String::new();
-        push_piece(&mut piece, finding);
-        self.push(&piece).into_owned()
+        self.push(&piece(finding)).into_owned()
     }
 
     fn finish(self: Box<Self>, _: Tally) -> String {

@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use super::{Assembler, Checked, Renderer};
 use crate::engine::{RuleResult, Target};
 use crate::kube::Identity;
+use crate::patch;
 use crate::report::Tally;
 use crate::report::finding::{Finder, Finding, Spot};
 use crate::report::palette::push_json;
 use crate::report::position::ResourcePlaces;
+use crate::report::snippet::excerpt;
 use crate::source::Place;
 use crate::value::{Map, Str, Value, object};
-use crate::{patch, yaml};
 
 const OPENING: &str = r#"{"version":1,"resources":["#;
 
@@ -24,10 +25,11 @@ impl Renderer for Json {
         let result = |result| self.result(&self.0.finding(checked, &places, result), result);
         let entry = without_blanks([
             ("resource", identity(&outcome.identity)),
-            ("target", resource.origin.document.target().unwrap_or_default().into()),
+            ("target", checked.target().unwrap_or_default().into()),
             ("location", self.location(&places.start())),
-            ("template", yaml::helm_source(&resource.origin.document).unwrap_or_default().into()),
+            ("template", checked.template().unwrap_or_default().into()),
             ("chain", checked.chain.into()),
+            ("exemptedBy", outcome.exempted_by.unwrap_or_default().into()),
             ("results", outcome.results.iter().map(result).collect()),
             ("patch", outcome.patched.as_ref().map_or(Value::Null, |after| patch::diff(&resource.value, after))),
             ("generated", list(outcome.targets().map(|(result, target)| generated(result, target)))),
@@ -46,7 +48,7 @@ impl Json {
         let detail = result.detail.as_deref();
         let field = |spot: &Spot| {
             let (path, label) = (spot.field.as_str().into(), spot.label.as_str().into());
-            without_blanks([("path", path), ("label", label), ("location", self.location(&spot.place))])
+            without_blanks([("path", path), ("label", label), ("location", location(&spot.path, Some(&spot.place)))])
         };
         let change = detail.and_then(|detail| detail.change.as_ref());
         let exceptions = detail.iter().flat_map(|detail| &detail.exceptions);
@@ -54,7 +56,7 @@ impl Json {
             ("policy", result.rule.policy.key.clone().into()),
             ("rule", result.rule.name.clone().into()),
             ("status", finding.level.name().into()),
-            ("message", finding.message.into()),
+            ("message", finding.message.as_ref().into()),
             ("title", finding.annotation("title").into()),
             ("category", finding.annotation("category").into()),
             ("severity", finding.annotation("severity").into()),
@@ -81,7 +83,7 @@ fn location(file: &str, place: Option<&Place>) -> Value {
                 location.set(&["exact"], place.is_exact().into());
             }
             if let Some(rendered) = place.rendered_text() {
-                location.set(&["rendered"], rendered.line_text.trim().into());
+                location.set(&["rendered"], excerpt(rendered).into());
             }
             location
         }
@@ -140,8 +142,9 @@ impl Assembler for Envelope {
         let entry = without_blanks([
             ("severity", finding.level.name().into()),
             ("code", finding.id.as_str().into()),
-            ("message", finding.message.into()),
-            ("help", finding.help.unwrap_or_default().into()),
+            ("message", finding.message.as_ref().into()),
+            ("help", finding.help.as_deref().unwrap_or_default().into()),
+            ("target", finding.target().unwrap_or_default().into()),
             ("location", finding.path.as_ref().map_or(Value::Null, |path| location(path, finding.place()))),
             ("fingerprint", finding.fingerprint().into()),
         ]);

@@ -38,17 +38,20 @@ fn status(finding: &Finding<'_>) -> Status {
 fn push_suite(out: &mut String, findings: &[Finding<'_>]) {
     let Some(first) = findings.first() else { return };
     let path = first.path.as_deref().unwrap_or("kyverno-rs");
-    let (file, subject) = (attribute(path), first.resource.map_or(first.message.into(), ToString::to_string));
-    let subject = attribute(&subject);
+    let (file, subject) =
+        (attribute(path), first.resource.as_ref().map_or(first.message.to_string(), ToString::to_string));
+    let target = first.target().map(|target| format!(" in {target}")).unwrap_or_default();
+    let subject = attribute(&(subject + &target));
     let Tally { fail, error, skip, .. } = findings.iter().map(status).collect();
     let counts = format!(r#"tests="{}" failures="{fail}" errors="{error}" skipped="{skip}""#, findings.len());
     let _ = writeln!(out, r#" <testsuite name="{file}: {subject}" {counts}>"#);
     for finding in findings {
         let (class, line) = (attribute(&finding.id), finding.place().map_or(1, |place| place.line));
+        let file = attribute(finding.path.as_deref().unwrap_or(path));
         // Readers merge cases of one class and name, so the name has the file too.
         let _ = write!(out, r#"  <testcase classname="{class}" name="{subject} ({file})" file="{file}" line="{line}""#);
-        let message = || attribute(finding.message);
-        let text = || xml(&details(finding, path));
+        let message = || attribute(&finding.message);
+        let text = || xml(&details(finding));
         let _ = match status(finding) {
             Status::Pass => writeln!(out, "/>"),
             Status::Skip => writeln!(out, r#"><skipped message="{}"/></testcase>"#, message()),
@@ -60,10 +63,10 @@ fn push_suite(out: &mut String, findings: &[Finding<'_>]) {
     out.push_str(" </testsuite>\n");
 }
 
-fn details(finding: &Finding<'_>, path: &str) -> String {
+fn details(finding: &Finding<'_>) -> String {
     let mut text = finding.sentence();
     for spot in &finding.spots {
-        let line = format!("\n{path}:{}:{} {}", spot.place.line, spot.place.column, spot.field);
+        let line = format!("\n{}:{}:{} {}", spot.path, spot.place.line, spot.place.column, spot.field);
         text.push_str(line.trim_end());
     }
     // Jenkins and GitLab read `[[ATTACHMENT|path]]` as a file to show.

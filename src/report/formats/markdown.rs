@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use super::faults::Faults;
 use super::{Assembler, Checked, Renderer};
 use crate::report::Tally;
 use crate::report::finding::{Finder, Finding};
@@ -14,15 +15,15 @@ const DIAGNOSTIC_BYTES: usize = 290_000;
 /// So that one long message cannot take the room of all others.
 const CELL_CHARS: usize = 1000;
 
-pub(super) struct Markdown(pub(super) Finder);
+pub(super) struct Markdown(pub(super) Finder, pub(super) Faults<Finding<'static>>);
 
 impl Renderer for Markdown {
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
-        self.0.violations(checked).for_each(|finding| out.push_str(&row(&finding)));
+        out.extend(self.0.violations(checked).filter_map(|finding| self.1.hold(finding)).map(|finding| row(&finding)));
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::<Summary>::default()
+        self.1.as_findings(Summary::default(), row)
     }
 }
 

@@ -2,29 +2,36 @@
 
 mod concise;
 pub(super) mod exceptions;
+mod faults;
 mod fingerprints;
 mod github;
 mod gitlab;
+mod grouped;
 mod json;
 pub(super) mod junit;
 pub(super) mod markdown;
 mod policy_report;
 mod sarif;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::borrow::Cow;
 
-use super::finding::{Finder, Finding, Repository};
+use super::finding::{Finder, Finding, Repository, Shown};
 use super::{Palette, Tally};
 use crate::engine::Outcome;
 use crate::kube::Resource;
 use crate::source::Diagnostic;
 use crate::value::Value;
+use crate::yaml;
 use concise::{Concise, Lines};
 use exceptions::GeneratedExceptions;
+use faults::Faults;
 use github::Github;
 use gitlab::Gitlab;
+use grouped::Grouped;
 use json::Json;
 use junit::Junit;
 use markdown::Markdown;
@@ -32,12 +39,15 @@ use policy_report::PolicyReport;
 use sarif::Sarif;
 use table::Table;
 use text::Text;
+pub(crate) use text::TextOptions;
 
 #[derive(Clone)]
 pub(crate) enum Format {
-    Text,
+    Text(TextOptions),
+    Grouped(Shown),
     Table {
         detailed: bool,
+        shown: Shown,
     },
     PolicyReport(Syntax),
     Exceptions(GeneratedExceptions),
@@ -49,6 +59,7 @@ pub(crate) enum Format {
 #[derive(Clone, Copy)]
 pub(crate) enum ReportFormat {
     Concise,
+    Grouped,
     Json,
     Sarif,
     Junit,
@@ -58,16 +69,22 @@ pub(crate) enum ReportFormat {
 }
 
 impl ReportFormat {
-    pub(crate) fn renderer(self, repository: &Repository) -> Box<dyn Renderer> {
-        let finder = Finder::new(repository);
+    /// Whether people read it line by line, so that `--quiet` shortens it. The others are records of a run.
+    pub(crate) fn is_a_log(self) -> bool {
+        matches!(self, Self::Concise | Self::Grouped | Self::Github)
+    }
+
+    pub(crate) fn renderer(self, repository: &Repository, shown: Shown) -> Box<dyn Renderer> {
+        let (finder, faults) = (Finder::new(repository, shown), Faults::default());
         match self {
-            Self::Concise => Box::new(Concise(finder)),
+            Self::Concise => Box::new(Concise(finder, faults)),
+            Self::Grouped => Box::new(Grouped { palette: Palette::new(false), shown }),
             Self::Json => Box::new(Json(finder)),
-            Self::Sarif => Box::new(Sarif(finder)),
+            Self::Sarif => Box::new(Sarif(finder, faults)),
             Self::Junit => Box::new(Junit(finder)),
-            Self::Gitlab => Box::new(Gitlab(finder)),
-            Self::Github => Box::new(Github(finder)),
-            Self::Markdown => Box::new(Markdown(finder)),
+            Self::Gitlab => Box::new(Gitlab(finder, faults)),
+            Self::Github => Box::new(Github(finder, faults)),
+            Self::Markdown => Box::new(Markdown(finder, faults)),
         }
     }
 }
@@ -81,12 +98,19 @@ pub(crate) enum Syntax {
 impl Format {
     pub(crate) fn renderer(&self, palette: Palette, now: jiff::Timestamp) -> Box<dyn Renderer> {
         match *self {
-            Self::Text => Box::new(Text::new(palette)),
-            Self::Table { detailed } => Box::new(Table { palette, detailed }),
+            Self::Text(options) => Box::new(Text::new(palette, options)),
+            Self::Grouped(shown) => Box::new(Grouped { palette, shown }),
+            Self::Table { detailed, shown } => Box::new(Table { palette, detailed, shown }),
             Self::PolicyReport(syntax) => Box::new(PolicyReport::new(syntax, now)),
             Self::Exceptions(ref exceptions) => Box::new(exceptions.clone()),
             Self::Replaced => Box::new(Silent),
         }
+    }
+
+    /// Words the results that have changed under `--watch`. It keeps nothing back for an assembler.
+    pub(crate) fn renderer_of_changes(&self, palette: Palette) -> Box<dyn Renderer> {
+        let options = if let Self::Text(options) = self { *options } else { TextOptions::default() };
+        Box::new(Text::new(palette, options).without_joining())
     }
 
     /// Whether a program reads it, so that nothing else may share its stream.
@@ -104,9 +128,21 @@ pub(crate) struct Checked<'a> {
     pub(crate) chain: &'a str,
 }
 
+impl<'a> Checked<'a> {
+    pub(super) fn target(&self) -> Option<&'a str> {
+        self.resource.origin.document.target()
+    }
+
+    /// The Helm template that it was rendered from.
+    pub(super) fn template(&self) -> Option<&'a str> {
+        yaml::helm_source(&self.resource.origin.document)
+    }
+}
+
 /// The half of a format that runs on the workers, in any order.
 pub(crate) trait Renderer: Sync {
     /// Appends one resource's piece of the output. Pieces may be concatenated.
+    /// It may keep what it has to say about a target for its assembler to finish with.
     fn render(&self, checked: &Checked<'_>, out: &mut String);
 
     fn assembler(&self) -> Box<dyn Assembler>;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Assembler, Checked, Renderer, Syntax};
 use crate::engine::RuleResult;
+use crate::plan::SEVERITIES;
 use crate::policy::PolicyInfo;
 use crate::policy::model::{CelKind, Spec};
 use crate::report::Tally;
@@ -11,7 +12,6 @@ use crate::report::palette::push_json;
 use crate::value::{Map, Str, Value, object};
 use crate::yaml;
 
-const SEVERITIES: [&str; 5] = ["critical", "high", "medium", "low", "info"];
 const JSON_OPENING: &str =
     r#"{"kind":"ClusterReport","apiVersion":"openreports.io/v1alpha1","metadata":{"name":"merged"},"results":["#;
 const YAML_OPENING: &str =
@@ -27,9 +27,12 @@ impl PolicyReport {
         Self { syntax, timestamp: object! { "seconds" => now.as_second(), "nanos" => 0_i64 } }
     }
 
-    fn entry(&self, result: &RuleResult, subjects: &Value) -> Value {
+    fn entry(&self, result: &RuleResult, subjects: &Value, target: Option<&str>) -> Value {
         let policy = &result.rule.policy;
-        let properties = properties(result);
+        let mut properties = properties(result);
+        if let Some(target) = target {
+            properties.insert("kyverno-rs/target", target.into());
+        }
         let severity = policy.annotation("policies.kyverno.io/severity");
         without_empty_text([
             ("source", source(policy).into()),
@@ -61,7 +64,7 @@ impl Renderer for PolicyReport {
             ("apiVersion", identity.api_version.clone().into()),
             ("resourceVersion", metadata.field("resourceVersion").text().into()),
         ])]);
-        let entries = checked.outcome.results.iter().map(|result| self.entry(result, &subjects));
+        let entries = checked.outcome.results.iter().map(|result| self.entry(result, &subjects, checked.target()));
         match self.syntax {
             Syntax::Json => entries.for_each(|entry| {
                 out.push(',');

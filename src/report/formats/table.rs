@@ -7,12 +7,14 @@ use owo_colors::Style;
 
 use super::{Assembler, Checked, Renderer};
 use crate::engine::Status;
-use crate::report::Tally;
 use crate::report::palette::{PLAIN, Palette, STRONG, push_visible, status_style};
 use crate::report::snippet::cells;
+use crate::report::{Shown, Tally};
 
-const HEADINGS: [&str; 6] = ["ID", "POLICY", "RULE", "RESOURCE", "RESULT", "MESSAGE"];
-const RESULT_COLUMN: usize = 4;
+const HEADINGS: [&str; 7] = ["ID", "POLICY", "RULE", "RESOURCE", "TARGET", "RESULT", "MESSAGE"];
+/// It is left out if it is empty in every row.
+const TARGET_COLUMN: usize = 4;
+const RESULT_COLUMN: usize = 5;
 /// A longer cell sticks out, instead of widening every row.
 const COLUMN_CELLS: usize = 200;
 
@@ -21,15 +23,20 @@ pub(super) struct Table {
     pub(super) palette: Palette,
     /// Whether there is a column for the message.
     pub(super) detailed: bool,
+    pub(super) shown: Shown,
 }
 
 impl Renderer for Table {
     /// One line for each row, with a tab before each cell. `push_visible` keeps both out of the cells.
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
         let resource = checked.outcome.identity.to_string();
-        for result in &checked.outcome.results {
+        let target = checked.target().unwrap_or_default();
+        for result in
+            checked.outcome.results.iter().filter(|result| self.shown == Shown::Everything || self.shown.has(result))
+        {
             let message = self.detailed.then(|| result.message.split_whitespace().collect::<Vec<_>>().join(" "));
-            let row = [&result.rule.policy.key, &result.rule.name, &resource, title(result.status)] as [&str; 4];
+            let row =
+                [&result.rule.policy.key, &result.rule.name, &resource, target, title(result.status)] as [&str; 5];
             for cell in row.into_iter().chain(message.as_deref()) {
                 out.push('\t');
                 push_visible(out, cell);
@@ -80,10 +87,19 @@ impl Assembler for Rows {
                 *width = cells(cell).min(COLUMN_CELLS).max(*width);
             }
         }
-        let rule: String =
-            widths.iter().map(|width| format!("│{}", "─".repeat(width + 2))).chain(["│\n".into()]).collect();
+        let has_targets = self.lines.iter().any(|line| line.split('\t').nth(TARGET_COLUMN) != Some(""));
+        let is_shown = |column: usize| has_targets || column != TARGET_COLUMN;
+        let rule: String = widths
+            .iter()
+            .enumerate()
+            .filter(|(column, _)| is_shown(*column))
+            .map(|(_, width)| format!("│{}", "─".repeat(width + 2)))
+            .chain(["│\n".into()])
+            .collect();
         let row = |out: &mut String, line: &str, style: fn(usize, &str) -> Style| {
-            for (column, (width, cell)) in widths.iter().zip(line.split('\t')).enumerate() {
+            for (column, (width, cell)) in
+                widths.iter().zip(line.split('\t')).enumerate().filter(|(column, _)| is_shown(*column))
+            {
                 out.push_str("│ ");
                 self.table.palette.paint(out, style(column, cell), &[cell]);
                 out.extend(repeat_n(' ', width.saturating_sub(cells(cell)) + 1));

@@ -1,32 +1,76 @@
 //! The default output, for people: violations at their lines, mutations as diffs, and generated or deleted resources.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::concise::Lines;
+use super::faults::Faults;
+use super::grouped::{Heading, tally_by_rule};
 use super::{Assembler, Checked, Renderer};
 use crate::engine::{Explanation, RuleResult, Target, TargetAction};
 use crate::kube::Identity;
 use crate::policy::{Phase, RuleInfo};
 use crate::report::diff::render_diff;
-use crate::report::finding::is_violation;
-use crate::report::palette::{GOOD, NEUTRAL, Palette, push_json, push_visible, status_style};
+use crate::report::palette::{GOOD, NEUTRAL, PLAIN, Palette, push_json, push_visible, status_style};
 use crate::report::plain::{self, Plain};
 use crate::report::position::{Mark, ResourcePlaces, RulePlaces, rule_id};
+use crate::report::reach::{Fault, Reach};
 use crate::report::snippet::Snippet;
+use crate::report::{Shown, Tally};
 use crate::value::Value;
 use crate::yaml;
 
 /// Further offending fields of one result are only counted.
 const MOST_MARKS: usize = 12;
 
+/// More lines than this do not fit a screen.
+const LONG_OUTPUT: usize = 50;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TextOptions {
+    pub(crate) shown: Shown,
+    /// Whether a long output ends with the tally by rule.
+    pub(crate) is_on_terminal: bool,
+}
+
 pub(super) struct Text {
     palette: Palette,
+    options: TextOptions,
     rule_places: RulePlaces,
+    faults: Option<Faults<Block>>,
+    /// Kept only on a terminal.
+    counts: Arc<Mutex<BTreeMap<Heading, usize>>>,
+}
+
+/// A violation in a target, but for the notes that say what it reaches.
+struct Block {
+    text: String,
+    /// Where in `text` those notes go.
+    gap: usize,
+    last_line: usize,
+}
+
+impl Block {
+    fn reaching(mut self, reach: &Reach, palette: Palette) -> String {
+        let mut notes = String::new();
+        let mut snippet = Snippet::new(&mut notes, palette, PLAIN, self.last_line);
+        for (label, names) in [reach.resources(), reach.targets()] {
+            snippet.note(label, &names);
+        }
+        self.text.insert_str(self.gap, &notes);
+        self.text
+    }
 }
 
 impl Text {
-    pub(super) fn new(palette: Palette) -> Self {
-        Self { palette, rule_places: RulePlaces::default() }
+    pub(super) fn new(palette: Palette, options: TextOptions) -> Self {
+        let faults = Some(Faults::default());
+        Self { palette, options, rule_places: RulePlaces::default(), faults, counts: Arc::default() }
+    }
+
+    pub(super) fn without_joining(self) -> Self {
+        Self { faults: None, ..self }
     }
 }
 
@@ -36,19 +80,26 @@ impl Renderer for Text {
             text: self,
             checked,
             name: checked.outcome.identity.to_string(),
-            template: yaml::helm_source(&checked.resource.origin.document),
             places: ResourcePlaces::new(checked),
         });
         for explanation in &checked.outcome.explanations {
             subject.explanation(explanation, out);
         }
-        if let Some(patched) = checked.outcome.patched.as_ref().filter(|patched| **patched != checked.resource.value) {
+        let is_quiet = self.options.shown != Shown::Everything;
+        if let Some(patched) =
+            checked.outcome.patched.as_ref().filter(|patched| !is_quiet && **patched != checked.resource.value)
+        {
             subject.mutation(patched, out);
         }
-        for result in &checked.outcome.results {
-            if is_violation(result) {
-                subject.violation(result, out);
+        for result in checked.outcome.results.iter().filter(|result| self.options.shown.has(result)) {
+            subject.violation(result, out);
+            if self.options.is_on_terminal {
+                let heading = Heading::of(result);
+                *self.counts.lock().unwrap_or_else(PoisonError::into_inner).entry(heading).or_default() += 1;
             }
+        }
+        if is_quiet {
+            return;
         }
         for (result, target) in checked.outcome.targets() {
             match result.rule.phase {
@@ -62,7 +113,36 @@ impl Renderer for Text {
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::new(Lines(|_| String::new()))
+        let (palette, counts) = (self.palette, self.counts.clone());
+        let ending = Ending { palette, counts, lines: self.options.is_on_terminal.then_some(0) };
+        match &self.faults {
+            Some(faults) => faults.after(ending, move |block, reach| block.reaching(&reach, palette)),
+            None => Box::new(ending),
+        }
+    }
+}
+
+/// Passes the text on, and ends a long one with the tally by rule.
+struct Ending {
+    palette: Palette,
+    counts: Arc<Mutex<BTreeMap<Heading, usize>>>,
+    /// Counted only on a terminal.
+    lines: Option<usize>,
+}
+
+impl Assembler for Ending {
+    fn push<'a>(&mut self, pieces: &'a str) -> Cow<'a, str> {
+        self.lines = self.lines.map(|lines| lines + pieces.lines().count());
+        pieces.into()
+    }
+
+    fn finish(self: Box<Self>, _: Tally) -> String {
+        let counts = std::mem::take(&mut *self.counts.lock().unwrap_or_else(PoisonError::into_inner));
+        if self.lines > Some(LONG_OUTPUT) && !counts.is_empty() {
+            tally_by_rule(counts, self.palette)
+        } else {
+            String::new()
+        }
     }
 }
 
@@ -71,8 +151,6 @@ struct Subject<'a> {
     text: &'a Text,
     checked: &'a Checked<'a>,
     name: String,
-    /// The Helm template that it was rendered from.
-    template: Option<&'a str>,
     places: ResourcePlaces<'a>,
 }
 
@@ -109,8 +187,10 @@ impl Subject<'_> {
         marks.dedup_by(|later, earlier| later.place == earlier.place && later.label == earlier.label);
 
         let last_line = marks.iter().map(|mark| mark.place.line).max().unwrap_or(0);
+        let start = out.len();
         let mut snippet = Snippet::new(out, self.text.palette, status_style(result.status), last_line);
-        let tag = [result.status.name(), "[", &rule_id(&result.rule), "]"];
+        let (id, rule_place) = (rule_id(&result.rule), self.text.rule_places.of(result));
+        let tag = [result.status.name(), "[", &id, "]"];
         let plain = Plain::of(result);
         snippet.title(&tag, &plain.title);
         if let Some(place) = &chief {
@@ -122,9 +202,14 @@ impl Subject<'_> {
         if fields.len() > MOST_MARKS {
             snippet.note("note", &format!("{} more not shown", fields.len() - MOST_MARKS));
         }
-        snippet.note("resource", &self.name);
+        let joined = self.text.faults.as_ref().zip(self.checked.target());
+        let gap = snippet.len() - start;
+        if joined.is_none() {
+            snippet.note("resource", &self.name);
+            snippet.target(self.checked.target());
+        }
         self.note_provenance(&mut snippet);
-        snippet.note("rule", &self.text.rule_places.of(result));
+        snippet.note("rule", &rule_place);
         if !plain.within.is_empty() {
             snippet.note("in", &plain.within.join(", then "));
         }
@@ -132,6 +217,12 @@ impl Subject<'_> {
             snippet.note("help", help);
         }
         out.push('\n');
+        if let Some((faults, target)) = joined {
+            let identity = &self.checked.outcome.identity;
+            let marks = marks.iter().map(|mark| (&mark.place, mark.label.as_str()));
+            let fault = Fault::new(&[&id, result.status.name(), &rule_place], &plain.title, identity, marks);
+            faults.add(fault, Reach::of(target, identity), Block { text: out.split_off(start), gap, last_line });
+        }
     }
 
     fn mutation(&self, patched: &Value, out: &mut String) {
@@ -187,15 +278,13 @@ impl Subject<'_> {
         let mut snippet = Snippet::new(out, self.text.palette, accent, 0);
         snippet.title(tag, title);
         snippet.location(&self.places.start());
+        snippet.target(self.checked.target());
         self.note_provenance(&mut snippet);
         snippet
     }
 
     fn note_provenance(&self, snippet: &mut Snippet<'_>) {
-        if let Some(target) = self.checked.resource.origin.document.target() {
-            snippet.note("target", target);
-        }
-        if let Some(template) = self.template {
+        if let Some(template) = self.checked.template() {
             snippet.note("template", template);
         }
         if !self.checked.chain.is_empty() {

@@ -138,12 +138,13 @@ impl<'a> Baseline<'a> {
         let mut fates = Vec::new();
         for entry in known.into_iter().flatten().filter(|entry| (&entry.target, &entry.file) == (&target, &file)) {
             let mut results = outcome.results.iter().filter(|result| entry.is_of(&result.rule)).peekable();
-            if is_input || results.peek().is_some() {
+            let is_left_out = outcome.exempted_by.is_some() || engine.unpicked().any(|rule| entry.is_of(rule));
+            if (is_input && !is_left_out) || results.peek().is_some() {
                 let has_erred = results.any(|result| result.status == Status::Error);
                 fates.push((entry.clone(), if has_erred { Fate::Undecided } else { Fate::Fixed }));
             }
         }
-        let object = outcome.patched.as_ref().unwrap_or(&resource.value);
+        let object = &outcome.judged().unwrap_or(&resource.value).clone();
         let (mut search, mut skipped) = (Search { engine, resource, last: None }, 0);
         for result in outcome.results.iter_mut().filter(|result| is_violation(result)) {
             let mut fields = search.all_fields(result, object);
@@ -292,7 +293,7 @@ impl Search<'_> {
             let outcome = self.evaluate(&smaller);
             let is_same = |other: &&RuleResult| Arc::ptr_eq(&other.rule, &result.rule) && is_violation(other);
             let Some(again) = outcome.results.iter().find(is_same) else { break };
-            let before = std::mem::replace(&mut rest, outcome.patched.clone().unwrap_or(smaller));
+            let before = std::mem::replace(&mut rest, outcome.judged().cloned().unwrap_or(smaller));
             for field in fields_of(again) {
                 if let Some(path) = retrace(&field.path, &rest, object)
                     && fields.iter().all(|known| known.path != path)

@@ -71,6 +71,7 @@ pub(super) fn describe(before: &[Evaluated], after: &[Evaluated], renderer: &dyn
                 identity: subject.outcome.identity.clone(),
                 results: new_results.iter().filter(is_shown).cloned().collect(),
                 patched: subject.outcome.patched.clone(),
+                fully_mutated: subject.outcome.fully_mutated.clone(),
                 ..Outcome::default()
             };
             let length = text.len();

@@ -230,7 +230,7 @@ impl Checker<'_> {
 
     fn report(&self, checked: &Checked<'_>, found: &mut DocumentResults) {
         found.problems.extend_from_slice(&checked.outcome.notices);
-        found.tally += checked.outcome.results.iter().map(|result| result.status).collect();
+        found.tally += Tally::of(checked.outcome);
         found.reported.resize(self.reporters.len(), String::new());
         for (reporter, pieces) in self.reporters.iter().zip(&mut found.reported) {
             reporter.render(checked, pieces);

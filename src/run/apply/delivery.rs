@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::check::DocumentResults;
 use super::fix::Edit;
-use super::{Options, skipped_line};
+use super::{Options, left_out_line, skipped_line};
 use crate::report::{Assembler, Tally};
 use crate::run::Console;
 use crate::run::load::Source;
@@ -142,6 +142,7 @@ impl<'a> Delivery<'a> {
         console.diagnose_all(last_notice.as_slice());
         print_results(&self.assembler.finish(tally), options, console);
         console.err(&skipped_line(self.skipped, "manifest"));
+        console.err(&left_out_line("left out", tally.exempted, "resource", "by `--kyverno-config`"));
         let summary = format!("{tally}\n");
         if options.results_go_to_stderr() || options.format.is_for_machines() {
             console.err(&summary)

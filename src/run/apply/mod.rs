@@ -243,7 +243,7 @@ fn check_all(
         fixer.finish(&edits, are_rules_usable, console);
     }
     if let Some(stopwatch) = stopwatch {
-        console.err(&stopwatch.finish().render(plans.rules()));
+        console.err(&stopwatch.finish().render(plans.rules().filter(|rule| settings.filter.picks(rule))));
     }
     // The process ends next, and freeing every rule would only delay that.
     std::mem::forget(plans);

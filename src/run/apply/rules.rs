@@ -112,6 +112,10 @@ pub(super) fn prepare(options: &Options, clusters: &[Cluster], memory: Option<&M
         let problem = Diagnostic::error("unknown-rule", format!("`--explain={}` names no loaded rule", explain.0));
         problems.push(problem.with_help("give `POLICY` or `POLICY/RULE`; both take wildcards"));
     }
+    // A share of the targets may lack the policies of the others.
+    if !options.policies_within_resources || (options.files.is_none() && options.shard.is_none()) {
+        problems.extend(settings.filter.problems(plans.rules().map(AsRef::as_ref)));
+    }
     let unused = |object| sources.unused_among_policies(object, &plans.common);
     problems.extend(policies.exceptions.iter().filter_map(unused));
     Prepared { plans, settings, given, existing, problems, skipped }

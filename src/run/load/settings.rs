@@ -1,9 +1,10 @@
-//! Loads what a run fixes for all of its requests: values, the user and prepared answers.
+//! Loads what a run fixes for all of its requests: values, the user, prepared answers and Kyverno's ConfigMap.
 
 use std::path::PathBuf;
 
-use crate::engine::{Answers, Settings, User, Values};
+use crate::engine::{Answers, Exemptions, Settings, User, Values};
 use crate::kube::Resource;
+use crate::plan::Filter;
 use crate::run::load;
 use crate::run::load::unused_values::Given;
 use crate::source::{Diagnostic, Origin};
@@ -14,7 +15,18 @@ pub(crate) const DEFAULT_NAMESPACE: &str = "default";
 /// The settings of a run that starts now, before any flag has changed them.
 pub(crate) fn starting_now(values: Values, answers: Answers, user: Option<User>) -> Settings {
     let (now, seed) = (jiff::Timestamp::now(), || fastrand::u64(..));
-    Settings { values, answers, user, namespace: DEFAULT_NAMESPACE.into(), audit_warn: false, now, seed }
+    let (filter, exemptions) = (Filter::default(), Exemptions::default());
+    Settings {
+        values,
+        answers,
+        user,
+        namespace: DEFAULT_NAMESPACE.into(),
+        audit_warn: false,
+        filter,
+        exemptions,
+        now,
+        seed,
+    }
 }
 
 /// Decodes a values file, and keeps it as written.
@@ -29,6 +41,8 @@ pub(crate) struct Sources {
     pub(crate) user_file: Option<PathBuf>,
     pub(crate) namespace: Str,
     pub(crate) audit_warn: bool,
+    pub(crate) filter: Filter,
+    pub(crate) kyverno_config: Option<PathBuf>,
 }
 
 pub(crate) enum Variables {
@@ -48,7 +62,7 @@ pub(crate) struct Loaded {
 impl Sources {
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let values = if let Variables::File(path) = &self.variables { Some(path) } else { None };
-        values.into_iter().chain(&self.context_file).chain(&self.user_file)
+        values.into_iter().chain(&self.context_file).chain(&self.user_file).chain(&self.kyverno_config)
     }
 
     pub(crate) fn load(&self, problems: &mut Vec<Diagnostic>) -> Loaded {
@@ -67,11 +81,16 @@ impl Sources {
             .as_deref()
             .map(|path| load::single_noting(path, problems, Answers::from_file))
             .transpose();
-        let is_usable = values.is_ok() && user.is_ok() && context.is_ok();
+        let config = self.kyverno_config.as_deref();
+        let config = config.map(|path| load::single_noting(path, problems, Exemptions::from_file)).transpose();
+        let is_usable = values.is_ok() && user.is_ok() && context.is_ok() && config.is_ok();
+        let (exemptions, notices) = or_default(config, problems).unwrap_or_default();
+        problems.extend(notices);
         let (answers, existing) = or_default(context, problems).unwrap_or_default();
         let (values, given) = or_default(values, problems);
         let plain = starting_now(values, answers, or_default(user, problems));
-        let settings = Settings { namespace: self.namespace.clone(), audit_warn: self.audit_warn, ..plain };
+        let (namespace, filter) = (self.namespace.clone(), self.filter.clone());
+        let settings = Settings { namespace, audit_warn: self.audit_warn, filter, exemptions, ..plain };
         Loaded { settings, given, existing, is_usable }
     }
 }

@@ -15,6 +15,9 @@ pub(crate) struct Console {
     stdout_fault: Option<io::Error>,
     pub(crate) out_palette: Palette,
     pub(crate) err_palette: Palette,
+    /// Under `--quiet`, what does not fail the run is only counted.
+    pub(crate) hides_notices: bool,
+    hidden: usize,
     worst: Option<Severity>,
     /// The diagnostics that no report has taken yet, if there is one to take them.
     kept: Option<Vec<Diagnostic>>,
@@ -29,6 +32,8 @@ impl Console {
             // Making an `AutoStream` also switches a Windows console to escape sequences.
             out_palette: palette(AutoStream::auto(io::stdout()).current_choice()),
             err_palette: palette(AutoStream::auto(io::stderr()).current_choice()),
+            hides_notices: false,
+            hidden: 0,
             worst: None,
             kept: None,
         }
@@ -66,6 +71,10 @@ impl Console {
         if let Some(kept) = &mut self.kept {
             kept.push(diagnostic.clone());
         }
+        if self.hides_notices && !diagnostic.is_error() {
+            self.hidden += 1;
+            return;
+        }
         let mut text = String::new();
         render_diagnostic(diagnostic, self.err_palette, &mut text);
         self.err(&text);
@@ -101,6 +110,9 @@ impl Console {
 
     /// Ends the output, and gives the exit code of a command whose results alone call for `code`.
     pub(crate) fn finish(mut self, code: u8, strict: bool) -> u8 {
+        if self.hidden > 0 {
+            self.err(&format!("`--quiet` hid {}\n", counted(self.hidden, "notice", "notices")));
+        }
         self.flush();
         if let Some(fault) = self.stdout_fault.as_ref().filter(|fault| fault.kind() != ErrorKind::BrokenPipe) {
             let message = format!("cannot write to stdout: {fault}");

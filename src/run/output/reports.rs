@@ -7,7 +7,7 @@ use super::destination::is_stdout;
 use super::draft::Draft;
 use super::guard::{Content, Guard};
 use super::rewrite::unwritable;
-use crate::report::{Assembler, Finding, Renderer, ReportFormat, Repository, Tally};
+use crate::report::{Assembler, Finding, Renderer, ReportFormat, Repository, Shown, Tally};
 use crate::run::Console;
 use crate::run::load::config::is_repository_root;
 use crate::source::Diagnostic;
@@ -17,6 +17,7 @@ pub(crate) struct Report {
     pub(crate) format: ReportFormat,
     /// `None` for the report that takes the place of the usual results.
     pub(crate) file: Option<PathBuf>,
+    pub(crate) shown: Shown,
 }
 
 impl Report {
@@ -40,6 +41,7 @@ struct Sink {
     assembler: Box<dyn Assembler>,
     /// With the path as the user gave it.
     draft: Option<(PathBuf, Draft)>,
+    hides_notices: bool,
 }
 
 impl Reports {
@@ -53,15 +55,16 @@ impl Reports {
             repository = Repository { root: root.into(), working_folder: folder };
         }
         let (mut renderers, mut sinks) = (Vec::new(), Vec::new());
-        for Report { format, file } in wanted {
+        for Report { format, file, shown } in wanted {
             let create = |path: &PathBuf| match Draft::of(&guard.admit(path, Content::Report)?) {
                 Ok(draft) => Ok((path.clone(), draft)),
                 Err(cause) => Err(unwritable(path, &cause)),
             };
             match file.as_ref().map(create).transpose() {
                 Ok(draft) => {
-                    let renderer = format.renderer(&repository);
-                    sinks.push(Sink { assembler: renderer.assembler(), draft });
+                    let renderer = format.renderer(&repository, *shown);
+                    let hides_notices = console.hides_notices && *shown != Shown::Everything;
+                    sinks.push(Sink { assembler: renderer.assembler(), draft, hides_notices });
                     renderers.push(renderer);
                 }
                 Err(problem) => console.diagnose(&problem),
@@ -75,11 +78,13 @@ impl Reports {
         let mut printed = String::new();
         for diagnostic in diagnostics {
             let finding = Finding::of_diagnostic(diagnostic, &self.repository);
-            for Sink { assembler, draft } in &mut self.sinks {
+            for Sink { assembler, draft, .. } in
+                self.sinks.iter_mut().filter(|sink| diagnostic.is_error() || !sink.hides_notices)
+            {
                 write(draft.as_mut(), &assembler.diagnose(&finding), &mut printed);
             }
         }
-        for (Sink { assembler, draft }, pieces) in self.sinks.iter_mut().zip(pieces) {
+        for (Sink { assembler, draft, .. }, pieces) in self.sinks.iter_mut().zip(pieces) {
             write(draft.as_mut(), &assembler.push(pieces), &mut printed);
         }
         printed
@@ -92,7 +97,7 @@ impl Reports {
         cuts.dedup();
         console.diagnose_all(&cuts);
         printed += &self.push(&console.take_diagnostics(), &[]);
-        for Sink { assembler, mut draft } in self.sinks {
+        for Sink { assembler, mut draft, .. } in self.sinks {
             write(draft.as_mut(), &assembler.finish(tally), &mut printed);
             drafts.extend(draft);
         }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::faults::Faults;
 use super::fingerprints;
 use super::{Assembler, Checked, Renderer};
 use crate::engine::{RuleResult, Status};
@@ -26,18 +27,22 @@ const LONGEST_DESCRIPTION: usize = 1_024;
 /// Each item's fix takes a reading of its whole `List`, so the cost grows with the square of the size.
 const LARGEST_FIXED_LIST: usize = 256 * 1024;
 
-pub(super) struct Sarif(pub(super) Finder);
+pub(super) struct Sarif(pub(super) Finder, pub(super) Faults<Finding<'static>>);
 
 impl Renderer for Sarif {
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
-        for finding in self.0.violations(checked) {
+        for finding in self.0.violations(checked).filter_map(|finding| self.1.hold(finding)) {
             push_piece(out, &finding, &result(&finding));
         }
         self.push_mutation(checked, out);
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::<Log>::default()
+        self.1.as_findings(Log::default(), |finding| {
+            let mut piece = String::new();
+            push_piece(&mut piece, finding, &result(finding));
+            piece
+        })
     }
 }
 
@@ -54,11 +59,15 @@ impl Sarif {
         let text = format!("mutated by {}", rules.join(", "));
         let places = ResourcePlaces::new(checked);
         let mut finding = self.0.finding(checked, &places, first);
-        finding.message = &text;
-        finding.spots = vec![Spot { place: places.name().place, field: String::new(), label: String::new() }];
+        finding.message = text.into();
+        let place = places.name().place;
+        finding.spots =
+            vec![Spot { path: self.0.repository.path(&place.file), place, field: String::new(), label: String::new() }];
+        let Some(finding) = self.1.hold(finding) else { return };
         let mut result = result(&finding);
-        // The origin of a generated resource is not its own text.
+        // No file holds the text of a generated or a rendered resource.
         if checked.chain.is_empty()
+            && checked.resource.origin.document.rendered.is_none()
             && let (Some(path), Some(replacements)) = (&finding.path, fix(&checked.resource.origin, patched))
         {
             let change = object! { "artifactLocation" => artifact(path), "replacements" => replacements };
@@ -125,13 +134,17 @@ fn result(finding: &Finding<'_>) -> Value {
         "locations" => vec![location(path, finding.place())],
     };
     let related = finding.spots.iter().enumerate().take(MOST_LOCATIONS).skip(1).map(|(id, spot)| {
-        let mut related = location(path, Some(&spot.place));
+        let mut related = location(&spot.path, Some(&spot.place));
         related.set(&["id"], id.into());
         related.set(&["message"], message(format!("{}: {}", spot.field, spot.label).trim_end_matches([':', ' '])));
         related
     });
     if finding.spots.len() > 1 {
         result.set(&["relatedLocations"], related.collect());
+    }
+    let targets: Value = finding.reach.target_names().into_iter().map(Value::from).collect();
+    if !targets.items().is_empty() {
+        result.set(&["properties", "targets"], targets);
     }
     result
 }
@@ -162,7 +175,7 @@ fn severity(finding: &Finding<'_>) -> Option<usize> {
     SCORES.iter().position(|(name, _)| severity.eq_ignore_ascii_case(name))
 }
 
-fn tags<'a>(finding: &Finding<'a>) -> Vec<&'a str> {
+fn tags<'a>(finding: &'a Finding<'_>) -> Vec<&'a str> {
     let categories = finding.annotation("category").split(',').map(str::trim).filter(|tag| !tag.is_empty());
     let mut tags: Vec<_> = categories.chain(severity(finding).map(|_| "security")).collect();
     tags.sort_unstable();

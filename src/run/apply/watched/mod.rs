@@ -100,7 +100,7 @@ impl Watched {
                 plan,
                 conditions: Some(engine.conditions()),
                 engine,
-                renderer: &*Format::Text.renderer(Palette::new(false), settings.now),
+                renderer: &*options.format.renderer_of_changes(Palette::new(false)),
                 reporters: &[],
                 keeps_inputs: output.is_some() && takes_inputs,
                 keeps_generated: output.is_some(),
@@ -169,7 +169,7 @@ impl Job for Watched {
         self.memory.sweep();
         let mut changes = match &self.latest {
             Some(before) => {
-                let renderer = Format::Text.renderer(console.out_palette, jiff::Timestamp::now());
+                let renderer = self.options.format.renderer_of_changes(console.out_palette);
                 changes::describe(&before.evaluated, &run.evaluated, &*renderer)
             }
             None => run.in_full(&self.options.format, console.out_palette),

@@ -31,11 +31,13 @@ fn watched(root: &Path) -> Watched {
             user_file: None,
             namespace: "default".into(),
             audit_warn: false,
+            filter: Default::default(),
+            kyverno_config: None,
         },
         cascade: true,
         annotate: false,
         remove_annotations: Vec::new(),
-        format: Format::Text,
+        format: Format::Text(Default::default()),
         reports: Vec::new(),
         pipe_resources: false,
         output: None,
@@ -157,7 +159,12 @@ fn project() -> TempDir {
 fn transcript(run: &Run) -> String {
     let results = run.evaluated.iter().flat_map(|it| &it.outcome.results);
     let results: Vec<_> = results.map(|it| (&it.rule.policy.key, it.status, &it.message, &it.detail)).collect();
-    format!("{}{results:#?}{:#?}{}", run.in_full(&Format::Text, Palette::new(false)), run.problems, run.tally)
+    format!(
+        "{}{results:#?}{:#?}{}",
+        run.in_full(&Format::Text(Default::default()), Palette::new(false)),
+        run.problems,
+        run.tally
+    )
 }
 
 #[test]
