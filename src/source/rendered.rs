@@ -68,6 +68,11 @@ pub(crate) trait Tracer: Debug + Send + Sync {
     /// Where the node at `path` of `object` got what it holds. For a map or a list, that is where a missing part
     /// would be added. `None` unless that is certain.
     fn field(&self, object: &Value, path: &Path) -> Option<Traced>;
+
+    /// Why the map at `path` has no `key`: the patch that took it out, or else where it would be added.
+    fn missing(&self, object: &Value, path: &Path, _key: &str) -> Option<Traced> {
+        self.field(object, path)
+    }
 }
 
 #[derive(Clone, Debug)]

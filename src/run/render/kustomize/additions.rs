@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::mark::Mark;
 use super::node::Node;
-use super::paths::{self, Names};
+use super::paths::Names;
+use crate::run::output::destination::relative_path;
 use crate::run::render::Setting;
 use crate::value::{Str, Value};
 
@@ -22,7 +23,7 @@ pub(super) fn listing(folder: &Path, resources: &[PathBuf], names: &Names) -> No
         let parent = path.parent().and_then(|parent| fs::canonicalize(parent).ok());
         let path = parent.zip(path.file_name()).map_or_else(|| path.clone(), |(parent, name)| parent.join(name));
         // With `./` before it, no name reads as a repository.
-        Value::from(Path::new(".").join(paths::relative(folder, &path)).to_string_lossy().as_ref())
+        Value::from(format!("./{}", relative_path(folder, &path)).as_str())
     };
     let mut kustomization = Node::default();
     kustomization.insert("resources", Node::new(resources.iter().map(entry).collect::<Value>(), None));

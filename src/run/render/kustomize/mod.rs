@@ -4,19 +4,24 @@ mod additions;
 mod mark;
 mod node;
 mod paths;
+mod replay;
 mod stage;
 mod strict;
 mod survey;
+mod tracer;
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use self::stage::Stage;
 use self::survey::Survey;
+use self::tracer::BuildTracer;
 use super::process::{self, Failure};
-use super::{Output, Renderers, Setting};
+use super::{Output, Piece, Renderers, Setting};
+use crate::run::load::Source;
 use crate::run::output::interrupt;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Tracer};
 use crate::value::Str;
 
 pub(super) struct Build {
@@ -63,7 +68,17 @@ pub(super) fn build(build: &Build, renderers: &Renderers) -> Output {
         })
     };
     match rendered {
-        Ok(text) => Output { pieces: super::untraced(text, &build.folder), problems: Vec::new(), inputs },
+        Ok(text) => {
+            let tracer: Arc<dyn Tracer> = Arc::new(BuildTracer::new(survey));
+            let mut output = Output { inputs, ..Output::default() };
+            for document in Source::in_memory(&name, text).documents() {
+                match document {
+                    Ok(document) => output.pieces.push(Piece { text: document.text.clone(), tracer: tracer.clone() }),
+                    Err(problem) => output.problems.push(problem),
+                }
+            }
+            output
+        }
         Err(said) => {
             let here = survey.names.here.parent().map(|_| format!("{}{MAIN_SEPARATOR}", survey.names.here.display()));
             let said = here.map_or_else(|| said.clone(), |here| said.replace(&here, ""));

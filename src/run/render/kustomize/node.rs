@@ -12,7 +12,7 @@ use crate::yaml;
 pub(super) struct Node {
     /// `None` if that is not known.
     pub(super) mark: Option<Mark>,
-    /// The keys that a JSON patch took out of this map, each with its operation.
+    /// What patches took out of this map or list: each key, and where that was asked for.
     pub(super) removed: Vec<(Str, Option<Mark>)>,
     shape: Shape,
 }
@@ -152,6 +152,19 @@ impl Node {
             Shape::Whole(map) => map.entries().iter().map(|(own, _)| own).find(is_like),
             Shape::Map(entries) => entries.iter().map(|(own, _)| own).find(is_like),
             Shape::List(_) => None,
+        }
+    }
+
+    /// Whether it or any map in it has one of these keys.
+    pub(super) fn has_key_within(&self, keys: &[&str]) -> bool {
+        fn has(value: &Value, keys: &[&str]) -> bool {
+            value.entries().iter().any(|(key, inner)| keys.contains(&key.as_str()) || has(inner, keys))
+                || value.items().iter().any(|item| has(item, keys))
+        }
+        match &self.shape {
+            Shape::Whole(value) => has(value, keys),
+            Shape::Map(map) => map.iter().any(|(key, it)| keys.contains(&key.as_str()) || it.has_key_within(keys)),
+            Shape::List(items) => items.iter().any(|item| item.has_key_within(keys)),
         }
     }
 

@@ -3,6 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
+use crate::run::output::destination::relative_path;
+
 /// Whether kustomize would download it.
 pub(super) fn is_url(entry: &str) -> bool {
     let entry = folded(entry);
@@ -32,25 +34,19 @@ fn folded(entry: &str) -> String {
     entry.trim_start().replace('\u{130}', "i").to_lowercase()
 }
 
-/// Kustomize resolves `..` before it follows any link. `None` if the path climbs above the file system's root.
-pub(super) fn joined(folder: &Path, entry: impl AsRef<Path>) -> Option<PathBuf> {
+/// Kustomize resolves `..` before it follows any link, but not always in an absolute path. `None` for such a path, and
+/// for one that climbs above the file system's root.
+pub(super) fn joined(folder: &Path, entry: &str) -> Option<PathBuf> {
+    let is_relative = Path::new(entry).is_relative();
     let mut path = PathBuf::new();
     for part in folder.join(entry).components() {
         match part {
-            Component::ParentDir => path.pop().then_some(())?,
+            Component::ParentDir => (is_relative && path.pop()).then_some(())?,
             Component::CurDir => {}
             _ => path.push(part),
         }
     }
     Some(path)
-}
-
-/// The way from one absolute path to another.
-pub(super) fn relative(from: &Path, to: &Path) -> PathBuf {
-    let shared = from.components().zip(to.components()).take_while(|(left, right)| left == right).count();
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let way: PathBuf = up.chain(to.components().skip(shared)).collect();
-    if way.as_os_str().is_empty() { ".".into() } else { way }
 }
 
 /// Names files for the user: from the working folder, unless they lie outside it and the target's path is absolute.
@@ -66,6 +62,6 @@ impl Names {
     }
 
     pub(super) fn shown(&self, path: &Path) -> PathBuf {
-        if self.climbs || path.starts_with(&self.here) { relative(&self.here, path) } else { path.into() }
+        if self.climbs || path.starts_with(&self.here) { relative_path(&self.here, path).into() } else { path.into() }
     }
 }

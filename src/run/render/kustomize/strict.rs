@@ -65,6 +65,8 @@ fn odd_key(value: &Value) -> Option<String> {
     let mut seen = rustc_hash::FxHashSet::default();
     let in_map = value.entries().iter().find_map(|(key, inner)| match key {
         _ if !key.is_ascii() => Some(format!("the key `{key}` is not ASCII")),
+        // Kustomize writes a plugin's configuration out and reads it again, and then this may be a merge.
+        _ if key == "<<" => Some("a key is the string `<<`".into()),
         _ if !seen.insert(key.to_ascii_lowercase()) => Some(format!("the key `{key}` is given in two spellings")),
         _ if FREE_MAPS.contains(&key.as_str()) => None,
         _ => odd_key(inner),

@@ -174,7 +174,8 @@ impl Survey {
         if paths::is_url(name) || (takes_folder && paths::is_repository(name)) {
             return self.remote(name, yields);
         }
-        let path = paths::joined(folder, name).ok_or_else(|| outside(name, "the file system"))?;
+        let path = paths::joined(folder, name)
+            .ok_or_else(|| invalid(format!("`{name}` cannot be followed: it has a `..` too many")))?;
         // Kustomize tries it as text first. In case it finds fault with that, the path is checked too.
         if matches!(role, Role::Plugins | Role::PatchOrText) && is_text(name) {
             if role == Role::Plugins {
@@ -267,7 +268,7 @@ impl Survey {
 
 /// Whether an entry that may be a path is YAML instead.
 pub(super) fn is_text(entry: &str) -> bool {
-    entry.contains(['\n', '{']) || entry.contains(": ")
+    entry.contains(|letter: char| letter.is_control() || "{\u{2028}\u{2029}".contains(letter)) || entry.contains(": ")
 }
 
 /// Places a problem at `node`, unless it has a place.
