@@ -58,7 +58,9 @@ impl<'a> ResourcePlaces<'a> {
         let evaluated = self.checked.outcome.judged().unwrap_or(written);
         let steps = field.path.steps();
         let traced = trace(&field.path, evaluated, written);
-        let located = self.outline().locate(&traced);
+        // A renderer's tracer may know what took the missing key away.
+        let missing = steps.get(traced.steps().len()).filter(|step| matches!(step, Step::Key(_)));
+        let located = self.outline().locate(&traced.steps().iter().chain(missing).cloned().collect());
         let absent: Path = steps.iter().skip(traced.steps().len()).cloned().collect();
         let is_written = absent.steps().is_empty();
         let value = written.at(&traced).filter(|_| is_written);

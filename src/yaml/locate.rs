@@ -96,8 +96,12 @@ impl Outline {
         let (Some(rendered), Some((whole, item))) = (&self.document.rendered, &self.rendered) else {
             return Located { key, value };
         };
-        let path = item.steps().iter().chain(path.steps().iter().take(depth)).cloned().collect();
-        match rendered.tracer.field(whole, &path) {
+        let found = item.steps().iter().chain(path.steps().iter().take(depth)).cloned().collect();
+        let source = match path.steps().get(depth) {
+            Some(Step::Key(absent)) => rendered.tracer.missing(whole, &found, absent),
+            _ => rendered.tracer.field(whole, &found),
+        };
+        match source {
             Some(source) => {
                 Located { key: rendered.traced(key, source.key), value: rendered.traced(value, source.value) }
             }
