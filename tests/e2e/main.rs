@@ -46,6 +46,7 @@ mod selection;
 mod setup;
 mod silence;
 mod status;
+mod targets;
 mod test_command;
 mod test_tools;
 mod watch;

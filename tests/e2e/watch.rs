@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -11,16 +11,20 @@ use crate::sandbox::{Sandbox, pod, policy};
 /// Only turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-struct Watch {
+pub(crate) struct Watch {
     child: Child,
     lines: Receiver<String>,
 }
 
 impl Watch {
     fn start(sandbox: &Sandbox, line: &str) -> Self {
-        let (reader, writer) = io::pipe().unwrap();
         let words: Vec<_> = line.split(' ').chain(["--watch"]).collect();
-        let child = sandbox.command(&words).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        Self::of(sandbox.command(&words))
+    }
+
+    pub(crate) fn of(mut command: Command) -> Self {
+        let (reader, writer) = io::pipe().unwrap();
+        let child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || {
             BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
@@ -29,7 +33,7 @@ impl Watch {
     }
 
     /// The output up to the end of the first run that prints `wanted`.
-    fn until(&self, wanted: &str) -> String {
+    pub(crate) fn until(&self, wanted: &str) -> String {
         let mut text = String::new();
         while !(text.contains(wanted) && text.ends_with("watching for changes\n")) {
             let line = self.lines.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no `{wanted}` in:\n{text}"));

@@ -55,7 +55,7 @@ pub(crate) fn policies_by(paths: &[PathBuf], loader: &Loader, compile: impl Fn(I
 pub(crate) fn among_resources(objects: &[Resource], given: &[CompiledPolicy]) -> Policies {
     let mut found = Policies::default();
     for object in objects.iter().filter(|object| policy::is_policy(&object.value) && !is_exception(&object.value)) {
-        let compiled = contain(|| CompiledPolicy::compile(object));
+        let compiled = contain(|| CompiledPolicy::compile(&as_deployed(object)));
         match compiled.unwrap_or_else(|cause| Err(vec![internal_error(&object.origin.document, &cause)])) {
             Ok(policy) => {
                 let (own, mut others) = (&policy.info, given.iter().chain(&found.compiled).map(|other| &other.info));
@@ -70,6 +70,16 @@ pub(crate) fn among_resources(objects: &[Resource], given: &[CompiledPolicy]) ->
         }
     }
     found
+}
+
+/// Kustomize gives its namespace to every kind that it does not know, and the API server drops it from a `ClusterPolicy`.
+fn as_deployed(policy: &Resource) -> Resource {
+    let mut policy = policy.clone();
+    if policy.value.field("kind").text().starts_with("Cluster") {
+        let metadata = policy.value.as_map_mut().and_then(|object| object.get_mut("metadata")?.as_map_mut());
+        metadata.and_then(|metadata| metadata.remove("namespace"));
+    }
+    policy
 }
 
 pub(crate) fn policies_of(Input { document, named }: Input) -> Policies {
