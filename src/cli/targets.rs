@@ -110,7 +110,8 @@ fn in_order(typed: &ArgMatches) -> Result<Vec<Target>, Diagnostic> {
     for (_, id, path) in flags {
         match id {
             "kustomize" => targets.push(Target::Kustomize(path)),
-            "flux" | "argocd" => return Err(Diagnostic::error("usage", format!("`--{id}` is not supported"))),
+            "flux" => targets.push(Target::Flux(path)),
+            "argocd" => targets.push(Target::ArgoCd(path)),
             "helm" => {
                 targets.push(Target::Helm(HelmTarget {
                     chart: path,

@@ -120,7 +120,7 @@ impl Cluster {
 
     /// Corrects what the reading of its documents has said, which takes each as a person wrote it.
     pub(crate) fn amend(&self, problems: &mut Vec<Diagnostic>) {
-        let is_placeholder = |problem: &Diagnostic| problem.code == super::suspect::PLACEHOLDER;
+        let is_placeholder = |problem: &Diagnostic| problem.code == "unfilled-placeholder";
         match &self.target {
             None => {}
             Some(Target::Kustomize(_) | Target::Helm(_)) => {
@@ -129,8 +129,7 @@ impl Cluster {
                 }
             }
             // Nothing comes between these and the cluster.
-            #[allow(unreachable_patterns)]
-            Some(_) => problems.retain(|problem| !is_placeholder(problem)),
+            Some(Target::Flux(_) | Target::ArgoCd(_)) => problems.retain(|problem| !is_placeholder(problem)),
         }
     }
 }

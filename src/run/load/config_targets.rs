@@ -65,7 +65,8 @@ impl Config {
         let folder = self.inner_path(entry.field(kind), &at.child(kind))?;
         Ok(match kind {
             "kustomize" => Target::Kustomize(folder),
-            "flux" | "argocd" => return Err(self.problem_at(at, &format!("`{kind}` is not supported"), SHAPE)),
+            "flux" => Target::Flux(folder),
+            "argocd" => Target::ArgoCd(folder),
             _ => {
                 let values = each(entry.field("values")).iter().enumerate();
                 let values = values.map(|(index, file)| self.inner_path(file, &at.child("values").child(index)));

@@ -7,8 +7,6 @@ use crate::source::{Diagnostic, Origin};
 use crate::value::{Path, Value};
 use crate::yaml;
 
-pub(super) const PLACEHOLDER: &str = "unfilled-placeholder";
-
 /// No policy for the type that was meant would match.
 pub(super) fn unknown_type(object: &Value, origin: &Origin) -> Option<Diagnostic> {
     let (api_version, kind) = (object.field("apiVersion").text(), object.field("kind").text());
@@ -91,7 +89,7 @@ pub(super) fn placeholder(object: &Value, origin: &Origin) -> Option<Diagnostic>
     };
     let path = in_name().or_else(in_label).or_else(in_image)?;
     let message = format!("`{path}` holds a placeholder, so policies do not see the value that a cluster gets");
-    let notice = Diagnostic::notice(PLACEHOLDER, message).at(yaml::locate(origin, &path).value);
+    let notice = Diagnostic::notice("unfilled-placeholder", message).at(yaml::locate(origin, &path).value);
     Some(notice.with_help("check what is deployed, with `--flux`, `--argocd` or `--render`"))
 }
 
