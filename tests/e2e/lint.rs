@@ -106,7 +106,9 @@ fn the_docs_list_every_id_and_no_other() {
     let mut raised =
         ids(r#"(?:Diagnostic::\w+|refuse|error|warn|warning)\([^";]*"([a-z]+(?:-[a-z0-9]+)+|unsupported)","#, &code);
     // Only other commands raise these.
-    raised.retain(|id| !["extra-documents", "inexact-edit", "not-one-document", "shared-name"].contains(&id.as_str()));
+    raised.retain(|id| {
+        !["extra-documents", "inexact-edit", "no-rule", "not-one-document", "shared-name"].contains(&id.as_str())
+    });
     let docs = std::fs::read_to_string(in_project("docs/lint.md")).unwrap();
     assert_eq!(ids(r"(?m)^\| `([a-z0-9-]+)` \|", &docs), raised);
     let (errors, warnings) = docs.split_once("## Warnings").unwrap();

@@ -108,7 +108,7 @@ fail[tag/check]: dev-web needs a tag
   --> base.yaml:18:12
    |
 18 |     image: web
-   |            ^^^ expected `*:*`
+   |            ^^^ expected `*:*`, found `web`
    = resources: default/Pod/dev-web, default/Pod/prod-web
    = targets: dev, prod
    = rule: tag.yaml:9:";
@@ -184,7 +184,7 @@ fn an_untraced_field_is_placed_at_home_and_has_no_line_number() {
   --> base.yaml:11:1
    | (rendered text; the line that it comes from is not known)
    |     image: web
-   |            ^^^ expected `*:*`
+   |            ^^^ expected `*:*`, found `web`
 ";
     assert!(text(&resources).contains(wanted), "{}", text(&resources));
     let location = &json(ReportFormat::Json, &resources)["resources"][0]["results"][0]["location"];
