@@ -34,7 +34,7 @@ pub(crate) use ignored::IgnoreRules;
 pub(super) use ignored::Ignored;
 pub(super) use objects::{objects, objects_of_item};
 pub(super) use rereadable::Rereadable;
-pub(crate) use source::{Source, is_url};
+pub(crate) use source::{Source, is_url, unreadable};
 pub(crate) use walk::Wanted;
 pub(super) use walk::{Walk, has_manifest_extension};
 

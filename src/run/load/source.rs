@@ -161,7 +161,7 @@ impl Iterator for Documents {
     }
 }
 
-pub(super) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
+pub(crate) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
     if is_url(name) {
         return Diagnostic::error("remote-path", format!("`{name}` is a URL, and kyverno-rs never uses the network"))
             .in_file(name)

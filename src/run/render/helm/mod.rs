@@ -1,10 +1,27 @@
-//! Renders a chart.
+//! Renders a chart. Helm sees only a checked copy of the chart and its values, in a folder of its own.
+
+mod archives;
+mod command;
+mod gather;
+mod package;
+mod schema;
+mod stream;
+mod trace;
+mod values;
+mod version;
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::sync::Arc;
 
-use super::{Output, Renderers, Setting, process};
-use crate::source::Diagnostic;
+use super::{Output, Piece, Renderers, Setting};
+use crate::kube::names;
+use crate::source::{Diagnostic, Place};
+use crate::yaml;
+use gather::Gatherer;
+use trace::Release;
+
+/// What Helm calls a release that has no name.
+const UNNAMED_RELEASE: &str = "release-name";
 
 /// A chart in the repository, as the command line or the configuration names it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +59,7 @@ pub(super) enum Values {
     OfChart(PathBuf),
     /// A map.
     Inline(Setting),
-    /// One `--set`, or `--set-string`.
+    /// One `--set`, or `--set-string`. The name and the value are in that flag's syntax, escapes included.
     Parameter {
         name: String,
         value: Setting,
@@ -51,8 +68,14 @@ pub(super) enum Values {
 }
 
 impl HelmTarget {
+    /// The chart, and what sets this release of it apart: `charts/shop (prod.yaml, namespace shop)`.
     pub(super) fn name(&self) -> String {
-        self.chart.display().to_string()
+        let files = self.values.iter().map(|file| file.display().to_string());
+        let release = self.release.iter().map(|release| format!("release {release}"));
+        let namespace = self.namespace.iter().map(|namespace| format!("namespace {namespace}"));
+        let details: Vec<_> = files.chain(release).chain(namespace).collect();
+        let chart = self.chart.display();
+        if details.is_empty() { chart.to_string() } else { format!("{chart} ({})", details.join(", ")) }
     }
 
     pub(super) fn install(&self) -> Install {
@@ -67,22 +90,77 @@ impl HelmTarget {
     }
 }
 
-pub(super) fn inputs(install: &Install, _renderers: &Renderers) -> Vec<PathBuf> {
-    let files =
-        install.values.iter().filter_map(|values| if let Values::File(file) = values { Some(file) } else { None });
-    let chart = if let Chart::Folder(folder) = &install.chart { Some(folder) } else { None };
-    chart.into_iter().chain(files).cloned().collect()
+impl Install {
+    fn release_name(&self) -> &str {
+        self.release.as_deref().unwrap_or(UNNAMED_RELEASE)
+    }
+
+    fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref().filter(|namespace| !namespace.is_empty())
+    }
+
+    fn declaration(&self) -> Option<Place> {
+        self.declared_at.as_ref().map(|setting| yaml::locate(&setting.origin, &setting.path).key)
+    }
+
+    /// How a message refers to it.
+    fn title(&self) -> String {
+        let chart = match &self.chart {
+            Chart::Folder(folder) => format!("the chart `{}`", folder.display()),
+            Chart::Remote { name, .. } => format!("the chart `{name}`"),
+        };
+        self.release.as_ref().map_or_else(|| chart.clone(), |release| format!("the release `{release}` of {chart}"))
+    }
+
+    fn check_names(&self) -> Result<(), Diagnostic> {
+        let help = "use lower-case letters, digits and `-`, and start and end with a letter or a digit";
+        if !names::is_dns_subdomain(self.release_name()) {
+            return Err(refusal(format!("`{}` is not a valid release name", self.release_name())).with_help(help));
+        }
+        match self.namespace().filter(|name| !names::is_dns_word(name) || name.len() > names::MAX_LABEL) {
+            Some(name) => Err(refusal(format!("`{name}` is not a valid namespace")).with_help(help)),
+            None => Ok(()),
+        }
+    }
+
+    /// Says which release a problem stopped, and places it there unless it has a place of its own.
+    fn stopped_by(&self, mut problem: Diagnostic) -> Diagnostic {
+        problem.message = format!("{} is not rendered: {}", self.title(), problem.message);
+        match (self.declaration(), &self.chart) {
+            _ if problem.place.is_some() => problem,
+            (Some(place), _) => problem.at(place),
+            (None, Chart::Folder(folder)) if problem.file.is_none() => problem.in_file(folder.to_string_lossy()),
+            (None, _) => problem,
+        }
+    }
+}
+
+pub(super) fn inputs(install: &Install, renderers: &Renderers) -> Vec<PathBuf> {
+    let offline = Renderers { allow_remote: false, ..renderers.clone() };
+    let mut gatherer = Gatherer::new(install, &offline);
+    // What cannot be read is reported when the chart is rendered.
+    _ = gatherer.chart();
+    gatherer.inputs
 }
 
 pub(super) fn template(install: &Install, renderers: &Renderers) -> Output {
-    let inputs = inputs(install, renderers);
-    let (Chart::Folder(chart), [_, files @ ..]) = (&install.chart, inputs.as_slice()) else {
-        return Output::failed(Diagnostic::notice("not-rendered", "the chart is not at hand"), inputs);
-    };
-    let mut command = Command::new("helm");
-    command.arg("template").args(files.iter().map(|file| format!("--values={}", file.display()))).arg("--").arg(chart);
-    match process::run(&mut command, renderers.loader.threads) {
-        Ok(text) => Output { pieces: super::untraced(text, chart), problems: Vec::new(), inputs },
-        Err(failure) => Output::failed(Diagnostic::error("render-failed", failure.describe("helm")), inputs),
+    let mut gatherer = Gatherer::new(install, renderers);
+    match render(install, renderers, &mut gatherer) {
+        Ok(pieces) => Output { pieces, problems: Vec::new(), inputs: gatherer.inputs },
+        Err(problem) => Output::failed(install.stopped_by(problem), gatherer.inputs),
     }
+}
+
+fn render(install: &Install, renderers: &Renderers, gatherer: &mut Gatherer<'_>) -> Result<Vec<Piece>, Diagnostic> {
+    let mut package = gatherer.chart()?;
+    install.check_names()?;
+    schema::check(&mut package, renderers.allow_remote)?;
+    let given = install.values.iter().map(|values| gatherer.values(values, &package)).collect::<Result<Vec<_>, _>>()?;
+    let documents = stream::documents(command::template(install, &package, &given, renderers.loader.threads)?)?;
+    let release = Arc::new(Release::new(install, package, given, &documents));
+    Ok(stream::pieces(documents, &release, install.namespace()))
+}
+
+fn refusal(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("render-failed", message)
 }
