@@ -60,7 +60,7 @@ pub(crate) fn among_resources(objects: &[Resource], given: &[CompiledPolicy]) ->
             Ok(policy) => {
                 let (own, mut others) = (&policy.info, given.iter().chain(&found.compiled).map(|other| &other.info));
                 match others.find(|other| (&other.kind, &other.key) == (&own.kind, &own.key)) {
-                    Some(other) if other.model.object.spec.written() == own.model.object.spec.written() => continue,
+                    Some(other) if *other.model.object.spec == *own.model.object.spec => continue,
                     Some(other) => found.problems.push(shared_name(other, own)),
                     None => {}
                 }
