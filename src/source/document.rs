@@ -42,8 +42,8 @@ impl Document {
         }
     }
 
-    /// As `place`, but in rendered text it counts the lines of that text, so it is not for a user to see.
-    pub(crate) fn place_in_text(&self, span: Range<usize>) -> Place {
+    /// In rendered text this counts the lines of that text, which are not for a user to see.
+    fn place_in_text(&self, span: Range<usize>) -> Place {
         let start = self.text.floor_char_boundary(span.start);
         let (before, after) = self.text.split_at(start);
         let lead = before.rsplit('\n').next().unwrap_or_default();
