@@ -217,7 +217,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -e -o -i -p -t -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --write --check --policy-report --output-format --report --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --help"
+            opts="-r -f -s -u -n -e -o -i -p -q -t -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --policies-within-resources --kustomize --helm --helm-values --flux --argocd --render --charts --allow-remote --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --only --min-severity --kyverno-config --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --write --check --policy-report --output-format --report --quiet --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -248,6 +248,53 @@ _kyverno__rs() {
                     ;;
                 -r)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --helm)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --helm-values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --flux)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --argocd)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --charts)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
                     return 0
                     ;;
                 --files)
@@ -395,6 +442,29 @@ _kyverno__rs() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --only)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-severity)
+                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
+                    return 0
+                    ;;
+                --kyverno-config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --exception)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -424,7 +494,7 @@ _kyverno__rs() {
                     return 0
                     ;;
                 --output-format)
-                    COMPREPLY=($(compgen -W "yaml concise json sarif junit github gitlab markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "yaml grouped concise json sarif junit github gitlab markdown" -- "${cur}"))
                     return 0
                     ;;
                 --report)
@@ -636,7 +706,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__compare)
-            opts="-r -f -s -u -n -e -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --cluster-state --context-file --values-file --set --userinfo --namespace --exceptions --exception --exceptions-within-policies --audit-warn --help"
+            opts="-r -f -s -u -n -e -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --kustomize --helm --helm-values --flux --argocd --render --charts --allow-remote --cluster-state --context-file --values-file --set --userinfo --namespace --only --min-severity --kyverno-config --exceptions --exception --exceptions-within-policies --audit-warn --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -667,6 +737,53 @@ _kyverno__rs() {
                     ;;
                 -r)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --helm)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --helm-values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --flux)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --argocd)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --charts)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
                     return 0
                     ;;
                 --cluster-state)
@@ -762,6 +879,29 @@ _kyverno__rs() {
                     ;;
                 -n)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --only)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-severity)
+                    COMPREPLY=($(compgen -W "info low medium high critical" -- "${cur}"))
+                    return 0
+                    ;;
+                --kyverno-config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --exception)
@@ -1724,7 +1864,7 @@ _kyverno__rs() {
                     return 0
                     ;;
                 --output-format)
-                    COMPREPLY=($(compgen -W "yaml concise json sarif junit github gitlab markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "yaml grouped concise json sarif junit github gitlab markdown" -- "${cur}"))
                     return 0
                     ;;
                 --report)

@@ -44,7 +44,13 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "version" -d '
 complete -c kyverno-rs -n "__fish_kyverno_rs_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l files -d 'Check only these files, as a commit hook names them. A policy among them checks all resources' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l kustomize -d 'Check what `kustomize build` gives for this folder. Repeat it for more' -r -f -a "(__fish_complete_directories)"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l helm -d 'Check what `helm template` gives for this chart. Repeat it for more' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l helm-values -d 'A values file for the --helm before it. Repeat it for more; the last one wins' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l flux -d 'Check what Flux deploys from this cluster\'s folder. Repeat it for more' -r -f -a "(__fish_complete_directories)"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l argocd -d 'Check what the Argo CD Applications in this folder deploy. Repeat it for more' -r -f -a "(__fish_complete_directories)"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l charts -d 'A folder of pulled chart archives, for the releases of remote charts' -r -f -a "(__fish_complete_directories)"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l files -d 'Check only these files, as a commit hook names them, and the targets that they feed. A policy among them checks all resources' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l shard -d 'Check only share I of N of the resources. Lookups still see them all' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l json -d 'JSON or YAML documents that are no Kubernetes objects, for policies in JSON mode' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l parameter-resource -d 'Objects that the `paramRef` of a binding or a rule names' -r -F
@@ -56,11 +62,19 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s f -l val
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s s -l set -d 'Value for a policy variable. Repeat it, or separate pairs with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s n -l namespace -d 'Namespace in which to evaluate resources that name none' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l only -d 'Report only these policies or rules: `POLICY`, `POLICY/RULE` or `RULE`, with wildcards. Repeat it for more' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l min-severity -d 'Report only the policies of this severity or a higher one, and those that state none' -r -f -a "info\t''
+low\t''
+medium\t''
+high\t''
+critical\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l kyverno-config -d 'Kyverno\'s ConfigMap. Leave out the resources that its `resourceFilters`, users and webhook selectors exempt' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s e -l exception -l exceptions -d 'PolicyException files or folders; `-` is stdin. Repeat it, or separate paths with commas' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exception-namespace -d 'Honour only the exceptions in this namespace; `*` is any' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l generated-exception-ttl -d 'How long a cluster keeps a generated exception; 0 is for ever' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s o -l output -d 'Write mutated and generated resources to a file (if PATH ends in .yaml or .yml) or a folder' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l output-format -d 'Format of the results. `yaml` is the default text, except as the syntax of a policy report' -r -f -a "yaml\t''
+grouped\t''
 concise\t''
 json\t''
 sarif\t''
@@ -79,6 +93,9 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l strict -
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l policies-within-resources -d 'Also apply the policies that are among the resources, each to the target that holds it'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l render -d 'Render the root kustomizations and the charts in the folders of --resource'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l allow-remote -d 'Let kustomize fetch remote bases, and Helm pull missing charts into --charts'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l cascade -d 'Feed generated resources back in, to be mutated and validated, and to generate in turn'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-resources -l exceptions-with-resources -d 'Use the PolicyExceptions that are among the resources'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l exceptions-within-policies -d 'Use the PolicyExceptions that are among the policies'
@@ -87,6 +104,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s i -l std
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l write -d 'Apply mutations and annotation changes to the source files, keeping their comments and layout'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l check -d 'Print the patch that --write would apply, and change no file. Results go to stderr'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s p -l policy-report -d 'Print the results as a policy report'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s q -l quiet -d 'Show only what makes the run fail, and the summary'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s t -l table -d 'Print the results as a table'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l detailed-results -d 'Add each result\'s message to the table'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l stats -d 'Print results and time by policy and rule to stderr, slowest first'
@@ -123,17 +141,32 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_se
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s r -l resource -l resources -d 'Manifest files or folders to check; `-` is stdin. Repeat it, or separate paths with commas' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l kustomize -d 'Check what `kustomize build` gives for this folder. Repeat it for more' -r -f -a "(__fish_complete_directories)"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l helm -d 'Check what `helm template` gives for this chart. Repeat it for more' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l helm-values -d 'A values file for the --helm before it. Repeat it for more; the last one wins' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l flux -d 'Check what Flux deploys from this cluster\'s folder. Repeat it for more' -r -f -a "(__fish_complete_directories)"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l argocd -d 'Check what the Argo CD Applications in this folder deploy. Repeat it for more' -r -f -a "(__fish_complete_directories)"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l charts -d 'A folder of pulled chart archives, for the releases of remote charts' -r -f -a "(__fish_complete_directories)"
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l cluster-state -d 'Objects that exist in the cluster but are not checked' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l context-file -d 'File with answers for what needs a network: image data, HTTP responses and global context' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s f -l values-file -d 'File with values for policy variables, and labels for namespaces' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s s -l set -d 'Value for a policy variable. Repeat it, or separate pairs with commas' -r
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s u -l userinfo -d 'File with the user, groups and roles that make the request' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s n -l namespace -d 'Namespace in which to evaluate resources that name none' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l only -d 'Report only these policies or rules: `POLICY`, `POLICY/RULE` or `RULE`, with wildcards. Repeat it for more' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l min-severity -d 'Report only the policies of this severity or a higher one, and those that state none' -r -f -a "info\t''
+low\t''
+medium\t''
+high\t''
+critical\t''"
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l kyverno-config -d 'Kyverno\'s ConfigMap. Leave out the resources that its `resourceFilters`, users and webhook selectors exempt' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s e -l exception -l exceptions -d 'PolicyException files or folders, for both sides' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l render -d 'Render the root kustomizations and the charts in the folders of --resource'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l allow-remote -d 'Let kustomize fetch remote bases, and Helm pull missing charts into --charts'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l exceptions-within-policies -d 'Let each side use the PolicyExceptions that are among its policies'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l audit-warn -d 'Count a failure of an Audit rule as a warning, so that a move to Enforce shows'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -s h -l help -d 'Print help'
@@ -242,6 +275,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_see
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand jp; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand lint" -l output-format -d 'Format of the results. `yaml` is the default text, except as the syntax of a policy report' -r -f -a "yaml\t''
+grouped\t''
 concise\t''
 json\t''
 sarif\t''

@@ -124,6 +124,11 @@ impl Stream {
     }
 }
 
+/// Whether stdout or stderr is redirected to this file.
+pub(crate) fn is_console(path: &Path) -> bool {
+    FileId::of(path).is_some_and(|id| FileId::of_console().contains(&Some(id)))
+}
+
 /// Costs no system call.
 pub(crate) fn is_stdout(path: &Path) -> bool {
     matches!(Stream::named(path), Some(Stream::Stdout))

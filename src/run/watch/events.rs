@@ -155,13 +155,15 @@ impl Events {
         counts.then_some(Wake::Change)
     }
 
-    /// The output's folder may hold input too, so only the names that `--output` gives are ours.
     fn is_output(&self, path: &Path) -> bool {
-        let Some(output) = &self.output else { return false };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_ours = || path == output || (path.parent() == Some(output) && is_output_name(&name));
-        !self.inputs.contains(path) && is_ours()
+        !self.inputs.contains(path) && self.output.as_ref().is_some_and(|output| is_output(path, output))
     }
+}
+
+/// The output's folder may hold input too, so only the names that `--output` gives are ours. Both paths are real.
+pub(crate) fn is_output(path: &Path, output: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path == output || (path.parent() == Some(output) && is_output_name(&name))
 }
 
 /// Such as an editor's swap file, or the draft of an output.

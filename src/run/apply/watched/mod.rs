@@ -49,7 +49,8 @@ impl Watched {
             options.targets.discover(&options.resources, &options.loader, Loader::discover_resources);
         guard.drop_earlier_output(&mut plain.files);
         plain.files.retain(|file| file.path().is_some());
-        let rendered = self.renderings.update(&targets, &options.targets.renderers(&options.loader));
+        let renderers = options.targets.renderers(&options.loader);
+        let rendered = self.renderings.update(&targets, &renderers, options.output.as_deref());
         let guard = guard.rendering(rendered.iter().flat_map(|cluster| &cluster.inputs), options.outputs())?;
         Ok((Cluster::with_plain(rendered, plain, &options.resources, &targets), guard))
     }

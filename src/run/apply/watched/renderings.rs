@@ -2,12 +2,14 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
 use crate::run::load::Cluster;
+use crate::run::output::destination::{is_console, real};
 use crate::run::render::{Renderers, Target};
+use crate::run::watch::is_output;
 
 #[derive(Default)]
 pub(super) struct Renderings(Vec<Kept>);
@@ -22,13 +24,17 @@ struct Kept {
 }
 
 impl Renderings {
-    pub(super) fn update(&mut self, targets: &[Target], renderers: &Renderers) -> Vec<Cluster> {
+    /// What the run itself writes is no change, since a chart that uses `randAlphaNum` would never come to rest.
+    pub(super) fn update(&mut self, targets: &[Target], renderers: &Renderers, output: Option<&Path>) -> Vec<Cluster> {
+        let output = output.map(real);
+        let is_ours =
+            |file: &Path| is_console(file) || output.as_ref().is_some_and(|output| is_output(&real(file), output));
         let before = std::mem::take(&mut self.0);
         let renew = |target: &Target| {
             let known = before.iter().find(|kept| kept.target == *target);
             let foreseen = target.inputs(renderers).or_else(|| Some(known?.inputs.clone())).unwrap_or_default();
             let foreseen = sorted(foreseen.into_iter().chain(known.into_iter().flat_map(|kept| kept.inputs.clone())));
-            let digest = digest(&foreseen);
+            let digest = digest(&foreseen, is_ours);
             if let Some(kept) = known.filter(|kept| kept.digest == Some(digest)) {
                 return kept.clone();
             }
@@ -56,12 +62,12 @@ fn sorted(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
 }
 
 /// Of the name and the text of every file, whatever its kind.
-fn digest(inputs: &[PathBuf]) -> u64 {
+fn digest(inputs: &[PathBuf], is_ours: impl Fn(&Path) -> bool) -> u64 {
     let mut hasher = DefaultHasher::new();
     for input in inputs {
         let mut walk = WalkBuilder::new(input);
         walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git");
-        for file in walk.build().flatten().filter(|entry| entry.path().is_file()) {
+        for file in walk.build().flatten().filter(|entry| entry.path().is_file() && !is_ours(entry.path())) {
             (file.path(), fs::read(file.path()).ok()).hash(&mut hasher);
         }
     }
