@@ -13,6 +13,7 @@ mod cel_validate;
 mod ci_formats;
 mod cluster_state;
 mod compare;
+mod controllers;
 mod create;
 mod dependencies;
 mod engine;

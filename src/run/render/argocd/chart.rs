@@ -27,9 +27,7 @@ pub(super) fn install(
     parameters.sort_by_key(|parameter| parameter.entry("forceString").is_true());
     for parameter in parameters {
         let (name, value) = (parameter.entry("name").text().into(), parameter.entry("value"));
-        let text = application.expand(source, &value);
-        let is_list = text.starts_with('{') && text.ends_with('}');
-        let value = value.holding(if is_list { text } else { text.replace(r"\,", ",").replace(',', r"\,") });
+        let value = value.holding(application.expand(source, &value));
         values.push(Values::Parameter { name, value, is_string: parameter.entry("forceString").is_true() });
     }
     for parameter in option("fileParameters").items() {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::source::Application;
 use crate::run::load;
 use crate::run::render::Setting;
-use crate::run::render::gitops::Yield;
+use crate::run::render::gitops::{Yield, own_images};
 use crate::run::render::kustomize::Build;
 use crate::source::Diagnostic;
 use crate::value::{self, Map, Value, object};
@@ -86,7 +86,8 @@ pub(super) fn build(
     let each = |key, convert: &dyn Fn(&Setting) -> Value| {
         option(key).holding(option(key).items().iter().map(convert).collect::<Value>())
     };
-    add("images", each("images", &|written| image(&expand(written))));
+    let own = own_images(folder, application.repository);
+    add("images", each("images", &|written| image(&expand(written), &own)));
     add("replicas", each("replicas", &|written| replica(&written.value)));
     add("commonAnnotations", merged("commonAnnotations", option("commonAnnotationsEnvsubst").is_true()));
     let labels = merged("commonLabels", true);
@@ -105,13 +106,15 @@ pub(super) fn build(
 }
 
 /// Reads `[old=]name[:tag][@digest]`, as `kustomize edit set image` does. A `*` keeps what the kustomization has.
-fn image(written: &str) -> Value {
+fn image(written: &str, own: &[Value]) -> Value {
     let (old, new) = written.split_once('=').unwrap_or(("", written));
     let (new, digest) = new.split_once('@').unwrap_or((new, ""));
     let (name, tag) = new.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((new, ""));
     let (name, new_name) = if old.is_empty() { (name, "") } else { (old, name) };
     let fields = [("name", name), ("newName", new_name), ("newTag", tag), ("digest", digest)];
-    let given = fields.into_iter().filter(|(_, text)| !matches!(*text, "" | "*"));
+    let own = own.iter().find(|own| own.field("name").text() == name).unwrap_or(&Value::Null);
+    let given = fields.map(|(key, text)| (key, if text == "*" { own.field(key).text() } else { text }));
+    let given = given.into_iter().filter(|(_, text)| !text.is_empty());
     given.map(|(key, text)| (key.into(), text.into())).collect::<Map>().into()
 }
 
@@ -131,9 +134,9 @@ mod tests {
         for (written, expected) in [
             ("web:2", r#"{"name":"web","newTag":"2"}"#),
             ("web=r.invalid:5000/web", r#"{"name":"web","newName":"r.invalid:5000/web"}"#),
-            ("web=*:2@sha256:ab", r#"{"name":"web","newTag":"2","digest":"sha256:ab"}"#),
+            ("web=*:2@sha256:ab", r#"{"name":"web","newName":"own","newTag":"2","digest":"sha256:ab"}"#),
         ] {
-            assert_eq!(image(written).to_json(), expected);
+            assert_eq!(image(written, &[object! { "name" => "web", "newName" => "own" }]).to_json(), expected);
         }
     }
 }

@@ -103,30 +103,39 @@ impl Reader<'_> {
             }
             "/" | "//" | "/#" | "/%" => {
                 let old = self.argument(&['/'], true, depth)?;
+                self.take("/").then_some(())?;
                 while self.take("/") {}
                 let has_new = !self.rest.starts_with('}');
                 (old, if has_new { Some(self.argument(&['}'], true, depth)?) } else { None })
             }
-            _ => (self.argument(&['}'], false, depth)?, None),
+            "#" | "##" | "%" | "%%" => (self.argument(&['}'], false, depth)?, None),
+            // Only a default may mix text and variables, or be empty.
+            _ => {
+                let mut default = String::new();
+                while !self.rest.starts_with('}') {
+                    default.push_str(&self.argument(&['}'], false, depth)?);
+                    (default.len() <= MOST_BYTES).then_some(())?;
+                }
+                (default, None)
+            }
         })
     }
 
+    /// One variable, or a run of text.
     fn argument(&mut self, ends: &[char], has_escapes: bool, depth: usize) -> Option<String> {
-        let mut text = String::new();
-        while !self.rest.starts_with(ends) {
-            if self.take("${") {
-                text.push_str(&self.expansion(depth + 1)?);
-            } else {
-                let mut letters = self.rest.chars();
-                if has_escapes && ["$$", "\\/", "\\\\"].iter().any(|escape| self.rest.starts_with(escape)) {
-                    letters.next();
-                }
-                text.push(letters.next()?);
-                self.rest = letters.as_str();
-            }
-            (text.len() <= MOST_BYTES).then_some(())?;
+        if self.take("${") {
+            return self.expansion(depth + 1);
         }
-        Some(text)
+        let mut text = String::new();
+        while !self.rest.starts_with(ends) && !self.rest.starts_with("${") {
+            let mut letters = self.rest.chars();
+            if has_escapes && ["$$", "\\/", "\\\\"].iter().any(|escape| self.rest.starts_with(escape)) {
+                letters.next();
+            }
+            text.push(letters.next()?);
+            self.rest = letters.as_str();
+        }
+        (!text.is_empty()).then_some(text)
     }
 }
 
@@ -214,7 +223,18 @@ mod tests {
 
     #[test]
     fn bad_syntax_is_refused() {
-        for text in ["${", "${}", "${A", "${A-x}", "${a.b}", "${A/x}", "${A:3:-1}", &"${A:=".repeat(9999)] {
+        for text in [
+            "${",
+            "${}",
+            "${A",
+            "${A-x}",
+            "${a.b}",
+            "${A/x}",
+            "${A#}",
+            "${A//-/a${A}}",
+            "${A:3:-1}",
+            &"${A:=".repeat(9999),
+        ] {
             assert!(run(text).unwrap_err().contains("is not a valid substitution"), "{text}");
         }
     }

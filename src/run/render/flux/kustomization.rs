@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::scan;
 use super::sources::Sources;
-use crate::run::render::gitops::{Object, Repository, Yield, has_kustomization, read_manifests};
+use crate::run::render::gitops::{Object, Repository, Yield, has_kustomization, own_images, read_manifests};
 use crate::run::render::kustomize::Build;
 use crate::run::render::{Renderers, Setting};
 use crate::source::Diagnostic;
@@ -65,10 +65,27 @@ pub(super) fn build(
         *components =
             repository.components(&folder, components, spec.entry("ignoreMissingComponents").is_true(), found)?;
     }
+    for (_, images) in additions.iter_mut().filter(|(name, _)| name == "images") {
+        let own = own_images(&folder, repository);
+        images.value = images.value.items().iter().map(|image| merged_image(image, &own)).collect();
+    }
     let source = sources.known.find(owner, &reference);
     let patterns = source.map_or("", |source| source.value.field("spec").field("ignore").text());
     build_folder(&folder, Some((&path, patterns)), additions, repository, renderers, found);
     Ok(())
+}
+
+/// Flux keeps the name, or the tag and digest, of the kustomization's `own` entry where `image` gives none.
+fn merged_image(image: &Value, own: &[Value]) -> Value {
+    let mut merged = image.clone();
+    let own = own.iter().find(|own| own.field("name") == image.field("name")).unwrap_or(image);
+    for keys in [["newName"].as_slice(), &["newTag", "digest"]] {
+        if keys.iter().all(|key| image.field(key).text().is_empty()) {
+            let kept = own.entries().iter().filter(|(key, _)| keys.contains(&key.as_str()));
+            kept.for_each(|(key, value)| merged.set(&[key], value.clone()));
+        }
+    }
+    merged
 }
 
 /// `declared` is the `path` of a Kustomization and the `ignore` of its source, which a cluster's folder lacks.

@@ -5,9 +5,18 @@ use std::path::{Path, PathBuf};
 use super::{Object, Repository, Yield, written_in};
 use crate::run::load::{self, Source};
 use crate::source::Diagnostic;
+use crate::value::Value;
 
 pub(in crate::run::render) fn has_kustomization(folder: &Path) -> bool {
     load::kustomization::FILE_NAMES.iter().any(|name| folder.join(name).is_file())
+}
+
+/// The `images` of the kustomization in `folder`. If it cannot be read, its build says so.
+pub(in crate::run::render) fn own_images(folder: &Path, repository: &Repository) -> Vec<Value> {
+    let mut files = load::kustomization::FILE_NAMES.iter().map(|name| folder.join(name));
+    let file = files.find(|file| file.is_file() && !repository.leads_outside(file));
+    let kustomization = file.and_then(|file| load::single(&file, |value, _| Ok(value.clone())).ok());
+    kustomization.unwrap_or_default().field("images").items().to_vec()
 }
 
 pub(in crate::run::render) fn has_chart(folder: &Path) -> bool {

@@ -1,0 +1,3 @@
+resources: [pod.yaml]
+images:
+  - {name: web, newName: registry.invalid/web}

@@ -1,0 +1,5 @@
+tag: "1"
+first: chart
+second: chart
+third: chart
+fourth: chart

@@ -1,0 +1,4 @@
+first: file
+second: file
+third: file
+fourth: file
