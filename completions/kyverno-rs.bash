@@ -34,6 +34,9 @@ _kyverno__rs() {
             kyverno__rs,help)
                 cmd="kyverno__rs__subcmd__help"
                 ;;
+            kyverno__rs,init)
+                cmd="kyverno__rs__subcmd__init"
+                ;;
             kyverno__rs,jp)
                 cmd="kyverno__rs__subcmd__jp"
                 ;;
@@ -115,6 +118,9 @@ _kyverno__rs() {
             kyverno__rs__subcmd__help,help)
                 cmd="kyverno__rs__subcmd__help__subcmd__help"
                 ;;
+            kyverno__rs__subcmd__help,init)
+                cmd="kyverno__rs__subcmd__help__subcmd__init"
+                ;;
             kyverno__rs__subcmd__help,jp)
                 cmd="kyverno__rs__subcmd__help__subcmd__jp"
                 ;;
@@ -188,7 +194,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version apply cel compare create jp lint status test completion version help"
+            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version apply cel compare create init jp lint status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1338,7 +1344,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="apply cel compare create jp lint status test completion version help"
+            opts="apply cel compare create init jp lint status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1519,6 +1525,20 @@ _kyverno__rs() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__init)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__jp)
             opts="query function parse"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1624,6 +1644,35 @@ _kyverno__rs() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__init)
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

@@ -11,6 +11,7 @@ mod expected;
 mod formats;
 #[cfg(test)]
 mod generated;
+mod init;
 mod jp;
 mod lacking;
 mod lint;
@@ -97,6 +98,12 @@ enum Command {
     /// Write a test, a values file, a user info file or an exception
     #[command(subcommand)]
     Create(Box<create::Create>),
+    /// Write a .kyverno-rs.yaml for this repository
+    ///
+    /// Finds the policies, the plain manifests, and what kustomize, Helm, Flux or Argo CD deploy. It renders each
+    /// target once, without the network, and never replaces a configuration.
+    #[command(after_long_help = init::EXAMPLES)]
+    Init(init::Arguments),
     /// Try out JMESPath expressions, in Kyverno's dialect
     #[command(subcommand)]
     Jp(jp::Jp),
@@ -142,6 +149,7 @@ impl Command {
             Self::Cel(command) => command.run(console),
             Self::Compare(arguments) => arguments.run(ignore, console),
             Self::Create(command) => command.run(ignore, console),
+            Self::Init(arguments) => arguments.run(ignore, console),
             Self::Jp(command) => command.run(console),
             Self::Lint(arguments) => arguments.run(ignore, console),
             Self::Status(arguments) => arguments.run(ignore, console),
@@ -205,6 +213,7 @@ fn configured(line: &mut Line) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnosti
     let path = config.as_ref().map(|config| config.path.clone());
     match &mut cli.command {
         Command::Apply(arguments) => arguments.config = path,
+        Command::Init(arguments) => arguments.config = cli.globals.config.clone(),
         Command::Lint(arguments) => arguments.config = path,
         _ => {}
     }

@@ -18,7 +18,7 @@ use crate::value::Value;
 use crate::{lint, policy, yaml};
 
 const CLI_GROUP: &str = "cli.kyverno.io";
-const TEST_FILE: &str = "kyverno-test.yaml";
+pub(super) const TEST_FILE: &str = "kyverno-test.yaml";
 
 /// All that `lint` found, ready to be printed.
 pub(crate) struct LintReport {

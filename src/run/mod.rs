@@ -5,6 +5,7 @@ pub(crate) mod apply;
 pub(crate) mod cel;
 pub(crate) mod compare;
 pub(crate) mod create;
+pub(crate) mod init;
 pub(crate) mod jp;
 pub(crate) mod lint;
 pub(crate) mod load;

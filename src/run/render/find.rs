@@ -25,10 +25,12 @@ pub(crate) fn find(paths: &[PathBuf], renderers: &Renderers) -> Found {
     let charts = Charts::among(&plain.files);
     let (roots, used) = roots(&kustomizations(&plain, &charts));
     let mut files = std::mem::take(&mut plain.files);
-    if !used.is_empty() || !charts.0.is_empty() {
-        let is_used = |file: &Path| used.contains(&real(file)) || charts.hold(&located(file));
-        files.retain(|file| !file.path().is_some_and(is_used));
-    }
+    let is_used = |file: &Path| {
+        (!used.is_empty() && used.contains(&real(file)))
+            || (!charts.0.is_empty() && charts.hold(&located(file)))
+            || is_component(file)
+    };
+    files.retain(|file| !file.path().is_some_and(is_used));
     // What is left may still be the patches of a Component, or of a kustomization further up.
     if !files.is_empty() {
         let notices = Patches::around(paths, &plain).set_aside(&mut files);
@@ -63,13 +65,14 @@ fn kustomizations(walked: &Discovered, charts: &Charts) -> Vec<PathBuf> {
     let named = walked.files.iter().filter(|file| file.named).filter_map(Source::path);
     let files = met.chain(named.filter(|file| file.file_name().is_some_and(kustomization::is_file_name)));
     // Flux has a kind of the same name, and its files are often called so. What cannot be read is left to the build.
-    let is_buildable = |file: &&Path| {
-        Kustomization::read(file).map_or(true, |Kustomization { value, .. }| {
-            kustomization::field(&value, "kind").text() != "Component"
-                && !value.field("apiVersion").text().starts_with("kustomize.toolkit.fluxcd.io/")
-        })
-    };
+    let is_for_flux = |own: Kustomization| own.value.field("apiVersion").text().starts_with("kustomize.toolkit.");
+    let is_buildable = |file: &&Path| !is_component(file) && !Kustomization::read(file).is_ok_and(is_for_flux);
     files.filter(|file| !charts.hold(&located(file))).filter(is_buildable).map(shown_folder).collect()
+}
+
+fn is_component(file: &Path) -> bool {
+    file.file_name().is_some_and(kustomization::is_file_name)
+        && Kustomization::read(file).is_ok_and(|own| kustomization::field(&own.value, "kind").text() == "Component")
 }
 
 /// Those that no other includes, and the real paths of the files that they use. Of a cycle, the first is a root.

@@ -18,6 +18,9 @@ use crate::run::Loader;
 use crate::source::{Diagnostic, Document, Origin, Rendered, Tracer};
 use crate::value::{Path, Value};
 
+/// The code of the error for a renderer that is not installed.
+pub(crate) const MISSING_RENDERER: &str = "missing-renderer";
+
 /// Something that is deployed as a whole.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
@@ -121,25 +124,4 @@ impl Piece {
         let rendered = Some(Rendered { target: target.clone(), tracer: self.tracer });
         Arc::new(Document { file: target.clone(), text: self.text, first_line: 1, rendered })
     }
-}
-
-/// Knows only the folder that an object came from.
-#[derive(Debug)]
-struct Untraced(crate::source::Place);
-
-impl Tracer for Untraced {
-    fn home(&self, _: &Value) -> crate::source::Place {
-        self.0.clone()
-    }
-
-    fn field(&self, _: &Value, _: &Path) -> Option<crate::source::Traced> {
-        None
-    }
-}
-
-fn untraced(stream: Vec<u8>, folder: &std::path::Path) -> Vec<Piece> {
-    let name = folder.to_string_lossy();
-    let tracer: Arc<dyn Tracer> = Arc::new(Untraced(Document::whole(&name, "").place(0..0)));
-    let documents = super::load::Source::in_memory(&name, stream).documents().flatten();
-    documents.map(|document| Piece { text: document.text.clone(), tracer: tracer.clone() }).collect()
 }

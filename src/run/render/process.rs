@@ -40,6 +40,11 @@ pub(super) enum Failure {
 }
 
 impl Failure {
+    /// Of the diagnostic for it.
+    pub(super) fn code(&self) -> &'static str {
+        if matches!(self, Self::NotInstalled) { super::MISSING_RENDERER } else { "render-failed" }
+    }
+
     pub(super) fn describe(&self, tool: &str) -> String {
         match self {
             Self::NotInstalled => format!("`{tool}` is not on the PATH"),

@@ -8,17 +8,20 @@ mod replay;
 mod stage;
 mod strict;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod tracer;
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::{fs, mem};
 
 use self::stage::Stage;
 use self::survey::Survey;
 use self::tracer::BuildTracer;
 use super::process::{self, Failure};
-use super::{Output, Piece, Renderers, Setting};
+use super::{MISSING_RENDERER, Output, Piece, Renderers, Setting};
 use crate::run::load::Source;
 use crate::run::output::interrupt;
 use crate::source::{Diagnostic, Tracer};
@@ -49,48 +52,46 @@ pub(super) fn inputs(folder: &Path, renderers: &Renderers) -> Vec<PathBuf> {
 
 pub(super) fn build(build: &Build, renderers: &Renderers) -> Output {
     let mut survey = Survey::of(build, renderers.allow_remote);
-    let inputs = survey.inputs();
+    let mut output = Output { inputs: survey.inputs(), problems: mem::take(&mut survey.problems), pieces: Vec::new() };
     let name = build.folder.to_string_lossy();
-    if !survey.problems.is_empty() {
-        let named = |problem: Diagnostic| {
-            let message = format!("cannot render `{name}`: {}", problem.message);
-            Diagnostic { message, file: problem.file.or_else(|| Some(name.as_ref().into())), ..problem }
-        };
-        return Output { pieces: Vec::new(), problems: survey.problems.drain(..).map(named).collect(), inputs };
+    if output.problems.is_empty() {
+        let stream = stream(build, &survey, renderers).map_err(|problem| output.problems.push(problem));
+        let tracer: Arc<dyn Tracer> = Arc::new(BuildTracer::new(survey));
+        for document in Source::in_memory(&name, stream.unwrap_or_default()).documents() {
+            match document {
+                Ok(document) => output.pieces.push(Piece { text: document.text.clone(), tracer: tracer.clone() }),
+                Err(problem) => output.problems.push(problem),
+            }
+        }
     }
-    let rendered = if build.resources.is_none() && build.additions.is_empty() {
+    for problem in &mut output.problems {
+        problem.message = format!("cannot render `{name}`: {}", problem.message);
+        problem.file.get_or_insert_with(|| name.as_ref().into());
+    }
+    output
+}
+
+/// What kustomize prints. Its errors name files as we do.
+fn stream(build: &Build, survey: &Survey, renderers: &Renderers) -> Result<Vec<u8>, Diagnostic> {
+    let without = |start: &str, it: Diagnostic| Diagnostic { message: it.message.replace(start, ""), ..it };
+    let printed = if build.resources.is_none() && build.additions.is_empty() {
         run(&survey.top, build, renderers)
     } else {
         interrupt::deferred(|| {
-            let stage = Stage::of(&survey).map_err(|cause| format!("cannot copy it to a temporary folder: {cause}"))?;
-            run(&stage.place(&survey.top), build, renderers)
-                .map_err(|said| said.replace(&*stage.root.to_string_lossy(), ""))
+            let stage = Stage::of(survey).map_err(|cause| {
+                Diagnostic::error("render-failed", format!("cannot copy it to a temporary folder: {cause}"))
+            })?;
+            run(&stage.place(&survey.top), build, renderers).map_err(|it| without(&stage.root.to_string_lossy(), it))
         })
     };
-    match rendered {
-        Ok(text) => {
-            let tracer: Arc<dyn Tracer> = Arc::new(BuildTracer::new(survey));
-            let mut output = Output { inputs, ..Output::default() };
-            for document in Source::in_memory(&name, text).documents() {
-                match document {
-                    Ok(document) => output.pieces.push(Piece { text: document.text.clone(), tracer: tracer.clone() }),
-                    Err(problem) => output.problems.push(problem),
-                }
-            }
-            output
-        }
-        Err(said) => {
-            let here = survey.names.here.parent().map(|_| format!("{}{MAIN_SEPARATOR}", survey.names.here.display()));
-            let said = here.map_or_else(|| said.clone(), |here| said.replace(&here, ""));
-            let problem = Diagnostic::error("render-failed", format!("cannot render `{name}`: {said}"));
-            Output::failed(problem.in_file(name), inputs)
-        }
+    match survey.names.here.parent() {
+        Some(_) => printed.map_err(|it| without(&format!("{}{MAIN_SEPARATOR}", survey.names.here.display()), it)),
+        None => printed,
     }
 }
 
-/// `folder` is absolute, so it reads neither as a flag nor as a repository. The renderer does not start in it, where a
-/// relative entry of the PATH or a version manager would find the repository's files.
-fn run(folder: &Path, build: &Build, renderers: &Renderers) -> Result<Vec<u8>, String> {
+/// `folder` is absolute, so it reads neither as a flag nor as a repository.
+fn run(folder: &Path, build: &Build, renderers: &Renderers) -> Result<Vec<u8>, Diagnostic> {
     for (tool, verb, name) in [("kustomize", "build", "kustomize"), ("kubectl", "kustomize", "kubectl kustomize")] {
         let mut command = Command::new(tool);
         command.arg(verb).args(build.root.as_ref().map(|_| "--load-restrictor=LoadRestrictionsNone")).arg(folder);
@@ -98,16 +99,18 @@ fn run(folder: &Path, build: &Build, renderers: &Renderers) -> Result<Vec<u8>, S
         if !renderers.allow_remote {
             command.env("GIT_ALLOW_PROTOCOL", "none");
         }
-        match process::run(&mut command, renderers.loader.threads) {
-            Err(Failure::NotInstalled) => {}
+        let failure = match process::run(&mut command, renderers.loader.threads) {
+            Ok(printed) => return Ok(printed),
+            Err(Failure::NotInstalled) => continue,
             Err(Failure::Refused(said)) => {
-                let causes: Vec<_> = said.lines().filter(|line| !line.starts_with("# Warning:")).collect();
-                return Err(Failure::Refused(causes.join("\n")).describe(name));
+                Failure::Refused(said.split_inclusive('\n').filter(|line| !line.starts_with("# Warning:")).collect())
             }
-            outcome => return outcome.map_err(|failure| failure.describe(name)),
-        }
+            Err(failure) => failure,
+        };
+        return Err(Diagnostic::error(failure.code(), failure.describe(name)));
     }
-    Err("neither `kustomize` nor `kubectl` is on the PATH".into())
+    let problem = Diagnostic::error(MISSING_RENDERER, "neither `kustomize` nor `kubectl` is on the PATH");
+    Err(problem.with_help("install one of them"))
 }
 
 /// What a kustomization takes in, by real paths.
@@ -119,7 +122,7 @@ pub(super) struct Reach {
 
 pub(super) fn reach(folder: &Path) -> Reach {
     let survey = Survey::of(&Build::of(folder), true);
-    let real = |path: &PathBuf| std::fs::canonicalize(path).ok();
+    let real = |path: &PathBuf| fs::canonicalize(path).ok();
     let folders = survey.folders.iter().filter_map(real).filter(|folder| *folder != survey.top).collect();
     Reach { files: survey.files.iter().filter_map(real).collect(), folders }
 }

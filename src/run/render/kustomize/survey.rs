@@ -64,8 +64,7 @@ impl Survey {
         let mut survey =
             Self { top, kustomizations, files, folders, problems, names, allow_remote, root, open, visited };
         if let Err(problem) = survey.start(build) {
-            let name = build.folder.to_string_lossy();
-            survey.problems.push(if problem.file.is_some() { problem } else { problem.in_file(name) });
+            survey.problems.push(problem);
         }
         survey
     }
