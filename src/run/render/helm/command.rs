@@ -72,7 +72,7 @@ pub(super) fn template(
             let name = if let Given::File { name, .. } = given { name } else { "the release's values" };
             message = message.replace(&copy_name(index), name);
         }
-        place_in_template(refusal(message), package)
+        place_in_template(Diagnostic::error(failure.code(), message), package)
     })
 }
 
