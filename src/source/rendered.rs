@@ -75,7 +75,7 @@ pub(crate) trait Tracer: Debug + Send + Sync {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Traced {
     /// The entry's key, or the start of the item or operation.
     pub(crate) key: Place,

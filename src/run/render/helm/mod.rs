@@ -157,7 +157,7 @@ fn render(install: &Install, renderers: &Renderers, gatherer: &mut Gatherer<'_>)
     schema::check(&mut package, renderers.allow_remote)?;
     let given = install.values.iter().map(|values| gatherer.values(values, &package)).collect::<Result<Vec<_>, _>>()?;
     let documents = stream::documents(command::template(install, &package, &given, renderers.loader.threads)?)?;
-    let release = Arc::new(Release::new(install, package, given, &documents));
+    let release = Arc::new(Release::new(package, given, &documents, install.declaration()));
     Ok(stream::pieces(documents, &release, install.namespace()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::trace::Release;
+use super::trace::{ManifestTracer, Release};
 use crate::kube::{kinds, split_api_version};
 use crate::run::load::Source;
 use crate::run::render::Piece;
@@ -55,7 +55,7 @@ pub(super) fn pieces(manifests: Vec<Manifest>, release: &Arc<Release>, namespace
                 None => document.text.clone(),
             }],
         };
-        let tracer = release.tracer(manifest);
+        let tracer = Arc::new(ManifestTracer::new(release.clone(), manifest));
         pieces.extend(texts.into_iter().map(|text| Piece { text, tracer: tracer.clone() }));
     }
     pieces
