@@ -118,7 +118,7 @@ fn check(
         Err(problem) => return refused(problem),
     };
     let work = || {
-        let mut objects = load::objects(&document, named);
+        let mut objects = load::objects_of_stream(&document, named);
         cluster.amend(&mut objects.problems);
         let mut found = Compared { problems: objects.problems, skipped: objects.skipped, ..Compared::default() };
         for resource in &objects.resources {

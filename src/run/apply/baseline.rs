@@ -128,7 +128,8 @@ impl<'a> Baseline<'a> {
     /// `is_input` says that every rule has had its turn, so that a rule's silence means a fix.
     pub(super) fn sift(&self, engine: &Engine<'_>, resource: &Resource, outcome: &mut Outcome, is_input: bool) {
         let (name, document) = (resource_name(&outcome.identity), &resource.origin.document);
-        let source = document.rendered.as_ref().map_or(&document.file, |rendered| &rendered.target);
+        let source =
+            document.rendered.as_ref().map(|it| &it.target).filter(|it| !it.is_empty()).unwrap_or(&document.file);
         let (known, records) = (self.by_resource.get(&name), self.file.written().is_some());
         if known.is_none() && !records {
             return;

@@ -92,7 +92,7 @@ impl Checker<'_> {
     }
 
     fn check_objects(&self, document: &Arc<Document>, named: bool) -> DocumentResults {
-        let mut objects = load::objects(document, named);
+        let mut objects = load::objects_of_stream(document, named);
         self.cluster.amend(&mut objects.problems);
         let shard = self.options.shard.filter(|_| !self.cluster.target.as_ref().is_some_and(Shard::takes_whole));
         objects.resources.retain(|resource| shard.is_none_or(|it| it.has_resource(&Identity::of(&resource.value))));

@@ -32,7 +32,7 @@ pub(super) use documents::{
 pub(super) use hidden::{Sought, is_called_like};
 pub(crate) use ignored::IgnoreRules;
 pub(super) use ignored::Ignored;
-pub(super) use objects::{objects, objects_of_item};
+pub(super) use objects::{objects, objects_of_item, objects_of_stream};
 pub(super) use rereadable::Rereadable;
 pub(crate) use source::{Source, is_url, unreadable};
 pub(crate) use walk::Wanted;

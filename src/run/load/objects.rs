@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::suspect::{placeholder, unknown_type};
 use crate::kube::{Resource, split_api_version};
 use crate::policy::is_policy;
+use crate::run::render::traced_by_source;
 use crate::source::{Diagnostic, Document, Origin, Place};
 use crate::value::{Map, Path, Value, with_article};
 use crate::yaml;
@@ -35,6 +36,15 @@ pub(crate) fn objects(document: &Arc<Document>, named: bool) -> Objects {
                 Some(foreign) => found.problems.push(foreign.diagnostic().at(key_place(&origin, &[]))),
             }
         }
+    }
+    found
+}
+
+/// As `objects`. The resources of a document that `helm template` has printed are placed in their template.
+pub(crate) fn objects_of_stream(document: &Arc<Document>, named: bool) -> Objects {
+    let mut found = objects(document, named);
+    if let Some(traced) = traced_by_source(document) {
+        found.resources.iter_mut().for_each(|resource| resource.origin.document = traced.clone());
     }
     found
 }

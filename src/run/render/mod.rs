@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use find::{Found, find};
-pub(crate) use helm::HelmTarget;
+pub(crate) use helm::{HelmTarget, traced_by_source};
 
 use crate::run::Loader;
 use crate::source::{Diagnostic, Document, Origin, Rendered, Tracer};

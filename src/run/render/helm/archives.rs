@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::gather::unreadable;
+use super::folder::unreadable;
 use super::package::{Allowance, Package};
 use super::version::{self, Range};
 use super::{command, refusal};

@@ -1,13 +1,10 @@
 //! Reads what a release needs from the repository: the chart, its dependencies and the values.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::{Component, Path, PathBuf};
-
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use std::path::{Component, Path};
 
 use super::archives::{self, Wanted};
-use super::package::{Allowance, Files, MOST_NESTING, Package, parse_all, scalar_text, shown_path};
+use super::folder::{Reader, confine, lexical, link_target, repository_of};
+use super::package::{MOST_NESTING, Package, parse_all, scalar_text, shown_path};
 use super::values::Given;
 use super::version::Range;
 use super::{Chart, Install, Values, refusal};
@@ -16,14 +13,10 @@ use crate::run::render::Renderers;
 use crate::source::Diagnostic;
 use crate::value::Value;
 
-/// Only a loop of links makes folders this deep.
-const DEEPEST_FOLDER: usize = 32;
-
 pub(super) struct Gatherer<'a> {
     install: &'a Install,
     renderers: &'a Renderers,
-    allowance: Allowance,
-    pub(super) inputs: Vec<PathBuf>,
+    pub(super) reader: Reader,
 }
 
 impl<'a> Gatherer<'a> {
@@ -38,7 +31,7 @@ impl<'a> Gatherer<'a> {
                 inputs.extend(link_target(file));
             }
         }
-        Self { install, renderers, allowance: Allowance::new(), inputs }
+        Self { install, renderers, reader: Reader::new(inputs) }
     }
 
     pub(super) fn chart(&mut self) -> Result<Package, Diagnostic> {
@@ -87,22 +80,18 @@ impl<'a> Gatherer<'a> {
         if file.is_file() {
             confine(file, repository)?;
         }
-        let bytes = self.read(file)?;
+        let bytes = self.reader.read(file)?;
         Ok(Given::File { name, bytes, is_editable: true })
     }
 
-    fn read(&mut self, file: &Path) -> Result<Vec<u8>, Diagnostic> {
-        File::open(file).and_then(|file| self.allowance.read(file)).map_err(|cause| unreadable(file, &cause))
-    }
-
     fn archive(&mut self, file: &Path) -> Result<Package, Diagnostic> {
-        let bytes = self.read(file)?;
-        Package::of_archive(&bytes, &file.to_string_lossy(), &mut self.allowance, 0)
+        let bytes = self.reader.read(file)?;
+        Package::of_archive(&bytes, &file.to_string_lossy(), &mut self.reader.allowance, 0)
     }
 
     fn remote(&mut self, wanted: &Wanted<'_>) -> Result<Package, Diagnostic> {
-        self.inputs.extend(self.renderers.charts.clone().filter(|folder| !self.inputs.contains(folder)));
-        archives::obtain(wanted, self.renderers, &mut self.allowance)
+        self.reader.inputs.extend(self.renderers.charts.clone().filter(|folder| !self.reader.inputs.contains(folder)));
+        archives::obtain(wanted, self.renderers, &mut self.reader.allowance)
     }
 
     /// The chart with the dependencies that `helm dependency build` would add.
@@ -110,21 +99,7 @@ impl<'a> Gatherer<'a> {
         if depth > MOST_NESTING {
             return Err(refusal("its `file://` dependencies form a loop"));
         }
-        confine(folder, repository)?;
-        let label = folder.to_string_lossy();
-        if !folder.join("Chart.yaml").exists() {
-            return Err(refusal(format!("`{label}` has no Chart.yaml")));
-        }
-        let mut rules = String::from("templates/.?*\n");
-        let ignore_file = folder.join(".helmignore");
-        if ignore_file.is_file() {
-            confine(&ignore_file, repository)?;
-            rules += &String::from_utf8_lossy(&self.read(&ignore_file)?);
-        }
-        let rules: Vec<_> = rules.lines().filter_map(IgnoreRule::parse).collect();
-        let mut files = Files::new();
-        self.walk(folder, "", &rules, repository, &mut files)?;
-        let mut package = Package::of_files(files, &label, Some(folder.into()), &mut self.allowance, 0)?;
+        let mut package = self.reader.chart(folder, repository)?;
         let vendored: Vec<_> = package.subcharts.iter().map(|subchart| subchart.name().to_owned()).collect();
         let mut first_problem = None;
         for (index, dependency) in package.dependencies().to_vec().iter().enumerate() {
@@ -159,49 +134,13 @@ impl<'a> Gatherer<'a> {
             return self.remote(&Wanted { repository: url, name, version: &version });
         };
         let folder = lexical(&folder.join(path));
-        self.inputs.push(folder.clone());
+        self.reader.inputs.push(folder.clone());
         let subchart = self.folder(&folder, repository, depth + 1)?;
         if subchart.meets(dependency) {
             return Ok(subchart);
         }
         let (found, version) = (subchart.name(), subchart.version());
         Err(refusal(format!("it needs `{name}` {range}, and `{}` holds `{found}` {version}", folder.display())))
-    }
-
-    fn walk(
-        &mut self,
-        folder: &Path,
-        prefix: &str,
-        rules: &[IgnoreRule],
-        repository: &Path,
-        files: &mut Files,
-    ) -> Result<(), Diagnostic> {
-        if prefix.matches('/').count() > DEEPEST_FOLDER {
-            return Err(refusal(format!("its folders are nested more than {DEEPEST_FOLDER} deep")));
-        }
-        let listed = self.allowance.read(io::empty()).and_then(|_| fs::read_dir(folder)?.collect::<io::Result<_>>());
-        let mut entries: Vec<fs::DirEntry> = listed.map_err(|cause| unreadable(folder, &cause))?;
-        entries.sort_by_key(fs::DirEntry::file_name);
-        for entry in entries {
-            let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().to_string_lossy()));
-            let is_folder = path.is_dir();
-            if entry.file_name() == ".git" || rules.iter().any(|rule| rule.hides(&name, is_folder)) {
-                continue;
-            }
-            if let Some(target) = link_target(&path) {
-                confine(&path, repository)?;
-                self.inputs.push(target);
-            }
-            if is_folder {
-                self.walk(&path, &format!("{name}/"), rules, repository, files)?;
-            // In an archive, Helm would take a backslash for the end of a folder's name.
-            } else if path.is_file() && !name.contains('\\') {
-                files.insert(name, self.read(&path)?);
-            } else {
-                return Err(refusal(format!("`{}` is not a regular file with a portable name", path.display())));
-            }
-        }
-        Ok(())
     }
 }
 
@@ -211,64 +150,4 @@ fn locked_version(package: &Package, name: &str, range: &str) -> Option<String> 
     let entries = lock.field("dependencies").items().iter().filter(|entry| entry.field("name").text() == name);
     let range = Range::parse(range)?;
     entries.map(|entry| scalar_text(entry.field("version"))).find(|version| range.admits(version))
-}
-
-/// A line of `.helmignore`, which differs from one of `.gitignore`.
-struct IgnoreRule {
-    glob: Gitignore,
-    is_negated: bool,
-    is_for_folders: bool,
-}
-
-impl IgnoreRule {
-    fn parse(line: &str) -> Option<Self> {
-        let line = Some(line.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'))?;
-        let glob = line.trim_start_matches('!').trim_end_matches('/').replace('{', "\\{").replace('}', "\\}");
-        let glob = GitignoreBuilder::new(".").add_line(None, &glob).ok()?.build().ok()?;
-        Some(Self { glob, is_negated: line.starts_with('!'), is_for_folders: line.ends_with('/') })
-    }
-
-    /// Upstream quirk: `!` hides all that does not match, and brings nothing back.
-    fn hides(&self, name: &str, is_folder: bool) -> bool {
-        ((is_folder || !self.is_for_folders) && self.glob.matched(name, is_folder).is_ignore()) != self.is_negated
-    }
-}
-
-/// The Git repository that `path` is written to be in, or else the working folder, or else the folder above `path`.
-fn repository_of(path: &Path) -> PathBuf {
-    let path = lexical(&std::path::absolute(path).unwrap_or_default());
-    let working = std::env::current_dir().ok().filter(|working| path.starts_with(working));
-    let checkout = path.ancestors().filter(|folder| !folder.is_symlink()).find(|folder| folder.join(".git").exists());
-    let root = checkout.or(working.as_deref()).or(path.parent()).unwrap_or(&path);
-    root.canonicalize().unwrap_or_else(|_| root.into())
-}
-
-/// A template can print any file of its chart, so none may be from outside the repository, or be Git's own.
-fn confine(path: &Path, repository: &Path) -> Result<(), Diagnostic> {
-    let real = path.canonicalize().map_err(|cause| unreadable(path, &cause))?;
-    match real.strip_prefix(repository) {
-        Ok(inner) if !inner.iter().any(|part| part == ".git") => Ok(()),
-        _ => Err(refusal(format!("`{}` leads outside the repository", path.display()))),
-    }
-}
-
-fn link_target(path: &Path) -> Option<PathBuf> {
-    Some(lexical(&path.parent()?.join(fs::read_link(path).ok()?)))
-}
-
-/// Without `.`, and with `..` only at the start.
-fn lexical(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
-            _ => plain.push(part),
-        }
-    }
-    if plain.as_os_str().is_empty() { ".".into() } else { plain }
-}
-
-pub(super) fn unreadable(path: &Path, cause: &io::Error) -> Diagnostic {
-    refusal(crate::run::load::unreadable(&path.to_string_lossy(), cause).message)
 }

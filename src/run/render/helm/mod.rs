@@ -2,8 +2,10 @@
 
 mod archives;
 mod command;
+mod folder;
 mod gather;
 mod package;
+mod piped;
 mod schema;
 mod stream;
 mod trace;
@@ -18,6 +20,7 @@ use crate::kube::names;
 use crate::source::{Diagnostic, Place};
 use crate::yaml;
 use gather::Gatherer;
+pub(crate) use piped::traced_by_source;
 use trace::Release;
 
 /// What Helm calls a release that has no name.
@@ -140,14 +143,14 @@ pub(super) fn inputs(install: &Install, renderers: &Renderers) -> Vec<PathBuf> {
     let mut gatherer = Gatherer::new(install, &offline);
     // What cannot be read is reported when the chart is rendered.
     _ = gatherer.chart();
-    gatherer.inputs
+    gatherer.reader.inputs
 }
 
 pub(super) fn template(install: &Install, renderers: &Renderers) -> Output {
     let mut gatherer = Gatherer::new(install, renderers);
     match render(install, renderers, &mut gatherer) {
-        Ok(pieces) => Output { pieces, problems: Vec::new(), inputs: gatherer.inputs },
-        Err(problem) => Output::failed(install.stopped_by(problem), gatherer.inputs),
+        Ok(pieces) => Output { pieces, problems: Vec::new(), inputs: gatherer.reader.inputs },
+        Err(problem) => Output::failed(install.stopped_by(problem), gatherer.reader.inputs),
     }
 }
 
@@ -158,7 +161,8 @@ fn render(install: &Install, renderers: &Renderers, gatherer: &mut Gatherer<'_>)
     let given = install.values.iter().map(|values| gatherer.values(values, &package)).collect::<Result<Vec<_>, _>>()?;
     let documents = stream::documents(command::template(install, &package, &given, renderers.loader.threads)?)?;
     let release = Arc::new(Release::new(package, given, &documents, install.declaration()));
-    Ok(stream::pieces(documents, &release, install.namespace()))
+    // Flux and Argo CD fill in the namespace themselves, since they know the CRDs of the whole cluster.
+    Ok(stream::pieces(documents, &release, install.namespace().filter(|_| install.declared_at.is_none())))
 }
 
 fn refusal(message: impl Into<String>) -> Diagnostic {

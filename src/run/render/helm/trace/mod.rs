@@ -48,6 +48,10 @@ impl Release {
         Self { package, given: None, sources: None, declaration: None, library: OnceLock::new() }
     }
 
+    pub(super) fn has_editable(&self, source: &str) -> bool {
+        self.package.resolve(source).is_some_and(|(chart, _)| chart.folder.is_some())
+    }
+
     fn library(&self) -> &(Library, Option<Layers>) {
         self.library.get_or_init(|| {
             let is_seen = |name: &str| {
@@ -76,10 +80,6 @@ impl ManifestTracer {
     fn file(&self) -> Option<&File> {
         let (library, _) = self.release.library();
         library.file(library.find(&self.manifest.source)?)
-    }
-
-    pub(super) fn has_editable_template(&self) -> bool {
-        self.file().is_some_and(|file| file.is_editable)
     }
 
     /// Whether the template can have printed the document.

@@ -118,7 +118,10 @@ impl<'a> Parser<'a> {
                 _ if tokens.peek().is_none() => {}
                 "end" => return Some((nodes, Closer::End)),
                 "else" => {
-                    return Some((nodes, Closer::Else(span, tokens.skip(1).collect::<Vec<_>>().into_iter().peekable())));
+                    return Some((
+                        nodes,
+                        Closer::Else(span, tokens.skip(1).collect::<Vec<_>>().into_iter().peekable()),
+                    ));
                 }
                 "if" | "with" | "range" => nodes.push(self.control(span, tokens, depth + 1)?),
                 "break" | "continue" => nodes.push(Node::Jump),
