@@ -130,19 +130,7 @@ impl<'a> Engine<'a> {
         outcome
     }
 
-    /// Runs the rules that pass `only`. For `background`, see `Trigger`.
-    fn run_with(
-        &self,
-        resource: &Resource,
-        background: Option<&Value>,
-        cluster: &Client<'_>,
-        only: &dyn Fn(&RuleInfo) -> bool,
-        recorder: Option<Recorder<'_>>,
-    ) -> Outcome {
-        let run = if self.unpicked.is_empty() { Self::run_rules } else { Self::run_picked };
-        run(self, resource, background, cluster, only, recorder)
-    }
-
+    /// As `run_with`, but blind to the filter.
     fn run_rules(
         &self,
         resource: &Resource,

@@ -52,8 +52,9 @@ impl Engine<'_> {
         self.plan.rules().take_while(|_| !self.unpicked.is_empty()).filter(|rule| self.unpicked.has(rule))
     }
 
+    /// Runs the rules that pass `only`. For `background`, see `Trigger`.
     /// Rules judge the object with every mutation, while `patched` has only those that are picked.
-    pub(super) fn run_picked(
+    pub(super) fn run_with(
         &self,
         resource: &Resource,
         background: Option<&Value>,
@@ -61,6 +62,9 @@ impl Engine<'_> {
         only: &dyn Fn(&RuleInfo) -> bool,
         recorder: Option<Recorder<'_>>,
     ) -> Outcome {
+        if self.unpicked.is_empty() {
+            return self.run_rules(resource, background, cluster, only, recorder);
+        }
         let is_needed = |rule: &RuleInfo| only(rule) && self.unpicked.0.get(&address(rule)) != Some(&Role::Idle);
         let mut outcome = self.run_rules(resource, background, cluster, &is_needed, recorder);
         let changes: Vec<_> = outcome.results.iter().filter(|result| result.change().is_some()).cloned().collect();

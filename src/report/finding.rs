@@ -290,11 +290,11 @@ impl Finder {
             help: None,
             file: spots.first().map(|chief| chief.place.file.clone()),
             path: spots.first().map(|chief| chief.path.clone()),
+            template: spots.first().and_then(|chief| checked.template_beside(&chief.place)).map(Cow::from),
             spots,
             rule: Some(Cow::Borrowed(&result.rule)),
             rule_place: Some(self.rule_places.place(result)),
             resource: Some(Cow::Borrowed(&checked.outcome.identity)),
-            template: checked.template().map(Cow::from),
             reach: checked.target().map(|target| Reach::of(target, &checked.outcome.identity)).unwrap_or_default(),
             stable_field: fields
                 .first()

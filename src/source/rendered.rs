@@ -20,12 +20,14 @@ impl Rendered {
     }
 
     /// The place to show for `in_text`, a place in the rendered text that was traced to `source`.
-    pub(crate) fn traced(&self, in_text: Place, source: Place) -> Place {
+    /// Only a scalar is looked for in the source's line, since a renderer may put the keys of a map in another order.
+    pub(crate) fn traced(&self, in_text: Place, is_scalar: bool, source: Place) -> Place {
         // A setting of an object that is itself rendered has been traced once already.
         let is_exact = source.is_exact();
         let marked: String = in_text.line_text.chars().skip(in_text.column - 1).take(in_text.width).collect();
         let is_filled_in = ["{{", "${"].iter().any(|opening| source.line_text.contains(opening));
-        let is_shown = is_exact && !is_filled_in && has_word(&source.line_text, marked.trim_matches(['"', '\'']));
+        let is_same = !is_scalar || has_word(&source.line_text, marked.trim_matches(['"', '\'']));
+        let is_shown = is_exact && !is_filled_in && is_same;
         self.noted(source, is_exact, Some(in_text).filter(|_| !is_shown))
     }
 
@@ -39,11 +41,10 @@ impl Rendered {
     }
 }
 
-/// Whether `word` stands in `line` as a whole key or value.
+/// Whether `word` stands in `line` as a whole value.
 fn has_word(line: &str, word: &str) -> bool {
     line.match_indices(word).any(|(start, _)| {
         let (before, after) = (line.split_at(start).0, line.split_at(start + word.len()).1);
-        let after = after.strip_prefix(':').filter(|rest| !rest.starts_with(char::is_alphanumeric)).unwrap_or(after);
         let is_edge = |letter: char| letter.is_whitespace() || "\"',{}[]=".contains(letter);
         before.chars().next_back().is_none_or(is_edge) && after.chars().next().is_none_or(is_edge)
     })

@@ -96,15 +96,18 @@ impl Outline {
         let (Some(rendered), Some((whole, item))) = (&self.document.rendered, &self.rendered) else {
             return Located { key, value };
         };
-        let found = item.steps().iter().chain(path.steps().iter().take(depth)).cloned().collect();
+        let found: Path = item.steps().iter().chain(path.steps().iter().take(depth)).cloned().collect();
         let source = match path.steps().get(depth) {
             Some(Step::Key(absent)) => rendered.tracer.missing(whole, &found, absent),
             _ => rendered.tracer.field(whole, &found),
         };
+        let is_scalar = whole.at(&found).is_some_and(|node| node.as_map().is_none() && node.as_list().is_none());
+        let is_scalar = is_scalar && (key != value || matches!(found.steps().last(), Some(Step::Index(_))));
         match source {
-            Some(source) => {
-                Located { key: rendered.traced(key, source.key), value: rendered.traced(value, source.value) }
-            }
+            Some(source) => Located {
+                key: rendered.traced(key, false, source.key),
+                value: rendered.traced(value, is_scalar, source.value),
+            },
             None => Located { key: rendered.untraced(key, whole), value: rendered.untraced(value, whole) },
         }
     }

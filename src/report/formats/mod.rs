@@ -23,7 +23,7 @@ use super::finding::{Finder, Finding, Repository, Shown};
 use super::{Palette, Tally};
 use crate::engine::Outcome;
 use crate::kube::Resource;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Place};
 use crate::value::Value;
 use crate::yaml;
 use concise::{Concise, Lines};
@@ -136,6 +136,12 @@ impl<'a> Checked<'a> {
     /// The Helm template that it was rendered from.
     pub(super) fn template(&self) -> Option<&'a str> {
         yaml::helm_source(&self.resource.origin.document)
+    }
+
+    /// The template, unless `place` names it already.
+    pub(super) fn template_beside(&self, place: &Place) -> Option<&'a str> {
+        let is_named = |template: &str| template.split_once('/').is_some_and(|(_, path)| place.file.ends_with(path));
+        self.template().filter(|template| place.target().is_none() || !is_named(template))
     }
 }
 

@@ -178,6 +178,16 @@ fn a_line_that_hides_its_value_is_followed_by_what_was_rendered() {
 }
 
 #[test]
+fn a_map_whose_keys_were_sorted_needs_no_rendered_line() {
+    let mut sorted = rendered("dev", "base.yaml", "web", true);
+    let Document { text: written, rendered, .. } = &*sorted.origin.document;
+    let written = written.replace("- name: a\n    image: web", "- args: []\n    name: a");
+    sorted = resource(Document { rendered: rendered.clone(), ..Document::whole("dev", written) });
+    let shown = text(&[sorted]);
+    assert!(shown.contains("17 |   - name: a\n") && !shown.contains("rendered"), "{shown}");
+}
+
+#[test]
 fn an_untraced_field_is_placed_at_home_and_has_no_line_number() {
     let resources = [rendered("dev", "base.yaml", "web", false)];
     let wanted = "\

@@ -18,6 +18,7 @@ use crate::report::position::{Mark, ResourcePlaces, RulePlaces, rule_id};
 use crate::report::reach::{Fault, Reach};
 use crate::report::snippet::Snippet;
 use crate::report::{Shown, Tally};
+use crate::source::Place;
 use crate::value::Value;
 use crate::yaml;
 
@@ -208,7 +209,7 @@ impl Subject<'_> {
             snippet.note("resource", &self.name);
             snippet.target(self.checked.target());
         }
-        self.note_provenance(&mut snippet);
+        chief.iter().for_each(|place| self.note_provenance(place, &mut snippet));
         snippet.note("rule", &rule_place);
         if !plain.within.is_empty() {
             snippet.note("in", &plain.within.join(", then "));
@@ -277,14 +278,15 @@ impl Subject<'_> {
     fn heading<'a>(&self, out: &'a mut String, accent: owo_colors::Style, tag: &[&str], title: &str) -> Snippet<'a> {
         let mut snippet = Snippet::new(out, self.text.palette, accent, 0);
         snippet.title(tag, title);
-        snippet.location(&self.places.start());
+        let start = self.places.start();
+        snippet.location(&start);
         snippet.target(self.checked.target());
-        self.note_provenance(&mut snippet);
+        self.note_provenance(&start, &mut snippet);
         snippet
     }
 
-    fn note_provenance(&self, snippet: &mut Snippet<'_>) {
-        if let Some(template) = self.checked.template() {
+    fn note_provenance(&self, place: &Place, snippet: &mut Snippet<'_>) {
+        if let Some(template) = self.checked.template_beside(place) {
             snippet.note("template", template);
         }
         if !self.checked.chain.is_empty() {
