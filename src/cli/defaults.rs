@@ -47,10 +47,11 @@ pub(super) fn words(
             let mut rivals = command
                 .get_arguments()
                 .filter(|other| *other == argument || conflicts(argument, other) || conflicts(other, argument));
+            let is_replaced = || argument.get_id() == "resource" && super::targets::names_resources(given);
             command.get_name() == name
                 && !rivals.any(is_given)
                 && !cleared.contains(argument.get_id())
-                && !(argument.get_id() == "resource" && super::targets::names_resources(given))
+                && !is_replaced()
         };
         for (_, id, key) in KEYS.iter().filter(|(own, ..)| *own == command.get_name()) {
             if let Some(argument) =

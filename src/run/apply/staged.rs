@@ -7,7 +7,7 @@ use super::{BaselineFile, Options};
 use crate::run::load::kustomization::{Patches, is_file_name};
 use crate::run::load::{self, Cluster, Discovered, Loader, Source, charts};
 use crate::run::output::destination::real;
-use crate::run::render::Target;
+use crate::run::render::{Renderers, Target};
 use crate::source::Diagnostic;
 use crate::{policy, yaml};
 
@@ -72,21 +72,13 @@ pub(super) fn pick(
 ) -> (Staged, Vec<Cluster>) {
     let changed: Vec<_> = names.iter().map(|name| Names::leading_to(name, real(name))).collect();
     let renderers = options.targets.renderers(&options.loader);
-    // Each target is judged by the inputs that it can tell, and else by those of its rendering.
-    let look = |target: &Target| match target.inputs(&renderers) {
-        _ if changed.is_empty() => (Vec::new(), None),
-        Some(inputs) => (vec![real_paths(&inputs)], None),
-        None => {
-            let clusters = Cluster::all_of(target, &renderers);
-            (clusters.iter().map(|cluster| real_paths(&cluster.inputs)).collect(), Some(clusters))
-        }
-    };
-    let mut looked: Vec<(Vec<Vec<PathBuf>>, Option<Vec<Cluster>>)> = Vec::new();
-    options.loader.threads.in_order(targets.iter(), look, |found| looked.push(found));
-    let inputs: Vec<_> = looked.iter().flat_map(|(inputs, _)| inputs).flatten().cloned().collect();
+    let look = |target| if changed.is_empty() { Fed::default() } else { Fed::of(target, &renderers) };
+    let mut looked = Vec::new();
+    options.loader.threads.in_order(targets.iter(), look, |fed| looked.push(fed));
+    let inputs: Vec<_> = looked.iter().flat_map(|fed| &fed.inputs).flatten().cloned().collect();
     let (staged, checks_all) = pick_plain(names, all, &inputs, options);
     let is_fed = |inputs: &Vec<PathBuf>| checks_all || changed.iter().any(|file| file.feeds(inputs));
-    let render = |(target, (inputs, rendered)): (&Target, (Vec<_>, Option<Vec<_>>))| match rendered {
+    let render = |(target, Fed { inputs, rendered })| match rendered {
         Some(clusters) => clusters.into_iter().zip(&inputs).filter(|(_, own)| is_fed(own)).map(|it| it.0).collect(),
         None if inputs.iter().any(is_fed) => Cluster::all_of(target, &renderers),
         None => Vec::new(),
@@ -94,6 +86,25 @@ pub(super) fn pick(
     let mut clusters = Vec::new();
     options.loader.threads.in_order(targets.iter().zip(looked), render, |own| clusters.extend(own));
     (staged, clusters)
+}
+
+/// What feeds one target.
+#[derive(Default)]
+struct Fed {
+    /// The real paths, for each of its clusters.
+    inputs: Vec<Vec<PathBuf>>,
+    /// Set if only its rendering could tell them.
+    rendered: Option<Vec<Cluster>>,
+}
+
+impl Fed {
+    fn of(target: &Target, renderers: &Renderers) -> Self {
+        if let Some(inputs) = target.inputs(renderers) {
+            return Self { inputs: vec![real_paths(&inputs)], rendered: None };
+        }
+        let clusters = Cluster::all_of(target, renderers);
+        Self { inputs: clusters.iter().map(|cluster| real_paths(&cluster.inputs)).collect(), rendered: Some(clusters) }
+    }
 }
 
 fn real_paths(inputs: &[PathBuf]) -> Vec<PathBuf> {
