@@ -7,10 +7,9 @@ use super::options::Options;
 use super::source::{Application, glob};
 use crate::run::is_url;
 use crate::run::render::Setting;
-use crate::run::render::gitops::{self, Entry, Yield, literal_parameter};
+use crate::run::render::gitops::{self, Entry, Yield, is_encrypted, literal_parameter};
 use crate::run::render::helm::{Chart, Install, Values};
 use crate::source::Diagnostic;
-use crate::yaml;
 
 /// `folder` is `None` for a chart from elsewhere.
 pub(super) fn install(
@@ -27,7 +26,9 @@ pub(super) fn install(
     parameters.sort_by_key(|parameter| parameter.entry("forceString").is_true());
     for parameter in parameters {
         let (name, value) = (parameter.entry("name").text().into(), parameter.entry("value"));
-        let value = value.holding(application.expand(source, &value));
+        let text = application.expand(source, &value);
+        let is_list = text.starts_with('{') && text.ends_with('}');
+        let value = value.holding(if is_list { text } else { text.replace(r"\,", ",").replace(',', r"\,") });
         values.push(Values::Parameter { name, value, is_string: parameter.entry("forceString").is_true() });
     }
     for parameter in option("fileParameters").items() {
@@ -74,7 +75,7 @@ fn inline_values(options: &Options) -> Result<Vec<Setting>, Diagnostic> {
             .error("invalid-values", "`values` must be a string")
             .with_help("put a map under `valuesObject`"));
     }
-    Ok(text.holding(yaml::parse_str(text.text()).map_err(invalid)?).given().into_iter().collect())
+    Ok(text.parsed().map_err(invalid)?.given().into_iter().collect())
 }
 
 /// Finds the files that a source names.
@@ -107,6 +108,9 @@ impl Files<'_> {
         let list = list.items();
         let places = list.iter().map(|written| self.locate(written)).collect::<Result<Vec<_>, _>>()?;
         let mut taken: Vec<_> = places.iter().flatten().map(|(file, _)| file.clone()).collect();
+        // A repository that one of the files is found in is this one.
+        let found_in = places.iter().flatten().filter(|(file, _)| file.is_file()).map(|(_, source)| &source.path);
+        let here: Vec<_> = found_in.chain([&self.source.path]).cloned().collect();
         let mut values = Vec::new();
         for (written, place) in list.iter().zip(places) {
             let Some((file, source)) = place else {
@@ -114,8 +118,15 @@ impl Files<'_> {
                 continue;
             };
             let mut files = self.matching(&file, written, found)?;
-            if files.is_empty() && !(may_be_missing && self.application.is_here(&source)) {
+            let is_here = here.contains(&source.path) || self.application.is_here(&source);
+            if files.is_empty() && !is_here {
                 return Err(self.application.missing(&source, &file, written));
+            }
+            if files.is_empty() && !may_be_missing {
+                return Err(self.application.repository.missing(&file, written));
+            }
+            if files.iter().any(|file| fs::read_to_string(file).is_ok_and(|text| is_encrypted(&text))) {
+                return Err(self.application.object.not_rendered(written, "a file of its values is encrypted"));
             }
             // A glob leaves out what the list names itself, and what an earlier glob has found.
             files.retain(|each| *each == file || !taken.contains(each));

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::run::render::Setting;
-use crate::run::render::gitops::Object;
+use crate::run::render::gitops::{Object, is_encrypted};
 use crate::value::Str;
 
 #[derive(Default)]
@@ -68,8 +68,7 @@ pub(super) fn data(object: &Object) -> Vec<(Str, Datum)> {
         let bytes = if is_encoded { STANDARD.decode(text.replace('\n', "")).ok() } else { Some(text.into_bytes()) };
         // A generator may have put a whole encrypted file under the key.
         let text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        text.filter(|text| !text.contains("ENC[AES256_GCM,"))
-            .map_or(Datum::Encrypted, |text| Datum::Text(entry.holding(text)))
+        text.filter(|text| !is_encrypted(text)).map_or(Datum::Encrypted, |text| Datum::Text(entry.holding(text)))
     };
     let root = object.root();
     let mut entries = Vec::new();

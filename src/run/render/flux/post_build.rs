@@ -96,11 +96,11 @@ impl Variables {
 
     /// Flux works on the text that kustomize writes, which has no needless quotes. So `"${PORT}"` can become a number.
     fn fill(&self, object: &mut Object, notices: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
-        let mut text = String::new();
-        yaml::emit(&object.value, &mut text);
-        if !text.contains('$') {
+        if find_text(&object.value, &|text| text.contains('$')).is_none() {
             return Ok(());
         }
+        let mut text = String::new();
+        yaml::emit(&object.value, &mut text);
         let place = |holds: &dyn Fn(&str) -> bool| Setting {
             path: find_text(&object.value, holds).unwrap_or_default(),
             ..object.root()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::kustomization::additions;
 use crate::kube::Identity;
+use crate::run::output::interrupt;
 use crate::run::render::gitops::{Object, Yield, traced};
 use crate::run::render::kustomize::{self, Build};
 use crate::run::render::{Renderers, Setting};
@@ -12,6 +13,14 @@ use crate::source::{Diagnostic, Place, Traced, Tracer};
 use crate::value::{Path, Step, Value};
 
 pub(super) fn apply(post_renderer: &Setting, renderers: &Renderers, found: &mut Yield) -> Result<(), Diagnostic> {
+    interrupt::deferred(|| apply_in_temporary_folder(post_renderer, renderers, found))
+}
+
+fn apply_in_temporary_folder(
+    post_renderer: &Setting,
+    renderers: &Renderers,
+    found: &mut Yield,
+) -> Result<(), Diagnostic> {
     let additions = additions(post_renderer);
     if additions.is_empty() || found.objects.is_empty() {
         return Ok(());
@@ -38,6 +47,8 @@ pub(super) fn apply(post_renderer: &Setting, renderers: &Renderers, found: &mut 
             *object = original.clone();
             continue;
         }
+        // Its tracer reads the temporary file at the first question, which must come while that is there.
+        object.tracer.home(&object.value);
         let tracer = PostRendered {
             original: original.map(|original| (original.value.clone(), original.tracer.clone())),
             patched: object.tracer.clone(),
@@ -66,9 +77,23 @@ impl Tracer for PostRendered {
         if let Some(path) = unchanged(original, object, path) {
             return tracer.field(original, &path);
         }
+        Some(self.in_patch(self.patched.field(object, path)))
+    }
+
+    fn missing(&self, object: &Value, path: &Path, key: &str) -> Option<Traced> {
+        let (original, tracer) = self.original.as_ref()?;
+        match unchanged(original, object, path).filter(|path| original.at(&path.child(key)).is_none()) {
+            Some(path) => tracer.missing(original, &path, key),
+            None => Some(self.in_patch(self.patched.missing(object, path, key))),
+        }
+    }
+}
+
+impl PostRendered {
+    /// The post-renderer as a whole stands in for a place that is unknown, or in the temporary file.
+    fn in_patch(&self, exact: Option<Traced>) -> Traced {
         let whole = traced(&self.post_renderer);
-        let exact = self.patched.field(object, path).filter(|exact| exact.key.file == whole.key.file);
-        Some(exact.unwrap_or(whole))
+        exact.filter(|exact| exact.key.file == whole.key.file).unwrap_or(whole)
     }
 }
 

@@ -10,7 +10,6 @@ use crate::run::render::gitops::{Object, Yield, literal_parameter};
 use crate::run::render::helm::{Chart, Install, Values};
 use crate::run::render::{Renderers, Setting};
 use crate::source::Diagnostic;
-use crate::yaml;
 
 /// Helm's limit.
 const LONGEST_NAME: usize = 53;
@@ -169,7 +168,7 @@ fn add_values(
             }
             (Some(Datum::Text(text)), None) => {
                 let invalid = |fault| text.error("invalid-values", format!("`{key}` of {title} is not YAML: {fault}"));
-                values.extend(text.holding(yaml::parse_str(text.text()).map_err(invalid)?).given().map(Values::Inline));
+                values.extend(text.parsed().map_err(invalid)?.given().map(Values::Inline));
             }
             (_, Some(target)) => {
                 let placeholder = format!("${{{}}}", target.text());

@@ -121,3 +121,8 @@ pub(super) fn in_parallel<T: Send, R: Send>(
 pub(super) fn literal_parameter(text: &str) -> String {
     text.replace('\\', r"\\").replace(',', r"\,").replace('{', r"\{")
 }
+
+/// Whether `text` holds a value that SOPS has encrypted.
+pub(super) fn is_encrypted(text: &str) -> bool {
+    text.contains("ENC[AES256_GCM,")
+}

@@ -146,6 +146,17 @@ impl Tracer for Changed {
         if let Some((_, setting)) = self.set.as_ref().filter(|(set, _)| set == path) {
             return Some(traced(setting));
         }
+        self.tracer.field(&self.before, &self.earlier(path)?)
+    }
+
+    fn missing(&self, _: &Value, path: &Path, key: &str) -> Option<Traced> {
+        self.tracer.missing(&self.before, &self.earlier(path)?, key)
+    }
+}
+
+impl Changed {
+    /// The path of the node that has become the one at `path`.
+    fn earlier(&self, path: &Path) -> Option<Path> {
         let (mut known, mut node) = (Path::root(), &self.before);
         for step in path.steps() {
             let child = match step {
@@ -167,6 +178,6 @@ impl Tracer for Changed {
             }
             known.push(step.clone());
         }
-        self.tracer.field(&self.before, &known)
+        Some(known)
     }
 }

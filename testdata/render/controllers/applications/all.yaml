@@ -42,4 +42,6 @@ spec:
       helm:
         releaseName: renamed
         valueFiles: [$here/values.yaml]
-        values: "second: text"
+        values: |
+          second: text
+          tag: latest # blamed: argocd

@@ -1,0 +1,2 @@
+first: generated
+tag: latest # blamed: flux
