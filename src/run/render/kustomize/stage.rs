@@ -50,7 +50,7 @@ impl Stage {
                 real = fs::canonicalize(&real)?;
                 if !link.is_symlink() {
                     link.parent().map_or(Ok(()), fs::create_dir_all)?;
-                    symlink(&self.place(&real), &link)?;
+                    symlink(self.place(&real), link)?;
                 }
             }
         }
@@ -67,6 +67,6 @@ impl Stage {
 use std::os::unix::fs::symlink;
 
 #[cfg(not(unix))]
-fn symlink(_: &Path, _: &Path) -> io::Result<()> {
+fn symlink(_: PathBuf, _: PathBuf) -> io::Result<()> {
     Err(io::Error::new(io::ErrorKind::Unsupported, "a link cannot be copied on this system"))
 }

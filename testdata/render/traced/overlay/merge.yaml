@@ -12,14 +12,14 @@ spec:
             limits:
               memory: null
 ---
-apiVersion: v1
-kind: Secret
-metadata: {name: unwanted}
-$patch: delete
----
 apiVersion: example.com/v1
 kind: Queue
 metadata: {name: orders}
 spec:
   shards:
     - {name: second, size: 2}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: unwanted}
+$patch: delete
