@@ -24,6 +24,7 @@ mod fix;
 mod flags;
 mod formats;
 mod generate;
+mod helm;
 mod hook;
 mod inert;
 mod init;

@@ -8,7 +8,6 @@ use super::package::{MOST_NESTING, Package, parse_all, scalar_text, shown_path};
 use super::values::Given;
 use super::version::Range;
 use super::{Chart, Install, Values, refusal};
-use crate::run::load::is_url;
 use crate::run::render::Renderers;
 use crate::source::Diagnostic;
 use crate::value::Value;
@@ -71,11 +70,6 @@ impl<'a> Gatherer<'a> {
 
     fn values_file(&mut self, file: &Path, repository: &Path) -> Result<Given, Diagnostic> {
         let name = file.display().to_string();
-        if is_url(&name) {
-            return Err(
-                refusal(format!("the values file `{name}` is a URL")).with_help("download it and give its path")
-            );
-        }
         // A pipe, as in `<(sops -d values.yaml)`, has no real path.
         if file.is_file() {
             confine(file, repository)?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::pattern::{Part, Shape};
+use super::pattern::{Part, Shape, Start};
 use crate::value::Value;
 use crate::yaml;
 
@@ -154,9 +154,10 @@ impl Pattern {
                     );
                 }
             }
-            Shape::Lines => {
+            Shape::Lines(start) => {
+                let is_placed = |own| if *start == Start::Flush { own == part.indent } else { own >= part.indent };
                 out.push(onward(at));
-                if is_first || part.is_trimmed || indentation(text, at).is_none_or(|own| own >= part.indent) {
+                if is_first || part.is_trimmed || indentation(text, at).is_none_or(is_placed) {
                     let taken =
                         lines(text, at).enumerate().take_while(|(nth, line)| *nth == 0 || line.indent >= part.indent);
                     out.extend(taken.map(|(_, line)| onward(line.end)));

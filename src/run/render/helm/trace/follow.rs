@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::library::Library;
-use super::pattern::{self, Part, Shape, Spot};
+use super::pattern::{self, Part, Shape, Spot, Start};
 use super::syntax::{Keyword, Node, Pipeline, Term};
 use crate::value::{Path, Step, Str, Value};
 
@@ -309,7 +309,7 @@ impl Walk<'_> {
             Known::Text(parts) => parts.to_vec(),
             Known::Word => vec![self.part(Shape::Word)],
             _ => vec![match self.data(known) {
-                None => self.part(Shape::Lines),
+                None => self.part(Shape::Lines(Start::Unknown)),
                 Some(Value::Null) => return Some(Vec::new()),
                 Some(Value::String(text)) => self.part_from(Shape::Printed(text), known),
                 Some(Value::Bool(truth)) => self.part_from(Shape::Printed(truth.to_string().into()), known),
@@ -350,7 +350,10 @@ type Branch<'a> = (&'a [Node], &'a Known);
 /// What an action prints in the middle of a line is taken to be a part of one YAML value, unless it is seen to be more.
 pub(super) fn inline(mut parts: Vec<Part>) -> Vec<Part> {
     if parts.iter().all(|part| part.indent == 0 && part.text().is_none_or(|text| !text.contains('\n'))) {
-        parts.iter_mut().filter(|part| matches!(part.shape, Shape::Lines)).for_each(|part| part.shape = Shape::Inline);
+        parts
+            .iter_mut()
+            .filter(|part| matches!(part.shape, Shape::Lines(_)))
+            .for_each(|part| part.shape = Shape::Inline);
     }
     parts
 }

@@ -1,7 +1,7 @@
 //! The template functions that decide a chart's branches, or that hand text on. Any other gives something unknown.
 
 use super::follow::{Known, Walk, inline};
-use super::pattern::{Part, Shape};
+use super::pattern::{Part, Shape, Start};
 use crate::value::{Map, Step, Str, Value};
 
 /// Whatever they are given, these print on one line.
@@ -39,7 +39,13 @@ impl Walk<'_> {
                 let Some(Value::Int(width @ 0..1000)) = self.data(width) else { return Some(Known::Nothing) };
                 let line_break = (name == "nindent").then(|| self.part(Shape::Printed("\n".into())));
                 let indented = |part: Part| Part { indent: part.indent + width as usize, ..part };
-                text(line_break.into_iter().chain(self.printed(inner)?).map(indented).collect())
+                let mut parts = self.printed(inner)?;
+                if let [Part { shape: Shape::Lines(start @ Start::Bare), indent: 0, .. }] = parts.as_mut_slice()
+                    && line_break.is_some()
+                {
+                    *start = Start::Flush;
+                }
+                text(line_break.into_iter().chain(parts).map(indented).collect())
             }
             ("trim", [inner]) => self.trimmed(inner)?,
             ("trimSuffix" | "trimPrefix" | "trimAll", [cut, inner])
@@ -152,7 +158,7 @@ impl Walk<'_> {
                 self.part_from(Shape::Yaml { value, is_exact: true }, known)
             }
             Some(_) => self.part_from(Shape::Inline, known),
-            None => self.part(Shape::Lines),
+            None => self.part(Shape::Lines(Start::Bare)),
         }
     }
 
@@ -172,7 +178,7 @@ impl Walk<'_> {
         let is_plain = |part: &Part| {
             part.indent == 0 && !matches!(part.shape, Shape::Yaml { .. }) && part.text().is_none_or(needs_no_escape)
         };
-        let is_hole = |part: &Part| matches!(part.shape, Shape::Lines | Shape::Inline);
+        let is_hole = |part: &Part| matches!(part.shape, Shape::Lines(_) | Shape::Inline);
         // Null gives no quotes, and what is unknown may be null.
         if parts.is_empty() || !parts.iter().all(is_plain) || parts.iter().any(is_hole) {
             return Some(Known::Text([self.part_from(Shape::Word, inner)].into()));
@@ -221,7 +227,7 @@ impl Walk<'_> {
 fn expanded(part: Part) -> Part {
     let shape = match part.shape {
         Shape::Yaml { value, is_exact } => Shape::Yaml { is_exact: is_exact && !value.to_json().contains("{{"), value },
-        Shape::Written(text) | Shape::Printed(text) if text.contains("{{") => Shape::Lines,
+        Shape::Written(text) | Shape::Printed(text) if text.contains("{{") => Shape::Lines(Start::Unknown),
         shape => shape,
     };
     Part { shape, ..part }

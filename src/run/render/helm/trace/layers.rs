@@ -1,9 +1,11 @@
 //! The values of a release as Helm merges them, and which file or setting has the last word on each.
 
+use std::fs;
+
 use super::super::package::{parse_all, scalar_text, shown_path};
 use super::super::values::Given;
 use super::library::Mounted;
-use crate::source::{Origin, Traced};
+use crate::source::{Document, Origin, Place, Traced};
 use crate::value::{Map, Path, Step, Value};
 use crate::yaml;
 
@@ -79,8 +81,10 @@ impl Layers {
             .find_map(|path| Some((self.layers.iter().find(|layer| layer.value.at(&path).is_some())?, path)))?;
         let (origin, base) = layer.written.as_ref()?;
         let inner: Path = path.steps().iter().skip(layer.depth).cloned().collect();
-        let located = yaml::locate(origin, &base.join(&inner));
-        located.key.is_exact().then_some(Traced { key: located.key, value: located.value })
+        let located = Some(yaml::locate(origin, &base.join(&inner))).filter(|located| located.key.is_exact())?;
+        let block = (layer.depth == 0).then(|| block_scalar(&located.key, &layer.value)).flatten();
+        let located = block.map_or(located, |block| yaml::locate(&block, &inner));
+        Some(Traced { key: located.key, value: located.value })
     }
 
     /// The paths that a value may be set at, strongest first. A global one may be set in any chart above its own.
@@ -93,6 +97,20 @@ impl Layers {
         }
         self.mounts.iter().filter(is_under).map(|mount| mount.join(&inner)).collect()
     }
+}
+
+/// The lines under `key: |`, if they hold `values`, as in an Application or a ConfigMap.
+fn block_scalar(key: &Place, values: &Value) -> Option<Origin> {
+    if !key.line_text.trim_end().trim_end_matches(['-', '+']).ends_with('|')
+        || !fs::metadata(&*key.file).ok()?.is_file()
+    {
+        return None;
+    }
+    let file = fs::read_to_string(&*key.file).ok()?;
+    let is_inside = |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() >= key.column;
+    let text: String = file.split_inclusive('\n').skip(key.line).take_while(is_inside).collect();
+    let block = Document { first_line: key.line + 1, ..Document::whole(&key.file, text) };
+    (yaml::parse(&block).ok()? == *values).then(|| Origin::of(block.into()))
 }
 
 fn of_file(name: Option<&str>, bytes: &[u8], mount: &Path) -> Option<Vec<Layer>> {

@@ -112,7 +112,11 @@ impl Tracer for ManifestTracer {
 
     fn field(&self, object: &Value, path: &Path) -> Option<Traced> {
         let fitted = self.fitted()?;
-        let path = within(&fitted.object, object)?.join(path);
+        let (asked, path) = (object.at(path)?, within(&fitted.object, object)?.join(path));
+        // The namespace may have been filled in since.
+        if asked.as_str().is_some() && fitted.object.at(&path) != Some(asked) {
+            return None;
+        }
         let (library, layers) = self.release.library();
         fitted.trace(&path, library, layers.as_ref())
     }

@@ -41,10 +41,20 @@ pub(super) enum Shape {
     /// Anything within a line, and the lines that continue a YAML value.
     Inline,
     /// Any whole lines.
-    Lines,
+    Lines(Start),
     /// Goes on, or goes this many parts further.
     Fork(isize),
     Jump(isize),
+}
+
+/// What is known of the first of some lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Start {
+    Unknown,
+    /// It has no blanks of its own before it, as from `toYaml`.
+    Bare,
+    /// `nindent` has then put it at exactly the part's `indent`.
+    Flush,
 }
 
 impl Part {

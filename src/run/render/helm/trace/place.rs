@@ -48,7 +48,8 @@ impl Fitted {
         if let Some(traced) = in_values(agreed(&covers, |cover| self.in_block(cover, &field))) {
             return Some(traced);
         }
-        let content = self.covers_at(self.content_start(&field));
+        let is_entry = matches!(path.steps().last(), Some(Step::Key(_)));
+        let content = if is_entry { self.covers_at(self.content_start(&field)) } else { Vec::new() };
         in_values(agreed(&content, |cover| whole_block(cover, &field))).or_else(in_template).or_else(|| {
             let is_in_archive = covers.iter().all(|cover| cover.part.spot.is_none());
             self.set_by_one_value(&field, layers.filter(|_| is_in_archive)?)
@@ -130,6 +131,9 @@ impl Fitted {
             return None;
         }
         let covers = self.pattern.covers(&self.alignment, field.value.clone());
+        if covers.iter().any(|cover| matches!(cover.part.shape, Shape::Yaml { .. })) {
+            return None;
+        }
         let set: Vec<_> =
             covers.iter().filter_map(|cover| Some((cover, layers.trace(cover.part.value.as_ref()?)?))).collect();
         let (cover, traced) = set.first()?;

@@ -200,7 +200,9 @@ fn is_space(letter: char) -> bool {
 
 fn token(text: &str) -> Option<(Token, usize)> {
     fn word(text: &str) -> &str {
-        text.split(|letter: char| !letter.is_alphanumeric() && !"$._-+".contains(letter)).next().unwrap_or_default()
+        // A name ends at a field, as in `with.Values`.
+        let inner = if text.starts_with(char::is_alphabetic) { "_" } else { "$._-+" };
+        text.split(|letter: char| !letter.is_alphanumeric() && !inner.contains(letter)).next().unwrap_or_default()
     }
     let mut letters = text.chars();
     Some(match letters.next()? {

@@ -1,0 +1,2 @@
+image: cache:1
+tolerations: []
