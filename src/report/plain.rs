@@ -181,5 +181,7 @@ impl<'a> Match<'a> {
 }
 
 fn next_hole(form: &str) -> usize {
-    ["{}", "{q}", "{_}"].iter().filter_map(|hole| form.find(hole)).min().unwrap_or(form.len())
+    let is_hole =
+        |start: &usize| matches!(form.as_bytes().get(start + 1..), Some([b'}', ..] | [b'q' | b'_', b'}', ..]));
+    memchr::memchr_iter(b'{', form.as_bytes()).find(is_hole).unwrap_or(form.len())
 }

@@ -1,6 +1,7 @@
 //! Spreads work over threads, and hands the results back in order.
 
 use std::collections::VecDeque;
+use std::hint::black_box;
 use std::iter::Peekable;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,6 +12,7 @@ use std::{fmt, io};
 
 /// Address space only: a page costs memory once it is used.
 const STACK_BYTES: usize = 64 << 20;
+const HEAP_BYTES: usize = 16 << 20;
 /// Enough items to make the locks cheap.
 const BATCH_ITEMS: usize = 4;
 /// The first items go one at a time, so that a short list of slow ones is shared out evenly.
@@ -36,7 +38,14 @@ static AFFORDABLE_THREADS: LazyLock<usize> = LazyLock::new(|| {
 
 /// Runs `work` with a stack that holds the deepest recursion that the input limits allow. The main thread's may not.
 pub(crate) fn on_big_stack(work: fn() -> u8) -> io::Result<u8> {
-    Ok(big_stack_thread().spawn(work)?.join().unwrap_or(1))
+    Ok(big_stack_thread().spawn(move || with_room(work))?.join().unwrap_or(1))
+}
+
+/// The heap of a new thread grows a page at a time under glibc, each with a system call, unless it once held more.
+/// The first block raises the size up to which blocks come from that heap. Neither is touched, so they cost no memory.
+fn with_room<T>(work: impl FnOnce() -> T) -> T {
+    [HEAP_BYTES + 1, HEAP_BYTES / 2].into_iter().for_each(|size| drop(black_box(Vec::<u8>::with_capacity(size))));
+    work()
 }
 
 fn big_stack_thread() -> thread::Builder {
@@ -145,7 +154,7 @@ where
         source.taken += 1;
         if source.wants_worker() {
             // If the system refuses a thread, those that run do the work.
-            let _ = big_stack_thread().spawn_scoped(scope, move || self.serve(scope));
+            let _ = big_stack_thread().spawn_scoped(scope, move || with_room(|| self.serve(scope)));
         }
         let window = source.running * WINDOW_PER_THREAD;
         drop(source);

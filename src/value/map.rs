@@ -50,14 +50,17 @@ impl Map {
         if is_simple { Self(entries.collect()) } else { Self::from_entries(entries) }
     }
 
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    #[inline]
     pub(crate) fn entries(&self) -> &[(Str, Value)] {
         &self.0
     }
@@ -70,6 +73,7 @@ impl Map {
         self.0.iter().map(|(_, value)| value)
     }
 
+    #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
         self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value)
     }

@@ -33,10 +33,12 @@ pub(crate) enum Value {
 static NULL: Value = Value::Null;
 
 impl Value {
+    #[inline]
     pub(crate) fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }
 
+    #[inline]
     pub(crate) fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(flag) = self { Some(*flag) } else { None }
     }
@@ -57,14 +59,17 @@ impl Value {
         }
     }
 
+    #[inline]
     pub(crate) fn as_str(&self) -> Option<&str> {
         if let Self::String(text) = self { Some(text) } else { None }
     }
 
+    #[inline]
     pub(crate) fn as_list(&self) -> Option<&[Value]> {
         if let Self::List(items) = self { Some(items) } else { None }
     }
 
+    #[inline]
     pub(crate) fn as_map(&self) -> Option<&Map> {
         if let Self::Map(map) = self { Some(map) } else { None }
     }
@@ -74,26 +79,31 @@ impl Value {
     }
 
     /// The value under `key`, if this is a map that has it.
+    #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
     }
 
     /// The value under `key`, or null, so that optional fields can be chained.
+    #[inline]
     pub(crate) fn field(&self, key: &str) -> &Value {
         self.get(key).unwrap_or(&NULL)
     }
 
     /// The string, or `""` for anything else.
+    #[inline]
     pub(crate) fn text(&self) -> &str {
         self.as_str().unwrap_or_default()
     }
 
     /// The items, or none for anything but a list.
+    #[inline]
     pub(crate) fn items(&self) -> &[Value] {
         self.as_list().unwrap_or_default()
     }
 
     /// The entries, or none for anything but a map.
+    #[inline]
     pub(crate) fn entries(&self) -> &[(Str, Value)] {
         self.as_map().map_or(&[], Map::entries)
     }

@@ -2,11 +2,13 @@
 
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
 
+#[inline]
 pub(super) fn leading_spaces(bytes: &[u8]) -> usize {
     first(bytes, |word| word ^ (ONES * u64::from(b' ')), |byte| byte != b' ')
 }
 
 /// How many bytes come before the first of `stops`, or the end.
+#[inline]
 pub(super) fn before_any(bytes: &[u8], stops: [u8; 3]) -> usize {
     // A borrow can mark a byte wrongly, but only above one that is marked rightly.
     let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);

@@ -124,7 +124,7 @@ impl<'a> Fixer<'a> {
         }
         let patches = LazyCell::new(|| {
             let (loader, resources) = (&self.options.loader, &self.options.resources);
-            let near = Patches::around(resources, &loader.discover(resources));
+            let near = Patches::around(&loader.discover(resources));
             near.and_above(self.files.values().map(|(path, _)| *path)).and_in_repository(loader)
         });
         let (mut changed, mut refused) = (0, 0);

@@ -181,7 +181,7 @@ fn pick_plain(names: &[PathBuf], all: &mut Discovered, rendered: &[PathBuf], opt
         files = all.files.iter().filter(is_rendered).cloned().collect();
         skipped += all.files.len() - files.len();
     }
-    let mut patches = Patches::around(&options.resources, all);
+    let mut patches = Patches::around(all);
     if !checks_all || !has_resources {
         patches = patches.and_above(files.iter().filter_map(Source::path));
     }

@@ -18,6 +18,8 @@ pub(crate) struct Discovered {
     pub(crate) problems: Vec<Diagnostic>,
     pub(crate) ignored: Ignored,
     pub(crate) kustomizations: Vec<PathBuf>,
+    /// The given paths that are folders.
+    pub(crate) folders: Vec<PathBuf>,
     /// Each path that was found, with its links resolved, and the index that it was given in `files`.
     seen: FxHashMap<OsString, usize>,
 }
@@ -103,6 +105,7 @@ impl Search {
             let help = "a file with another extension, in a dot-folder, or that `.gitignore` or `ignore` covers, is read only when it is named";
             self.found.problems.push(Diagnostic::error("empty-folder", message).in_file(name).with_help(help));
         }
+        self.found.folders.push(root.into());
         self.found.problems.extend(problems);
         self.found.ignored.extend(ignored);
         self.found.kustomizations.extend(kustomizations);

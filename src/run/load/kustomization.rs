@@ -172,9 +172,9 @@ pub(crate) struct Patches {
 }
 
 impl Patches {
-    /// Reads the kustomizations that the walk of `paths` has met, and those above its folders.
-    pub(crate) fn around(paths: &[PathBuf], walked: &Discovered) -> Self {
-        let folders = paths.iter().filter(|path| path.is_dir()).cloned();
+    /// Reads the kustomizations that a walk has met, and those above its folders.
+    pub(crate) fn around(walked: &Discovered) -> Self {
+        let folders = walked.folders.iter().cloned();
         Self::default().with(walked.kustomizations.iter().cloned().chain(above(folders)))
     }
 
@@ -270,7 +270,7 @@ impl Loader {
     /// As `discover`, with a notice in place of the kustomize patches in folders.
     pub(crate) fn discover_resources(&self, paths: &[PathBuf]) -> Discovered {
         let mut found = self.seek(super::Sought::Manifest, paths);
-        let notices = Patches::around(paths, &found).set_aside(&mut found.files);
+        let notices = Patches::around(&found).set_aside(&mut found.files);
         found.problems.extend(notices);
         found
     }

@@ -33,7 +33,7 @@ pub(crate) fn find(paths: &[PathBuf], renderers: &Renderers) -> Found {
     files.retain(|file| !file.path().is_some_and(is_used));
     // What is left may still be the patches of a Component, or of a kustomization further up.
     if !files.is_empty() {
-        let notices = Patches::around(paths, &plain).set_aside(&mut files);
+        let notices = Patches::around(&plain).set_aside(&mut files);
         plain.problems.extend(notices);
     }
     plain.files = files;
