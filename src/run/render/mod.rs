@@ -7,6 +7,7 @@ mod gitops;
 mod helm;
 mod kustomize;
 mod process;
+mod scopes;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 
 use super::Object;
-use crate::kube::{Identity, kinds};
+use crate::kube::Identity;
+use crate::run::render::scopes::Scopes;
 use crate::run::render::{Output, Piece, Rendering, Setting};
 use crate::source::Diagnostic;
 use crate::value::{Path, Step, Value};
@@ -89,26 +90,15 @@ fn is_environment_value(path: &Path) -> bool {
     matches!(path.steps(), [.., Step::Key(list), Step::Index(_), Step::Key(key)] if list == "env" && key == "value")
 }
 
-/// Which custom kinds are namespaced, by group and kind.
-#[derive(Default)]
-pub(in crate::run::render) struct Scopes(FxHashMap<(String, String), bool>);
-
 impl Scopes {
     pub(in crate::run::render) fn learn(&mut self, objects: &[Object]) {
-        for definition in objects.iter().filter(|object| object.kind() == "CustomResourceDefinition") {
-            let spec = definition.value.field("spec");
-            let key = (spec.field("group").text().into(), spec.field("names").field("kind").text().into());
-            self.0.insert(key, spec.field("scope").text() != "Cluster");
-        }
+        self.learn_from(objects.iter().map(|object| &object.value));
     }
 
-    /// Gives `namespace` to each namespaced object that has none. Without its CRD, a kind's name has to tell.
+    /// Gives `namespace` to each namespaced object that has none.
     pub(in crate::run::render) fn place(&self, objects: &mut [Object], namespace: &Setting) {
         for object in objects.iter_mut().filter(|object| object.namespace().is_empty()) {
-            let (group, kind) = object.group_and_kind();
-            let defined = || self.0.get(&(group.into(), kind.into())).copied();
-            let is_namespaced = kinds::builtin(group, kind).map(|info| info.namespaced).or_else(defined);
-            if is_namespaced.unwrap_or_else(|| kind == "Cluster" || !kind.starts_with("Cluster")) {
+            if self.is_namespaced(&object.value) {
                 object.set(&["metadata", "namespace"], namespace);
             }
         }

@@ -8,7 +8,8 @@ mod setting;
 
 use std::path::PathBuf;
 
-pub(super) use cluster::{Cluster, Scopes};
+pub(super) use super::scopes::Scopes;
+pub(super) use cluster::Cluster;
 pub(super) use files::{Entry, has_chart, has_kustomization, own_images, read_manifests, walk};
 pub(super) use object::{Object, traced, written_in};
 pub(super) use repository::{Repository, same_repository};

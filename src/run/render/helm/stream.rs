@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::trace::{ManifestTracer, Release};
-use crate::kube::{kinds, split_api_version};
 use crate::run::load::Source;
 use crate::run::render::Piece;
+use crate::run::render::scopes::Scopes;
 use crate::source::{Diagnostic, Document};
 use crate::value::Value;
 use crate::yaml;
@@ -32,11 +32,11 @@ pub(super) fn documents(stream: Vec<u8>) -> Result<Vec<Manifest>, Diagnostic> {
 
 pub(super) fn pieces(manifests: Vec<Manifest>, release: &Arc<Release>, namespace: Option<&str>) -> Vec<Piece> {
     let parsed: Vec<_> = manifests.iter().map(|manifest| yaml::parse(&manifest.document).ok()).collect();
-    let definitions: Vec<_> =
-        parsed.iter().flatten().filter(|object| object.field("kind").text() == "CustomResourceDefinition").collect();
+    let mut scopes = Scopes::default();
+    scopes.learn_from(parsed.iter().flatten());
     let placed = |object: &Value| {
         let lacks_one = object.as_map().is_some() && object.field("metadata").field("namespace").text().is_empty();
-        let namespace = namespace.filter(|_| lacks_one && is_namespaced(object, &definitions))?;
+        let namespace = namespace.filter(|_| lacks_one && scopes.is_namespaced(object))?;
         let mut object = object.clone();
         object.set(&["metadata", "namespace"], namespace.into());
         Some(object)
@@ -69,15 +69,4 @@ fn emitted(object: &Value) -> String {
     let mut text = String::new();
     yaml::emit(object, &mut text);
     text
-}
-
-/// A custom kind that the chart does not define is taken to be namespaced, unless its name starts with `Cluster`.
-fn is_namespaced(object: &Value, definitions: &[&Value]) -> bool {
-    let (group, kind) = (split_api_version(object.field("apiVersion").text()).0, object.field("kind").text());
-    let mut specs = definitions.iter().map(|definition| definition.field("spec"));
-    let defined =
-        specs.find(|spec| spec.field("group").text() == group && spec.field("names").field("kind").text() == kind);
-    let known = kinds::builtin(group, kind).map(|info| info.namespaced);
-    let declared = defined.map(|spec| spec.field("scope").text() != "Cluster");
-    known.or(declared).unwrap_or(kind == "Cluster" || !kind.starts_with("Cluster"))
 }
