@@ -1,5 +1,6 @@
 //! The command line: parses it, adds the configuration's defaults, and runs the command for its exit code.
 
+mod admit;
 mod apply;
 mod cel;
 mod compare;
@@ -80,6 +81,12 @@ struct Globals {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Print manifests as a cluster's first webhook would see them
+    ///
+    /// Decodes each object as the API server of Kubernetes 1.34 does, fills in its defaults, and prints a JSON array.
+    /// A field that the server would drop is a notice, and a value of the wrong type is an error.
+    #[command(after_long_help = admit::EXAMPLES)]
+    Admit(admit::Arguments),
     /// Apply policies to manifests
     ///
     /// Prints each violation at its line, each mutation as a diff, and each generated resource. All mutation comes
@@ -137,6 +144,7 @@ impl Command {
     /// Returns the exit code that the results call for. Errors told to the console override it with 1.
     fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         match self {
+            Self::Admit(arguments) => arguments.run(ignore, console),
             Self::Apply(arguments) => arguments.run(ignore, console),
             Self::Completion { shell } => {
                 console.out(&completion::script(shell));

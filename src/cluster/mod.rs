@@ -12,6 +12,7 @@ mod ownership;
 mod reads;
 mod rest;
 mod snapshot;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 

@@ -13,14 +13,14 @@ use crate::kube::conversion::{self, GroupVersion};
 use crate::kube::{Identity, Resource, kinds, split_api_version};
 use crate::value::{Str, Value};
 
-const DEFINITION_GROUP: &str = "apiextensions.k8s.io";
-const DEFINITION_KIND: &str = "CustomResourceDefinition";
+pub(super) const DEFINITION_GROUP: &str = "apiextensions.k8s.io";
+pub(super) const DEFINITION_KIND: &str = "CustomResourceDefinition";
 
 /// Shared by all threads. The checked resources stream past, so those of a kind are read again on its first lookup.
 pub(crate) struct Snapshot<'a> {
     existing: Vec<Existing>,
     inputs: &'a (dyn Fn(&str) -> Vec<Resource> + Sync),
-    default_namespace: Str,
+    pub(super) default_namespace: Str,
     /// Positions in `existing`.
     by_key: OnceLock<FxHashMap<Key, usize>>,
     by_label: Memo<FxHashMap<Str, Vec<usize>>>,
@@ -56,6 +56,8 @@ pub(super) enum Slot {
 /// What a CustomResourceDefinition says of its kind.
 #[derive(Hash)]
 pub(super) struct Definition {
+    /// That of the CustomResourceDefinition.
+    pub(super) name: Str,
     pub(super) plural: Str,
     pub(super) namespaced: bool,
     pub(super) versions: Vec<Str>,
@@ -153,6 +155,11 @@ impl<'a> Snapshot<'a> {
         self.shelf(&key.kind).objects.get(key).map(|slot| self.open(slot, false))
     }
 
+    /// As `object`, for one that is needed again and again.
+    pub(super) fn kept_object(&self, key: &Key) -> Option<Value> {
+        self.shelf(&key.kind).objects.get(key).map(|slot| self.open(slot, true))
+    }
+
     fn objects<'s>(&'s self, shelf: &'s Shelf) -> impl Iterator<Item = Value> {
         shelf.objects.values().map(|slot| self.open(slot, false))
     }
@@ -184,7 +191,7 @@ impl<'a> Snapshot<'a> {
         builtin.or_else(|| Some(self.definition(group, kind)?.has_conversion_webhook))
     }
 
-    fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
+    pub(super) fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
         self.definitions().get(&(group.into(), kind.into()))
     }
 
@@ -334,6 +341,7 @@ fn definitions_among(objects: impl Iterator<Item = Value>) -> Definitions {
             chosen.map(|version| version.field("name").text().into()).collect()
         };
         let definition = Definition {
+            name: object.field("metadata").field("name").text().into(),
             plural: plural.map_or_else(|| kinds::guess_plural(kind).into(), Str::from),
             namespaced: spec.field("scope").text() != "Cluster",
             versions: versions(true),

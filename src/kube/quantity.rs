@@ -175,6 +175,20 @@ pub(crate) fn stored_scale(text: &str) -> Option<i64> {
     }
 }
 
+/// Whether Kubernetes writes the quantity `text` back as it is, since a quick test takes it for canonical.
+/// Upstream quirk: `+2` and `1.500` pass that test.
+pub(crate) fn keeps_spelling(text: &str) -> bool {
+    let (whole, fraction, suffix) = split_number(text);
+    let whole = whole.trim_start_matches('0');
+    let digits = digit_values(whole).chain(digit_values(fraction));
+    let Some(scale) = stored_scale(text).filter(|_| !whole.is_empty()) else { return false };
+    let number = digits.fold(0, |sum, digit| sum * 10 + digit);
+    match read_suffix(suffix) {
+        Some((Format::BinarySi, _)) => number % 8 != 0,
+        _ => scale % 3 == 0 && number % 1000 != 0,
+    }
+}
+
 /// The digits before the point, those after it, and the suffix.
 fn split_number(text: &str) -> (&str, &str, &str) {
     let (whole, rest) = split_digits(text.strip_prefix(['-', '+']).unwrap_or(text));

@@ -1,6 +1,7 @@
 //! The work of each command, and what they share: `load` reads, `output` writes, `schedule` spreads work over threads,
 //! and `watch` repeats it.
 
+pub(crate) mod admit;
 pub(crate) mod apply;
 pub(crate) mod cel;
 pub(crate) mod compare;

@@ -52,7 +52,7 @@ fn stored_entry(key: &str, value: &Value, parent: Option<Schema<'_>>) -> Option<
     }
 }
 
-fn zero(shape: Shape) -> Value {
+pub(super) fn zero(shape: Shape) -> Value {
     match shape {
         Shape::Struct => Value::Map(Map::new()),
         Shape::String | Shape::Scalar => "".into(),

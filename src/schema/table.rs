@@ -3,9 +3,11 @@
 use std::sync::{LazyLock, OnceLock};
 
 use super::{Keys, Shape};
+use crate::value::Value;
 
 pub(super) static KUBERNETES: Table = Table(LazyLock::new(|| Line::all(include_str!("tables/kubernetes.tsv"))));
 pub(super) static KYVERNO: Table = Table(LazyLock::new(|| Line::all(include_str!("tables/kyverno.tsv"))));
+pub(super) static SERVER: Table = Table(LazyLock::new(|| Line::all(include_str!("tables/server.tsv"))));
 pub(super) static GO: Table = Table(LazyLock::new(|| Line::all(include_str!("tables/go.tsv"))));
 
 pub(super) struct Table(LazyLock<Vec<Line>>);
@@ -39,6 +41,10 @@ pub(super) struct Cell {
     pub(super) name: &'static str,
     pub(super) is_required: bool,
     pub(super) value: Type,
+    /// What the API server writes for it when it is not set.
+    pub(super) unset: Option<Value>,
+    /// Whether the API server takes `""`, `0`, `false`, `[]` or `{}` for not set.
+    pub(super) zero_is_unset: bool,
 }
 
 impl Line {
@@ -80,20 +86,27 @@ impl Table {
 
     fn read_field(&'static self, cell: &'static str) -> Option<Cell> {
         let (name, text) = cell.split_once(':')?;
-        Some(Cell { name: name.trim_end_matches('!'), is_required: name.ends_with('!'), value: self.read_type(text)? })
+        let value = self.read_type(text)?;
+        Some(Cell {
+            name: name.trim_end_matches('!'),
+            is_required: name.ends_with('!'),
+            unset: value.own_note("unset").map(Value::from_json).transpose().ok()?,
+            zero_is_unset: value.own_note("zero").is_some(),
+            value,
+        })
     }
 
     fn read_type(&'static self, text: &'static str) -> Option<Type> {
         let (name, notes) = text.split_once(';').unwrap_or((text, ""));
         let body = match name {
-            "string" => Body::Scalar(Shape::String),
-            "integer" => Body::Scalar(Shape::Integer),
+            "string" | "bytes" | "time" | "micro-time" => Body::Scalar(Shape::String),
+            "integer" | "int32" => Body::Scalar(Shape::Integer),
             "number" => Body::Scalar(Shape::Number),
             "boolean" => Body::Scalar(Shape::Boolean),
             "scalar" => Body::Scalar(Shape::Scalar),
             "int-or-string" => Body::Scalar(Shape::IntOrString),
-            "quantity" => Body::Scalar(Shape::Quantity),
-            "any" => Body::Scalar(Shape::Any),
+            "quantity" | "milli-quantity" => Body::Scalar(Shape::Quantity),
+            "any" | "subschema" => Body::Scalar(Shape::Any),
             "struct" => Body::Struct(Keys::Exact, Box::default()),
             "caseless" => Body::Struct(Keys::Caseless, Box::default()),
             "open" => Body::Struct(Keys::Open, Box::default()),
@@ -116,8 +129,11 @@ impl Type {
 
     /// A field's note, or else that of the type which it names.
     pub(super) fn note(&self, name: &str) -> Option<&'static str> {
-        let own = self.notes.split_terminator(';').find_map(|note| note.strip_prefix(name)?.strip_prefix('='));
-        own.or_else(|| self.referent()?.note(name))
+        self.own_note(name).or_else(|| self.referent()?.note(name))
+    }
+
+    fn own_note(&self, name: &str) -> Option<&'static str> {
+        self.notes.split_terminator(';').find_map(|note| note.strip_prefix(name)?.strip_prefix('='))
     }
 
     fn referent(&self) -> Option<&'static Self> {
@@ -148,6 +164,7 @@ mod tests {
         for (table, text) in [
             (&KUBERNETES, include_str!("tables/kubernetes.tsv")),
             (&KYVERNO, include_str!("tables/kyverno.tsv")),
+            (&SERVER, include_str!("tables/server.tsv")),
             (&GO, include_str!("tables/go.tsv")),
         ] {
             assert_eq!(table.0.len(), text.lines().count());
