@@ -30,6 +30,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('admit', 'admit', [CompletionResultType]::ParameterValue, 'Print manifests as a cluster''s first webhook would see them')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change of policies would do to manifests')
@@ -42,6 +43,20 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('version', 'version', [CompletionResultType]::ParameterValue, 'Print the version, and the Kyverno version that it follows')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;admit' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Files or folders of manifests, or - for stdin')
+            [CompletionResult]::new('--resource', '--resource', [CompletionResultType]::ParameterName, 'Files or folders of manifests, or - for stdin')
+            [CompletionResult]::new('--resources', '--resources', [CompletionResultType]::ParameterName, 'Files or folders of manifests, or - for stdin')
+            [CompletionResult]::new('--cluster-state', '--cluster-state', [CompletionResultType]::ParameterName, 'Objects that the cluster holds, of which CustomResourceDefinitions and ServiceAccounts count')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'kyverno-rs;apply' {
@@ -486,6 +501,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help' {
+            [CompletionResult]::new('admit', 'admit', [CompletionResultType]::ParameterValue, 'Print manifests as a cluster''s first webhook would see them')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply policies to manifests')
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change of policies would do to manifests')
@@ -498,6 +514,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('version', 'version', [CompletionResultType]::ParameterValue, 'Print the version, and the Kyverno version that it follows')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;help;admit' {
             break
         }
         'kyverno-rs;help;apply' {

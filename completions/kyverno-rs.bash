@@ -16,6 +16,9 @@ _kyverno__rs() {
             ",$1")
                 cmd="kyverno__rs"
                 ;;
+            kyverno__rs,admit)
+                cmd="kyverno__rs__subcmd__admit"
+                ;;
             kyverno__rs,apply)
                 cmd="kyverno__rs__subcmd__apply"
                 ;;
@@ -99,6 +102,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__create__subcmd__help,values)
                 cmd="kyverno__rs__subcmd__create__subcmd__help__subcmd__values"
+                ;;
+            kyverno__rs__subcmd__help,admit)
+                cmd="kyverno__rs__subcmd__help__subcmd__admit"
                 ;;
             kyverno__rs__subcmd__help,apply)
                 cmd="kyverno__rs__subcmd__help__subcmd__apply"
@@ -194,7 +200,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version apply cel compare create init jp lint status test completion version help"
+            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version admit apply cel compare create init jp lint status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -213,6 +219,51 @@ _kyverno__rs() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__admit)
+            opts="-r -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --cluster-state --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --resource)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --resources)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -r)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster-state)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -1344,8 +1395,22 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="apply cel compare create init jp lint status test completion version help"
+            opts="admit apply cel compare create init jp lint status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__admit)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

@@ -26,6 +26,8 @@ Json = dict[str, Any]
 LOOPBACK = "127.0.0.1"
 # The server calls no webhook for the kinds that configure webhooks.
 UNHOOKED = "admissionregistration.k8s.io/v1"
+# The audit log has an object from just before these are cleared.
+CLEARED_ON_CREATE = ("selfLink", "deletionTimestamp", "deletionGracePeriodSeconds")
 PATIENCE_SECONDS = 120
 
 
@@ -109,7 +111,8 @@ class ApiServer:
             "Authorization": f"Bearer {self.token}",
             "Content-Type": "application/json",
         }
-        self.connection.request(method, path, body and json.dumps(body), headers)
+        payload = None if body is None else json.dumps(body)
+        self.connection.request(method, path, payload, headers)
         response = self.connection.getresponse()
         text = response.read()
         return Reply(
@@ -209,13 +212,19 @@ class ApiServer:
         Recorder.objects.clear()
         reply = self.rehearse(manifest)
         if manifest["apiVersion"] == UNHOOKED:
-            return self.decoded(reply), reply
+            seen = self.decoded(reply)
+            if seen is not None:
+                for key in CLEARED_ON_CREATE:
+                    seen["metadata"].pop(key, None)
+            return seen, reply
         return next(iter(Recorder.objects), None), reply
 
 
 def prefix(api_version: str) -> str:
     """Return the URL of a group's version."""
-    return quote(f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}")
+    return quote(
+        f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
+    )
 
 
 def namespace_of(manifest: Json) -> str:
@@ -233,7 +242,16 @@ def free_ports(count: int) -> list[int]:
 def prepare(folder: Path, token: str) -> None:
     """Write the key, the token and the audit policy."""
     subprocess.run(
-        ["openssl", "req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=test"]
+        [
+            "openssl",
+            "req",
+            "-x509",
+            "-nodes",
+            "-newkey",
+            "rsa:2048",
+            "-subj",
+            "/CN=test",
+        ]
         + ["-addext", f"subjectAltName=IP:{LOOPBACK}"]
         + ["-keyout", "tls.key", "-out", "tls.crt"],
         cwd=folder,

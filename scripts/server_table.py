@@ -18,6 +18,9 @@ GVK = "x-kubernetes-group-version-kind"
 LEAVES = {
     "Quantity": "quantity",
     "IntOrString": "int-or-string",
+    "RawExtension": "any",
+    "FieldsV1": "any",
+    "JSON": "any",
     "Time": "time",
     "MicroTime": "micro-time",
     "JSONSchemaPropsOrArray": "subschema",
@@ -44,8 +47,9 @@ DaemonSetUpdateStrategy.rollingUpdate RollingUpdateDaemonSet.maxSurge RollingUpd
 StatefulSetUpdateStrategy.type StatefulSetUpdateStrategy.rollingUpdate RollingUpdateStatefulSetStrategy.partition
 HPAScalingRules.policies HPAScalingRules.stabilizationWindowSeconds
 HorizontalPodAutoscalerSpec.targetCPUUtilizationPercentage
+PersistentVolumeSpec.volumeMode PersistentVolumeSpec.persistentVolumeReclaimPolicy
 ExactDeviceRequest.count DeviceSubRequest.count DeviceTaint.timeAdded WebhookConversion.clientConfig
-""".split()
+"""
 # These kinds add defaults to types that they share, so those types are probed in other kinds.
 PROBED_LAST = ("Pod", "Job")
 # What a struct must hold, or the server discards what is below it.
@@ -82,12 +86,12 @@ class Types:
                 return FORMATS.get(schema.get("format", ""), str(schema["type"]))
             name = schema["$ref"].rsplit("/", 1)[-1]
             *_, package, version, short = name.split(".")
-            if "properties" not in definitions[name]:
-                return LEAVES.get(short, "any")
+            if short in LEAVES:
+                return LEAVES[short]
             label = roots.get(name, f"{short}@{package}.{version}")
             if label not in fields:
                 fields[label] = {}  # A type may contain itself.
-                for key, field in definitions[name]["properties"].items():
+                for key, field in definitions[name].get("properties", {}).items():
                     fields[label][key] = type_of(field)
             return label
 
@@ -155,7 +159,7 @@ def line(server: ApiServer, types: Types, label: str, site: Site) -> str:
             cells.append(f"{key}:{written}")
             continue
         notes = ""
-        if key in unset and f"{short_name(label)}.{key}" not in CONDITIONAL:
+        if key in unset and f"{short_name(label)}.{key}" not in CONDITIONAL.split():
             value = {} if written in types.fields and unset[key] else unset[key]
             notes += f";unset={json.dumps(value, separators=(',', ':'))}"
         if key in zeros and zeroed.get(key) != zeros[key]:

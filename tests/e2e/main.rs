@@ -1,6 +1,7 @@
 //! Runs the real binary. One crate holds every end-to-end test, so that it links once.
 #![cfg(test)]
 
+mod admit;
 mod annotate;
 mod authoring;
 mod baseline;

@@ -12,10 +12,12 @@ mod scalar;
 mod tests;
 mod workload;
 
+use rustc_hash::FxHashSet;
+
 use super::table::SERVER;
 use crate::kube::split_api_version;
 use crate::source::{Diagnostic, Origin, spelling};
-use crate::value::{Path, Str, Value};
+use crate::value::{JsonStyle, Path, Str, Value};
 use crate::yaml::Outline;
 use decode::Decoder;
 
@@ -65,6 +67,7 @@ pub(crate) fn admit(object: &Value, cluster: &dyn Surroundings) -> Admitted {
     for key in SYSTEM_METADATA {
         remove(&mut admitted.object, &["metadata", key]);
     }
+    drop_repeated_owners(&mut admitted.object);
     if object.field("kind").text() == "Pod" && object.field("apiVersion").text() == "v1" {
         account::admit(&mut admitted.object, cluster);
     }
@@ -92,6 +95,15 @@ pub(crate) fn default_again(object: &Value, cluster: &dyn Surroundings) -> Admit
         object.set(&["metadata", "namespace"], cluster.default_namespace().into());
     }
     Admitted { object, dropped: decoder.dropped, mistyped: decoder.mistyped, has_schema }
+}
+
+fn drop_repeated_owners(object: &mut Value) {
+    let keys = ["metadata", "ownerReferences"];
+    if let owners @ [_, _, ..] = at(object, &keys).items() {
+        let mut known = FxHashSet::default();
+        let distinct = owners.iter().filter(|owner| known.insert(owner.to_json_as(JsonStyle::Go))).cloned().collect();
+        object.set(&keys, distinct);
+    }
 }
 
 impl Admitted {

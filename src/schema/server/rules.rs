@@ -20,6 +20,7 @@ pub(super) fn of(type_name: &str) -> Option<Rule> {
         "DaemonSetUpdateStrategy@apps.v1" => {
             |strategy, _| workload::rolling_update(strategy, Value::Int(1), Value::Int(0))
         }
+        "Deployment@apps/v1" => workload::deployment,
         "DaemonSet@apps/v1" => workload::daemon_set,
         "StatefulSetSpec@apps.v1" => workload::stateful_set,
         "ReplicationController@v1" => workload::replication_controller,
@@ -29,6 +30,7 @@ pub(super) fn of(type_name: &str) -> Option<Rule> {
         "Service@v1" => service,
         "ServicePort@core.v1" => service_port,
         "Secret@v1" => secret,
+        "PersistentVolume@v1" => persistent_volume,
         "Namespace@v1" => namespace,
         "NodeSpec@core.v1" => |spec, _| first_of_list(spec, "podCIDR", "podCIDRs", None),
         "NodeStatus@core.v1" => node_status,
@@ -75,6 +77,13 @@ fn secret(secret: &mut Value, _: &Value) {
     let encoded = plain.entries().iter().map(|(key, text)| (key.clone(), scalar::GO_BASE64.encode(text.text()).into()));
     let data: Map = secret.field("data").entries().iter().cloned().chain(encoded).collect();
     secret.set(&["data"], data.into());
+}
+
+/// The same spec within a VolumeAttachment gets neither.
+fn persistent_volume(volume: &mut Value, _: &Value) {
+    let Some(spec @ Value::Map(_)) = at_mut(volume, &["spec"]) else { return };
+    fill(spec, &["persistentVolumeReclaimPolicy"], "Retain");
+    fill(spec, &["volumeMode"], "Filesystem");
 }
 
 fn namespace(namespace: &mut Value, _: &Value) {

@@ -5,6 +5,7 @@ use crate::value::{Value, object};
 
 const TEMPLATE_LABELS: [&str; 4] = ["spec", "template", "metadata", "labels"];
 const TEMPLATE_GENERATION: [&str; 3] = ["metadata", "annotations", "deprecated.daemonset.template.generation"];
+const ROLLBACK_ANNOTATION: &str = "deprecated.deployment.rollback.to";
 const METRICS_ANNOTATION: &str = "autoscaling.alpha.kubernetes.io/metrics";
 /// In these, `autoscaling/v1` carries what only `autoscaling/v2` has fields for.
 const AUTOSCALER_ANNOTATIONS: [&str; 6] = [
@@ -20,6 +21,19 @@ pub(super) fn rolling_update(strategy: &mut Value, max_unavailable: Value, max_s
     if strategy.field("type").text() == "RollingUpdate" {
         fill(strategy, &["rollingUpdate", "maxUnavailable"], max_unavailable);
         fill(strategy, &["rollingUpdate", "maxSurge"], max_surge);
+    } else if let Some(unused) = at_mut(strategy, &["rollingUpdate"]) {
+        // The server's own type cannot leave these out.
+        fill(unused, &["maxUnavailable"], 0_i64);
+        fill(unused, &["maxSurge"], 0_i64);
+    }
+}
+
+pub(super) fn deployment(deployment: &mut Value, _: &Value) {
+    let keys = ["metadata", "annotations", ROLLBACK_ANNOTATION];
+    match at(deployment, &keys).as_str().map(str::parse::<i64>) {
+        Some(Ok(revision)) => deployment.set(&keys, revision.to_string().into()),
+        Some(Err(_)) => remove_annotations(deployment, &[ROLLBACK_ANNOTATION]),
+        None => {}
     }
 }
 
@@ -31,8 +45,7 @@ pub(super) fn daemon_set(set: &mut Value, _: &Value) {
 pub(super) fn stateful_set(spec: &mut Value, _: &Value) {
     if let Some(strategy @ Value::Map(_)) = at_mut(spec, &["updateStrategy"]) {
         // A strategy whose type is written gets no `rollingUpdate`.
-        let kind = strategy.field("type");
-        if kind.is_null() || (kind.text() == "RollingUpdate" && strategy.get("rollingUpdate").is_some()) {
+        if strategy.get("type").is_none() || strategy.get("rollingUpdate").is_some() {
             fill(strategy, &["type"], "RollingUpdate");
             fill(strategy, &["rollingUpdate", "partition"], 0_i64);
         }
