@@ -274,7 +274,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__apply)
-            opts="-r -f -s -u -n -e -o -i -p -q -t -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --policies-within-resources --kustomize --helm --helm-values --flux --argocd --render --charts --allow-remote --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --context-file --values-file --set --userinfo --namespace --only --min-severity --kyverno-config --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --write --check --policy-report --output-format --report --quiet --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --help"
+            opts="-r -f -s -u -n -e -o -i -p -q -t -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --policies-within-resources --kustomize --helm --helm-values --flux --argocd --render --charts --allow-remote --files --shard --json --parameter-resource --cluster-state --target-resources --target-resource --crd-paths --as-cluster --context-file --values-file --set --userinfo --namespace --only --min-severity --kyverno-config --cascade --exceptions --exception --exceptions-with-resources --exceptions-within-resources --exceptions-within-policies --exception-namespace --generate-exceptions --generated-exception-ttl --output --stdin --write --check --policy-report --output-format --report --quiet --table --detailed-results --explain --stats --annotate --remove-annotation --baseline --write-baseline --audit-warn --warn-exit-code --warn-no-pass --continue-on-fail --watch --cache-rebuild --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -763,7 +763,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__compare)
-            opts="-r -f -s -u -n -e -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --kustomize --helm --helm-values --flux --argocd --render --charts --allow-remote --cluster-state --context-file --values-file --set --userinfo --namespace --only --min-severity --kyverno-config --exceptions --exception --exceptions-within-policies --audit-warn --help"
+            opts="-r -f -s -u -n -e -h --strict --remove-color --config --no-config --no-gitignore --resources --resource --kustomize --helm --helm-values --flux --argocd --render --charts --allow-remote --cluster-state --as-cluster --context-file --values-file --set --userinfo --namespace --only --min-severity --kyverno-config --exceptions --exception --exceptions-within-policies --audit-warn --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2046,7 +2046,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__test)
-            opts="-f -t -o -h --strict --remove-color --config --no-config --no-gitignore --file-name --test-case-selector --output-format --fail-only --detailed-results --require-tests --watch --cache-rebuild --update --coverage --fail-under --help"
+            opts="-f -t -o -h --strict --remove-color --config --no-config --no-gitignore --file-name --test-case-selector --output-format --fail-only --detailed-results --as-cluster --require-tests --watch --cache-rebuild --update --coverage --fail-under --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

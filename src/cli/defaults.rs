@@ -60,7 +60,14 @@ pub(super) fn words(
                 words.extend(each(config.get(key)).iter().map(|path| word(argument, rebased(path.text(), config))));
             }
         }
-        for (flag, value) in config.get("flags").field(command.get_name()).entries() {
+        let own_flags = config.get("flags").field(command.get_name());
+        if config.get("asCluster").as_bool() == Some(true)
+            && own_flags.get("as-cluster").is_none()
+            && command.get_arguments().any(|argument| argument.get_id() == "as_cluster" && is_open(argument))
+        {
+            words.push("--as-cluster".into());
+        }
+        for (flag, value) in own_flags.entries() {
             match flag_words(command, flag, value, config) {
                 Ok((argument, own)) if is_open(argument) => words.extend(own),
                 Ok(_) => {}

@@ -9,6 +9,10 @@ use crate::run::load::settings::{DEFAULT_NAMESPACE, Sources, Variables};
 
 #[derive(Args)]
 pub(super) struct RequestFlags {
+    /// Judge each object as the API server hands it on: decoded, and with its defaults
+    #[arg(long, help_heading = "Cluster")]
+    as_cluster: bool,
+
     /// File with answers for what needs a network: image data, HTTP responses and global context
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Cluster")]
     pub(super) context_file: Option<PathBuf>,
@@ -42,6 +46,7 @@ impl RequestFlags {
             user_file: self.userinfo,
             namespace: if self.namespace.is_empty() { DEFAULT_NAMESPACE } else { &self.namespace }.into(),
             audit_warn,
+            as_cluster: self.as_cluster,
             filter: self.selection.filter(),
             kyverno_config: self.selection.kyverno_config,
         }

@@ -45,6 +45,10 @@ pub(super) struct Arguments {
     #[arg(long)]
     detailed_results: bool,
 
+    /// Judge each object as the API server hands it on: decoded, and with its defaults
+    #[arg(long)]
+    as_cluster: bool,
+
     /// Exit 1 if there is no test to run
     #[arg(long)]
     require_tests: bool,
@@ -146,6 +150,7 @@ impl Arguments {
             }),
             view: View { fail_only: self.fail_only, detailed: self.detailed_results },
             require_tests: self.require_tests,
+            as_cluster: self.as_cluster,
             update: self.update,
             coverage: self.coverage,
             fail_under: self.fail_under,

@@ -10,10 +10,18 @@ use crate::value::Value;
 
 impl Client<'_> {
     /// `live` with `configuration` laid over it. Nothing is written. Errors follow the API server's wording.
-    pub(crate) fn configured(&self, live: &Value, configuration: &Value, allows_atomic: bool) -> Result<Value, String> {
+    ///
+    /// With `refuses_repeats`, no two items of a list in `live` may share a key, as in the API server and unlike in Kyverno.
+    pub(crate) fn configured(
+        &self,
+        live: &Value,
+        configuration: &Value,
+        allows_atomic: bool,
+        refuses_repeats: bool,
+    ) -> Result<Value, String> {
         let definition = self.definition_of(&Identity::of(live));
         let schema = Schema::of_object(live, &definition);
-        let mut review = Review::default();
+        let mut review = Review { refuses_repeats, ..Review::default() };
         review.value(configuration, schema, true);
         let mut unfit = "failed to convert patch object to typed object";
         if review.faults.is_empty() {
@@ -53,6 +61,7 @@ impl Client<'_> {
 
 #[derive(Default)]
 struct Review {
+    refuses_repeats: bool,
     path: String,
     faults: Vec<String>,
     /// The paths of what can only be replaced as a whole.
@@ -96,6 +105,9 @@ impl Review {
 
     /// Finds the fields of the object itself that its schema lacks, such as those that a JSON patch has misplaced.
     fn undeclared(&mut self, value: &Value, schema: Schema<'_>) {
+        if let Some(keys) = value.items().get(1).filter(|_| self.refuses_repeats).and_then(|_| schema.list_keys()) {
+            self.unique(value.items(), &keys);
+        }
         let end = self.path.len();
         for (key, child) in value.entries() {
             self.path.extend([".", key]);

@@ -145,7 +145,7 @@ impl Cascade<'_> {
             let is_fresh = |rule: &RuleInfo| policies.iter().any(|policy| Arc::ptr_eq(policy, &rule.policy));
             let replaced = target.before.clone().unwrap_or_default();
             let outcome = self.engine.run_with(&resource, Some(&replaced), self.cluster, &is_fresh, None);
-            if let Some(patched) = outcome.judged() {
+            if let Some(patched) = outcome.mutated() {
                 // It fails only if a mutation has renamed the object, which leaves the stored one as it was.
                 let _ = self.cluster.update(patched);
             }

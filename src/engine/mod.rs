@@ -20,6 +20,7 @@ mod record;
 mod request;
 mod selection;
 mod selection_trace;
+mod served;
 mod settings;
 mod stored;
 mod targets;
@@ -34,7 +35,10 @@ pub(crate) use observers::Meter;
 pub(crate) use outcome::{Change, Detail, Offence, Outcome, RuleResult, Status, Target, TargetAction};
 pub(crate) use record::{Conditions, Record};
 pub(crate) use request::Operation;
+pub(crate) use served::FORMING_KINDS;
 pub(crate) use settings::{Settings, User, Values, decode_file};
+
+use std::sync::Arc;
 
 use crate::cluster::{Client, Snapshot, remove_metadata};
 use crate::kube::{Identity, Resource};
@@ -47,6 +51,7 @@ use picking::Unpicked;
 use pipeline::Pipeline;
 use record::Recorder;
 use request::Request;
+use served::Listed;
 use trigger::Trigger;
 
 pub(crate) struct Engine<'a> {
@@ -56,11 +61,13 @@ pub(crate) struct Engine<'a> {
     meter: Option<&'a dyn Meter>,
     explain: Option<&'a Explain>,
     unpicked: Unpicked,
+    listed: Arc<Listed>,
 }
 
 impl<'a> Engine<'a> {
     pub(crate) fn new(plan: &'a Plan, settings: &'a Settings, snapshot: &'a Snapshot<'a>) -> Self {
-        Self { plan, settings, snapshot, meter: None, explain: None, unpicked: Unpicked::of(plan, &settings.filter) }
+        let unpicked = Unpicked::of(plan, &settings.filter);
+        Self { plan, settings, snapshot, meter: None, explain: None, unpicked, listed: Arc::default() }
     }
 
     pub(crate) fn explaining(self, explain: Option<&'a Explain>) -> Self {
@@ -86,7 +93,7 @@ impl<'a> Engine<'a> {
         let identity =
             Identity { kind: "JSON".into(), name: (*payload.origin.document.file).into(), ..Identity::default() };
         let cluster = self.client();
-        let trigger = Trigger::new(self.settings, &identity, None, &cluster);
+        let trigger = Trigger::new(self.settings, &self.listed, &identity, None, &cluster);
         let request = Request::new(&trigger, &payload.value, &Map::new());
         let mut outcome = Outcome { identity: identity.clone(), ..Outcome::default() };
         for bound in self.plan.rules_for(&identity.kind) {
@@ -122,7 +129,7 @@ impl<'a> Engine<'a> {
                 && (outcome.exempted_by.is_none() || bound.is_native())
             {
                 metered(self.meter, &rule.info, &mut outcome, |outcome| {
-                    let verdict = cel::mutate_in_place(rule, bound, &outcome.identity, self.settings, cluster);
+                    let verdict = cel::mutate_in_place(rule, bound, &outcome.identity, self, cluster);
                     outcome.results.extend(verdict.map(|verdict| verdict.of(&rule.info)));
                 });
             }
@@ -147,13 +154,18 @@ impl<'a> Engine<'a> {
             identity.namespace = Str::default();
             remove_metadata(&mut object, "namespace");
         }
-        let trigger = Trigger::new(self.settings, &identity, background, cluster);
-        let listed = self.explain.map(|_| self.plan.rules_to_explain(trigger.kind));
+        let trigger = Trigger::new(self.settings, &self.listed, &identity, background, cluster);
+        let mut listed = self.explain.map(|_| self.plan.rules_to_explain(trigger.kind));
+        if self.settings.as_cluster && self.plan.rules_for(trigger.kind).any(is_native_mutation) {
+            // The API server runs its own policies before it calls a webhook.
+            let rules = listed.get_or_insert_with(|| self.plan.rules_for(trigger.kind).collect());
+            rules.sort_by_key(|rule| !is_native_mutation(rule));
+        }
         let indexed = listed.is_none().then(|| self.plan.rules_for(trigger.kind));
         let rules = indexed.into_iter().flatten().chain(listed.into_iter().flatten());
         let rules = &mut rules.filter(|rule| only(rule.info())).peekable();
 
-        let mut pipeline = Pipeline::new(self, &trigger, &resource.value, object, recorder);
+        let mut pipeline = Pipeline::new(self, &trigger, resource, object, recorder);
         pipeline.run(Phase::Mutate, rules);
         pipeline.reinvoke();
         pipeline.run(Phase::VerifyImages, rules);
@@ -162,6 +174,10 @@ impl<'a> Engine<'a> {
         pipeline.run(Phase::Delete, rules);
         pipeline.outcome
     }
+}
+
+fn is_native_mutation(rule: &BoundRule) -> bool {
+    rule.is_native() && rule.info().phase == Phase::Mutate
 }
 
 fn evaluate_rule(rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) {

@@ -62,6 +62,8 @@ pub(crate) struct Detail {
     pub(crate) policy_path: Option<Path>,
     /// What a mutate rule did.
     pub(crate) change: Option<Change>,
+    /// What the API server has made of `change`, if it filled in defaults between the rule's steps.
+    pub(crate) defaulted: Option<Value>,
     /// The other objects that the rule acted on.
     pub(crate) targets: Vec<Target>,
     /// The exceptions that applied, each as `namespace/name`.
@@ -137,6 +139,8 @@ pub(crate) struct Outcome {
     pub(crate) explanations: Vec<Explanation>,
     /// Set if a rule that is not picked has changed the resource, which `patched` and `results` do not show.
     pub(crate) fully_mutated: Option<Box<Mutated>>,
+    /// Under `--as-cluster`, the API server's form of the resource with every mutation.
+    pub(crate) served: Option<Value>,
     /// The setting of Kyverno's ConfigMap that kept the resource from Kyverno's policies.
     pub(crate) exempted_by: Option<&'static str>,
 }
@@ -151,12 +155,17 @@ pub(crate) struct Mutated {
 pub(super) const DROPPED_ITEMS: &str = "dropped-items";
 
 impl Outcome {
-    /// The resource as the rules judged it, if it was mutated. The paths of offences are in this.
+    /// The resource as the rules judged it, if that is not as written. The paths of offences are in this.
     pub(crate) fn judged(&self) -> Option<&Value> {
+        self.served.as_ref().or(self.mutated())
+    }
+
+    /// The resource as written plus every mutation, also those that are not picked, if there is one.
+    pub(crate) fn mutated(&self) -> Option<&Value> {
         self.fully_mutated.as_ref().map(|mutated| &mutated.object).or(self.patched.as_ref())
     }
 
-    /// Results among which are all that made `judged`, in order.
+    /// Results among which are all that made `mutated`, in order.
     pub(crate) fn history(&self) -> &[RuleResult] {
         self.fully_mutated.as_ref().map_or(&self.results, |mutated| &mutated.changes)
     }

@@ -72,7 +72,13 @@ impl Engine<'_> {
             let has_changed = |rule: &RuleInfo| {
                 !self.unpicked.has(rule) && changes.iter().any(|change| std::ptr::eq(&*change.rule, rule))
             };
-            let unobserved = Engine { meter: None, explain: None, unpicked: Unpicked::default(), ..*self };
+            let unobserved = Engine {
+                meter: None,
+                explain: None,
+                unpicked: Unpicked::default(),
+                listed: self.listed.clone(),
+                ..*self
+            };
             let picked = unobserved.run_rules(resource, background, cluster, &has_changed, None);
             outcome.notices.retain(|notice| notice.code != DROPPED_ITEMS);
             outcome.notices.extend(picked.notices.into_iter().filter(|notice| notice.code == DROPPED_ITEMS));

@@ -8,10 +8,14 @@ use super::outcome::{Change, Outcome, RuleResult, Status};
 use super::record::Recorder;
 use super::request::Request;
 use super::trigger::Trigger;
-use super::{Engine, cel, evaluate_rule, stored};
+use super::{Engine, cel, evaluate_rule, is_native_mutation, stored};
+use crate::kube::Resource;
 use crate::plan::{BoundRule, Rule};
-use crate::policy::{Phase, PolicyInfo};
+use crate::policy::{Phase, PolicyInfo, RuleInfo};
+use crate::schema::server::Mistyped;
+use crate::source::Diagnostic;
 use crate::value::{Map, Value};
+use crate::yaml;
 
 pub(super) struct Pipeline<'a, 'r> {
     engine: &'a Engine<'a>,
@@ -24,6 +28,8 @@ pub(super) struct Pipeline<'a, 'r> {
     /// What `request` was made with. `None` once the object has changed since.
     values: Option<&'a Map>,
     reinvocations: Vec<Invocation<'a>>,
+    /// The API server picks its policies for a pass by the object as it was before the first of them.
+    selected: Option<Value>,
     pub(super) outcome: Outcome,
 }
 
@@ -37,21 +43,32 @@ struct Invocation<'a> {
 }
 
 impl<'a, 'r> Pipeline<'a, 'r> {
-    /// `object` is the stored form of `written`.
+    /// `object` is the stored form of `resource`.
     pub(super) fn new(
         engine: &'a Engine<'a>,
         trigger: &'a Trigger<'a>,
-        written: &'a Value,
-        object: Value,
+        resource: &'a Resource,
+        mut object: Value,
         mut recorder: Option<Recorder<'r>>,
     ) -> Self {
         recorder.iter_mut().for_each(|recorder| recorder.start(trigger));
+        let mut notices = Vec::new();
+        if trigger.settings.as_cluster {
+            let admitted = trigger.admit(&object);
+            if trigger.background.is_none() {
+                notices.extend(admitted.diagnostics(&resource.origin));
+            }
+            object = admitted.object;
+        }
         let values = &trigger.settings.values.global;
         let request = Request::new(trigger, &object, values);
         let exempted_by = trigger.settings.exemptions.cover(trigger, &object);
-        let notices = trigger.missed_labels().into_iter().collect();
-        let outcome = Outcome { identity: trigger.identity.clone(), exempted_by, notices, ..Outcome::default() };
-        Self { engine, recorder, written, object, request, values: Some(values), reinvocations: Vec::new(), outcome }
+        notices.extend(trigger.missed_labels());
+        let served = trigger.settings.as_cluster.then(|| object.clone());
+        let outcome =
+            Outcome { identity: trigger.identity.clone(), exempted_by, notices, served, ..Outcome::default() };
+        let (written, values) = (&resource.value, Some(values));
+        Self { engine, recorder, written, object, request, values, reinvocations: Vec::new(), selected: None, outcome }
     }
 
     /// Runs the rules of `phase`, which are at the front of `rules`.
@@ -64,10 +81,11 @@ impl<'a, 'r> Pipeline<'a, 'r> {
                 is_policy_done = false;
             }
             let first = self.outcome.results.len();
+            self.select_for(rule);
             self.observe(rule, is_policy_done);
             let has_applied = |result: &RuleResult| !matches!(result.status, Status::Skip | Status::Error);
             is_policy_done |= rule.ends_policy() && self.outcome.results.iter().skip(first).any(has_applied);
-            self.adopt_change(policy, first);
+            self.adopt_change(rule.info(), first);
             self.note_invocation(rule, first);
         }
     }
@@ -78,6 +96,12 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         if !self.values.replace(own).is_some_and(|values| std::ptr::eq(values, own)) {
             self.request = Request::new(self.request.trigger, &self.object, own);
         }
+    }
+
+    fn select_for(&mut self, rule: &BoundRule) {
+        let object = &self.request.object;
+        self.request.selected =
+            is_native_mutation(rule).then(|| self.selected.get_or_insert_with(|| object.clone()).clone());
     }
 
     /// Runs one rule under the observers.
@@ -99,46 +123,88 @@ impl<'a, 'r> Pipeline<'a, 'r> {
     }
 
     /// Goes on with the object as the results from `first` on have left it.
-    fn adopt_change(&mut self, policy: &PolicyInfo, first: usize) {
+    fn adopt_change(&mut self, rule: &RuleInfo, first: usize) {
         let last = self.outcome.results.get_mut(first..).and_then(<[_]>::last_mut);
-        let Some(change) = last.and_then(|result| result.detail.as_mut()?.change.take()) else { return };
-        let shown = self.apply(policy, change);
+        let Some(detail) = last.and_then(|result| result.detail.as_mut()) else { return };
+        let (Some(change), defaulted) = (detail.change.take(), detail.defaulted.take()) else { return };
+        let shown = self.apply(rule, change, defaulted);
         if let Some(detail) = self.outcome.results.last_mut().and_then(|result| result.detail.as_mut()) {
             detail.change = Some(shown);
         }
     }
 
     /// Makes a change to the stored form, and gives the same change to the manifest as written.
-    fn apply(&mut self, by: &PolicyInfo, Change { before, after }: Change) -> Change {
+    fn apply(&mut self, by: &RuleInfo, Change { before, mut after }: Change, defaulted: Option<Value>) -> Change {
         let written = self.outcome.patched.take().unwrap_or_else(|| self.written.clone());
         let patched = self.outcome.patched.insert(stored::replay(&written, &before, &after)).clone();
-        self.recorder.iter_mut().for_each(|recorder| recorder.note_mutation(by, &after));
-        self.request.set_object(after.clone());
-        (self.object, self.values) = (after, None);
+        if self.engine.settings.as_cluster {
+            after = defaulted.unwrap_or_else(|| self.default_again(by, &after));
+        }
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_mutation(&by.policy, &after));
+        self.go_on_with(after);
         Change { before: written, after: patched }
     }
 
-    /// As in the API server, a policy that did not apply is not tried again.
+    /// Says what the server would not take of a rule's work.
+    fn default_again(&mut self, by: &RuleInfo, object: &Value) -> Value {
+        let admitted = self.request.trigger.default_again(object);
+        let (policy, identity) = (&by.policy.key, &self.outcome.identity);
+        let dropped = admitted.dropped.iter().map(|field| {
+            let message = format!("`{policy}` sets `{}` in {identity}, which the API server drops", field.path);
+            Diagnostic::notice("dropped-field", message)
+        });
+        // A value of the wrong type stays in the object, and is told of only once.
+        let is_new = |field: &&Mistyped| self.object.at(&field.path) != Some(&field.found);
+        let mistyped = admitted.mistyped.iter().filter(is_new).map(|field| {
+            let message =
+                format!("`{policy}` gives `{}` in {identity} a value that the API server refuses", field.path);
+            Diagnostic::error("wrong-type", message)
+        });
+        let placed = |problem: Diagnostic| problem.at(yaml::locate(&by.policy.origin, &by.path).key);
+        self.outcome.notices.extend(dropped.chain(mistyped).map(placed));
+        admitted.object
+    }
+
+    fn go_on_with(&mut self, object: Value) {
+        self.outcome.served.iter_mut().for_each(|served| served.clone_from(&object));
+        self.request.set_object(object.clone());
+        (self.object, self.values) = (object, None);
+    }
+
+    /// As in the API server, a policy whose match conditions did not hold is not tried again.
     fn note_invocation(&mut self, bound: &'a BoundRule, index: usize) {
+        let has_run = |result: &RuleResult| match result.status {
+            Status::Skip => bound.is_native() && result.message != cel::UNMET,
+            status => status == Status::Pass,
+        };
         if let Rule::Cel(rule) = &bound.rule
-            && self.outcome.results.get(index).is_some_and(|result| result.status == Status::Pass)
+            && self.outcome.results.get(index).is_some_and(has_run)
             && rule.mutations().is_some_and(|mutations| mutations.is_reinvoked && !mutations.has_targets)
         {
             self.reinvocations.push(Invocation { bound, index, left: self.object.clone() });
         }
     }
 
-    /// Runs once more the policies that ask for it, if the object has changed since. Each keeps its one result.
+    /// Runs once more the policies that ask for it. Each keeps its one result.
+    ///
+    /// Kyverno's run again only if the object has changed since. The API server's own do so after a change of their own too.
     pub(super) fn reinvoke(&mut self) {
+        if self.engine.settings.as_cluster && self.outcome.patched.is_some() {
+            // The second pass starts with the server's plugins, so a new container gets the token too.
+            self.go_on_with(self.request.trigger.admit(&self.object).object);
+        }
+        self.selected = None;
         for Invocation { bound, index, left } in std::mem::take(&mut self.reinvocations) {
             let Rule::Cel(rule) = &bound.rule else { continue };
-            if left == self.object {
+            if left == self.object && !bound.is_native() {
                 continue;
             }
             self.turn_to(&rule.info.policy);
+            self.select_for(bound);
             let verdict = cel::evaluate(rule, bound, &self.request, &mut self.outcome);
             let Some(mut verdict) = verdict.filter(|verdict| verdict.status != Status::Skip) else { continue };
-            let second = verdict.detail_mut().change.take().map(|change| self.apply(&rule.info.policy, change));
+            let defaulted = verdict.detail_mut().defaulted.take();
+            let second = verdict.detail_mut().change.take().map(|change| self.apply(&rule.info, change, defaulted));
             let Some(result) = self.outcome.results.get_mut(index) else { continue };
             verdict.detail_mut().change = match (result.change().cloned(), second) {
                 (Some(first), Some(second)) => {

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::request::Request;
 use super::trigger::Trigger;
-use super::{Engine, Outcome, RuleResult, evaluate_rule};
-use crate::cluster::{Client, Digest, Read};
+use super::{Engine, FORMING_KINDS, Outcome, RuleResult, evaluate_rule};
+use crate::cluster::{Client, Digest, ListQuery, Read};
 use crate::kube::Resource;
 use crate::plan::BoundRule;
 use crate::policy::{Phase, PolicyInfo, RuleInfo};
@@ -48,6 +48,13 @@ impl Engine<'_> {
         let mut shared = self.snapshot.digest_of_definitions();
         shared.add_value(self.settings.user.as_ref().map_or(&Value::Null, |user| &user.fields));
         self.settings.answers.written.iter().for_each(|list| shared.add_value(list));
+        if self.settings.as_cluster {
+            // The server's form of any object may depend on these, and asks for them without a `Read`.
+            for kind in FORMING_KINDS {
+                let objects = self.client().list(&ListQuery { kind, ..ListQuery::default() });
+                shared.add(objects.iter().map(Value::to_json).collect::<Vec<_>>());
+            }
+        }
         let timed = self.plan.policies().filter(|policy| Digest::of([&*policy.model.object.spec]).version().is_none());
         // Targets are chosen from the whole cluster state.
         let fleeting = timed.chain(self.plan.rules().filter(|rule| rule.has_targets()).map(|rule| &rule.policy));
@@ -103,7 +110,7 @@ impl Recorder<'_> {
 
     /// Adds the rule's results to `outcome`, from the record if they still hold.
     pub(super) fn step(&mut self, rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) {
-        let Trigger { settings, identity, cluster, .. } = *request.trigger;
+        let Trigger { settings, listed, identity, cluster, .. } = *request.trigger;
         let (address, snapshot) = (Arc::as_ptr(rule.info()).addr(), cluster.snapshot());
         let inputs = self.inputs(rule, request.trigger);
         if let Some(pair) = self.record.pairs.get_mut(&address)
@@ -119,7 +126,7 @@ impl Recorder<'_> {
         let Some(inputs) = inputs else { return evaluate_rule(rule, request, outcome) };
 
         // A trigger remembers its namespace, which would hide that lookup from every rule but the first.
-        let trigger = Trigger::new(settings, identity, None, cluster);
+        let trigger = Trigger::new(settings, listed, identity, None, cluster);
         let mut request = request.clone();
         request.trigger = &trigger;
         let (results, notices) = (outcome.results.len(), outcome.notices.len());
@@ -174,6 +181,7 @@ mod tests {
             user: Some(User::from_file(&read(user).unwrap(), &origin).unwrap()),
             namespace: "default".into(),
             audit_warn: false,
+            as_cluster: false,
             filter: Filter::default(),
             exemptions: Exemptions::default(),
             now: jiff::Timestamp::UNIX_EPOCH,

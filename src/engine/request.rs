@@ -72,6 +72,8 @@ pub(super) struct Request<'a> {
     pub(super) object: Value,
     /// Null for a CREATE or a CONNECT.
     pub(super) old_object: Value,
+    /// The object whose labels an `objectSelector` reads, if that is not `object`.
+    pub(super) selected: Option<Value>,
     /// Set if it has been converted for a policy that names another version than the one that was sent.
     converted_to: Option<&'a GroupVersion>,
     variables: OnceCell<Value>,
@@ -97,6 +99,7 @@ impl<'a> Request<'a> {
         };
         // With nothing in the cluster state, an object is its own old object, as upstream.
         let existing = || background.cloned().or_else(|| cluster.snapshot().existing_object(identity));
+        let existing = || existing().map(|object| trigger.served(object));
         let (object, old_object) = match operation {
             Operation::Create | Operation::Connect => (object.clone(), Value::Null),
             Operation::Update => (object.clone(), existing().unwrap_or_else(|| object.clone())),
@@ -108,6 +111,7 @@ impl<'a> Request<'a> {
             user: settings.user.as_ref().filter(|user| !user.is_anonymous()),
             object,
             old_object,
+            selected: None,
             converted_to: None,
             variables: OnceCell::new(),
             image_source: Value::Null,

@@ -18,6 +18,8 @@ pub(crate) struct Settings {
     /// Where a resource that names no namespace is taken to be.
     pub(crate) namespace: Str,
     pub(crate) audit_warn: bool,
+    /// Whether policies see objects in the form that the API server gives them.
+    pub(crate) as_cluster: bool,
     pub(crate) filter: Filter,
     pub(crate) exemptions: Exemptions,
     pub(crate) now: jiff::Timestamp,

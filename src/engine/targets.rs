@@ -173,6 +173,7 @@ pub(super) fn deletion(is_due: bool, request: &Request<'_>) -> Option<Verdict> {
     let noun = if request.trigger.identity.api_version.is_empty() { "json" } else { "resource" };
     if !is_due {
         let existing = request.trigger.cluster.snapshot().existing_object(request.trigger.identity);
+        let existing = existing.map(|object| request.trigger.served(object));
         return (existing.as_ref() != Some(subject)).then(|| Verdict::fail(format!("{noun} did not match")));
     }
     let targets = vec![untouched(TargetAction::Delete, subject)];

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use super::error::Evidence;
 use super::explanation::Trace;
+use super::served::Listed;
 use super::settings::Settings;
 use crate::cluster::{Client, label_with_name};
 use crate::jmespath::{self, Root};
@@ -14,6 +15,7 @@ use crate::value::{Map, Str, Value, object};
 
 pub(super) struct Trigger<'a> {
     pub(super) settings: &'a Settings,
+    pub(super) listed: &'a Listed,
     pub(super) identity: &'a Identity,
     /// For a subresource, group, version and kind are those of its parent.
     pub(super) group: &'a str,
@@ -40,6 +42,7 @@ pub(super) struct Trigger<'a> {
 impl<'a> Trigger<'a> {
     pub(super) fn new(
         settings: &'a Settings,
+        listed: &'a Listed,
         identity: &'a Identity,
         background: Option<&'a Value>,
         cluster: &'a Client<'a>,
@@ -52,6 +55,7 @@ impl<'a> Trigger<'a> {
         };
         Self {
             settings,
+            listed,
             identity,
             group,
             version,
@@ -82,7 +86,7 @@ impl<'a> Trigger<'a> {
                 name: name.clone(),
             };
             let in_cluster = || self.cluster.get(&identity).ok();
-            self.settings.values.namespace(name).cloned().or_else(in_cluster).unwrap_or_default()
+            self.served(self.settings.values.namespace(name).cloned().or_else(in_cluster).unwrap_or_default())
         })
     }
 
@@ -91,13 +95,13 @@ impl<'a> Trigger<'a> {
         let name = &self.identity.namespace;
         match self.namespace() {
             Value::Null if !name.is_empty() => self.assumed_namespace.get_or_init(|| {
-                label_with_name(object! {
+                self.served(label_with_name(object! {
                     "apiVersion" => "v1",
                     "kind" => "Namespace",
                     "metadata" => object! { "name" => name.clone() },
                     "spec" => Map::new(),
                     "status" => Map::new(),
-                })
+                }))
             }),
             known => known,
         }

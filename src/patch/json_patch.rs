@@ -277,7 +277,11 @@ impl Editor {
 
     fn copy(&mut self, from: &Pointer, path: &Pointer) -> Result<(), PatchError> {
         let source = self.read(from).ok_or_else(|| missing("copy", format!("from path: \"{from}\"")))?;
-        let value = source.map_err(|cause| format!("error in copy for from: '{from}': {cause}"))?;
+        let value = match source {
+            // Upstream quirk: the API server copies an absent key as null.
+            Err(Vacancy::NoKey(_)) if self.mode == Leniency::Strict => Value::Null,
+            source => source.map_err(|cause| format!("error in copy for from: '{from}': {cause}"))?,
+        };
         check_depth(path, &value)?;
         grow(&mut self.growth, weight(&value))?;
         let slot = path.slot(&mut self.document).ok_or_else(|| missing("copy", format!("destination path: {path}")))?;

@@ -52,10 +52,41 @@ impl<'a> ResourcePlaces<'a> {
         Mark { place, label: String::new() }
     }
 
-    /// The field's path is one in the mutated object, and the mark is in the resource as written.
+    /// The field's path is one in the object that was judged, and the mark is in the resource as written.
     pub(super) fn mark(&self, field: &Offence) -> Mark {
+        let Some(served) = &self.checked.outcome.served else { return self.mark_in_mutated(field) };
+        let (written, steps) = (&self.checked.resource.value, field.path.steps());
+        let mutated = self.checked.outcome.mutated().unwrap_or(written);
+        let known = trace(&field.path, served, mutated);
+        let absent: Path = steps.iter().skip(known.steps().len()).cloned().collect();
+        let colon = if field.label.is_empty() { "" } else { ": " };
+        let by_server = |what: String, path: Path| {
+            let traced = trace(&path, mutated, written);
+            let absent: Path = path.steps().iter().skip(traced.steps().len()).chain(absent.steps()).cloned().collect();
+            let located = self.outline().locate(&traced);
+            let (place, subject) = match absent.steps() {
+                [] => (located.value, String::new()),
+                _ => (located.key, format!("`{absent}` is ")),
+            };
+            Mark { place, label: format!("{subject}{what} by the API server{colon}{}", field.label) }
+        };
+        let is_scalar = |value: &Value| value.as_map().is_none() && value.as_list().is_none();
+        match (served.at(&field.path), mutated.at(&known).filter(|_| absent.steps().is_empty())) {
+            (Some(_), None) => match text_of_secret(&field.path).filter(|text| written.at(text).is_some()) {
+                Some(text) => Mark { place: self.outline().locate(&text).value, label: field.label.clone() },
+                None => by_server("set".into(), known),
+            },
+            (None, Some(own)) if !own.is_null() => by_server("dropped".into(), known),
+            (Some(value), Some(own)) if value != own && is_scalar(value) => {
+                by_server(format!("set to `{}`", value.to_text()), known)
+            }
+            _ => self.mark_in_mutated(&Offence { path: known.join(&absent), label: field.label.clone() }),
+        }
+    }
+
+    fn mark_in_mutated(&self, field: &Offence) -> Mark {
         let written = &self.checked.resource.value;
-        let evaluated = self.checked.outcome.judged().unwrap_or(written);
+        let evaluated = self.checked.outcome.mutated().unwrap_or(written);
         let steps = field.path.steps();
         let traced = trace(&field.path, evaluated, written);
         // A renderer's tracer may know what took the missing key away.
@@ -94,6 +125,14 @@ impl<'a> ResourcePlaces<'a> {
             path = earlier;
         }
         None
+    }
+}
+
+/// The entry of `stringData` that the server would make this entry of `data` from.
+fn text_of_secret(path: &Path) -> Option<Path> {
+    match path.steps() {
+        [Step::Key(data), Step::Key(key)] if data == "data" => Some(Path::of_keys(&["stringData", key])),
+        _ => None,
     }
 }
 

@@ -25,8 +25,7 @@ fn policies_and_manifests_are_named_by_their_outermost_folders() {
     assert!(
         ["`other/broken.yaml` is left out", "`twin/app.yaml` is left out"].iter().all(|it| run.stderr.contains(it))
     );
-    let wanted =
-        r#"{"version":1,"policies":["rules/a/app.yaml"],"resources":["deploy","other/pod.yaml"],"tests":["rules"]}"#;
+    let wanted = r#"{"version":1,"asCluster":true,"policies":["rules/a/app.yaml"],"resources":["deploy","other/pod.yaml"],"tests":["rules"]}"#;
     assert_eq!(written(&sandbox), wanted);
     let run = sandbox.run(&["apply"]);
     assert!(run.code == 0 && run.stdout.contains("pass: 2, fail: 0"), "{run:#?}");
@@ -57,7 +56,10 @@ fn a_target_that_cannot_render_is_left_out_but_not_for_want_of_a_tool() {
         run.code == 0 && run.stderr.contains("on the PATH") && run.stderr.contains("`remote` is left out"),
         "{run:#?}"
     );
-    assert_eq!(written(&sandbox), r#"{"version":1,"policies":[],"render":[{"kustomize":"local"},{"helm":"chart"}]}"#);
+    assert_eq!(
+        written(&sandbox),
+        r#"{"version":1,"asCluster":true,"policies":[],"render":[{"kustomize":"local"},{"helm":"chart"}]}"#
+    );
     assert!(sandbox.read(".kyverno-rs.yaml").ends_with("# - kustomize: \"remote\"\n"));
 }
 
@@ -72,5 +74,8 @@ fn applications_take_the_place_of_what_they_deploy() {
         .write("shop/kustomization.yaml", "resources: []")
         .write("spare/kustomization.yaml", "resources: []");
     assert_eq!(crate::kustomize_guards::run(&sandbox, "init").code, 0);
-    assert_eq!(written(&sandbox), r#"{"version":1,"policies":[],"render":[{"argocd":"apps"},{"kustomize":"spare"}]}"#);
+    assert_eq!(
+        written(&sandbox),
+        r#"{"version":1,"asCluster":true,"policies":[],"render":[{"argocd":"apps"},{"kustomize":"spare"}]}"#
+    );
 }

@@ -3,6 +3,7 @@
 
 mod admit;
 mod annotate;
+mod as_cluster;
 mod authoring;
 mod baseline;
 mod cel_extensions;

@@ -12,7 +12,7 @@ use crate::plan::cel::{Action, Expression, Rule};
 use crate::source::Diagnostic;
 use crate::value::Value;
 
-pub(super) const UNMET: &str = "match conditions aren't met";
+pub(in crate::engine) const UNMET: &str = "match conditions aren't met";
 
 /// Gives the gravest verdict of each binding and parameter. A policy without a binding runs as if bound.
 pub(super) fn validate(

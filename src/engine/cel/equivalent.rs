@@ -1,7 +1,7 @@
 //! `matchPolicy: Equivalent`: hands a policy the request in the version that the policy names.
 
 use super::selection::{lists, names_in_any_version, names_version};
-use crate::engine::outcome::{Change, Verdict};
+use crate::engine::outcome::{Change, Detail, Verdict};
 use crate::engine::request::Request;
 use crate::engine::stored::replay;
 use crate::kube::conversion::convert;
@@ -42,7 +42,8 @@ pub(super) fn converted<'a>(rule: &Rule, request: &Request<'a>, notices: &mut Ve
 
 /// Turns a change to the object of `converted` into one to the object of `sent`.
 pub(super) fn converted_back(mut verdict: Verdict, converted: &Request<'_>, sent: &Request<'_>) -> Verdict {
-    if let Some(change) = verdict.detail.as_mut().and_then(|detail| detail.change.as_mut()) {
+    if let Some(Detail { change: Some(change), defaulted, .. }) = verdict.detail.as_deref_mut() {
+        *defaulted = None;
         let back = |object| convert(object, converted.group_version(), sent.group_version());
         // Replaying keeps the fields that the other version lacks.
         let after = replay(&sent.object, &back(&change.before), &back(&change.after));

@@ -23,17 +23,18 @@ impl Host for Frame<'_> {
     }
 
     fn get(&self, from: Collection<'_>, name: &str) -> Result<Value, Error> {
-        let cluster = self.request.trigger.cluster;
+        let (trigger, cluster) = (self.request.trigger, self.request.trigger.cluster);
         if name.is_empty() {
             return Err(Error::failed("failed to get resource: name is required"));
         }
         if let Some((resource, subresource)) = from.resource.split_once('/') {
             let path = format!("{}/{name}/{subresource}", Collection { resource, ..from }.path());
-            return Ok(cluster.get_path(&path).unwrap_or_default());
+            return Ok(trigger.served(cluster.get_path(&path).unwrap_or_default()));
         }
         let Some(kind) = self.kind_in(from) else { return Ok(Value::Null) };
         let (api_version, namespace) = (from.api_version.into(), from.namespace.into());
-        Ok(cluster.get(&Identity { api_version, kind, namespace, name: name.into() }).unwrap_or_default())
+        Ok(trigger
+            .served(cluster.get(&Identity { api_version, kind, namespace, name: name.into() }).unwrap_or_default()))
     }
 
     fn list(&self, from: Collection<'_>, labels: &Selector) -> Result<Value, Error> {
@@ -46,7 +47,7 @@ impl Host for Frame<'_> {
             ))
         })?;
         let query = ListQuery { api_version, kind: &kind, namespace, labels: Some(labels), fields: None };
-        let items = self.request.trigger.cluster.list(&query);
+        let items = self.request.trigger.served_all(self.request.trigger.cluster.list(&query));
         Ok(object! { "apiVersion" => api_version, "kind" => format!("{kind}List"), "items" => items })
     }
 

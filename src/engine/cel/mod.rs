@@ -14,6 +14,7 @@ mod parameters;
 mod selection;
 pub(super) mod validate;
 
+pub(super) use admission::UNMET;
 pub(super) use frame::Frame;
 pub(super) use mutate_existing::mutate_in_place;
 pub(super) use parameters::parameters;

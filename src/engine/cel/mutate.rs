@@ -9,13 +9,14 @@ use crate::cluster::Existing;
 use crate::engine::error::RuleError;
 use crate::engine::outcome::{Change, Outcome, Status, Verdict};
 use crate::engine::request::Request;
+use crate::engine::stored::replay;
 use crate::engine::trigger::Trigger;
 use crate::kube::Identity;
 use crate::patch::{JsonPatch, Leniency, PatchError};
 use crate::plan::BoundRule;
 use crate::plan::cel::{Expression, Mutation, Mutations, Named, Rule, misnamed};
-use crate::schema::stored;
-use crate::value::{Value, object};
+use crate::schema::{Schema, stored};
+use crate::value::{Path, Value, object};
 
 /// The expression that failed, and why.
 type Fault<'m> = (&'m Expression, Error);
@@ -100,7 +101,7 @@ fn through_bindings(
     let bindings = bound.bindings.iter().filter(|binding| selection::covers(&binding.constraints, request));
     let references =
         bindings.map(|binding| binding.parameters.as_ref()).chain(bound.bindings.is_empty().then_some(None));
-    let (mut object, mut verdicts) = (request.object.clone(), Vec::new());
+    let (mut progress, mut verdicts) = (Progress::of(&request.object), Vec::new());
     for reference in references {
         let mut found =
             parameters(&rule.policy.spec.parameter_kind, reference, request.trigger).unwrap_or_else(|cause| {
@@ -111,18 +112,50 @@ fn through_bindings(
             found = vec![as_list(found, request.trigger)];
         }
         for params in &found {
+            let object = progress.object.clone();
             let frame = frame.with_object(&object).given(params, &Value::Null);
-            let (verdict, after) = match as_kubernetes(rule, mutations, &frame) {
-                Ok(None) => (Verdict::skip(admission::UNMET), None),
-                Ok(after) => (Verdict::pass("mutation is successfully applied"), after),
-                Err((_, error)) if admission::is_ignored(rule, &error) => (admission::ignored(error), None),
-                Err(fault) => (failed(fault, &frame), None),
-            };
-            verdicts.push(verdict);
-            object = after.unwrap_or(object);
+            as_kubernetes(rule, mutations, &frame, &mut progress, &mut verdicts);
         }
     }
-    gravest(verdicts).map(|verdict| with_change(verdict, &request.object, &object))
+    let mut verdict = with_change(gravest(verdicts)?, &request.object, &progress.patched);
+    if let Some(detail) = verdict.detail.as_mut().filter(|_| request.trigger.settings.as_cluster) {
+        detail.defaulted = Some(request.trigger.default_again(&progress.object).object);
+    }
+    Some(verdict)
+}
+
+/// The object of a request, part way through a MutatingAdmissionPolicy.
+struct Progress {
+    /// What the next mutation sees.
+    object: Value,
+    /// The same without the defaults that were filled in on the way.
+    patched: Value,
+}
+
+impl Progress {
+    fn of(object: &Value) -> Self {
+        Self { object: object.clone(), patched: object.clone() }
+    }
+
+    /// Takes what a mutation has made of the object. The error says why the server cannot decode that.
+    fn advance(&mut self, after: Value, is_json_patch: bool, trigger: &Trigger<'_>) -> Result<(), Error> {
+        let admitted = trigger.default_again(&after);
+        // Until it is stored, a custom resource has no types.
+        let is_typed = Schema::builtin(after.field("apiVersion").text(), after.field("kind").text()).is_some();
+        let is_new = |path: &&Path| is_typed && after.at(path) != self.object.at(path);
+        if let Some(path) = admitted.mistyped.iter().map(|field| &field.path).find(is_new) {
+            return Err(Error::failed(format_args!("cannot decode the patched object: `{path}` has the wrong type")));
+        }
+        if let Some(path) = admitted.dropped.iter().map(|field| &field.path).find(is_new).filter(|_| is_json_patch) {
+            return Err(Error::failed(format_args!("strict decoding error: unknown field \"{path}\"")));
+        }
+        self.patched = replay(&self.patched, &self.object, &after);
+        // The server neither prunes nor folds `stringData` between two mutations.
+        let is_deferred = if is_typed { after.get("stringData").is_some() } else { !admitted.dropped.is_empty() };
+        let is_defaulted = trigger.settings.as_cluster && !is_deferred;
+        self.object = if is_defaulted { admitted.object } else { after };
+        Ok(())
+    }
 }
 
 /// Upstream quirk: Kyverno makes one list of what a selector finds, in the order given.
@@ -136,15 +169,36 @@ fn as_list(mut found: Vec<Value>, trigger: &Trigger<'_>) -> Value {
     object! { "items" => found }
 }
 
-/// `None` if a match condition is false. Each mutation evaluates the variables anew.
-fn as_kubernetes<'m>(rule: &'m Rule, mutations: &'m Mutations, frame: &Frame<'_>) -> Result<Option<Value>, Fault<'m>> {
-    if !frame.all_hold_at_admission(&rule.body().conditions)? || frame.object.is_null() {
-        return Ok(None);
-    }
-    let step = |object: Value, mutation: &'m Mutation| {
-        patched(mutation, mutations, &frame.with_object(&object)).map_err(|error| (&mutation.expression, error))
+/// Each mutation evaluates the variables anew. Under `failurePolicy: Ignore`, one that fails does not stop the others.
+fn as_kubernetes(
+    rule: &Rule,
+    mutations: &Mutations,
+    frame: &Frame<'_>,
+    progress: &mut Progress,
+    verdicts: &mut Vec<Verdict>,
+) {
+    let broken = |(expression, error): Fault<'_>| match admission::is_ignored(rule, &error) {
+        true => admission::ignored(error),
+        false => failed((expression, error), frame),
     };
-    mutations.steps.iter().try_fold(frame.object.clone(), step).map(Some)
+    match frame.all_hold_at_admission(&rule.body().conditions) {
+        Ok(true) if !frame.object.is_null() => {}
+        Ok(_) => return verdicts.push(Verdict::skip(admission::UNMET)),
+        Err(fault) => return verdicts.push(broken(fault)),
+    }
+    let applied = || Verdict::pass("mutation is successfully applied");
+    verdicts.extend(mutations.steps.is_empty().then(applied));
+    for mutation in &mutations.steps {
+        let after = patched(mutation, mutations, &frame.with_object(&progress.object));
+        verdicts.push(
+            match after.map(|after| progress.advance(after, mutation.is_json_patch, frame.request.trigger)) {
+                Ok(Ok(())) => applied(),
+                // The server takes this for a fault of its own, which no `failurePolicy` covers.
+                Ok(Err(error)) if mutation.is_json_patch => failed((&mutation.expression, error), frame),
+                Ok(Err(error)) | Err(error) => broken((&mutation.expression, error)),
+            },
+        );
+    }
 }
 
 /// The frame's object after one mutation.
@@ -163,7 +217,8 @@ fn patched(mutation: &Mutation, mutations: &Mutations, frame: &Frame<'_>) -> Res
     // The object's own type wins over what the configuration says.
     fields.remove("apiVersion");
     fields.remove("kind");
-    let merged = frame.request.trigger.cluster.configured(frame.object, &patch, mutations.allows_atomic);
+    let is_native = frame.rule.policy.cel().is_some_and(|policy| policy.kind.is_admission());
+    let merged = frame.request.trigger.cluster.configured(frame.object, &patch, mutations.allows_atomic, is_native);
     merged.map_err(|cause| Error::failed(format_args!("error applying patch: {cause}")))
 }
 

@@ -7,9 +7,9 @@ use super::mutate::{as_kyverno, failed};
 use super::{Frame, selection};
 use crate::cel::Error;
 use crate::cluster::{Client, ListQuery};
+use crate::engine::Engine;
 use crate::engine::outcome::{Outcome, Status, Target, TargetAction, Verdict};
 use crate::engine::request::Request;
-use crate::engine::settings::Settings;
 use crate::engine::targets::no_target;
 use crate::engine::trigger::Trigger;
 use crate::kube::Identity;
@@ -51,13 +51,13 @@ pub(in crate::engine) fn mutate_in_place(
     rule: &Rule,
     bound: &BoundRule,
     identity: &Identity,
-    settings: &Settings,
+    engine: &Engine<'_>,
     cluster: &Client<'_>,
 ) -> Option<Verdict> {
     let (mutations, object) = (rule.mutations()?, cluster.get(identity).ok()?);
     // Kyverno's own request is an UPDATE.
-    let trigger = Trigger::new(settings, identity, Some(&object), cluster);
-    let request = Request::new(&trigger, &object, &Map::new());
+    let trigger = Trigger::new(engine.settings, &engine.listed, identity, Some(&object), cluster);
+    let request = Request::new(&trigger, &trigger.served(object.clone()), &Map::new());
     let frame = Frame::new(&request, &rule.info, &rule.body().variables);
     mutate_target(&object, mutations, mutations.existing.as_ref()?, bound, &frame)
 }
@@ -117,25 +117,27 @@ fn mutate_target(
     frame: &Frame<'_>,
 ) -> Option<Verdict> {
     let (identity, namespace) = (Identity::of(target), &frame.rule.policy.namespace);
-    let Trigger { settings, cluster, .. } = *frame.request.trigger;
-    let trigger = Trigger::new(settings, &identity, Some(&Value::Null), cluster);
-    let request = Request::new(&trigger, target, &Map::new());
+    let Trigger { settings, listed, cluster, .. } = *frame.request.trigger;
+    let trigger = Trigger::new(settings, listed, &identity, Some(&Value::Null), cluster);
+    let served = trigger.served(target.clone());
+    let request = Request::new(&trigger, &served, &Map::new());
     if !(namespace.is_empty() || *namespace == identity.namespace)
         || (existing.expression.is_none() && !selection::covers(&existing.constraints, &request))
     {
         return None;
     }
     let mut verdict =
-        as_kyverno(mutations, &existing.conditions, waiver(bound, &request, false), &frame.with_object(target));
-    let (action, after) = match verdict.detail_mut().change.take() {
-        Some(change) if Identity::of(&change.after) != identity => {
+        as_kyverno(mutations, &existing.conditions, waiver(bound, &request, false), &frame.with_object(&served));
+    let (action, after) = match verdict.detail_mut().change.take().map(|change| trigger.changed_target(target, change))
+    {
+        Some(after) if Identity::of(&after) != identity => {
             return Some(Verdict::error(format!(
                 "failed to update {identity}: its kind, namespace and name cannot change"
             )));
         }
         // A target from a prepared answer is not in the cluster yet.
-        Some(change) => match cluster.update(&change.after).or_else(|_| cluster.create(&change.after)) {
-            Ok(_) => (TargetAction::Mutate, change.after),
+        Some(after) => match cluster.update(&after).or_else(|_| cluster.create(&after)) {
+            Ok(_) => (TargetAction::Mutate, after),
             Err(cause) => return Some(Verdict::error(format!("failed to update {identity}: {cause}"))),
         },
         None if verdict.status == Status::Pass => (TargetAction::Unchanged, target.clone()),

@@ -38,5 +38,5 @@ pub(in crate::engine) fn parameters(
     if found.is_empty() && !reference.allows_none {
         return Err(format!("no params found: supply the {kind} with --parameter-resource or --cluster-state").into());
     }
-    Ok(found)
+    Ok(trigger.served_all(found))
 }

@@ -53,7 +53,8 @@ fn labels(object: &Value) -> &Value {
 fn selects_object(constraints: &Constraints, request: &Request<'_>) -> bool {
     // The options of a CONNECT have no metadata, so that no selector finds them.
     let can_have_labels = |object: &&Value| !object.is_null() && request.operation != Operation::Connect;
-    let mut objects = [&request.object, &request.old_object].into_iter().filter(can_have_labels);
+    let object = request.selected.as_ref().unwrap_or(&request.object);
+    let mut objects = [object, &request.old_object].into_iter().filter(can_have_labels);
     constraints.object_selector.is_none()
         || objects.any(|object| selects(constraints.object_selector.as_ref(), labels(object)))
 }

@@ -98,6 +98,7 @@ impl Loader<'_> {
                 "failed to get configmap {namespace}/{name} : {error}; add it with `--cluster-state`"
             ))
         })?;
+        let found = self.scope.request.trigger.served(found);
         Ok(object! { "data" => found.field("data").clone(), "metadata" => found.field("metadata").clone() })
     }
 

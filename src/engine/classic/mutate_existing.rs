@@ -33,21 +33,23 @@ pub(super) fn mutate_existing(rule: &RuleInfo, mutation: &Mutation, scope: Scope
 }
 
 fn mutate_target(target: &Value, selection: &TargetSelection, mutation: &Mutation, scope: Scope<'_>) -> Verdict {
-    let mut verdict = scope.with_variables(&object! { "target" => target.clone() }, |scope| {
+    let trigger = scope.request.trigger;
+    let served = trigger.served(target.clone());
+    let mut verdict = scope.with_variables(&object! { "target" => served.clone() }, |scope| {
         scope.with_context(&selection.context, |scope| {
-            unmet_preconditions(&selection.preconditions, scope).unwrap_or_else(|| mutate(mutation, target, scope))
+            unmet_preconditions(&selection.preconditions, scope).unwrap_or_else(|| mutate(mutation, &served, scope))
         })
     });
     let detail = verdict.detail_mut();
-    let (action, after) = match detail.change.take() {
-        Some(change) if Identity::of(&change.after) != Identity::of(target) => {
+    let (action, after) = match detail.change.take().map(|change| trigger.changed_target(target, change)) {
+        Some(after) if Identity::of(&after) != Identity::of(target) => {
             return Verdict::error(format!(
                 "failed to update {}: its kind, namespace and name cannot change",
                 Identity::of(target)
             ));
         }
-        Some(change) => match scope.request.trigger.cluster.update(&change.after) {
-            Ok(_) => (TargetAction::Mutate, change.after),
+        Some(after) => match trigger.cluster.update(&after) {
+            Ok(_) => (TargetAction::Mutate, after),
             Err(cause) => return Verdict::error(format!("failed to update {}: {cause}", Identity::of(target))),
         },
         None => return verdict,

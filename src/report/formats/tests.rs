@@ -67,6 +67,7 @@ fn parts(renderer: &dyn Renderer, resources: &[Resource]) -> [String; 2] {
         user: None,
         namespace: "default".into(),
         audit_warn: false,
+        as_cluster: false,
         filter: Filter::default(),
         exemptions: Exemptions::default(),
         now: jiff::Timestamp::UNIX_EPOCH,

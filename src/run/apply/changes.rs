@@ -72,6 +72,7 @@ pub(super) fn describe(before: &[Evaluated], after: &[Evaluated], renderer: &dyn
                 results: new_results.iter().filter(is_shown).cloned().collect(),
                 patched: subject.outcome.patched.clone(),
                 fully_mutated: subject.outcome.fully_mutated.clone(),
+                served: subject.outcome.served.clone(),
                 ..Outcome::default()
             };
             let length = text.len();

@@ -73,7 +73,7 @@ fn entry(target: &Target) -> (&'static str, &Path) {
 }
 
 fn text(lists: &[(&str, Vec<PathBuf>)], chosen: &Chosen, takes_rendered_policies: bool) -> String {
-    let mut config = object! { "version" => Value::Int(1) };
+    let mut config = object! { "version" => Value::Int(1), "asCluster" => true };
     for (key, paths) in lists.iter().filter(|(key, paths)| !paths.is_empty() || *key == "policies") {
         config.set(&[key], paths.iter().map(|path| Value::from(spelt(path).as_str())).collect());
     }

@@ -59,6 +59,10 @@ impl Config {
                 "version" => {
                     problems.push(self.problem(&[key], "this release reads only `version: 1`", "upgrade kyverno-rs"))
                 }
+                "asCluster" if value.as_bool().is_some() => {}
+                "asCluster" => {
+                    problems.push(self.problem(&[key], "`asCluster` is a switch", "write `true` or `false`"))
+                }
                 "flags" => problems.extend(self.flag_problems(value)),
                 "render" => problems.extend(self.targets().err().into_iter().flatten()),
                 "charts" => problems.extend(self.charts().err()),
@@ -66,7 +70,7 @@ impl Config {
                     problems.push(self.problem(&[key], "`baseline` must be a path", "name one file"))
                 }
                 _ if !LISTS.contains(&key.as_str()) => {
-                    let known = [&LISTS[..], &["render", "charts", "flags", "version"]].concat();
+                    let known = [&LISTS[..], &["asCluster", "render", "charts", "flags", "version"]].concat();
                     problems.push(self.problem(&[key], &format!("unknown key `{key}`"), &suggest(key, &known)));
                 }
                 _ if is_text(value) || value.as_list().is_some_and(|items| items.iter().all(is_text)) => {}

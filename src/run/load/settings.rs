@@ -22,6 +22,7 @@ pub(crate) fn starting_now(values: Values, answers: Answers, user: Option<User>)
         user,
         namespace: DEFAULT_NAMESPACE.into(),
         audit_warn: false,
+        as_cluster: false,
         filter,
         exemptions,
         now,
@@ -41,6 +42,7 @@ pub(crate) struct Sources {
     pub(crate) user_file: Option<PathBuf>,
     pub(crate) namespace: Str,
     pub(crate) audit_warn: bool,
+    pub(crate) as_cluster: bool,
     pub(crate) filter: Filter,
     pub(crate) kyverno_config: Option<PathBuf>,
 }
@@ -90,7 +92,14 @@ impl Sources {
         let (values, given) = or_default(values, problems);
         let plain = starting_now(values, answers, or_default(user, problems));
         let (namespace, filter) = (self.namespace.clone(), self.filter.clone());
-        let settings = Settings { namespace, audit_warn: self.audit_warn, filter, exemptions, ..plain };
+        let settings = Settings {
+            namespace,
+            audit_warn: self.audit_warn,
+            as_cluster: self.as_cluster,
+            filter,
+            exemptions,
+            ..plain
+        };
         Loaded { settings, given, existing, is_usable }
     }
 }

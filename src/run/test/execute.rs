@@ -9,7 +9,7 @@ use super::judge::{Judge, wanted_status};
 use super::policies::PolicyCache;
 use super::selector::Selector;
 use crate::cluster::Snapshot;
-use crate::engine::{Engine, Operation, Status, decode_file};
+use crate::engine::{Engine, FORMING_KINDS, Operation, Status, decode_file};
 use crate::kube::{Identity, Resource};
 use crate::report::test::{Evaluation, FileRun, Reason, TestRun};
 use crate::run::load::{self, Loader, Source};
@@ -26,6 +26,7 @@ pub(super) struct Runner<'a> {
     pub(super) loader: Loader,
     /// Runs each test as if it had `clusterResources`.
     pub(super) assumes_cluster: bool,
+    pub(super) as_cluster: bool,
 }
 
 impl Runner<'_> {
@@ -57,7 +58,7 @@ fn run_document(
     path: &Path,
     written: &Value,
     origin: Origin,
-    Runner { selector, policies, loader, assumes_cluster }: &Runner<'_>,
+    Runner { selector, policies, loader, assumes_cluster, as_cluster }: &Runner<'_>,
     run: &mut FileRun,
 ) -> Result<(), Vec<Diagnostic>> {
     let document = decode_file(written, &origin, "Test")?;
@@ -75,12 +76,16 @@ fn run_document(
     else {
         return Ok(());
     };
+    fixture.settings.as_cluster = *as_cluster;
 
     // As upstream, lookups see the test's resources only in a test with a cluster, or with targets to mutate.
     let has_cluster = *assumes_cluster
         || !document.field("clusterResources").items().is_empty()
         || fixture.plan.rules().any(|rule| rule.has_targets());
-    let visible = if has_cluster { fixture.resources.clone() } else { Vec::new() };
+    let is_visible = |resource: &&Resource| {
+        has_cluster || (*as_cluster && FORMING_KINDS.contains(&resource.value.field("kind").text()))
+    };
+    let visible: Vec<_> = fixture.resources.iter().filter(is_visible).cloned().collect();
     let search = |_: &str| visible.clone();
     let snapshot = fixture.settings.snapshot(fixture.existing.iter().cloned(), &search);
     drop_repeats(&mut fixture.resources, &snapshot, &mut run.problems);

@@ -30,6 +30,7 @@ pub(crate) struct Options {
     pub(crate) format: Option<TestFormat>,
     pub(crate) view: View,
     pub(crate) require_tests: bool,
+    pub(crate) as_cluster: bool,
     pub(crate) update: bool,
     pub(crate) coverage: bool,
     pub(crate) fail_under: Option<f64>,
@@ -60,7 +61,8 @@ pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
 /// Runs all of `source` as the test file `path`, and prints nothing.
 pub(super) fn run_alone(path: &Path, source: &Source, ignore: &IgnoreRules, assumes_cluster: bool) -> FileRun {
     let (selector, policies) = (&Selector::default(), &PolicyCache::default());
-    Runner { selector, policies, loader: Loader::on_one_thread(ignore), assumes_cluster }.run_file(path, source)
+    Runner { selector, policies, loader: Loader::on_one_thread(ignore), assumes_cluster, as_cluster: false }
+        .run_file(path, source)
 }
 
 /// One run for each of `files`, in their order.
@@ -71,6 +73,7 @@ fn run_files(files: &[PathBuf], options: &Options, policies: &PolicyCache) -> Ve
         policies,
         loader: Loader::on_one_thread(&options.loader.ignore),
         assumes_cluster: false,
+        as_cluster: options.as_cluster,
     };
     options.loader.threads.in_order(
         files.iter(),

@@ -31,6 +31,7 @@ fn watched(root: &Path) -> Watched {
             user_file: None,
             namespace: "default".into(),
             audit_warn: false,
+            as_cluster: false,
             filter: Default::default(),
             kyverno_config: None,
         },

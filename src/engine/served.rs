@@ -1,0 +1,81 @@
+//! Under `--as-cluster`, gives policies each object in the API server's form. The cluster itself keeps it as written.
+
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::outcome::Change;
+use super::stored;
+use super::trigger::Trigger;
+use crate::kube::Identity;
+use crate::schema::server;
+use crate::value::Value;
+
+/// The kinds that the server's form of other objects depends on.
+pub(crate) const FORMING_KINDS: [&str; 2] = ["CustomResourceDefinition", "ServiceAccount"];
+
+/// The server clears these from a new object, and keeps them on one that exists.
+const LIVE_METADATA: [&str; 5] =
+    ["uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields"];
+
+/// Each listed object with its server's form, since the next trigger is likely to list it again.
+#[derive(Default)]
+pub(super) struct Listed(RwLock<FxHashMap<Identity, (Value, Value)>>);
+
+impl Trigger<'_> {
+    /// The server's form of a stored object, with what is wrong with it.
+    pub(super) fn admit(&self, object: &Value) -> server::Admitted {
+        let mut admitted = server::admit(object, self.cluster.snapshot());
+        // An object that is written with these stands for one that exists.
+        for (key, value) in object.field("metadata").entries() {
+            if LIVE_METADATA.contains(&key.as_str()) && !value.is_null() {
+                admitted.object.set(&["metadata", key], value.clone());
+            }
+        }
+        admitted
+    }
+
+    /// What the server makes of an object that a mutation has just left.
+    pub(super) fn default_again(&self, object: &Value) -> server::Admitted {
+        server::default_again(object, self.cluster.snapshot())
+    }
+
+    /// An object of the cluster as policies see it.
+    pub(super) fn served(&self, object: Value) -> Value {
+        let is_object = || object.get("metadata").is_some();
+        if self.settings.as_cluster && is_object() { self.admit(&object).object } else { object }
+    }
+
+    pub(super) fn served_all(&self, objects: Vec<Value>) -> Vec<Value> {
+        if !self.settings.as_cluster {
+            return objects;
+        }
+        let one = |object: Value| {
+            let identity = Identity::of(&object);
+            let known = self.listed.0.read().unwrap_or_else(PoisonError::into_inner).get(&identity).cloned();
+            known.filter(|(stored, _)| *stored == object).map(|(_, served)| served).unwrap_or_else(|| {
+                let served = self.admit(&object).object;
+                let mut listed = self.listed.0.write().unwrap_or_else(PoisonError::into_inner);
+                listed.insert(identity, (object, served.clone()));
+                served
+            })
+        };
+        objects.into_iter().map(one).collect()
+    }
+
+    /// The answer to a GET, which may be an object or a list of them.
+    pub(super) fn served_answer(&self, mut answer: Value) -> Value {
+        if !self.settings.as_cluster || answer.field("metadata").get("name").is_some() {
+            return self.served(answer);
+        }
+        if let Some(items) = answer.field("items").as_list().map(<[_]>::to_vec) {
+            answer.set(&["items"], self.served_all(items).into());
+        }
+        answer
+    }
+
+    /// `target` with a change that was made to it as policies see it.
+    pub(super) fn changed_target(&self, target: &Value, Change { before, after }: Change) -> Value {
+        if self.settings.as_cluster { stored::replay(target, &before, &after) } else { after }
+    }
+}
