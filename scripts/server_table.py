@@ -48,6 +48,7 @@ StatefulSetUpdateStrategy.type StatefulSetUpdateStrategy.rollingUpdate RollingUp
 HPAScalingRules.policies HPAScalingRules.stabilizationWindowSeconds
 HorizontalPodAutoscalerSpec.targetCPUUtilizationPercentage
 PersistentVolumeSpec.volumeMode PersistentVolumeSpec.persistentVolumeReclaimPolicy
+SessionAffinityConfig.clientIP ClientIPConfig.timeoutSeconds
 ExactDeviceRequest.count DeviceSubRequest.count DeviceTaint.timeAdded WebhookConversion.clientConfig
 """
 # These kinds add defaults to types that they share, so those types are probed in other kinds.

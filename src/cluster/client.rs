@@ -171,7 +171,7 @@ impl<'a> Client<'a> {
         groups
     }
 
-    pub(super) fn at(&self, key: &Key) -> Option<Value> {
+    fn at(&self, key: &Key) -> Option<Value> {
         self.note(|| Question::Object(key.clone()));
         let written = self.writes.borrow().get(key).cloned();
         written.unwrap_or_else(|| self.snapshot.object(key))
