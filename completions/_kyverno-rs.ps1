@@ -148,6 +148,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('type', 'type', [CompletionResultType]::ParameterValue, 'Print the type of an expression, and the fields that it has')
             [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that an expression can call')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -156,6 +157,18 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Bind this JSON or YAML document to `object`; `-` is stdin')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'Bind this JSON or YAML document to `object`; `-` is stdin')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;cel;type' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--kind', '--kind', [CompletionResultType]::ParameterName, 'Give `object` and `oldObject` the schema of this built-in kind')
+            [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'Describe the part at this offset, in bytes from 0')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
@@ -176,11 +189,15 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         }
         'kyverno-rs;cel;help' {
             [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('type', 'type', [CompletionResultType]::ParameterValue, 'Print the type of an expression, and the fields that it has')
             [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that an expression can call')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'kyverno-rs;cel;help;query' {
+            break
+        }
+        'kyverno-rs;cel;help;type' {
             break
         }
         'kyverno-rs;cel;help;function' {
@@ -527,10 +544,14 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         }
         'kyverno-rs;help;cel' {
             [CompletionResult]::new('query', 'query', [CompletionResultType]::ParameterValue, 'Evaluate an expression and print its value as JSON')
+            [CompletionResult]::new('type', 'type', [CompletionResultType]::ParameterValue, 'Print the type of an expression, and the fields that it has')
             [CompletionResult]::new('function', 'function', [CompletionResultType]::ParameterValue, 'Describe the functions that an expression can call')
             break
         }
         'kyverno-rs;help;cel;query' {
+            break
+        }
+        'kyverno-rs;help;cel;type' {
             break
         }
         'kyverno-rs;help;cel;function' {

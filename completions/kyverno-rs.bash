@@ -64,6 +64,9 @@ _kyverno__rs() {
             kyverno__rs__subcmd__cel,query)
                 cmd="kyverno__rs__subcmd__cel__subcmd__query"
                 ;;
+            kyverno__rs__subcmd__cel,type)
+                cmd="kyverno__rs__subcmd__cel__subcmd__type"
+                ;;
             kyverno__rs__subcmd__cel__subcmd__help,function)
                 cmd="kyverno__rs__subcmd__cel__subcmd__help__subcmd__function"
                 ;;
@@ -72,6 +75,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__cel__subcmd__help,query)
                 cmd="kyverno__rs__subcmd__cel__subcmd__help__subcmd__query"
+                ;;
+            kyverno__rs__subcmd__cel__subcmd__help,type)
+                cmd="kyverno__rs__subcmd__cel__subcmd__help__subcmd__type"
                 ;;
             kyverno__rs__subcmd__create,exception)
                 cmd="kyverno__rs__subcmd__create__subcmd__exception"
@@ -147,6 +153,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help__subcmd__cel,query)
                 cmd="kyverno__rs__subcmd__help__subcmd__cel__subcmd__query"
+                ;;
+            kyverno__rs__subcmd__help__subcmd__cel,type)
+                cmd="kyverno__rs__subcmd__help__subcmd__cel__subcmd__type"
                 ;;
             kyverno__rs__subcmd__help__subcmd__create,exception)
                 cmd="kyverno__rs__subcmd__help__subcmd__create__subcmd__exception"
@@ -612,7 +621,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__cel)
-            opts="-h --strict --remove-color --config --no-config --no-gitignore --help query function help"
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --help query type function help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -670,7 +679,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__cel__subcmd__help)
-            opts="query function help"
+            opts="query type function help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -725,6 +734,20 @@ _kyverno__rs() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__help__subcmd__type)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kyverno__subcmd__rs__subcmd__cel__subcmd__query)
             opts="-i -h --strict --remove-color --config --no-config --no-gitignore --input --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -752,6 +775,43 @@ _kyverno__rs() {
                     return 0
                     ;;
                 -i)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__cel__subcmd__type)
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --kind --at --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --at)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1437,7 +1497,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__cel)
-            opts="query function"
+            opts="query type function"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1465,6 +1525,20 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__cel__subcmd__query)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__cel__subcmd__type)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

@@ -125,15 +125,16 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l warn-no-
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l continue-on-fail -d 'Accepted for compatibility: the run always goes on to the next resource'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -l watch -d 'Run again whenever an input changes, and show what is different'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand apply" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -l strict -d 'Exit 1 on any notice or warning about the input'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -l no-config -d 'Read no configuration'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -s h -l help -d 'Print help'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -f -a "function" -d 'Describe the functions that an expression can call'
-complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query function help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -f -a "type" -d 'Print the type of an expression, and the fields that it has'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -f -a "function" -d 'Describe the functions that an expression can call'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and not __fish_seen_subcommand_from query type function help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s i -l input -d 'Bind this JSON or YAML document to `object`; `-` is stdin' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l strict -d 'Exit 1 on any notice or warning about the input'
@@ -141,6 +142,14 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_se
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from query" -s h -l help -d 'Print help'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -l kind -d 'Give `object` and `oldObject` the schema of this built-in kind' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -l at -d 'Describe the part at this offset, in bytes from 0' -r
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -l strict -d 'Exit 1 on any notice or warning about the input'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -l no-config -d 'Read no configuration'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from type" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from function" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from function" -l strict -d 'Exit 1 on any notice or warning about the input'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from function" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
@@ -148,6 +157,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_se
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from function" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from function" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "type" -d 'Print the type of an expression, and the fields that it has'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "function" -d 'Describe the functions that an expression can call'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand cel; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand compare" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
@@ -365,6 +375,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fi
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from admit apply cel compare create init jp lint status test completion version help" -f -a "version" -d 'Print the version, and the Kyverno version that it follows'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and not __fish_seen_subcommand_from admit apply cel compare create init jp lint status test completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "query" -d 'Evaluate an expression and print its value as JSON'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "type" -d 'Print the type of an expression, and the fields that it has'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from cel" -f -a "function" -d 'Describe the functions that an expression can call'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "test" -d 'Write a test, from today\'s results or from flags'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand help; and __fish_seen_subcommand_from create" -f -a "values" -d 'Write a values file'

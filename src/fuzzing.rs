@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 
-use crate::cel::{Activation, Environment, Global, Host, Program, Val};
+use crate::cel::{Activation, Dialect, Environment, Global, Host, Inferred, Program, Setting, Val, Wanted, type_at};
 use crate::go::{duration, random_text, regex};
 use crate::jmespath::{Expression, Surroundings};
 use crate::kube::image::Image;
@@ -193,6 +193,8 @@ fn cel(text: &str, object: &str) {
     let subject = Subject(value_or_pod(object));
     let result = program.evaluate(&subject);
     keep((program.describe(&result), program.blame(&subject, &subject.0), program.causes(&subject)));
-    keep(program.inspect(&Typed::unknown(), &[Typed::unknown()]));
+    let (schemas, variables) = (&Typed::unknown(), &[Inferred::unsure()]);
+    let setting = Setting { dialect: Dialect::Validating, wanted: Wanted::Bool, withheld: &[], schemas, variables };
+    keep((program.check(&setting), type_at(text, Some(text.len() / 2), &environment, &setting)));
     keep(result.and_then(|value| value.to_value()).map(|value| value.to_json()));
 }

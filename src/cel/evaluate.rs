@@ -42,7 +42,7 @@ impl Evaluator<'_> {
         self.budget.charge(1)?;
         match &node.kind {
             Kind::Constant(_) | Kind::Local(_) => self.borrowed(node, scope).map(Cow::into_owned),
-            Kind::Fail(error) => Err(error.clone()),
+            Kind::Fail(error, _) => Err(error.clone()),
             Kind::Global(name) => Ok(self.activation.global(*name)),
             Kind::Variable(index) => self.activation.variable(*index),
             Kind::Variables(names) => {
@@ -68,7 +68,7 @@ impl Evaluator<'_> {
                 self.value(if self.truth(condition, scope)? { then } else { otherwise }, scope)
             }
             Kind::List(items) => items.iter().filter_map(|item| self.element(item, scope).transpose()).collect(),
-            Kind::Map(entries) => self.map(entries, scope),
+            Kind::Map(entries) | Kind::Object(_, entries) => self.map(entries, scope),
             Kind::Call(invocation) => self.call(invocation, scope),
             Kind::Loop(each) => self.fold(each, scope),
             Kind::Bind(operands) => {

@@ -1,6 +1,7 @@
 //! The Common Expression Language: compiled once to a tree, evaluated directly on `Value`.
 
 mod blame;
+mod check;
 mod compare;
 mod compile;
 mod cost;
@@ -9,7 +10,6 @@ mod evaluate;
 mod extensions;
 mod function;
 mod host;
-mod inspect;
 mod json;
 mod kubernetes;
 mod kyverno;
@@ -26,10 +26,10 @@ mod tests;
 mod tree;
 mod val;
 
+pub(crate) use check::{Dialect, Inferred, Read, Setting, Wanted, describe_regex, type_at};
 pub(crate) use error::Error;
 pub(crate) use function::{Function, Library};
 pub(crate) use host::{Collection, Host};
-pub(crate) use inspect::Read;
 pub(crate) use kyverno::Attestor;
 pub(crate) use kyverno::authorizer;
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};

@@ -54,8 +54,10 @@ pub(crate) struct Environment<'a> {
     pub(crate) is_strict: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct CompileError {
+    /// The id of its diagnostic in a policy.
+    pub(crate) code: &'static str,
     pub(crate) message: String,
     /// In bytes of the text.
     pub(crate) span: Range<usize>,
@@ -66,7 +68,7 @@ pub(crate) struct CompileError {
 
 impl CompileError {
     pub(super) fn new(message: impl Into<String>, span: Range<usize>) -> Self {
-        Self { message: message.into(), span, help: None, names_variable: false }
+        Self { code: "invalid-cel", message: message.into(), span, help: None, names_variable: false }
     }
 
     pub(super) fn or_help(self, help: &str) -> Self {
@@ -90,12 +92,21 @@ pub(crate) struct Program {
     pub(super) text: Box<str>,
     pub(super) root: Node,
     height: usize,
+    /// The uses of `variables` that can be evaluated, but that a cluster refuses.
+    pub(super) liberties: Vec<CompileError>,
 }
 
 impl Program {
     pub(crate) fn compile(text: &str, environment: &Environment<'_>) -> Result<Self, CompileError> {
+        let (program, unknown) = Self::read(text, environment)?;
+        unknown.into_iter().next().map_or(Ok(program), Err)
+    }
+
+    /// Goes on past unknown names and functions, and gives them all. The program must not run if there are any.
+    pub(crate) fn read(text: &str, environment: &Environment<'_>) -> Result<(Self, Vec<CompileError>), CompileError> {
         let (tree, height, cursor) = syntax::parse(text)?;
-        Ok(Self { text: text.into(), root: compile::compile(&tree, cursor, environment)?, height })
+        let (root, compile::Remarks { unknown, liberties }) = compile::compile(&tree, cursor, environment)?;
+        Ok((Self { text: text.into(), root, height, liberties }, unknown))
     }
 
     pub(crate) fn evaluate(&self, activation: &dyn Activation) -> Result<Val, Error> {

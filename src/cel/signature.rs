@@ -14,6 +14,16 @@ pub(super) enum Type {
     Named(&'static str, Vec<Type>),
 }
 
+impl Type {
+    pub(super) fn is(&self, name: &str) -> bool {
+        matches!(self, Self::Named(own, _) if *own == name)
+    }
+
+    pub(super) fn holds_optional(&self) -> bool {
+        self.is("optional") || matches!(self, Self::Named(_, inner) if inner.iter().any(Self::holds_optional))
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Overload {
     pub(super) is_method: bool,

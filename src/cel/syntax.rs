@@ -100,6 +100,36 @@ pub(crate) fn find_receiver(text: &str, name: &str) -> Option<Range<usize>> {
     tokens.get(index?).map(|token| token.span.clone())
 }
 
+/// Whole expressions that unfinished text may be the start of, each with where the kept text ends. Each keeps a token
+/// less than the one before, and closes what is then open.
+pub(super) fn completions(text: &str) -> impl Iterator<Item = (String, usize)> {
+    const MAX_DROPPED: usize = 16;
+    let tokens = tokenize(text);
+    (1..=tokens.len()).rev().take(MAX_DROPPED).filter_map(move |count| {
+        let (kept, mut closers, mut last) = (tokens.get(..count)?, Vec::new(), Tok::TokEnd);
+        for token in kept {
+            match token.kind {
+                // `has(a` goes on with a field.
+                Tok::TokLeftParen if text.get(..token.span.start)?.ends_with("has") => closers.push("._)"),
+                Tok::TokLeftParen => closers.push(")"),
+                Tok::TokLeftBracket => closers.push("]"),
+                Tok::TokLeftBrace => closers.push("}"),
+                Tok::TokQuestion
+                    if !matches!(last, Tok::TokDot | Tok::TokLeftBracket | Tok::TokLeftBrace | Tok::TokComma) =>
+                {
+                    closers.push(" : _");
+                }
+                Tok::TokColon => _ = closers.pop_if(|closer| *closer == " : _"),
+                Tok::TokRightParen | Tok::TokRightBracket | Tok::TokRightBrace => _ = closers.pop(),
+                _ => {}
+            }
+            last = token.kind;
+        }
+        let end = kept.last()?.span.end;
+        Some((std::iter::once(text.get(..end)?).chain(closers.into_iter().rev()).collect(), end))
+    })
+}
+
 fn tokenize(text: &str) -> Vec<Token> {
     let mut lexer = Lexer::new(text);
     let mut tokens: Vec<Token> = Vec::new();

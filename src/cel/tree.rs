@@ -14,13 +14,25 @@ pub(super) struct Node {
     pub(super) kind: Kind,
     /// In bytes of the program's text.
     pub(super) span: Range<usize>,
+    /// What a constant was worked out from, which the checker needs.
+    pub(super) folded: Option<Box<Kind>>,
+}
+
+impl Node {
+    pub(super) fn new(kind: Kind, span: Range<usize>) -> Self {
+        Self { kind, span, folded: None }
+    }
+
+    pub(super) fn written(&self) -> &Kind {
+        self.folded.as_deref().unwrap_or(&self.kind)
+    }
 }
 
 #[derive(Debug)]
 pub(super) enum Kind {
     Constant(Val),
-    /// An unknown name or a refused map key, where that is an error only if it is evaluated.
-    Fail(Error),
+    /// An unknown name or a refused map key, where that is an error only if it is evaluated. It keeps its operands.
+    Fail(Error, Vec<Node>),
     /// A name bound by a macro, counted from the innermost.
     Local(usize),
     Global(Global),
@@ -44,6 +56,8 @@ pub(super) enum Kind {
     Conditional(Box<[Node; 3]>),
     List(Vec<Element>),
     Map(Vec<(Node, Element)>),
+    /// `Object{}`, `Object.spec{}` or `JSONPatch{}`, whose value is a plain map.
+    Object(Str, Vec<(Node, Element)>),
     Call(Box<Invocation>),
     Loop(Box<Loop>),
     /// `cel.bind`: the value, and the expression that sees it.
@@ -64,6 +78,7 @@ pub(super) enum Kind {
 #[derive(Debug)]
 pub(super) struct Selection {
     pub(super) name: Str,
+    pub(super) span: Range<usize>,
     pub(super) is_optional: bool,
 }
 
@@ -77,6 +92,8 @@ pub(super) struct Element {
 pub(super) struct Invocation {
     /// As it is written, which may be an alias.
     pub(super) name: &'static str,
+    /// Of the name.
+    pub(super) span: Range<usize>,
     pub(super) is_method: bool,
     /// Tried in order, until one takes the arguments.
     pub(super) functions: Vec<&'static Function>,
@@ -96,7 +113,7 @@ impl Invocation {
     /// The argument that is a regular expression, if it is constant.
     pub(super) fn constant_regex(&self) -> Option<(&str, &Range<usize>)> {
         match self.arguments.get(self.overloads().find_map(Overload::regex_argument)?)? {
-            Node { kind: Kind::Constant(Val::String(pattern)), span } => Some((pattern, span)),
+            Node { kind: Kind::Constant(Val::String(pattern)), span, .. } => Some((pattern, span)),
             _ => None,
         }
     }
@@ -110,6 +127,7 @@ impl fmt::Debug for Invocation {
 
 #[derive(Debug)]
 pub(super) struct Loop {
+    pub(super) name: &'static str,
     pub(super) fold: Fold,
     pub(super) range: Node,
     /// Whether it binds an index or key and then a value. Otherwise it binds a list's item or a map's key.
@@ -144,7 +162,9 @@ impl Kind {
             Self::Logic { terms, .. } => terms.iter().collect(),
             Self::Conditional(operands) => operands.iter().collect(),
             Self::List(items) => items.iter().map(|item| &item.value).collect(),
-            Self::Map(entries) => entries.iter().flat_map(|(key, entry)| [key, &entry.value]).collect(),
+            Self::Map(entries) | Self::Object(_, entries) => {
+                entries.iter().flat_map(|(key, entry)| [key, &entry.value]).collect()
+            }
             Self::Call(call) => call.arguments.iter().collect(),
             _ => Vec::new(),
         }
@@ -155,7 +175,7 @@ impl Kind {
         let operands = self.operands();
         let is_pure = match self {
             Self::Call(call) => call.functions.iter().all(|function| function.is_pure),
-            Self::List(_) | Self::Map(_) => true,
+            Self::List(_) | Self::Map(_) | Self::Object(..) => true,
             _ => !operands.is_empty(),
         };
         is_pure && operands.iter().all(|operand| matches!(operand.kind, Self::Constant(_)))

@@ -1,22 +1,24 @@
 //! Follows the types of the matched kinds through a policy's CEL expressions.
 
 use super::{cancelled, fields, kinds, unused};
-use crate::cel::{Environment, Global, Program, Read};
+use crate::cel::{Dialect, Environment, Global, Inferred, Program, Read, Setting, Wanted};
+use crate::plan::cel::{ADMISSION_GLOBALS, KYVERNO_GLOBALS, dialect, globals};
 use crate::policy::model::{
-    AuditAnnotation, CelBody, CelExceptionSpec, CelKind, CelPolicy, CelValidation, Constraints, Faults, List, Mark,
-    NamedExpression, Node, Rule, Sited,
+    AuditAnnotation, CelBody, CelExceptionSpec, CelPolicy, CelValidation, Constraints, Faults, List, Mark,
+    NamedExpression, Node, ParameterKind, Rule, Sited,
 };
-use crate::schema::typed::Typed;
+use crate::schema::typed::{Definitions, Typed};
+use crate::source::Diagnostic;
 use crate::value::Str;
 
-pub(super) fn policy(policy: &CelPolicy, faults: &mut Faults) {
+pub(super) fn policy(policy: &CelPolicy, definitions: &Definitions, faults: &mut Faults) {
     let spec = &policy.spec;
     let targets = policy.mutating().map(|mutating| &mutating.targets);
-    let object = matched(&Vec::from_iter(std::iter::once(&spec.constraints).chain(targets)), faults);
+    let object = matched(&Vec::from_iter(std::iter::once(&spec.constraints).chain(targets)), definitions, faults);
     let object = if spec.evaluation.mode.is("JSON") { Typed::unknown() } else { object };
     let misses_init = matches!(policy.body, CelBody::Validate) && !fields::names_init_containers(spec.written());
-    let compiles_regexes = !matches!(policy.kind, CelKind::Generating | CelKind::Deleting);
-    let mut walker = Walker::new(&object, misses_init, compiles_regexes, faults);
+    let schemas = schemas(&object, &spec.parameter_kind, definitions);
+    let mut walker = Walker { misses_init, ..Walker::new(dialect(policy.kind), globals(policy.kind), schemas, faults) };
     walker.variables(&spec.variables, spec);
     walker.conditions(&spec.match_conditions);
     walker.validations(&spec.validations, &spec.audit_annotations);
@@ -38,55 +40,63 @@ pub(super) fn policy(policy: &CelPolicy, faults: &mut Faults) {
 }
 
 pub(super) fn exception(spec: &CelExceptionSpec, faults: &mut Faults) {
-    Walker::new(&Typed::unknown(), false, false, faults).conditions(&spec.match_conditions);
+    Walker::new(Dialect::Any, KYVERNO_GLOBALS, Typed::unknown(), faults).conditions(&spec.match_conditions);
 }
 
 /// Checks each set of constraints, and gives the type of what they match.
-pub(super) fn matched(sets: &[&Node<Constraints>], faults: &mut Faults) -> Typed {
+pub(super) fn matched(sets: &[&Node<Constraints>], definitions: &Definitions, faults: &mut Faults) -> Typed {
     let mut types = Vec::new();
     for constraints in sets.iter().filter(|constraints| constraints.is_given()) {
-        types.push(kinds::constraints(constraints, faults));
+        types.push(kinds::constraints(constraints, definitions, faults));
         cancelled::constraints(constraints, faults);
     }
     if types.is_empty() { Typed::unknown() } else { Typed::union(types) }
 }
 
 /// Checks the `validate.cel` and `celPreconditions` of a classic rule.
-pub(super) fn classic_rule(rule: &Rule, object: &Typed, misses_init: bool, faults: &mut Faults) {
-    let (cel, mut walker) = (&rule.validate.cel, Walker::new(object, misses_init, false, faults));
+pub(super) fn classic_rule(
+    rule: &Rule,
+    object: &Typed,
+    misses_init: bool,
+    definitions: &Definitions,
+    faults: &mut Faults,
+) {
+    let cel = &rule.validate.cel;
+    let schemas = schemas(object, &cel.parameter_kind, definitions);
+    let mut walker = Walker { misses_init, ..Walker::new(Dialect::Any, ADMISSION_GLOBALS, schemas, faults) };
     walker.variables(&cel.variables, cel);
     walker.validations(&cel.validations, &cel.audit_annotations);
     walker.conditions(&rule.cel_preconditions);
 }
 
-pub(super) fn describe_regex(function: &str, cause: &str) -> (String, String) {
-    let message = format!("the regular expression of `{function}` does not compile: {cause}");
-    (message, "use Go's syntax, which has no lookaround and no backreferences".to_owned())
+fn schemas(object: &Typed, parameters: &ParameterKind, definitions: &Definitions) -> Typed {
+    let parameters = definitions.type_of(&parameters.api_version, &parameters.kind);
+    fields::request(object).with_member("request", fields::request(object)).with_member("params", parameters)
 }
 
 struct Walker<'a> {
-    globals: Typed,
+    /// `Any` where a cluster admits the expressions unchecked, so that their faults show only when they run.
+    dialect: Dialect,
+    globals: &'a [Global],
+    schemas: Typed,
     names: Vec<Str>,
-    variables: Vec<Typed>,
+    variables: Vec<Inferred>,
     misses_init: bool,
-    /// Whether a cluster admits it with Kubernetes' compiler, which compiles constant regular expressions too.
-    compiles_regexes: bool,
     faults: &'a mut Faults,
 }
 
 impl<'a> Walker<'a> {
-    fn new(object: &Typed, misses_init: bool, compiles_regexes: bool, faults: &'a mut Faults) -> Self {
-        let globals = fields::request(object).with_member("request", fields::request(object));
-        Self { globals, names: Vec::new(), variables: Vec::new(), misses_init, compiles_regexes, faults }
+    fn new(dialect: Dialect, globals: &'a [Global], schemas: Typed, faults: &'a mut Faults) -> Self {
+        Self { dialect, globals, schemas, names: Vec::new(), variables: Vec::new(), misses_init: false, faults }
     }
 
     /// `body` is all that can read them.
     fn variables(&mut self, variables: &List<NamedExpression>, body: &dyn Sited) {
         for variable in variables {
             unused::cel_variable(variable, body, self.faults);
-            let typed = self.expression(&variable.expression, true);
+            let result = self.expression(&variable.expression, true);
             self.names.push(variable.name.to_str());
-            self.variables.push(typed);
+            self.variables.push(result);
         }
     }
 
@@ -107,12 +117,12 @@ impl<'a> Walker<'a> {
         expressions.into_iter().filter(|text| text.is_set()).for_each(|text| _ = self.expression(text, false));
     }
 
-    fn expression(&mut self, site: &Node<str>, judges: bool) -> Typed {
-        // Other names stay unknown, and loading reports those that are wrong.
-        let globals = &[Global::Object, Global::OldObject, Global::Request];
-        let environment = Environment { globals, variables: &self.names, is_strict: false };
-        let Ok(program) = Program::compile(site, &environment) else { return Typed::unknown() };
-        let found = program.inspect(&self.globals, &self.variables);
+    /// Loading has reported what a cluster refuses.
+    fn expression(&mut self, site: &Node<str>, judges: bool) -> Inferred {
+        let environment = Environment { globals: self.globals, variables: &self.names, is_strict: true };
+        let Ok((program, _)) = Program::read(site, &environment) else { return Inferred::unsure() };
+        let (dialect, schemas, variables) = (self.dialect, &self.schemas, &self.variables);
+        let found = program.check(&Setting { dialect, wanted: Wanted::Any, withheld: &[], schemas, variables });
         for Read { owner, name, span, seeks_one } in found.reads {
             if judges && !seeks_one {
                 let mark = Mark::Span(site, span.clone());
@@ -120,13 +130,11 @@ impl<'a> Walker<'a> {
             }
             fields::check_exists(&owner, &name, Mark::Span(site, span), self.faults);
         }
-        for (function, cause, span) in found.bad_regexes {
-            let (message, help) = describe_regex(function, &cause);
-            if self.compiles_regexes && matches!(function, "matches" | "find" | "findAll") {
-                self.faults.refuse(Mark::Span(site, span), "invalid-regex", message, help);
-            } else {
-                self.faults.warn(Mark::Span(site, span), "failing-expression", message, help);
-            }
+        let late =
+            found.faults.into_iter().filter(|_| dialect == Dialect::Any).map(|fault| ("failing-expression", fault));
+        for (code, error) in found.doubts.into_iter().map(|doubt| (doubt.code, doubt)).chain(late) {
+            let warning = Diagnostic { help: error.help, ..Diagnostic::warning(code, error.message) };
+            self.faults.add(Mark::Span(site, error.span), warning);
         }
         found.result
     }

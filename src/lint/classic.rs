@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::text::occurrences;
 use super::{cancelled, cel, deprecated, fields, kinds, unused};
+use crate::cel::describe_regex;
 use crate::jmespath::{CallFault, Expression};
 use crate::kube::wildcard::has_wildcard;
 use crate::pattern::Anchor;
@@ -12,12 +13,12 @@ use crate::policy::model::{
     Patches, Rule, Site, Sited,
 };
 use crate::policy::variables;
-use crate::schema::typed::Typed;
+use crate::schema::typed::{Definitions, Typed};
 use crate::source::spelling::nearest;
 use crate::value::Step;
 use crate::{jmespath, yaml};
 
-pub(super) fn policy(spec: &Node<ClassicSpec>, faults: &mut Faults) {
+pub(super) fn policy(spec: &Node<ClassicSpec>, definitions: &Definitions, faults: &mut Faults) {
     deprecated::settings(spec, faults);
     let names_init_containers = fields::names_init_containers(spec.written());
     for rule in spec.rules.iter() {
@@ -26,7 +27,7 @@ pub(super) fn policy(spec: &Node<ClassicSpec>, faults: &mut Faults) {
         let targets: Vec<_> = rule.mutate.targets.iter().map(|target| kinds::target(&target.object, faults)).collect();
         let target = if targets.is_empty() { object.clone() } else { Typed::union(targets) };
         let misses_init = rule.validate.is_given() && !names_init_containers;
-        cel::classic_rule(rule, &object, misses_init, faults);
+        cel::classic_rule(rule, &object, misses_init, definitions, faults);
         Walker { rule, misses_init, faults }.rule(rule, &Scope::of(object, target));
     }
 }
@@ -295,6 +296,6 @@ fn describe(name: &str, fault: &CallFault) -> (String, String) {
             let plural = if *given == 1 { "" } else { "s" };
             (format!("`{name}` does not take {given} argument{plural}"), format!("call it as `{signature}`"))
         }
-        CallFault::BadRegex(cause) => cel::describe_regex(name, cause),
+        CallFault::BadRegex(cause) => describe_regex(name, cause),
     }
 }

@@ -20,8 +20,9 @@ pub(super) fn check_exists(owner: &Typed, name: &str, mark: Mark<'_>, faults: &m
     if !owner.lacks(name) {
         return;
     }
-    let (what, help) = match owner.structs().next().and_then(Schema::struct_name) {
-        Some(type_name) => (format!("`{type_name}`"), help(owner, name)),
+    let (what, help) = match owner.structs().next().map(Schema::struct_name) {
+        Some(Some(type_name)) => (format!("`{type_name}`"), help(owner, name)),
+        Some(None) => ("this part of the custom resource".to_owned(), help(owner, name)),
         None if owner.is_list() => ("a list".to_owned(), "take the field from each item of the list".to_owned()),
         None => ("a plain value".to_owned(), "end the path before it".to_owned()),
     };

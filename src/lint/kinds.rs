@@ -8,7 +8,7 @@ use crate::kube::wildcard::{has_wildcard, matches};
 use crate::policy::kind_selector::KindSelector;
 use crate::policy::model::{Clause, Constraints, Faults, List, Mark, Node, ObjectName, ResourceRule, Sited};
 use crate::schema::Schema;
-use crate::schema::typed::Typed;
+use crate::schema::typed::{Definitions, Typed};
 use crate::source::spelling::suggest;
 
 /// Kinds that only a subresource serves, which the table of kinds leaves out.
@@ -88,17 +88,17 @@ fn selector(wanted: &KindSelector, site: &Node<str>, faults: &mut Faults) -> Typ
 }
 
 /// Checks the `matchConstraints` of a CEL policy.
-pub(super) fn constraints(constraints: &Constraints, faults: &mut Faults) -> Typed {
+pub(super) fn constraints(constraints: &Constraints, definitions: &Definitions, faults: &mut Faults) -> Typed {
     let mut check = |rules: &List<ResourceRule>| {
         let resources = rules.iter().flat_map(|rule| rule.resources.iter().map(move |resource| (rule, resource)));
-        Typed::union(resources.map(|(rule, resource)| plural(rule, resource, faults)))
+        Typed::union(resources.map(|(rule, resource)| plural(rule, resource, definitions, faults)))
     };
     check(&constraints.exclusions);
     let typed = check(&constraints.rules);
     if constraints.rules.is_given() { typed } else { Typed::unknown() }
 }
 
-fn plural(rule: &ResourceRule, site: &Node<str>, faults: &mut Faults) -> Typed {
+fn plural(rule: &ResourceRule, site: &Node<str>, definitions: &Definitions, faults: &mut Faults) -> Typed {
     let (groups, versions) = (Vec::from_iter(rule.groups.texts()), Vec::from_iter(rule.versions.texts()));
     let (name, subresource) = site.split_once('/').unwrap_or((site, ""));
     if has_wildcard(name) || groups.is_empty() || versions.is_empty() {
@@ -106,7 +106,7 @@ fn plural(rule: &ResourceRule, site: &Node<str>, faults: &mut Faults) -> Typed {
     }
     let namesakes = || kinds::all().filter(|info| info.plural == name);
     let in_groups = namesakes().filter(|info| groups.iter().any(|group| matches(group, info.group)));
-    if let Some(typed) = served(in_groups, &versions) {
+    if let Some(typed) = served(in_groups, &versions).or_else(|| definitions.served(&groups, &versions, name)) {
         return if matches!(subresource, "" | "status" | "ephemeralcontainers") { typed } else { Typed::unknown() };
     }
     let is_closed = groups.iter().all(|group| is_builtin(group));

@@ -19,8 +19,9 @@ pub(crate) use test_file::TestFolder;
 
 use crate::kube::Resource;
 use crate::plan::{CompiledPolicy, Exception, Plan};
-use crate::policy::model::{Spec, check_structure};
+use crate::policy::model::{Sited, Spec, check_structure};
 use crate::policy::{self, PolicyInfo};
+use crate::schema::typed::Definitions;
 use crate::source::Diagnostic;
 use crate::value::Str;
 
@@ -28,6 +29,8 @@ use crate::value::Str;
 pub(crate) struct Linted {
     findings: Vec<Diagnostic>,
     subject: Subject,
+    /// A policy with CEL, which is checked again if the inputs turn out to define custom kinds.
+    with_cel: Option<Resource>,
 }
 
 enum Subject {
@@ -39,9 +42,13 @@ enum Subject {
 
 /// `None` for an object that is not Kyverno's to read.
 pub(crate) fn object(object: &Resource) -> Option<Linted> {
+    object_with(object, &Definitions::default())
+}
+
+fn object_with(object: &Resource, definitions: &Definitions) -> Option<Linted> {
     if !policy::is_policy(&object.value) {
         let findings = check_structure(&object.value)?.placed(&object.origin);
-        return Some(Linted { findings, subject: Subject::Other });
+        return Some(Linted { findings, subject: Subject::Other, with_cel: None });
     }
     let (info, mut faults) = PolicyInfo::decode(object);
     let subject = match info.model.spec {
@@ -51,26 +58,36 @@ pub(crate) fn object(object: &Resource) -> Option<Linted> {
     let subject = if faults.has_errors() { Subject::RefusedPolicy(info.clone()) } else { subject };
     policy::check::cluster::check(&info.model, &mut faults);
     match &info.model.spec {
-        Spec::Classic(spec) => classic::policy(spec, &mut faults),
+        Spec::Classic(spec) => classic::policy(spec, definitions, &mut faults),
         Spec::Cleanup(spec) => classic::cleanup(spec, &mut faults),
         Spec::Exception(spec) => classic::exception(spec, &mut faults),
-        Spec::Cel(policy) => cel::policy(policy, &mut faults),
+        Spec::Cel(policy) => cel::policy(policy, definitions, &mut faults),
         Spec::CelException(spec) => cel::exception(spec, &mut faults),
-        Spec::Binding(spec) => _ = cel::matched(&[&spec.constraints], &mut faults),
+        Spec::Binding(spec) => _ = cel::matched(&[&spec.constraints], definitions, &mut faults),
         Spec::Unknown => {}
     }
-    Some(Linted { findings: faults.placed(&object.origin), subject })
+    let has_cel = match &info.model.spec {
+        Spec::Classic(spec) => spec.rules.iter().any(|rule| rule.validate.cel.is_given()),
+        other => matches!(other, Spec::Cel(_)),
+    };
+    Some(Linted { findings: faults.placed(&object.origin), subject, with_cel: has_cel.then(|| object.clone()) })
 }
 
 /// Checks a file of the group `cli.kyverno.io`, such as a test or its values.
 pub(crate) fn cli_file(file: &Resource, folder: &dyn TestFolder) -> Linted {
-    Linted { findings: test_file::check(file, folder), subject: Subject::Other }
+    Linted { findings: test_file::check(file, folder), subject: Subject::Other, with_cel: None }
 }
 
 /// The findings of `objects`, those that lie between them, and `findings` from reading them, by file and position.
-pub(crate) fn conclude(objects: Vec<Linted>, mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub(crate) fn conclude(
+    objects: Vec<Linted>,
+    definitions: &Definitions,
+    mut findings: Vec<Diagnostic>,
+) -> Vec<Diagnostic> {
     let (mut policies, mut refused, mut exceptions) = (Vec::new(), Vec::new(), Vec::new());
     for linted in objects {
+        let again = linted.with_cel.as_ref().filter(|_| !definitions.is_empty());
+        let linted = again.and_then(|policy| object_with(policy, definitions)).unwrap_or(linted);
         findings.extend(linted.findings);
         match linted.subject {
             Subject::Policy(policy) => policies.push(policy),

@@ -1,10 +1,16 @@
-//! The work of `cel query` and `cel function`.
+//! The work of `cel query`, `cel type` and `cel function`.
 
 use std::path::Path;
 
 use super::Console;
 use super::load::{Source, first_document};
-use crate::cel::{self, Activation, Environment, Error, Function, Global, Host, Program, Val};
+use crate::cel::{
+    self, Activation, CompileError, Dialect, Environment, Error, Function, Global, Host, Program, Setting, Val, Wanted,
+};
+use crate::kube::kinds;
+use crate::plan::cel::ADMISSION_GLOBALS;
+use crate::schema::Schema;
+use crate::schema::typed::Typed;
 use crate::source::inert;
 use crate::source::spelling::did_you_mean;
 use crate::source::{Diagnostic, Document};
@@ -48,10 +54,7 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
     let source = Document::whole("<expression>", expression);
     let globals = input.map(|_| Global::Object);
     let environment = Environment { globals: globals.as_slice(), variables: &[], is_strict: false };
-    let program = Program::compile(&source.text, &environment).map_err(|error| Diagnostic {
-        help: error.help,
-        ..Diagnostic::error("invalid-expression", error.message).at(source.place(error.span))
-    })?;
+    let program = Program::compile(&source.text, &environment).map_err(|error| invalid(error, &source))?;
     let object = input.map(|path| first_document(Source::argument(path), yaml::parse, console));
     let object = Val::from(&object.transpose()?.unwrap_or_default());
     let printed = program.evaluate(&Query { object, now: jiff::Timestamp::now() }).and_then(|value| match value {
@@ -65,6 +68,54 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
     })?;
     console.out(&format!("{printed}\n"));
     Ok(())
+}
+
+fn invalid(error: CompileError, source: &Document) -> Diagnostic {
+    Diagnostic {
+        help: error.help,
+        ..Diagnostic::error("invalid-expression", error.message).at(source.place(error.span))
+    }
+}
+
+/// Without an offset, an expression that is whole must also be sound.
+pub(crate) fn type_of(
+    expression: String,
+    kind: Option<&str>,
+    at: Option<usize>,
+    console: &mut Console,
+) -> Result<(), Diagnostic> {
+    let source = Document::whole("<expression>", expression);
+    let object = kind.map(builtin).transpose()?.unwrap_or_else(Typed::unknown);
+    let schemas = &Typed::unknown().with_member("object", object.clone()).with_member("oldObject", object);
+    let environment = Environment { globals: ADMISSION_GLOBALS, variables: &[], is_strict: true };
+    let setting = Setting { dialect: Dialect::Any, wanted: Wanted::Any, withheld: &[], schemas, variables: &[] };
+    let read = Program::read(&source.text, &environment);
+    if let (Ok((program, unknown)), None) = (&read, at) {
+        let mut faults = [unknown.clone(), program.check(&setting).faults].concat();
+        faults.sort_by_key(|fault| fault.span.start);
+        if let Some(last) = faults.pop() {
+            faults.into_iter().for_each(|fault| console.diagnose(&invalid(fault, &source)));
+            return Err(invalid(last, &source));
+        }
+    }
+    let found = cel::type_at(&source.text, at, &environment, &setting).ok_or_else(|| match read {
+        Err(error) => invalid(error, &source),
+        Ok(_) => Diagnostic::error("invalid-expression", "the expression has no value at that offset"),
+    })?;
+    console.out(&format!("{}\n", found.name));
+    found.fields.iter().for_each(|field| console.out(&format!("  .{field}\n")));
+    Ok(())
+}
+
+fn builtin(kind: &str) -> Result<Typed, Diagnostic> {
+    let schema = kinds::named(kind).and_then(|info| {
+        info.versions()
+            .find_map(|version| Schema::builtin(format!("{}/{version}", info.group).trim_start_matches('/'), info.kind))
+    });
+    schema.map(Typed::of).ok_or_else(|| Diagnostic {
+        help: did_you_mean(kind, kinds::all().map(|info| info.kind)),
+        ..Diagnostic::error("unknown-kind", format!("there is no built-in kind `{kind}`"))
+    })
 }
 
 pub(crate) fn describe(names: &[String], console: &mut Console) -> Result<(), Diagnostic> {

@@ -13,6 +13,7 @@ use super::schedule::contain;
 use crate::kube::{Identity, Resource};
 use crate::lint::{Linted, TestFolder};
 use crate::report::{Tally, render_diagnostic};
+use crate::schema::typed::Definitions;
 use crate::source::{Diagnostic, Document, Origin};
 use crate::value::Value;
 use crate::{lint, policy, yaml};
@@ -32,6 +33,7 @@ pub(crate) struct LintReport {
 #[derive(Default)]
 struct Read {
     objects: Vec<Linted>,
+    definitions: Definitions,
     problems: Vec<Diagnostic>,
     skipped: usize,
 }
@@ -63,6 +65,7 @@ pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
     };
     loader.threads.in_order(documents, work, |some| {
         all.objects.extend(some.objects);
+        all.definitions.append(some.definitions);
         all.problems.extend(some.problems);
         all.skipped += some.skipped;
     });
@@ -73,7 +76,7 @@ pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
     LintReport {
         checked: all.objects.len(),
         skipped: all.skipped,
-        diagnostics: lint::conclude(all.objects, all.problems),
+        diagnostics: lint::conclude(all.objects, &all.definitions, all.problems),
     }
 }
 
@@ -97,7 +100,7 @@ fn read(file: &Source, document: &Arc<Document>, loader: &Loader) -> Result<Read
             let message = format!("`test` does not find this file, since it is not called `{TEST_FILE}`");
             problems.push(Diagnostic::notice("unread-file", message).in_file(file.name.clone()).with_help("rename it"));
         }
-        return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], problems, skipped: 0 });
+        return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], problems, ..Read::default() });
     }
     let mut objects = load::objects(document, file.named);
     // A fault in a test's resource is not the policy author's concern here.
@@ -110,6 +113,8 @@ fn read(file: &Source, document: &Arc<Document>, loader: &Loader) -> Result<Read
     for object in &objects.resources {
         if let Some(linted) = lint::object(object) {
             read.objects.push(linted);
+        } else if read.definitions.add(&object.value) {
+            read.skipped += 1;
         } else if let Some(problem) = not_a_policy(object, false) {
             read.problems.push(problem);
         } else if let Some(problem) = not_a_policy(object, file.named) {

@@ -9,12 +9,12 @@
           resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [services]}]
         validations:
           - expression: "resource.Get('v1', 'configmaps', 'shop', 'web').data.a == '1'"
-          - expression: "resource.get('v1', 'configmaps', 'bank', 'web') == null"
+          - expression: "dyn(resource.get('v1', 'configmaps', 'bank', 'web')) == null"
           - expression: "resource.Get('v1', 'namespaces', '', 'shop').metadata.name == 'shop'"
-          - expression: "resource.Get('v1', 'namespaces', 'shop', 'shop') == null"
+          - expression: "dyn(resource.Get('v1', 'namespaces', 'shop', 'shop')) == null"
           - expression: "resource.Get('apps/v1', 'deployments/scale', 'shop', 'web').spec.replicas == 3"
           - expression: "resource.Get(resource.ToGVR('x.io/v1', 'Widget'), '', 'one').size == 1"
-          - expression: "resource.Get('x.io/v1', 'gadgets', '', 'one') == null"
+          - expression: "dyn(resource.Get('x.io/v1', 'gadgets', '', 'one')) == null"
     - apiVersion: policies.kyverno.io/v1
       kind: ValidatingPolicy
       metadata: {name: b-list}
@@ -38,7 +38,7 @@
       spec:
         matchConstraints: *services
         validations:
-          - expression: "resource.Get('v1', 'configmaps', 'web').data.a == '1' && resource.Get('v1', 'configmaps', 'far') == null"
+          - expression: "resource.Get('v1', 'configmaps', 'web').data.a == '1' && dyn(resource.Get('v1', 'configmaps', 'far')) == null"
           - expression: "size(resource.List('v1', 'configmaps').items) == 2"
           - expression: "size(resource.List(resource.ToGVR('v1', 'ConfigMap'), {'tier': 'front'}).items) == 1"
     - apiVersion: policies.kyverno.io/v1
@@ -47,7 +47,7 @@
       spec:
         matchConstraints: *services
         validations:
-          - expression: "resource.Get('v1', 'configmaps', 'bank', dyn('far')) != null"
+          - expression: "dyn(resource.Get('v1', 'configmaps', 'bank', dyn('far'))) != null"
   resources:
     - &service {apiVersion: v1, kind: Service, metadata: {name: web, namespace: shop}}
   files:
@@ -72,7 +72,7 @@
           - expression: "http.Get('https://svc.invalid/a').body.ok && http.get('https://svc.invalid/a', {'k': 'v'}).ok"
           - expression: "http.Client('').Post('https://svc.invalid/a', {}).statusCode == 403"
           - expression: "http.post('https://svc.invalid/a', 1, {}).body == 'denied'"
-          - expression: "resource.Post('authentication.k8s.io/v1', 'tokenreviews', {}).status.authenticated"
+          - expression: "resource.Post('authentication.k8s.io/v1', 'tokenreviews', {}).status.authenticated == true"
     - apiVersion: policies.kyverno.io/v1
       kind: ValidatingPolicy
       metadata: {name: b-global}
@@ -157,7 +157,7 @@
         validations:
           - expression: "authorizer.serviceAccount('shop', 'robot').group('apps').resource('deployments').namespace('shop').check('delete').allowed()"
           - expression: "!authorizer.serviceAccount('shop', 'robot').path('/healthz/ready').check('get').allowed()"
-          - expression: "authorizer.serviceAccount('bank', 'robot').requestResource.check('get').reason().endsWith('\"gone\" not found')"
+          - expression: "authorizer.serviceAccount('bank', 'robot').group('').resource('pods').namespace('shop').check('get').reason().endsWith('\"gone\" not found')"
     - apiVersion: policies.kyverno.io/v1
       kind: ValidatingPolicy
       metadata: {name: d-review}

@@ -65,7 +65,7 @@ fn faults_are_reported_at_load_with_their_line() {
 #[test]
 fn a_deleting_policy_takes_a_json_payload() {
     let policy = "{apiVersion: policies.kyverno.io/v1, kind: DeletingPolicy, metadata: {name: p}, \
-                  spec: {schedule: '@daily', conditions: [{name: old, expression: object.old}]}}";
+                  spec: {schedule: '@daily', conditions: [{name: old, expression: object.old == true}]}}";
     for (payload, expected) in [(r#"{"old": true}"#, "json matched"), (r#"{"old": false}"#, "json did not match")] {
         let sandbox = Sandbox::new();
         sandbox.write("policy.yaml", policy).write("payload.json", payload);

@@ -96,15 +96,18 @@ fn the_docs_list_every_id_and_no_other() {
     };
     let loaders = ["compile", "discover", "documents", "hidden", "objects", "source", "suspect", "walk"]
         .map(|it| format!("run/load/{it}.rs"));
-    let places =
-        ["lint", "plan", "policy", "yaml", "run/lint.rs"].into_iter().chain(loaders.iter().map(String::as_str));
+    let places = ["cel/check", "cel/program.rs", "lint", "plan", "policy", "yaml", "run/lint.rs"]
+        .into_iter()
+        .chain(loaders.iter().map(String::as_str));
     let sources = places.flat_map(|place| files(&format!("src/{place}"), ".rs"));
     let code: String = sources
         .filter(|(name, _)| name != "tests.rs")
         .map(|(_, text)| text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())
         .collect();
-    let mut raised =
-        ids(r#"(?:Diagnostic::\w+|refuse|error|warn|warning)\([^";]*"([a-z]+(?:-[a-z0-9]+)+|unsupported)","#, &code);
+    let mut raised = ids(
+        r#"(?:(?:Diagnostic::\w+|refuse|error|warn|warning)\([^";]*|code: )"([a-z]+(?:-[a-z0-9]+)+|unsupported)","#,
+        &code,
+    );
     // Only other commands raise these.
     raised.retain(|id| {
         !["extra-documents", "inexact-edit", "no-rule", "not-one-document", "shared-name"].contains(&id.as_str())

@@ -11,6 +11,7 @@ mod cel_kinds;
 mod cel_libraries;
 mod cel_mutate;
 mod cel_query;
+mod cel_types;
 mod cel_validate;
 mod ci_formats;
 mod cluster_state;

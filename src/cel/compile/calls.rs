@@ -5,7 +5,7 @@ use std::ops::Range;
 use cel_parser::IdedExpr;
 use cel_parser::common::ast::{CallExpr, Expr, LiteralValue, operators as names};
 
-use super::{Compiled, Compiler};
+use super::{Compiled, Compiler, DECLARE};
 use crate::cel::operators::Operator;
 use crate::cel::signature::Overload;
 use crate::cel::tree::{Fold, Invocation, Kind, Loop, Node};
@@ -115,7 +115,11 @@ impl<'a> Compiler<'a> {
         let key = self.node(key)?;
         self.cursor.take();
         match (&container.kind, &key.kind) {
-            (Kind::Variables(_), Kind::Constant(Val::String(name))) => self.variable(name, is_optional, key.span),
+            (Kind::Variables(_), Kind::Constant(Val::String(name))) => {
+                let error = CompileError::new("`variables` takes no index", key.span.clone());
+                self.remarks.liberties.push(error.or_help("write `variables.NAME`"));
+                self.variable(name, is_optional, key.span)
+            }
             _ => Ok(Kind::Index { operands: Box::new([container, key]), is_optional }),
         }
     }
@@ -125,9 +129,15 @@ impl<'a> Compiler<'a> {
         match (name, arguments) {
             ("has", [IdedExpr { expr: Expr::Select(select), .. }]) => {
                 let operand = self.node(&select.operand)?;
-                self.cursor.take();
+                let span = self.cursor.take();
                 Ok(match &operand.kind {
-                    Kind::Variables(names) => Kind::Constant(names.iter().any(|name| *name == select.field).into()),
+                    Kind::Variables(names) => {
+                        let is_declared = names.iter().any(|name| *name == select.field);
+                        if !is_declared {
+                            self.remarks.liberties.push(self.undeclared(&select.field, span).or_help(DECLARE));
+                        }
+                        Kind::Constant(is_declared.into())
+                    }
                     _ => Kind::Has(Box::new(operand), select.field.as_str().into()),
                 })
             }
@@ -149,11 +159,11 @@ impl<'a> Compiler<'a> {
     fn method(&mut self, target: &'a IdedExpr, arguments: &'a [IdedExpr]) -> Compiled {
         let target = self.node(target)?;
         let (name, span) = (self.cursor.name_after(0), self.cursor.take());
-        for (_, count, may_filter, fold) in LOOPS.into_iter().filter(|(own, ..)| *own == name) {
+        for (own, count, may_filter, fold) in LOOPS.into_iter().filter(|(own, ..)| *own == name) {
             match arguments.split_at_checked(count) {
-                Some((locals, [body])) => return self.each(fold, target, locals, None, body),
+                Some((locals, [body])) => return self.each((own, fold), target, locals, None, body),
                 Some((locals, [filter, body])) if may_filter => {
-                    return self.each(fold, target, locals, Some(filter), body);
+                    return self.each((own, fold), target, locals, Some(filter), body);
                 }
                 _ => {}
             }
@@ -177,7 +187,7 @@ impl<'a> Compiler<'a> {
 
     fn each(
         &mut self,
-        fold: Fold,
+        (name, fold): (&'static str, Fold),
         range: Node,
         locals: &'a [IdedExpr],
         filter: Option<&'a IdedExpr>,
@@ -192,7 +202,7 @@ impl<'a> Compiler<'a> {
         }
         let filter = filter.map(|filter| self.with_locals(&locals, filter)).transpose()?;
         let body = self.with_locals(&locals, body)?;
-        Ok(Kind::Loop(Box::new(Loop { fold, range, binds_two: locals.len() == 2, filter, body })))
+        Ok(Kind::Loop(Box::new(Loop { name, fold, range, binds_two: locals.len() == 2, filter, body })))
     }
 
     fn local(&mut self, tree: &'a IdedExpr) -> Compiled<&'a str> {
@@ -211,16 +221,16 @@ impl<'a> Compiler<'a> {
         node
     }
 
-    pub(super) fn invoke(&self, name: &str, is_method: bool, arguments: Vec<Node>, span: Range<usize>) -> Compiled {
+    pub(super) fn invoke(&mut self, name: &str, is_method: bool, arguments: Vec<Node>, span: Range<usize>) -> Compiled {
         let fits = |overload: &Overload| overload.takes(is_method, arguments.len());
         let functions: Vec<_> =
             registry::named(name).filter(|function| function.overloads().iter().any(fits)).collect();
         let Some(name) = functions.iter().flat_map(|function| function.names()).find(|own| *own == name) else {
             let (message, help) = misfit(name, is_method, arguments.len() - usize::from(is_method));
-            return self.unknown(message, span, help);
+            return Ok(self.unknown(CompileError { help, ..CompileError::new(message, span) }, None, arguments));
         };
         let is_specified = !self.environment.is_strict;
-        let mut invocation = Invocation { name, is_method, functions, is_specified, arguments, regex: None };
+        let mut invocation = Invocation { name, span, is_method, functions, is_specified, arguments, regex: None };
         invocation.regex = invocation.constant_regex().and_then(|(pattern, _)| regex::cached(pattern).ok());
         Ok(Kind::Call(Box::new(invocation)))
     }

@@ -18,6 +18,7 @@ use crate::source::spelling::did_you_mean;
 use crate::value::Str;
 
 const VARIABLES: &str = "variables";
+const DECLARE: &str = "declare it in `variables`, above its first use";
 
 type Compiled<T = Kind> = Result<T, CompileError>;
 
@@ -27,11 +28,25 @@ struct Compiler<'a> {
     /// Innermost last.
     locals: Vec<&'a str>,
     folder: Evaluator<'static>,
+    remarks: Remarks,
 }
 
-pub(super) fn compile(tree: &IdedExpr, cursor: Cursor<'_>, environment: &Environment<'_>) -> Compiled<Node> {
+/// The faults that do not end the compilation.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub(super) unknown: Vec<CompileError>,
+    pub(super) liberties: Vec<CompileError>,
+}
+
+pub(super) fn compile(tree: &IdedExpr, cursor: Cursor<'_>, environment: &Environment<'_>) -> Compiled<(Node, Remarks)> {
     let folder = Evaluator { activation: &Nothing, budget: Budget::small() };
-    Compiler { cursor, environment, locals: Vec::new(), folder }.node(tree)
+    let mut compiler = Compiler { cursor, environment, locals: Vec::new(), folder, remarks: Remarks::default() };
+    Ok((compiler.node(tree)?, compiler.remarks))
+}
+
+/// For a node whose operands are constants.
+pub(super) fn constant_value(node: &Node) -> Result<Val, Error> {
+    Evaluator { activation: &Nothing, budget: Budget::full() }.value(node, None)
 }
 
 impl<'a> Compiler<'a> {
@@ -58,22 +73,25 @@ impl<'a> Compiler<'a> {
                 return Err(CompileError::new("syntax error", self.cursor.take()));
             }
         };
-        Ok(self.fold(Node { kind, span: self.cursor.span_from(first) }))
+        Ok(self.fold(Node::new(kind, self.cursor.span_from(first))))
     }
 
     /// A constant that fails is left to fail when it is evaluated, where the error may be absorbed.
     fn fold(&self, node: Node) -> Node {
         match node.kind.can_fold().then(|| self.folder.value(&node, None)) {
-            Some(Ok(value)) => Node { kind: Kind::Constant(value), span: node.span },
+            Some(Ok(value)) => Node { kind: Kind::Constant(value), span: node.span, folded: Some(node.kind.into()) },
             _ => node,
         }
     }
 
-    fn unknown(&self, message: String, span: Range<usize>, help: Option<String>) -> Compiled {
+    /// `advice` is the help in a policy, if the error has none.
+    fn unknown(&mut self, error: CompileError, advice: Option<&str>, operands: Vec<Node>) -> Kind {
+        let CompileError { message, help, .. } = &error;
+        let cause = Error::failed(help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}; {help}")));
         if self.environment.is_strict {
-            return Err(CompileError { help, ..CompileError::new(message, span) });
+            self.remarks.unknown.push(advice.into_iter().fold(error, CompileError::or_help));
         }
-        Ok(Kind::Fail(Error::failed(help.map_or_else(|| message.clone(), |help| format!("{message}; {help}")))))
+        Kind::Fail(cause, operands)
     }
 
     fn identifier(&mut self, name: &str) -> Compiled {
@@ -96,8 +114,12 @@ impl<'a> Compiler<'a> {
                 true => Some(format!("did you mean `variables.{name}`?")),
                 false => did_you_mean(name, self.locals.iter().copied().chain(known.map(|name| name as &str))),
             };
-            self.unknown(format!("unknown name `{name}`"), span, help)
-                .map_err(|error| error.or_help("start from `object`, `request` or `variables`, and put text in quotes"))
+            let error = CompileError { help, ..CompileError::new(format!("unknown name `{name}`"), span) };
+            Ok(self.unknown(
+                error,
+                Some("start from `object`, `request` or `variables`, and put text in quotes"),
+                Vec::new(),
+            ))
         })
     }
 
@@ -124,7 +146,7 @@ impl<'a> Compiler<'a> {
     fn select(&mut self, operand: &'a IdedExpr, name: &str, is_optional: bool) -> Compiled {
         let operand = self.node(operand)?;
         let span = self.cursor.take();
-        let field = Selection { name: name.into(), is_optional };
+        let field = Selection { name: name.into(), span: span.clone(), is_optional };
         Ok(match operand.kind {
             Kind::Variables(_) => return self.variable(name, is_optional, span),
             Kind::Select(root, mut fields) => {
@@ -135,22 +157,21 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn variable(&self, name: &str, is_optional: bool, span: Range<usize>) -> Compiled {
-        let names = self.environment.variables;
-        match names.iter().rposition(|known| known == name).map(Kind::Variable) {
-            Some(kind) if is_optional => {
-                self.invoke("optional.of", false, vec![Node { kind, span: span.clone() }], span)
-            }
+    fn variable(&mut self, name: &str, is_optional: bool, span: Range<usize>) -> Compiled {
+        match self.environment.variables.iter().rposition(|known| known == name).map(Kind::Variable) {
+            Some(kind) if is_optional => self.invoke("optional.of", false, vec![Node::new(kind, span.clone())], span),
             Some(kind) => Ok(kind),
-            None if is_optional => Ok(Kind::Constant(Val::Optional(None))),
-            None => {
-                let help = did_you_mean(name, names.iter().map(Str::as_str));
-                self.unknown(format!("unknown variable `{name}`"), span, help).map_err(|error| CompileError {
-                    names_variable: true,
-                    ..error.or_help("declare it in `variables`, above its first use")
-                })
+            None if is_optional => {
+                self.remarks.liberties.push(self.undeclared(name, span).or_help(DECLARE));
+                Ok(Kind::Constant(Val::Optional(None)))
             }
+            None => Ok(self.unknown(self.undeclared(name, span), Some(DECLARE), Vec::new())),
         }
+    }
+
+    fn undeclared(&self, name: &str, span: Range<usize>) -> CompileError {
+        let help = did_you_mean(name, self.environment.variables.iter().map(Str::as_str));
+        CompileError { help, names_variable: true, ..CompileError::new(format!("unknown variable `{name}`"), span) }
     }
 
     fn list(&mut self, list: &'a ListExpr) -> Compiled {
@@ -169,7 +190,7 @@ impl<'a> Compiler<'a> {
             let (key, value, is_optional) = match &entry.expr {
                 EntryExpr::MapEntry(entry) => (self.node(&entry.key)?, &entry.value, entry.optional),
                 EntryExpr::StructField(entry) => {
-                    let key = Node { kind: Kind::Constant(entry.field.as_str().into()), span: self.cursor.take() };
+                    let key = Node::new(Kind::Constant(entry.field.as_str().into()), self.cursor.take());
                     (key, &entry.value, entry.optional)
                 }
             };
@@ -182,11 +203,11 @@ impl<'a> Compiler<'a> {
             Kind::Constant(key) if !self.environment.is_strict && !key.is_plain_key() => Some(key.type_name()),
             _ => None,
         });
-        Ok(refused
-            .map_or(Kind::Map(entries), |name| Kind::Fail(Error::failed(format_args!("unsupported key type: {name}")))))
+        Ok(refused.map_or(Kind::Map(entries), |name| {
+            Kind::Fail(Error::failed(format_args!("unsupported key type: {name}")), Vec::new())
+        }))
     }
 
-    /// `Object{}`, `Object.spec{}` and `JSONPatch{}` are plain maps.
     fn object(&mut self, object: &'a StructExpr) -> Compiled {
         const TYPES: [&str; 2] = ["Object", "JSONPatch"];
         let name = object.type_name.trim_start_matches('.');
@@ -197,9 +218,14 @@ impl<'a> Compiler<'a> {
         }
         let map = self.map(&object.entries)?;
         if TYPES.contains(&name) || name.starts_with("Object.") {
-            return Ok(map);
+            return Ok(if let Kind::Map(entries) = map { Kind::Object(name.into(), entries) } else { map });
         }
-        self.unknown(format!("unknown type `{name}`"), span, did_you_mean(name, TYPES.into_iter()))
+        let help = did_you_mean(name, TYPES.into_iter());
+        Ok(self.unknown(
+            CompileError { help, ..CompileError::new(format!("unknown type `{name}`"), span) },
+            None,
+            Vec::new(),
+        ))
     }
 }
 

@@ -17,7 +17,7 @@ impl Deletion {
         constraints.rules.iter_mut().for_each(|rule| rule.operations = vec!["*".into()]);
         Self {
             constraints: Some(constraints).filter(|constraints| !constraints.rules.is_empty()),
-            conditions: compiler.named(&deleting.conditions),
+            conditions: compiler.conditions(&deleting.conditions),
         }
     }
 }

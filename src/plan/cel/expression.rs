@@ -1,9 +1,10 @@
-//! Compiles the CEL expressions of one policy, and collects their errors.
+//! Compiles and checks the CEL expressions of one policy, and collects their errors.
 
 use std::ops::Range;
 
-use crate::cel::{Environment, Global, Program};
+use crate::cel::{CompileError, Dialect, Environment, Global, Inferred, Program, Setting, Wanted};
 use crate::policy::model::{Faults, List, Mark, NamedExpression, Node, Sited};
+use crate::schema::typed::Typed;
 use crate::source::Diagnostic;
 use crate::value::{Path, Str};
 
@@ -23,10 +24,17 @@ pub(crate) struct Named {
     pub(crate) expression: Expression,
 }
 
+const NO_PARAMS: (Global, &str) = (Global::Params, "add `paramKind` to the policy");
+const NO_AUTHORIZER: (Global, &str) = (Global::Authorizer, "move the check to an entry of `variables`");
+
 pub(in crate::plan) struct Compiler<'a> {
     globals: &'a [Global],
-    /// The variables declared so far.
+    /// Set if a cluster checks these expressions when it admits the policy.
+    pub(super) dialect: Option<Dialect>,
+    pub(super) lacks_params: bool,
+    /// The variables declared so far, and their types.
     variables: Vec<Str>,
+    types: Vec<Inferred>,
     /// The list that declares them, once it is reached.
     declarations: Option<Node<List<NamedExpression>>>,
     pub(super) faults: &'a mut Faults,
@@ -34,11 +42,12 @@ pub(in crate::plan) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub(in crate::plan) fn new(globals: &'a [Global], faults: &'a mut Faults) -> Self {
-        Self { globals, variables: Vec::new(), declarations: None, faults }
+        let (variables, types) = Default::default();
+        Self { globals, dialect: None, lacks_params: false, variables, types, declarations: None, faults }
     }
 
-    pub(super) fn expression(&mut self, node: &Node<str>) -> Expression {
-        self.piece(node, node, |span| span)
+    pub(super) fn expression(&mut self, node: &Node<str>, wanted: Wanted) -> Expression {
+        self.compile(node, node, wanted, |span| span).0
     }
 
     /// Compiles `text`, which comes from `node`. `locate` turns a span of the one into a span of the other.
@@ -46,40 +55,94 @@ impl<'a> Compiler<'a> {
         &mut self,
         text: &str,
         node: &Node<str>,
-        locate: impl FnOnce(Range<usize>) -> Range<usize>,
+        locate: impl Fn(Range<usize>) -> Range<usize>,
     ) -> Expression {
-        let environment = Environment { globals: self.globals, variables: &self.variables, is_strict: true };
-        let program = Program::compile(text, &environment).map_err(|error| {
-            let diagnostic = Diagnostic { help: error.help, ..Diagnostic::error("invalid-cel", &error.message) };
-            let fault = self.faults.add(Mark::Span(node, locate(error.span)), diagnostic);
-            if let Some(list) = self.declarations.as_ref().filter(|_| error.names_variable) {
-                fault.rests_on(list.iter().map(|variable| &variable.name as &dyn Sited).chain([list as &dyn Sited]));
-            }
-            error.message.into()
-        });
-        Expression { program, text: text.into(), path: node.path() }
+        self.compile(text, node, Wanted::Any, locate).0
     }
 
-    pub(super) fn optional(&mut self, node: &Node<str>) -> Option<Expression> {
-        (!node.trim().is_empty()).then(|| self.expression(node))
+    /// Compiles a rewritten form of an expression whose faults are reported already.
+    pub(super) fn rewritten(&self, text: &str) -> Result<Program, Str> {
+        Program::compile(text, &self.environment()).map_err(|error| error.message.into())
     }
 
-    pub(in crate::plan) fn named(&mut self, list: &List<NamedExpression>) -> Vec<Named> {
-        list.iter().map(|item| self.one_named(&item.name, &item.expression)).collect()
+    fn environment(&self) -> Environment<'_> {
+        Environment { globals: self.globals, variables: &self.variables, is_strict: true }
     }
 
-    pub(super) fn one_named(&mut self, name: &Node<str>, expression: &Node<str>) -> Named {
-        Named { name: name.to_str(), expression: self.expression(expression) }
+    fn compile(
+        &mut self,
+        text: &str,
+        node: &Node<str>,
+        wanted: Wanted,
+        locate: impl Fn(Range<usize>) -> Range<usize>,
+    ) -> (Expression, Inferred) {
+        let (mut program, mut errors) = match Program::read(text, &self.environment()) {
+            Ok((program, unknown)) => (Ok(program), unknown),
+            Err(error) => (Err(Str::default()), vec![error]),
+        };
+        let mut result = Inferred::unsure();
+        if let (Ok(program), Some(dialect)) = (&program, self.dialect) {
+            let is_native_message = wanted == Wanted::Message && dialect.is_native();
+            let withheld = [self.lacks_params.then_some(NO_PARAMS), is_native_message.then_some(NO_AUTHORIZER)];
+            let (withheld, schemas) = (&Vec::from_iter(withheld.into_iter().flatten()), &Typed::unknown());
+            let checked = program.check(&Setting { dialect, wanted, withheld, schemas, variables: &self.types });
+            errors.extend(checked.faults);
+            result = checked.result;
+        }
+        if let Some(first) = errors.first() {
+            program = Err(first.message.as_str().into());
+        }
+        errors.into_iter().for_each(|error| self.refuse(Mark::Span(node, locate(error.span.clone())), error));
+        (Expression { program, text: text.into(), path: node.path() }, result)
+    }
+
+    fn refuse(&mut self, mark: Mark<'_>, error: CompileError) {
+        let is_early = error.names_variable && self.declarations.is_none();
+        let help = if is_early {
+            Some("this field cannot read `variables`, so repeat the expression".into())
+        } else {
+            error.help
+        };
+        let fault = self.faults.add(mark, Diagnostic { help, ..Diagnostic::error(error.code, error.message) });
+        if let Some(list) = self.declarations.as_ref().filter(|_| error.names_variable) {
+            fault.rests_on(list.iter().map(|variable| &variable.name as &dyn Sited).chain([list as &dyn Sited]));
+        }
+    }
+
+    pub(super) fn optional(&mut self, node: &Node<str>, wanted: Wanted) -> Option<Expression> {
+        (!node.trim().is_empty()).then(|| self.expression(node, wanted))
+    }
+
+    pub(in crate::plan) fn conditions(&mut self, list: &List<NamedExpression>) -> Vec<Named> {
+        list.iter().map(|item| self.named(&item.name, &item.expression, Wanted::Bool)).collect()
+    }
+
+    pub(super) fn named(&mut self, name: &Node<str>, expression: &Node<str>, wanted: Wanted) -> Named {
+        Named { name: name.to_str(), expression: self.expression(expression, wanted) }
     }
 
     /// Each variable can be used by those after it, and by whatever is compiled later.
     pub(in crate::plan) fn variables(&mut self, list: &Node<List<NamedExpression>>) -> Vec<Named> {
         self.declarations = Some(list.clone());
         let declare = |item: &Node<NamedExpression>| {
-            let variable = self.one_named(&item.name, &item.expression);
-            self.variables.push(variable.name.clone());
-            variable
+            if self.dialect.is_some_and(Dialect::is_native) && item.name.is_given() && !is_identifier(&item.name) {
+                let message = format!("`{}` cannot be the name of a variable", &*item.name);
+                let help = "use letters, digits and `_`, and no word that CEL reserves";
+                self.faults.refuse(Mark::Value(&item.name), "invalid-value", message, help);
+            }
+            let (expression, result) = self.compile(&item.expression, &item.expression, Wanted::Any, |span| span);
+            self.variables.push(item.name.to_str());
+            self.types.push(result);
+            Named { name: item.name.to_str(), expression }
         };
         list.iter().map(declare).collect()
     }
+}
+
+fn is_identifier(name: &str) -> bool {
+    const RESERVED: &str = "as break const continue else false for function if import in let loop namespace null \
+                            package return true var void while";
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && !RESERVED.split(' ').any(|word| word == name)
 }

@@ -1,6 +1,7 @@
 //! The body of a GeneratingPolicy, compiled: expressions, and YAML templates with `(( ))` placeholders.
 
 use super::{Compiler, Expression, Validations};
+use crate::cel::Wanted;
 use crate::plan::classic::holds_text;
 use crate::policy::model::{self, CelSpec, GenerateTemplate, Generating, Mark, Node};
 use crate::value::{Str, Value};
@@ -36,12 +37,14 @@ pub(crate) enum TemplateNode {
 
 impl Generation {
     pub(super) fn compile(generating: &Generating, spec: &CelSpec, compiler: &mut Compiler<'_>) -> Self {
-        let entry =
-            |entry: &Node<model::GenerateEntry>| match (compiler.optional(&entry.expression), entry.template.given()) {
-                (Some(expression), _) => GenerateEntry::Expression(expression),
-                (None, Some(template)) => GenerateEntry::Template(Template { template, compiler }.compile()),
-                (None, None) => GenerateEntry::Template(Vec::new()),
-            };
+        let entry = |entry: &Node<model::GenerateEntry>| match (
+            compiler.optional(&entry.expression, Wanted::Bool),
+            entry.template.given(),
+        ) {
+            (Some(expression), _) => GenerateEntry::Expression(expression),
+            (None, Some(template)) => GenerateEntry::Template(Template { template, compiler }.compile()),
+            (None, None) => GenerateEntry::Template(Vec::new()),
+        };
         Self {
             synchronize: spec.evaluation.synchronize.enabled.is_true(),
             server_side_apply: generating.server_side_apply.is_true(),

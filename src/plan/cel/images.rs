@@ -1,7 +1,7 @@
 //! The body of an ImageValidatingPolicy, compiled.
 
 use super::{Compiler, Expression, Named, Validations};
-use crate::cel::Global;
+use crate::cel::{Global, Wanted};
 use crate::go::regex::{self, GoRegex};
 use crate::policy::model::{self, CelSpec, ImageValidating, Mark, Node, Sited};
 use crate::value::{Map, Value};
@@ -40,16 +40,25 @@ pub(crate) enum ImageReference {
 impl ImageValidation {
     pub(super) fn compile(policy: &ImageValidating, spec: &CelSpec, compiler: &mut Compiler<'_>) -> Self {
         let mut of_references = Compiler::new(&[Global::Ref], compiler.faults);
+        of_references.dialect = compiler.dialect;
         let references =
             policy.references.iter().filter_map(|entry| ImageReference::compile(entry, &mut of_references));
         let references = references.collect();
         // Only a signature check would evaluate these.
-        policy.attestors.iter().flat_map(Node::expressions).for_each(|expression| _ = compiler.optional(&expression));
+        policy
+            .attestors
+            .iter()
+            .flat_map(Node::expressions)
+            .for_each(|expression| _ = compiler.optional(&expression, Wanted::Any));
         let attestors = policy.attestors.iter().map(|attestor| (attestor.name.to_str(), attestor.written().clone()));
         let attestations = policy.attestations.iter().map(|one| (one.name.to_str(), one.name.written().clone()));
         Self {
             references,
-            extractors: compiler.named(&policy.extractors),
+            extractors: policy
+                .extractors
+                .iter()
+                .map(|one| compiler.named(&one.name, &one.expression, Wanted::Images))
+                .collect(),
             attestors: attestors.collect::<Map>().into(),
             attestations: attestations.collect::<Map>().into(),
             validations: Validations::of(spec, compiler),
@@ -64,7 +73,7 @@ impl ImageReference {
     fn compile(entry: &Node<model::ImageReference>, compiler: &mut Compiler<'_>) -> Option<Self> {
         let (glob, expression) = (&entry.glob, &entry.expression);
         let compiled = match &**glob {
-            "" => compiler.optional(expression).map(Self::Expression),
+            "" => compiler.optional(expression, Wanted::Bool).map(Self::Expression),
             glob => regex::compile(&glob_as_regex(glob)).ok().map(Self::Glob),
         };
         if compiled.is_none() {

@@ -23,7 +23,7 @@ pub(crate) use mutation::{Existing, Mutation, Mutations};
 pub(crate) use type_names::misnamed;
 pub(crate) use validation::{Validation, Validations};
 
-use crate::cel::Global;
+use crate::cel::{Dialect, Global};
 use crate::policy::autogen::{PodTemplate, cel as autogen};
 pub(crate) use crate::policy::model::CelKind as Kind;
 use crate::policy::model::{CelBody, CelPolicy, Faults, Sited};
@@ -42,6 +42,27 @@ pub(crate) const KYVERNO_GLOBALS: &[Global] = &[
 /// What Kubernetes' admission policies and `validate.cel` can read.
 pub(crate) const ADMISSION_GLOBALS: &[Global] =
     &[Global::Object, Global::OldObject, Global::Request, Global::NamespaceObject, Global::Authorizer, Global::Params];
+
+pub(crate) fn globals(kind: Kind) -> &'static [Global] {
+    match kind {
+        _ if kind.is_admission() => ADMISSION_GLOBALS,
+        Kind::Deleting => &[Global::Object, Global::NamespaceObject],
+        Kind::ImageValidating => images::IMAGE_GLOBALS,
+        _ => KYVERNO_GLOBALS,
+    }
+}
+
+pub(crate) fn dialect(kind: Kind) -> Dialect {
+    match kind {
+        Kind::Generating => Dialect::Generating,
+        Kind::Deleting => Dialect::Deleting,
+        Kind::ImageValidating => Dialect::ImageValidating,
+        Kind::Validating => Dialect::Validating,
+        Kind::ValidatingAdmission => Dialect::ValidatingAdmission,
+        Kind::Mutating => Dialect::Mutating,
+        Kind::MutatingAdmission => Dialect::MutatingAdmission,
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Rule {
@@ -107,7 +128,7 @@ impl Rule {
             template,
             body,
         };
-        let written = rule(constraints, None, Body::compile(policy, faults).into());
+        let written = rule(constraints, None, Body::compile(policy, Some(dialect(kind)), faults).into());
         let copies = autogen::copies(policy).into_iter().map(move |(template, constraints)| {
             rule(Some(Constraints::compile(&constraints)), Some(template), OnceLock::new())
         });
@@ -130,28 +151,24 @@ impl Rule {
     pub(crate) fn body(&self) -> &Body {
         self.body.get_or_init(|| {
             let shifted = self.template.map(|template| autogen::shift(&self.policy, template));
-            Body::compile(shifted.as_ref().unwrap_or(&self.policy), &mut Faults::default())
+            Body::compile(shifted.as_ref().unwrap_or(&self.policy), None, &mut Faults::default())
         })
     }
 }
 
 impl Body {
-    fn compile(policy: &CelPolicy, faults: &mut Faults) -> Self {
+    /// Without a dialect its types are not checked, as an autogen copy needs no second check.
+    fn compile(policy: &CelPolicy, dialect: Option<Dialect>, faults: &mut Faults) -> Self {
         let (kind, spec) = (policy.kind, &policy.spec);
-        let globals = match kind {
-            _ if kind.is_admission() => ADMISSION_GLOBALS,
-            Kind::Deleting => &[Global::Object, Global::NamespaceObject],
-            Kind::ImageValidating => images::IMAGE_GLOBALS,
-            _ => KYVERNO_GLOBALS,
-        };
-        let mut compiler = Compiler::new(globals, faults);
-        // Most of Kyverno's own kinds evaluate their match conditions before there are any variables. So does a
+        let mut compiler = Compiler::new(globals(kind), faults);
+        (compiler.dialect, compiler.lacks_params) = (dialect, !spec.parameter_kind.is_given());
+        // Most kinds evaluate their match conditions before there are any variables. So does a
         // MutatingPolicy that a cluster turns into a MutatingAdmissionPolicy.
         let is_translated = spec.autogen.mutating_admission_policy.enabled.is_true();
-        let sees_variables = kind.is_admission() || (kind == Kind::Mutating && !is_translated);
-        let early = (!sees_variables).then(|| compiler.named(&spec.match_conditions));
+        let sees_variables = kind == Kind::Mutating && !is_translated;
+        let early = (!sees_variables).then(|| compiler.conditions(&spec.match_conditions));
         let variables = compiler.variables(&spec.variables);
-        let conditions = early.unwrap_or_else(|| compiler.named(&spec.match_conditions));
+        let conditions = early.unwrap_or_else(|| compiler.conditions(&spec.match_conditions));
         let compiler = &mut compiler;
         let action = match &policy.body {
             CelBody::Mutate(mutating) => Action::Mutate(Mutations::compile(mutating, policy, compiler).into()),

@@ -1,7 +1,8 @@
 //! The `mutations` of a MutatingPolicy or a MutatingAdmissionPolicy, and their targets, compiled.
 
 use super::{Compiler, Constraints, Expression, Named, Validations, type_names};
-use crate::policy::model::{CelMutation, CelPolicy, CelSpec, Mark, Mutating, Sited};
+use crate::cel::Wanted;
+use crate::policy::model::{CelMutation, CelPolicy, CelSpec, Mutating, Sited};
 use crate::value::Str;
 
 #[derive(Debug)]
@@ -58,16 +59,10 @@ impl Mutations {
 impl Mutation {
     fn compile(mutation: &CelMutation, compiler: &mut Compiler<'_>) -> Option<Self> {
         let (text, is_json_patch) = (&mutation.patch()?.expression, mutation.is_json_patch());
-        let (literal, wanted) =
-            if is_json_patch { ("JSONPatch", "a list of `JSONPatch{}`") } else { ("Object", "an `Object{}`") };
-        let mut expression = compiler.optional(text)?;
-        if expression.program.is_ok() && !text.contains(literal) && !text.contains("variables") {
-            let help = "make the expression build a value of that type";
-            compiler.faults.refuse(Mark::Key(text), "invalid-cel", format!("the expression must give {wanted}"), help);
-        }
+        let mut expression = compiler.optional(text, if is_json_patch { Wanted::Patches } else { Wanted::Object })?;
         let marked = type_names::marked(text).filter(|_| expression.program.is_ok());
         if let Some(marked) = &marked {
-            expression.program = compiler.piece(marked, text, |_| 0..text.len()).program;
+            expression.program = compiler.rewritten(marked);
         }
         Some(Self { is_json_patch, expression, may_be_misnamed: marked.is_some() })
     }
@@ -86,8 +81,8 @@ impl Existing {
         }
         Self {
             constraints,
-            expression: compiler.optional(&written.expression),
-            conditions: compiler.named(&mutating.target_conditions),
+            expression: compiler.optional(&written.expression, Wanted::Any),
+            conditions: compiler.conditions(&mutating.target_conditions),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `validations` and `auditAnnotations`, compiled.
 
 use super::{Compiler, Expression, Named};
+use crate::cel::Wanted;
 use crate::policy::model::{AuditAnnotation, CelSpec, CelValidation, List, Node};
 use crate::value::Str;
 
@@ -28,13 +29,14 @@ impl Validations {
         compiler: &mut Compiler<'_>,
     ) -> Self {
         let check = |check: &Node<CelValidation>| Validation {
-            expression: compiler.expression(&check.expression),
+            expression: compiler.expression(&check.expression, Wanted::Bool),
             message: check.message.to_str(),
-            message_expression: compiler.optional(&check.message_expression),
+            message_expression: compiler.optional(&check.message_expression, Wanted::Message),
         };
         let checks = checks.iter().map(check).collect();
-        let annotations =
-            annotations.iter().map(|annotation| compiler.one_named(&annotation.name, &annotation.expression));
+        let annotations = annotations
+            .iter()
+            .map(|annotation| compiler.named(&annotation.name, &annotation.expression, Wanted::Annotation));
         Self { checks, audit_annotations: annotations.collect() }
     }
 }

@@ -16,7 +16,7 @@ impl CelCheck {
     pub(super) fn compile(cel: &model::CelCheck, rule: &model::Rule, compiler: &mut Compiler<'_>) -> Self {
         Self {
             variables: compiler.variables(&cel.variables),
-            preconditions: compiler.named(&rule.cel_preconditions),
+            preconditions: compiler.conditions(&rule.cel_preconditions),
             validations: Validations::compile(&cel.validations, &cel.audit_annotations, compiler),
             parameter_kind: cel.parameter_kind.clone(),
             parameters: ParameterRef::compile(&cel.parameter_ref),

@@ -142,7 +142,7 @@ impl Body {
         let mut compiler = Compiler::new(ADMISSION_GLOBALS, faults);
         let properties = rule.report_properties.entries().iter();
         Self {
-            match_conditions: compiler.named(&spec.webhook.match_conditions),
+            match_conditions: compiler.conditions(&spec.webhook.match_conditions),
             context: ContextEntry::compile_all(&rule.gate.context),
             preconditions: Conditions::compile(&rule.gate.preconditions),
             report_properties: properties.map(|(key, value)| (key.clone(), Template::compile(value))).collect(),

@@ -22,7 +22,7 @@ impl CelTerms {
         let priority = info.model.object.metadata.labels.named("polex.kyverno.io/priority");
         Self {
             spec: spec.clone(),
-            conditions: Compiler::new(KYVERNO_GLOBALS, faults).named(&spec.match_conditions),
+            conditions: Compiler::new(KYVERNO_GLOBALS, faults).conditions(&spec.match_conditions),
             images: spec.images.written().clone(),
             values: spec.allowed_values.written().clone(),
             reports_pass: spec.report_result.is("pass"),
