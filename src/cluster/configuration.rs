@@ -85,7 +85,7 @@ impl Review {
             self.unknown_list.get_or_insert_with(|| self.path.clone());
         }
         if let Some(keys) = keys {
-            self.unique(value.items(), &keys);
+            self.unique(value.items(), &keys, schema);
         }
         let end = self.path.len();
         for (key, child) in value.entries() {
@@ -106,7 +106,7 @@ impl Review {
     /// Finds the fields of the object itself that its schema lacks, such as those that a JSON patch has misplaced.
     fn undeclared(&mut self, value: &Value, schema: Schema<'_>) {
         if let Some(keys) = value.items().get(1).filter(|_| self.refuses_repeats).and_then(|_| schema.list_keys()) {
-            self.unique(value.items(), &keys);
+            self.unique(value.items(), &keys, schema);
         }
         let end = self.path.len();
         for (key, child) in value.entries() {
@@ -124,9 +124,10 @@ impl Review {
         }
     }
 
-    fn unique(&mut self, items: &[Value], keys: &[&str]) {
+    fn unique(&mut self, items: &[Value], keys: &[&str], list: Schema<'_>) {
+        let schema = list.item().unwrap_or(Schema::FREE);
         let mut seen = FxHashSet::default();
-        for item in items.iter().filter(|item| !seen.insert(item_key(item, keys))) {
+        for item in items.iter().filter(|item| !seen.insert(item_key(item, keys, schema))) {
             let fields: Vec<_> = keys.iter().map(|key| format!("{key}={}", key_field(item, key).to_json())).collect();
             let key = if keys.is_empty() { format!("={}", item.to_json()) } else { fields.join(",") };
             self.fault(format_args!("duplicate entries for key [{key}]"));

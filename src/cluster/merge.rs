@@ -18,11 +18,14 @@ pub(super) fn key_field(item: &Value, name: &str) -> Value {
     }
 }
 
-/// What tells a list's items apart: their `keys`, or in a set the items themselves.
-pub(super) fn item_key(item: &Value, keys: &[&str]) -> String {
+/// What tells a list's items apart: their `keys`, or in a set the items themselves. An absent key has its default.
+pub(super) fn item_key(item: &Value, keys: &[&str], schema: Schema<'_>) -> String {
+    let default = |name: &str| schema.field(name)?.default_value().filter(|_| item.field(name).is_null()).cloned();
     match keys {
         [] => item.to_json(),
-        _ => keys.iter().map(|name| key_field(item, name)).collect::<Value>().to_json(),
+        _ => {
+            keys.iter().map(|name| default(name).unwrap_or_else(|| key_field(item, name))).collect::<Value>().to_json()
+        }
     }
 }
 
@@ -53,7 +56,7 @@ fn merge_maps(live: &Map, applied: &Map, schema: Schema<'_>) -> Value {
 
 /// As in Kubernetes, the applied items keep their order, and each other item comes as early as its old place allows.
 fn merge_lists(live: &[Value], applied: &[Value], keys: &[&str], item: Schema<'_>) -> Value {
-    let key_of = |item: &Value| item_key(item, keys);
+    let key_of = |value: &Value| item_key(value, keys, item);
     let [live_keys, applied_keys] = [live, applied].map(|items| items.iter().map(key_of).collect::<Vec<_>>());
     let old_by_key: FxHashMap<&String, &Value> = live_keys.iter().zip(live).collect();
     let sent: FxHashSet<&String> = applied_keys.iter().collect();

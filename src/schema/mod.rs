@@ -228,6 +228,11 @@ impl<'a> Schema<'a> {
         self.words("enum", "enum")
     }
 
+    /// The `default` that a definition gives it.
+    pub(crate) fn default_value(self) -> Option<&'a Value> {
+        self.node().get("default")
+    }
+
     pub(crate) fn minimum(self) -> Option<i64> {
         self.number("minimum")
     }

@@ -204,15 +204,17 @@ fn a_baseline_knows_each_container_with_a_default() {
     }
 }
 
+fn hats(properties: &str) -> String {
+    format!(
+        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: hats.a.io}}, spec: {{\
+         group: a.io, scope: Namespaced, names: {{kind: Hat, plural: hats}}, versions: [{{name: v1, served: true, \
+         schema: {{openAPIV3Schema: {{type: object, properties: {{{properties}}}}}}}}}]}}}}"
+    )
+}
+
 #[test]
 fn a_watch_follows_the_default_of_a_definition() {
-    let definition = |size: &str| {
-        format!(
-            "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: hats.a.io}}, spec: {{\
-             group: a.io, scope: Namespaced, names: {{kind: Hat, plural: hats}}, versions: [{{name: v1, served: true, schema: \
-             {{openAPIV3Schema: {{type: object, properties: {{size: {{type: string, default: {size}}}}}}}}}}}]}}}}"
-        )
-    };
+    let definition = |size: &str| hats(&format!("size: {{type: string, default: {size}}}"));
     let small = policy("small", "small", "Hat", "validate: {pattern: {size: small}}");
     let sandbox = with(&small, "{apiVersion: a.io/v1, kind: Hat, metadata: {name: h}}");
     sandbox.write("crd.yaml", definition("small"));
@@ -226,7 +228,7 @@ fn a_watch_follows_the_default_of_a_definition() {
 /// A MutatingAdmissionPolicy with one JSON patch for each of `patches`.
 fn native(name: &str, spec: &str, patches: &[&str]) -> String {
     let mutation = |patch: &&str| json!({"patchType": "JSONPatch", "jsonPatch": {"expression": format!("[JSONPatch{{{patch}}}]")}});
-    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods", "configmaps"]});
+    let rule = json!({"apiGroups": ["", "a.io"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods", "configmaps", "hats"]});
     let mut spec = yaml(&format!("{{{spec}}}"));
     spec["matchConstraints"]["resourceRules"] = json!([rule]);
     spec["mutations"] = patches.iter().map(mutation).collect();
@@ -277,4 +279,20 @@ fn the_servers_policies_run_first_and_see_defaults_between_their_mutations() {
     let spec = output(&apply(&policies, &pod_of("containers: [{name: a, image: a}]"), "--stdin"))["spec"].take();
     let wanted = "{containers: [{name: a, image: a}, {name: side, image: side}], hostname: Always, subdomain: Always}";
     assert_eq!(spec, yaml(wanted));
+}
+
+#[test]
+fn an_apply_configuration_finds_an_item_by_the_default_of_its_key() {
+    let item =
+        "{type: object, properties: {id: {type: string}, zone: {type: string, default: z}, size: {type: integer}}}";
+    let list =
+        format!("{{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id, zone], items: {item}}}");
+    let mut policy = yaml(&native("p", "", &[]));
+    let expression = "Object{pins: [Object.pins{id: 'a', size: 2}]}";
+    policy["spec"]["mutations"] =
+        json!([{"patchType": "ApplyConfiguration", "applyConfiguration": {"expression": expression}}]);
+    let sandbox = with(&policy.to_string(), "{apiVersion: a.io/v1, kind: Hat, metadata: {name: h}, pins: [{id: a}]}");
+    sandbox.write("crd.yaml", hats(&format!("pins: {list}")));
+    let run = sandbox.apply("p.yaml -r r.yaml --as-cluster --crd-paths crd.yaml --stdin");
+    assert_eq!(output(&run)["pins"], json!([{"id": "a", "size": 2}]));
 }
