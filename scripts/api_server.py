@@ -7,6 +7,7 @@ import base64
 import http.client
 import json
 import secrets
+import signal
 import socket
 import ssl
 import subprocess
@@ -26,7 +27,7 @@ Json = dict[str, Any]
 LOOPBACK = "127.0.0.1"
 # The server calls no webhook for the kinds that configure webhooks.
 UNHOOKED = "admissionregistration.k8s.io/v1"
-# The audit log has an object from just before these are cleared.
+# The audit log has an object from just before these are cleared, and repeated owners dropped.
 CLEARED_ON_CREATE = ("selfLink", "deletionTimestamp", "deletionGracePeriodSeconds")
 PATIENCE_SECONDS = 120
 
@@ -216,6 +217,8 @@ class ApiServer:
             if seen is not None:
                 for key in CLEARED_ON_CREATE:
                     seen["metadata"].pop(key, None)
+                owners = seen["metadata"].get("ownerReferences", [])
+                owners[:] = {json.dumps(owner): owner for owner in owners}.values()
             return seen, reply
         return next(iter(Recorder.objects), None), reply
 
@@ -329,6 +332,8 @@ def register_recorder(server: ApiServer, folder: Path, stack: ExitStack) -> None
 @contextmanager
 def started() -> Iterator[ApiServer]:
     """Run a server whose only plugins are ServiceAccount and the recording webhook."""
+    # Being told to end must unwind too, or the servers would outlive the script.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         token, ports = secrets.token_hex(), free_ports(3)

@@ -25,7 +25,8 @@ pub(super) fn decode(value: &Value, shape: Shape, name: &str) -> Result<Option<V
     let is_int32 = || value.as_i64().is_some_and(|number| i32::try_from(number).is_ok());
     match (shape, value) {
         (Shape::Any, _) => Ok(None),
-        (_, Value::Null) => Ok((name != "bytes").then(|| crate::schema::stored::zero(shape))),
+        (_, Value::Null) if matches!(name, "bytes" | "time" | "micro-time") => Ok(None),
+        (_, Value::Null) => Ok(Some(crate::schema::stored::zero(shape))),
         (Shape::String, _) => match name {
             "bytes" => respelt(value.as_str().and_then(bytes), BASE64),
             "time" => time(value, false).map(Some).ok_or("a time such as `2006-01-02T15:04:05Z`"),
