@@ -1,10 +1,7 @@
 //! Carries a change to the object that policies see back to the manifest as written.
 
+use crate::schema::server::{TOKEN_NAME, TOKEN_PREFIX};
 use crate::value::{Map, Value};
-
-/// How the name of a Pod's token volume starts, and the name that stands for the random one that the server gives it.
-const TOKEN_PREFIX: &str = "kube-api-access-";
-const TOKEN_VOLUME: &str = "kube-api-access-xxxxx";
 
 /// Makes the change from `before` to `after` on `written`, of which `before` is the stored form.
 /// What storing added or dropped is thus no part of any diff.
@@ -93,7 +90,7 @@ fn sources(written: &[Value], before: &[&Value], after: &[&Value]) -> Vec<Option
 }
 
 fn is_token(item: &Value) -> bool {
-    item.field("name").text() == TOKEN_VOLUME
+    item.field("name").text() == TOKEN_NAME
 }
 
 fn has_token(pod: &Value) -> bool {

@@ -7,9 +7,9 @@ use super::{Surroundings, at, at_mut, fill, items_mut};
 use crate::value::{Str, Value, object};
 
 const MOUNT_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
-const VOLUME_PREFIX: &str = "kube-api-access-";
+pub(crate) const TOKEN_PREFIX: &str = "kube-api-access-";
 /// The server ends the name in five random characters.
-const VOLUME_NAME: &str = "kube-api-access-xxxxx";
+pub(crate) const TOKEN_NAME: &str = "kube-api-access-xxxxx";
 
 static TOKEN_VOLUME: LazyLock<Value> = LazyLock::new(|| {
     let token = object! { "expirationSeconds" => 3607_i64, "path" => "token" };
@@ -22,7 +22,7 @@ static TOKEN_VOLUME: LazyLock<Value> = LazyLock::new(|| {
         object! { "configMap" => authority },
         object! { "downwardAPI" => namespace },
     ];
-    object! { "name" => VOLUME_NAME, "projected" => object! { "sources" => sources, "defaultMode" => 0o644_i64 } }
+    object! { "name" => TOKEN_NAME, "projected" => object! { "sources" => sources, "defaultMode" => 0o644_i64 } }
 });
 
 /// An account that is not at hand is taken for one with no settings.
@@ -50,8 +50,8 @@ pub(super) fn admit(pod: &mut Value, cluster: &dyn Surroundings) {
 
 fn mount_token(spec: &mut Value) {
     let mut names = spec.field("volumes").items().iter().map(|volume| volume.field("name").text());
-    let own = names.find(|name| name.starts_with(VOLUME_PREFIX)).map(Str::from);
-    let name = own.as_deref().unwrap_or(VOLUME_NAME);
+    let own = names.find(|name| name.starts_with(TOKEN_PREFIX)).map(Str::from);
+    let name = own.as_deref().unwrap_or(TOKEN_NAME);
     let mount = object! { "name" => name, "readOnly" => true, "mountPath" => Str::new_static(MOUNT_PATH) };
     let mut is_needed = false;
     for list in CONTAINER_LISTS {

@@ -12,6 +12,8 @@ mod scalar;
 mod tests;
 mod workload;
 
+pub(crate) use account::{TOKEN_NAME, TOKEN_PREFIX};
+
 use rustc_hash::FxHashSet;
 
 use super::table::SERVER;
