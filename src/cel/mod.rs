@@ -34,5 +34,5 @@ pub(crate) use kyverno::Attestor;
 pub(crate) use kyverno::authorizer;
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
 pub(crate) use registry::functions;
-pub(crate) use syntax::find_receiver;
+pub(crate) use syntax::{find_receiver, is_reserved};
 pub(crate) use val::{ListView, Val};

@@ -104,8 +104,8 @@ impl Program {
 
     /// Goes on past unknown names and functions, and gives them all. The program must not run if there are any.
     pub(crate) fn read(text: &str, environment: &Environment<'_>) -> Result<(Self, Vec<CompileError>), CompileError> {
-        let (tree, height, cursor) = syntax::parse(text)?;
-        let (root, compile::Remarks { unknown, liberties }) = compile::compile(&tree, cursor, environment)?;
+        let (tree, height) = syntax::parse(text)?;
+        let (root, compile::Remarks { unknown, liberties }) = compile::compile(&tree, environment)?;
         Ok((Self { text: text.into(), root, height, liberties }, unknown))
     }
 

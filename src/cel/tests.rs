@@ -234,7 +234,7 @@ fn runaway_expressions_meet_the_cost_limit() {
 fn depth_is_limited() {
     on_big_stack(|| {
         let mut fixture = Fixture::new();
-        for (open, close) in [("(", ")"), ("[", "]"), ("", ".a"), ("", "+1"), ("", "[0]"), ("true?1:", ""), ("!-", "")]
+        for (open, close) in [("(", ")"), ("[", "]"), ("", ".a"), ("", "+1"), ("", "[0]"), ("true?1:", ""), ("!(", ")")]
         {
             let nested = |depth| format!("{}object{}", open.repeat(depth), close.repeat(depth));
             assert!(fixture.compile(&nested(100)).is_ok(), "{open}{close}");

@@ -13,10 +13,11 @@ pub(super) fn note_clause(title: &str, clause: &Clause, request: &Request<'_>, p
         let place = clause.group.as_ref().map_or(title.to_owned(), |group| format!("{title}.{group}[{index}]"));
         let unmet = objection(filter, request, purpose);
         request.trigger.trace.note(|| match unmet {
-            None => format!("{place}: holds: {}", shown(filter.source.written())),
+            None => format!("{place}: holds: {}", shown(filter.source().written())),
             Some("") => format!("{place}: names no resource, and the request has no user"),
             Some(key) => {
-                let wanted = filter.source.wanted(key);
+                let source = filter.source();
+                let wanted = source.wanted(key);
                 format!("{place}: `{key}` wants {}, found {}", shown(wanted), shown(&actual(key, request)))
             }
         });

@@ -105,7 +105,13 @@ impl<'r> Evaluator<'r> {
     fn chain<'a>(&'a self, left: &'a Node, right: &'a Node, current: Current<'a>) -> Evaluated<'a> {
         match left {
             Node::Current | Node::Identity => self.evaluate(right, current),
-            _ => self.continue_on(self.evaluate(left, current)?, right),
+            _ => match (self.evaluate(left, current)?, right) {
+                // The commonest step of all is spared a call.
+                (Cow::Borrowed(Value::Map(map)), Node::Field(key)) => {
+                    map.get(key).map(Cow::Borrowed).ok_or_else(|| Error::NotFound(key.clone()))
+                }
+                (value, _) => self.continue_on(value, right),
+            },
         }
     }
 
@@ -145,8 +151,13 @@ impl<'r> Evaluator<'r> {
     ) -> Evaluated<'a> {
         let list = if filter.is_some() { self.null_on_failure(list, current)? } else { self.or_null(list, current)? };
         let Some(items) = list.as_list() else { return Ok(NULL) };
-        if filter.is_none() && matches!(each, Node::Identity) && !items.iter().any(Value::is_null) {
-            return Ok(list);
+        if filter.is_none() && matches!(each, Node::Identity) {
+            if !items.iter().any(Value::is_null) {
+                return Ok(list);
+            }
+            let mut present = List::with_capacity(items.len());
+            present.extend(items.iter().filter(|item| !item.is_null()).cloned());
+            return Ok(Cow::Owned(present.into()));
         }
         self.collect(items.iter(), filter, each).map(Cow::Owned)
     }
@@ -185,7 +196,11 @@ impl<'r> Evaluator<'r> {
         for item in items {
             list.push(self.or_null(item, current)?.into_owned());
         }
-        self.charge(list.into())
+        if matches!(current, Current::Value(Value::Map(_))) && are_distinct_fields(items) {
+            Ok(list.into())
+        } else {
+            self.charge(list.into())
+        }
     }
 
     fn object(&self, entries: &[(Str, Node)], current: Current<'_>) -> Result<Value, Error> {
@@ -232,6 +247,16 @@ impl<'a> Current<'a> {
     }
 }
 
+/// A list of these, such as `[containers, initContainers]`, is no larger than the map that it is taken from.
+fn are_distinct_fields(items: &[Node]) -> bool {
+    const MOST_COMPARED: usize = 8;
+    let is_new = |(place, item): (usize, &Node)| {
+        let Node::Field(key) = item else { return false };
+        !items.iter().take(place).any(|earlier| matches!(earlier, Node::Field(other) if other == key))
+    };
+    items.len() <= MOST_COMPARED && items.iter().enumerate().all(is_new)
+}
+
 fn budget_after(value: &Value, budget: usize, levels: usize) -> Option<usize> {
     let budget = budget.checked_sub(NODE_COST)?;
     match value {
@@ -266,7 +291,10 @@ fn flatten(list: Cow<'_, Value>) -> Cow<'_, Value> {
     if items.iter().all(|item| item.as_list().is_none()) {
         return list;
     }
-    Cow::Owned(items.iter().flat_map(|item| item.as_list().unwrap_or(std::slice::from_ref(item))).cloned().collect())
+    let parts = || items.iter().map(|item| item.as_list().unwrap_or(std::slice::from_ref(item)));
+    let mut flat = List::with_capacity(parts().map(<[_]>::len).sum());
+    parts().for_each(|part| flat.extend_from_slice(part));
+    Cow::Owned(flat.into())
 }
 
 fn element(items: &[Value], index: i64) -> Option<&Value> {

@@ -4,8 +4,16 @@ pub(crate) fn has_wildcard(text: &str) -> bool {
     text.bytes().any(|byte| matches!(byte, b'*' | b'?'))
 }
 
+#[inline]
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
-    let (mut pattern, mut text) = (pattern.as_bytes(), text.as_bytes());
+    match (pattern.as_bytes(), text.as_bytes()) {
+        ([b'*'], _) | ([], []) => true,
+        ([first, ..], [other, ..]) if first != other && !matches!(first, b'*' | b'?') => false,
+        (pattern, text) => pattern == text || matches_bytes(pattern, text),
+    }
+}
+
+fn matches_bytes(mut pattern: &[u8], mut text: &[u8]) -> bool {
     // Only the last `*` ever needs to take more, which rules out exponential time.
     let mut last_star = None;
     loop {
@@ -18,11 +26,17 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
             ([b'?', rest @ ..], [_, ..]) => (rest, skip_character(text)),
             ([wanted, rest @ ..], [found, tail @ ..]) if wanted == found => (rest, tail),
             _ => match last_star {
-                Some((rest, untaken @ [_, ..])) => *last_star.insert((rest, skip_character(untaken))),
+                Some((rest, untaken @ [_, ..])) => *last_star.insert((rest, next_start(rest, skip_character(untaken)))),
                 _ => return false,
             },
         };
     }
+}
+
+/// Passes over the text with which `pattern` cannot start.
+fn next_start<'t>(pattern: &[u8], text: &'t [u8]) -> &'t [u8] {
+    let Some(first) = pattern.first().filter(|first| !matches!(first, b'*' | b'?')) else { return text };
+    text.iter().position(|byte| byte == first).and_then(|start| text.get(start..)).unwrap_or_default()
 }
 
 fn skip_character(text: &[u8]) -> &[u8] {

@@ -26,7 +26,7 @@ pub(super) fn missed_autogen(exception: &Exception, plan: &Plan) -> Vec<Diagnost
         let missed = rules.iter().filter(|copy| {
             named.contains(&copy.authored.path())
                 && !is_named(copy)
-                && kinds_of(&copy.matched()).iter().any(|own| !has_wildcard(&own.kind) && is_matched(&own.kind))
+                && kinds_of_copy(copy).any(|own| !has_wildcard(&own.kind) && is_matched(&own.kind))
         });
         let missed: Vec<_> = missed.map(|copy| format!("`{}`", copy.name)).collect();
         if !missed.is_empty() {
@@ -40,4 +40,11 @@ pub(super) fn missed_autogen(exception: &Exception, plan: &Plan) -> Vec<Diagnost
 
 fn kinds_of(clause: &Clause) -> Vec<KindSelector> {
     clause.filters().flat_map(|filter| filter.resources.kinds.texts()).map(KindSelector::parse).collect()
+}
+
+fn kinds_of_copy(copy: &ExpandedRule) -> impl Iterator<Item = KindSelector> {
+    let clause = &copy.authored.matched;
+    let lists =
+        clause.filters().map(|filter| copy.own_kinds(clause, filter).unwrap_or(filter.resources.kinds.written()));
+    lists.flat_map(|kinds| kinds.items()).map(|kind| KindSelector::parse(kind.text()))
 }

@@ -18,7 +18,13 @@ pub(crate) enum Anchor {
 
 impl Anchor {
     /// Splits an anchored key into its anchor and the name inside.
+    #[inline]
     pub(crate) fn parse(key: &str) -> Option<(Self, &str)> {
+        // Most keys end in a letter.
+        if key.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric) { None } else { Self::parse_marked(key) }
+    }
+
+    fn parse_marked(key: &str) -> Option<(Self, &str)> {
         let (mark, name) = key.trim().strip_suffix(')')?.split_once('(')?;
         let anchor = match mark {
             "" => Self::Condition,

@@ -13,12 +13,8 @@ const CONTEXT_LINES: usize = 3;
 
 /// `verb` says what made the difference, such as `mutated`.
 pub(super) fn render_diff(name: &str, verb: &str, before: &Value, after: &Value, palette: Palette, out: &mut String) {
-    let [before, after] = [before, after].map(|object| {
-        let mut text = String::with_capacity(2048);
-        yaml::emit(object, &mut text);
-        text
-    });
-    let [old, new] = [&before, &after].map(|text| lines(text));
+    let (text, middle) = yaml::emit_pair(before, after);
+    let [old, new] = <[&str; 2]>::from(text.split_at(middle)).map(lines);
     let mut line = |style, parts: &[&str]| {
         palette.paint(out, style, parts);
         out.push('\n');

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 use std::hint::black_box;
-use std::iter::Peekable;
+use std::iter::{Fuse, Peekable};
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
@@ -25,6 +26,9 @@ const WORTH_A_THREAD: (usize, Duration) = (32, Duration::from_millis(5));
 /// When the first pool began.
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
+/// A later worker starts cheaply, on the stack and the heap of an earlier one.
+static HAS_HAD_WORKER: AtomicBool = AtomicBool::new(false);
+
 /// Counting them reads several files, which a small run is spared.
 static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
 
@@ -38,7 +42,24 @@ static AFFORDABLE_THREADS: LazyLock<usize> = LazyLock::new(|| {
 
 /// Runs `work` with a stack that holds the deepest recursion that the input limits allow. The main thread's may not.
 pub(crate) fn on_big_stack(work: fn() -> u8) -> io::Result<u8> {
+    if has_grown_own_stack() {
+        return Ok(work());
+    }
     Ok(big_stack_thread().spawn(move || with_room(work))?.join().unwrap_or(1))
+}
+
+/// Linux lets the main thread's stack grow to a limit that is raised later, which spares a small run a thread.
+#[cfg(target_os = "linux")]
+fn has_grown_own_stack() -> bool {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let (limit, wanted) = (getrlimit(Resource::Stack), STACK_BYTES as u64);
+    limit.current.is_none_or(|current| current >= wanted)
+        || setrlimit(Resource::Stack, Rlimit { current: Some(wanted), ..limit }).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_grown_own_stack() -> bool {
+    false
 }
 
 /// The heap of a new thread grows a page at a time under glibc, each with a system call, unless it once held more.
@@ -67,22 +88,31 @@ impl Threads {
         work: impl Fn(T) -> R + Sync,
         deliver: impl FnMut(R) + Send,
     ) {
-        let is_listed = matches!(items.size_hint(), (least, Some(most)) if least == most);
+        let (work, deliver) = (&work, &Mutex::new(deliver));
+        self.run(&mut items.map(|item| -> Job<'_> {
+            Box::new(move || {
+                let result = work(item);
+                Box::new(move || lock(deliver)(result))
+            })
+        }));
+    }
+
+    /// It is not generic, so that the pool is compiled once and not for each caller.
+    fn run<'a>(self, jobs: &mut (dyn Iterator<Item = Job<'a>> + Send)) {
+        let is_listed = matches!(jobs.size_hint(), (least, Some(most)) if least == most);
         let pool = Pool {
-            source: Mutex::new(Source {
-                items: items.fuse().peekable(),
-                taken: 0,
-                running: 1,
-                limit: self.0,
-                is_listed,
-            }),
-            sink: Mutex::new(Sink { deliver, waiting: VecDeque::new(), delivered: 0, abandoned: false }),
+            source: Mutex::new(Source { jobs: jobs.fuse().peekable(), taken: 0, running: 1, limit: self.0, is_listed }),
+            sink: Mutex::new(Sink { waiting: VecDeque::new(), delivered: 0, abandoned: false }),
             advanced: Condvar::new(),
-            work,
         };
         thread::scope(|scope| pool.serve(scope));
     }
 }
+
+/// Works on one item.
+type Job<'a> = Box<dyn FnOnce() -> Delivery<'a> + Send + 'a>;
+/// Hands on the result of a job.
+type Delivery<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 /// The message of a panic.
 #[derive(Debug)]
@@ -102,15 +132,14 @@ pub(super) fn contain<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
     })
 }
 
-struct Pool<I: Iterator, W, D, R> {
-    source: Mutex<Source<I>>,
-    sink: Mutex<Sink<D, R>>,
+struct Pool<'s, 'a> {
+    source: Mutex<Source<'s, 'a>>,
+    sink: Mutex<Sink<'a>>,
     advanced: Condvar,
-    work: W,
 }
 
-struct Source<I: Iterator> {
-    items: Peekable<I>,
+struct Source<'s, 'a> {
+    jobs: Peekable<Fuse<&'s mut (dyn Iterator<Item = Job<'a>> + Send)>>,
     taken: usize,
     running: usize,
     limit: Option<NonZeroUsize>,
@@ -118,22 +147,15 @@ struct Source<I: Iterator> {
     is_listed: bool,
 }
 
-struct Sink<D, R> {
-    deliver: D,
+struct Sink<'a> {
     /// The batches from the next to deliver on. Those that are finished wait for the earlier ones.
-    waiting: VecDeque<Option<Vec<R>>>,
+    waiting: VecDeque<Option<Vec<Delivery<'a>>>>,
     delivered: usize,
     /// A worker has panicked, so its batch will never come.
     abandoned: bool,
 }
 
-impl<I, W, D, R> Pool<I, W, D, R>
-where
-    I: Iterator<Item: Send> + Send,
-    W: Fn(I::Item) -> R + Sync,
-    D: FnMut(R) + Send,
-    R: Send,
-{
+impl Pool<'_, '_> {
     fn serve<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| while self.serve_batch(scope) {})) {
             lock(&self.sink).abandoned = true;
@@ -146,7 +168,7 @@ where
     fn serve_batch<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) -> bool {
         let mut source = lock(&self.source);
         let size = if source.taken < SINGLE_ITEMS { 1 } else { BATCH_ITEMS };
-        let batch: Vec<_> = source.items.by_ref().take(size).collect();
+        let batch: Vec<_> = source.jobs.by_ref().take(size).collect();
         if batch.is_empty() {
             return false;
         }
@@ -159,7 +181,7 @@ where
         let window = source.running * WINDOW_PER_THREAD;
         drop(source);
 
-        let results = batch.into_iter().map(&self.work).collect();
+        let results = batch.into_iter().map(|job| job()).collect();
 
         let mut guard = lock(&self.sink);
         let sink = &mut *guard;
@@ -170,37 +192,41 @@ where
         }
         let was_held_up = sink.waiting.len() > 1;
         while let Some(results) = sink.waiting.pop_front_if(|batch| batch.is_some()).flatten() {
-            results.into_iter().for_each(&mut sink.deliver);
+            results.into_iter().for_each(|deliver| deliver());
             sink.delivered += 1;
         }
         if was_held_up {
             self.advanced.notify_all();
         }
-        let too_far_ahead = |sink: &mut Sink<D, R>| !sink.abandoned && number >= sink.delivered + window;
+        let too_far_ahead = |sink: &mut Sink<'_>| !sink.abandoned && number >= sink.delivered + window;
         !self.advanced.wait_while(guard, too_far_ahead).unwrap_or_else(PoisonError::into_inner).abandoned
     }
 }
 
-impl<I: Iterator> Source<I> {
+impl Source<'_, '_> {
     fn wants_worker(&mut self) -> bool {
-        let is_worthwhile = STARTED.elapsed() >= WORTH_A_THREAD.1 || self.taken >= WORTH_A_THREAD.0 || self.is_listed;
+        let is_worthwhile = self.is_listed
+            || self.taken >= WORTH_A_THREAD.0
+            || HAS_HAD_WORKER.load(Ordering::Relaxed)
+            || STARTED.elapsed() >= WORTH_A_THREAD.1;
         let limit = || self.limit.map_or_else(|| *CORES, NonZeroUsize::get);
-        let wanted = is_worthwhile
-            && self.running < limit()
-            && self.running < *AFFORDABLE_THREADS
-            && self.items.peek().is_some();
+        let wanted =
+            is_worthwhile && self.running < limit() && self.running < *AFFORDABLE_THREADS && self.jobs.peek().is_some();
         self.running += usize::from(wanted);
+        if wanted {
+            HAS_HAD_WORKER.store(true, Ordering::Relaxed);
+        }
         wanted
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::sync::atomic::AtomicUsize;
 
     use super::*;
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::Rendition;
 use crate::value::Value;
@@ -20,12 +21,14 @@ pub(crate) struct Document {
     pub(crate) first_line: usize,
     /// Set if a renderer gave the text, which then stands in no file.
     pub(crate) rendered: Option<super::Rendered>,
+    /// Set once the text has been read as plain block YAML, in which no key is repeated.
+    pub(crate) is_plain: AtomicBool,
 }
 
 impl Document {
     /// A document that is all of its file.
     pub(crate) fn whole(file: &str, text: impl Into<String>) -> Self {
-        Self { file: file.into(), text: text.into(), first_line: 1, rendered: None }
+        Self { file: file.into(), text: text.into(), first_line: 1, rendered: None, is_plain: false.into() }
     }
 
     /// The name of the target that it was rendered for.

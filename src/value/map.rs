@@ -20,23 +20,31 @@ impl Map {
 
     /// Builds a map in one pass. A repeated key keeps its first place and its last value.
     pub(crate) fn from_entries(entries: impl IntoIterator<Item = (Str, Value)>) -> Self {
-        let mut entries = entries.into_iter();
-        let mut map = Self(EcoVec::with_capacity(entries.size_hint().0));
-        for (key, value) in entries.by_ref().take(SCAN_LIMIT) {
-            map.insert(key, value);
-        }
-        let mut places: FxHashMap<Str, usize> = FxHashMap::default();
+        let entries = entries.into_iter();
+        let (mut map, mut places) = (Self::with_capacity(entries.size_hint().0), FxHashMap::default());
         for (key, value) in entries {
-            if places.is_empty() {
-                places.extend(map.keys().cloned().zip(0..));
-            }
-            let place = *places.entry(key.clone()).or_insert(map.len());
-            match map.0.make_mut().get_mut(place) {
-                Some(entry) => entry.1 = value,
-                None => map.0.push((key, value)),
-            }
+            map.insert_among(&mut places, key, value);
         }
         map
+    }
+
+    pub(crate) fn with_capacity(entries: usize) -> Self {
+        Self(EcoVec::with_capacity(entries))
+    }
+
+    /// As `insert`. `places` is filled with the place of each key once a scan would be slow.
+    fn insert_among(&mut self, places: &mut FxHashMap<Str, usize>, key: Str, value: Value) {
+        if self.len() < SCAN_LIMIT {
+            return self.put(key, value);
+        }
+        if places.is_empty() {
+            places.extend(self.keys().cloned().zip(0..));
+        }
+        let place = *places.entry(key.clone()).or_insert(self.len());
+        match self.0.make_mut().get_mut(place) {
+            Some(entry) => entry.1 = value,
+            None => self.0.push((key, value)),
+        }
     }
 
     /// As `from_entries`, but quicker, since the keys can be compared before any is moved.
@@ -44,10 +52,16 @@ impl Map {
         let mut rest = entries.as_slice();
         let mut is_simple = rest.len() <= SCAN_LIMIT;
         while let (true, [(key, _), later @ ..]) = (is_simple, rest) {
-            is_simple = later.iter().all(|(other, _)| other.len() != key.len() || other != key);
+            is_simple = later.iter().all(|(other, _)| !is_same(other, key));
             rest = later;
         }
-        if is_simple { Self(entries.collect()) } else { Self::from_entries(entries) }
+        if !is_simple {
+            return Self::from_entries(entries);
+        }
+        // Each `push` would ask anew whether the list is shared.
+        let mut all = EcoVec::from_elem((Str::default(), Value::Null), entries.len());
+        all.make_mut().iter_mut().zip(entries).for_each(|(slot, entry)| *slot = entry);
+        Self(all)
     }
 
     #[inline]
@@ -73,9 +87,10 @@ impl Map {
         self.0.iter().map(|(_, value)| value)
     }
 
-    #[inline]
+    /// It has too many callers to be copied into each.
+    #[inline(never)]
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
-        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.0.iter().find(|(name, _)| is_same(name, key)).map(|(_, value)| value)
     }
 
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
@@ -85,7 +100,10 @@ impl Map {
 
     /// Replaces the value of `key` where it stands, or appends it.
     pub(crate) fn insert(&mut self, key: impl Into<Str>, value: Value) {
-        let key = key.into();
+        self.put(key.into(), value);
+    }
+
+    fn put(&mut self, key: Str, value: Value) {
         match self.get_mut(&key) {
             Some(slot) => *slot = value,
             None => self.0.push((key, value)),
@@ -97,8 +115,22 @@ impl Map {
     }
 
     fn place(&self, key: &str) -> Option<usize> {
-        self.0.iter().position(|(name, _)| name == key)
+        self.0.iter().position(|(name, _)| is_same(name, key))
     }
+}
+
+/// Most keys are too short to repay a call of `memcmp`. Their two ends, which may overlap, cover them.
+#[inline]
+fn is_same(left: &str, right: &str) -> bool {
+    fn ends<const N: usize>(text: &str) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.as_bytes().first_chunk(), text.as_bytes().last_chunk())
+    }
+    left.len() == right.len()
+        && match left.len() {
+            4..8 => ends::<4>(left) == ends(right),
+            8..=16 => ends::<8>(left) == ends(right),
+            _ => left == right,
+        }
 }
 
 impl FromIterator<(Str, Value)> for Map {

@@ -189,11 +189,11 @@ impl FromIterator<Value> for Value {
 
 /// Builds a map from entries whose values convert to `Value`: `object! { "name" => name }`.
 macro_rules! object {
-    ($($key:expr => $value:expr),* $(,)?) => {
-        $crate::value::Value::Map($crate::value::Map::from_entries([
-            $(($crate::value::Str::from($key), $crate::value::Value::from($value))),*
-        ]))
-    };
+    ($($key:expr => $value:expr),+ $(,)?) => {{
+        let mut map = $crate::value::Map::with_capacity([$(stringify!($key)),+].len());
+        $(map.insert($key, $crate::value::Value::from($value));)+
+        $crate::value::Value::Map(map)
+    }};
 }
 pub(crate) use object;
 

@@ -1,8 +1,11 @@
 //! Writes a `Value` in the block style that kubectl prints, so that YAML 1.1 and 1.2 readers get it back unchanged.
 
 use std::fmt::Write;
+use std::ops::Range;
 
-use super::scalar;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{scalar, scan};
 use crate::source::inert;
 use crate::value::{Str, Value, format_float};
 
@@ -17,15 +20,28 @@ pub(crate) fn emit(value: &Value, out: &mut String) {
             write_inline(text, out);
             out.push('\n');
         }
-        _ => write_node(value, 0, out),
+        _ => write_node(value, 0, out, &mut None),
     }
 }
 
+/// Both objects as `emit` writes them, in one text, and where the second starts. A map that they share is written once.
+pub(crate) fn emit_pair(first: &Value, second: &Value) -> (String, usize) {
+    let (mut out, mut written) =
+        (String::with_capacity(4096), Some(Written::with_capacity_and_hasher(28, FxBuildHasher)));
+    write_node(first, 0, &mut out, &mut written);
+    let middle = out.len();
+    write_node(second, 0, &mut out, &mut written);
+    (out, middle)
+}
+
+/// The text of each map so far, by its address and its indentation.
+type Written = FxHashMap<(*const (Str, Value), usize), Range<usize>>;
+
 /// Writes from the current column. Any further lines start at `indent`.
-fn write_node(value: &Value, indent: usize, out: &mut String) {
+fn write_node(value: &Value, indent: usize, out: &mut String, written: &mut Option<Written>) {
     match value {
-        Value::Map(map) if !map.is_empty() => return write_map(map.entries(), indent, out),
-        Value::List(items) if !items.is_empty() => return write_list(items, indent, out),
+        Value::Map(map) if !map.is_empty() => return write_map(map.entries(), indent, out, written),
+        Value::List(items) if !items.is_empty() => return write_list(items, indent, out, written),
         Value::String(text) if suits_literal(text) => return write_literal(text, indent, out),
         Value::String(text) => write_inline(text, out),
         Value::Float(number) if number.is_finite() => write_float(*number, out),
@@ -35,7 +51,11 @@ fn write_node(value: &Value, indent: usize, out: &mut String) {
     out.push('\n');
 }
 
-fn write_map(entries: &[(Str, Value)], indent: usize, out: &mut String) {
+fn write_map(entries: &[(Str, Value)], indent: usize, out: &mut String, written: &mut Option<Written>) {
+    let (identity, start) = ((entries.as_ptr(), indent), out.len());
+    if let Some(text) = written.as_ref().and_then(|written| written.get(&identity)) {
+        return out.extend_from_within(text.clone());
+    }
     for (place, (key, value)) in entries.iter().enumerate() {
         pad(if place > 0 { indent } else { 0 }, out);
         if key.len() > LONGEST_SIMPLE_KEY {
@@ -53,15 +73,18 @@ fn write_map(entries: &[(Str, Value)], indent: usize, out: &mut String) {
         };
         out.push_str(if below.is_some() { ":\n" } else { ": " });
         pad(below.unwrap_or(0), out);
-        write_node(value, below.unwrap_or(indent + 2), out);
+        write_node(value, below.unwrap_or(indent + 2), out, written);
+    }
+    if let Some(written) = written {
+        written.insert(identity, start..out.len());
     }
 }
 
-fn write_list(items: &[Value], indent: usize, out: &mut String) {
+fn write_list(items: &[Value], indent: usize, out: &mut String, written: &mut Option<Written>) {
     for (place, item) in items.iter().enumerate() {
         pad(if place > 0 { indent } else { 0 }, out);
         out.push_str("- ");
-        write_node(item, indent + 2, out);
+        write_node(item, indent + 2, out, written);
     }
 }
 
@@ -86,7 +109,7 @@ fn needs_escape(letter: char) -> bool {
 
 /// Spaces at the end of a line would be invisible, and a leading tab would pass for indentation.
 fn suits_literal(text: &str) -> bool {
-    text.bytes().any(|byte| byte == b'\n')
+    scan::before_any(text.as_bytes(), *b"\n") < text.len()
         && text.trim_start_matches(['\n', ' ']).starts_with(|first| first != '\t')
         && !text.split('\n').any(|line| line.ends_with([' ', '\t']))
         && !text.contains(|letter| needs_escape(letter) && letter != '\n' && letter != '\t')
@@ -107,14 +130,15 @@ fn write_literal(text: &str, indent: usize, out: &mut String) {
     }
 }
 
-/// Whether it is a word such as `app.kubernetes.io/name`, as most keys and values are. Only its type can be in doubt.
+/// Only the type of a word can be in doubt.
 fn is_word(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && text.bytes().all(|byte| matches!(byte, b'-'..=b'9' | b'A'..=b'Z' | b'_' | b'a'..=b'z'))
+    text.starts_with(|first: char| first.is_ascii_alphanumeric()) && scan::word_length(text.as_bytes()) == text.len()
 }
 
 fn write_inline(text: &str, out: &mut String) {
-    if is_word(text) && !reads_as_another_type(text) {
+    let is_long_name =
+        text.len() > scalar::LONGEST_KEYWORD && text.starts_with(|first: char| first.is_ascii_alphabetic());
+    if is_word(text) && (is_long_name || !reads_as_another_type(text)) {
         out.push_str(text);
     } else if inert::has_command(text) {
         // In quotes and on one line, only the commands that end in a bracket are left to escape.

@@ -58,8 +58,13 @@ pub(crate) fn isolate_item(document: &Document, item: &Item) -> Option<Origin> {
     } else {
         format!("items:\n{own}")
     };
-    let alone =
-        Document { file: document.file.clone(), text, first_line: document.first_line + item.line - 1, rendered: None };
+    let alone = Document {
+        file: document.file.clone(),
+        text,
+        first_line: document.first_line + item.line - 1,
+        rendered: None,
+        is_plain: false.into(),
+    };
     Some(Origin { document: alone.into(), items: vec![0] })
 }
 

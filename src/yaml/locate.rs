@@ -15,7 +15,7 @@ use crate::value::{Path, Step, Str, Value};
 /// How many outlines a thread remembers: enough for a `List` and the policies that its items fail.
 const REMEMBERED: usize = 4;
 
-/// Up to this many paths are each found by a reading that skips all else, which takes a fifth of a whole one.
+/// Up to this many paths are each found by a reading that skips all else, which takes a tenth of a whole one.
 const MOST_GLANCES: usize = 4;
 /// A longer document is read whole, since that reading is remembered from one outline to the next.
 const LONGEST_GLANCED: usize = 16 * 1024;
@@ -120,6 +120,7 @@ impl Outline {
     fn glance(&self, path: &Path) -> Option<Written> {
         let text = &self.document.text;
         let is_worthwhile = self.root.get().is_none()
+            && self.document.is_plain.load(Ordering::Relaxed)
             && text.len() < LONGEST_GLANCED
             && self.glances.fetch_add(1, Ordering::Relaxed) < MOST_GLANCES;
         is_worthwhile.then(|| plain::read_along(text, path.steps()))?
@@ -303,6 +304,8 @@ pub(super) fn readers_agree(text: &str) -> bool {
         items.chain(entries).chain([at.clone()]).collect()
     }
     let document = Arc::new(Document::whole("", text));
+    // Only a document that has been parsed is glanced at.
+    let _ = super::parse(&document);
     let outline = |root| Outline { document: document.clone(), root, glances: AtomicUsize::new(0), rendered: None };
     let whole = |root: Written| outline(root.into());
     let general = whole(tree::read(text, Context::File).ok().flatten().unwrap_or_default());

@@ -20,7 +20,7 @@ mod tests;
 mod tree;
 
 pub(crate) use edit::edit;
-pub(crate) use emit::emit;
+pub(crate) use emit::{emit, emit_pair};
 pub(crate) use encoding::Mark;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate, start};

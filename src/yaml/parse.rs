@@ -1,5 +1,6 @@
 //! Reads one document into a `Value`, as kubectl would.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::vec::Drain;
 
 use granit_parser::Span;
@@ -14,7 +15,7 @@ use crate::value::{Map, Str, Value};
 
 /// The value of a document. One that is empty, or holds only comments, is null.
 pub(crate) fn parse(document: &Document) -> Result<Value, Diagnostic> {
-    from_text(&document.text).map_err(|fault| fault.diagnose(document))
+    parse_noting_repeats(document).map(|(value, _)| value)
 }
 
 /// Whether the document fails to parse because it is a Go template.
@@ -24,17 +25,18 @@ pub(crate) fn is_unrendered(document: &Document) -> bool {
 
 /// As `parse`, with the keys that are written twice. Of JSON, only the root's are looked for.
 pub(crate) fn parse_noting_repeats(document: &Document) -> Result<(Value, Repeats), Diagnostic> {
-    read(&document.text).map_err(|fault| fault.diagnose(document))
+    read(&document.text, &document.is_plain).map_err(|fault| fault.diagnose(document))
 }
 
 pub(super) fn from_text(text: &str) -> Result<Value, Fault> {
-    read(text).map(|(value, _)| value)
+    read(text, &AtomicBool::default()).map(|(value, _)| value)
 }
 
-fn read(text: &str) -> Result<(Value, Repeats), Fault> {
+fn read(text: &str, is_plain: &AtomicBool) -> Result<(Value, Repeats), Fault> {
     count::check(text)?;
     let general = || tree::read_noting_repeats::<Value>(text, Context::File);
-    match json_root(text).or_else(|| Some(JsonRoot(plain::read(text)?, false))) {
+    let plain = || plain::read(text).inspect(|_| is_plain.store(true, Ordering::Relaxed));
+    match json_root(text).or_else(|| Some(JsonRoot(plain()?, false))) {
         Some(JsonRoot(value, false)) => Ok((value, Repeats::default())),
         Some(JsonRoot(value, true)) => Ok((value, general().map(|(_, repeats)| repeats).unwrap_or_default())),
         None => general().map(|(root, repeats)| (root.unwrap_or_default(), repeats)),

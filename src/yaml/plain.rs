@@ -5,7 +5,7 @@
 
 use std::vec::Drain;
 
-use memchr::{memchr, memchr2};
+use memchr::memchr2;
 
 use super::locate::Spot;
 use super::{scalar, scan};
@@ -27,18 +27,15 @@ pub(super) trait Build: Sized {
 
 /// Reads a document whose root is a block map or a block list.
 pub(super) fn read<N: Build>(text: &str) -> Option<N> {
-    read_part(text, None)
+    has_only_plain_characters(text).then(|| read_part(text, None))?
 }
 
-/// As `read`, for a document that is known to parse. Whatever is not on `route` is skipped, and reads as null.
+/// As `read`, for a document that `read` has taken. What comes before `route` reads as null, and what comes after is left out.
 pub(super) fn read_along<N: Build>(text: &str, route: &[Step]) -> Option<N> {
     read_part(text, Some(route))
 }
 
 fn read_part<N: Build>(text: &str, route: Option<&[Step]>) -> Option<N> {
-    if !has_only_plain_characters(text) {
-        return None;
-    }
     let (items, entries) = (Vec::new(), Vec::with_capacity(32));
     let mut reader = Reader { text, at: 0, line: 0, line_start: 0, route, items, entries };
     reader.skip_empty_lines();
@@ -90,10 +87,11 @@ impl<'a, N: Build> Reader<'a, N> {
     }
 
     fn next_line(&mut self) {
-        self.at += memchr(b'\n', self.rest()).map_or(self.rest().len(), |end| end + 1);
+        self.at = (self.at + scan::before_any(self.rest(), *b"\n") + 1).min(self.text.len());
         (self.line, self.line_start) = (self.line + 1, self.at);
     }
 
+    #[inline]
     fn skip_empty_lines(&mut self) {
         loop {
             self.skip_spaces();
@@ -107,6 +105,11 @@ impl<'a, N: Build> Reader<'a, N> {
 
     /// Moves to the next line that holds something, if nothing but a comment is left of this one.
     fn end_line(&mut self) -> Option<()> {
+        if self.rest().starts_with(b"\n") {
+            (self.at, self.line, self.line_start) = (self.at + 1, self.line + 1, self.at + 1);
+            self.skip_empty_lines();
+            return Some(());
+        }
         let before = self.at;
         self.skip_spaces();
         let is_comment = self.at > before && self.rest().starts_with(b"#");
@@ -121,13 +124,17 @@ impl<'a, N: Build> Reader<'a, N> {
         matches!(self.rest(), [b':'] | [b':', b' ' | b'\n', ..])
     }
 
-    /// Moves along the route if `is_next` holds for its next step, and gives the route to come back to.
-    fn enter(&mut self, is_next: impl FnOnce(&Step) -> bool) -> Option<Option<&'a [Step]>> {
-        let outer = self.route;
-        if let Some(route) = outer {
-            self.route = Some(route.split_first().filter(|(step, _)| is_next(step))?.1);
+    /// Whether a child is wanted. If there is a route, `is_next` must hold for its next step, which is then taken.
+    fn enter(&mut self, is_next: impl FnOnce(&Step) -> bool) -> bool {
+        let Some(route) = &mut self.route else { return true };
+        route.split_first().filter(|(step, _)| is_next(step)).map(|(_, rest)| *route = rest).is_some()
+    }
+
+    /// Nothing is wanted after a child on the route.
+    fn leave(&mut self) {
+        if self.route.is_some() {
+            self.at = self.text.len();
         }
-        Some(outer)
     }
 
     /// Passes over the rest of an entry or an item that starts at `column`.
@@ -156,11 +163,11 @@ impl<'a, N: Build> Reader<'a, N> {
             self.at += 1;
             self.skip_spaces();
             let index = self.items.len() - base;
-            let Some(outer) = self.enter(|step| *step == Step::Index(index)) else {
+            if !self.enter(|step| *step == Step::Index(index)) {
                 let skipped = self.skip(column, false);
                 self.items.push(skipped);
                 continue;
-            };
+            }
             let item = match self.rest().first()? {
                 b'|' | b'>' | b'[' | b'{' => self.inline(column, depth)?,
                 _ => match self.token(false)? {
@@ -168,7 +175,7 @@ impl<'a, N: Build> Reader<'a, N> {
                     (value, spot) => self.end_line().map(|()| N::scalar(value, spot))?,
                 },
             };
-            self.route = outer;
+            self.leave();
             self.items.push(item);
         }
         (self.indent() <= Some(column)).then(|| N::list(self.items.drain(base..), start))
@@ -180,8 +187,8 @@ impl<'a, N: Build> Reader<'a, N> {
         loop {
             let (name, spot) = self.key(key)?;
             let value = match self.enter(|step| matches!(step, Step::Key(wanted) if *wanted == name)) {
-                Some(outer) => self.value(column, depth).inspect(|_| self.route = outer)?,
-                None => self.skip(column, true),
+                true => self.value(column, depth).inspect(|_| self.leave())?,
+                false => self.skip(column, true),
             };
             self.entries.push((N::key(name, spot), value));
             if self.indent() != Some(column) {
@@ -202,6 +209,7 @@ impl<'a, N: Build> Reader<'a, N> {
     }
 
     /// Takes a token as a key, with its colon.
+    #[inline]
     fn key(&mut self, (name, spot): (Value, Spot)) -> Option<(Str, Spot)> {
         if !self.is_at_colon() || self.at - spot.start > MAX_KEY_BYTES {
             return None;
@@ -256,7 +264,22 @@ impl<'a, N: Build> Reader<'a, N> {
     }
 
     /// Reads a plain or quoted scalar that ends on its line.
+    #[inline]
     fn token(&mut self, is_in_flow: bool) -> Option<(Value, Spot)> {
+        let rest = self.rest();
+        let length = scan::word_length(rest);
+        match (rest.first(), rest.get(length..)) {
+            (Some(b'a'..=b'z' | b'A'..=b'Z'), Some([b'\n', ..] | [b':', b' ' | b'\n', ..])) => {
+                let (word, spot) = (self.text.get(self.at..self.at + length)?, self.spot(length));
+                self.at += length;
+                Some((scalar::resolve(word).unwrap_or_else(|| Value::String(new_str(word))), spot))
+            }
+            _ => self.other_token(is_in_flow),
+        }
+    }
+
+    /// As `token`, for more than a word that ends a key or a line.
+    fn other_token(&mut self, is_in_flow: bool) -> Option<(Value, Spot)> {
         let rest = self.rest();
         let (value, length) = match rest {
             [b'"', ..] => self.double_quoted()?,
@@ -352,6 +375,13 @@ impl<'a, N: Build> Reader<'a, N> {
         self.skip_empty_lines();
         Some(N::scalar(text.into(), spot))
     }
+}
+
+/// `Str::new` is a call into another crate, which costs more than the copy of a short word.
+#[inline]
+fn new_str(word: &str) -> Str {
+    const LONGEST_INLINE: usize = 23;
+    if word.len() <= LONGEST_INLINE { Str::new_inline(word) } else { Str::new(word) }
 }
 
 /// The length of the plain scalar that `text` starts with, less any spaces at its end.

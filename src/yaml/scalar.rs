@@ -6,16 +6,19 @@ use base64::Engine;
 
 use crate::value::{Str, Value};
 
+pub(super) const LONGEST_KEYWORD: usize = "false".len();
+
 /// What unquoted text stands for, or `None` if it is a string. Dates and `1:30` are strings to kubectl.
 #[inline]
 pub(super) fn resolve(text: &str) -> Option<Value> {
     match text.as_bytes() {
         [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => number(text),
-        [_, _, _, _, _, _, ..] => None,
+        _ if text.len() > LONGEST_KEYWORD => None,
         _ => keyword(text),
     }
 }
 
+#[inline]
 fn keyword(text: &str) -> Option<Value> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),

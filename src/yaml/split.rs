@@ -74,8 +74,13 @@ impl Splitter {
             self.start += end;
             waiting.get(..end)?.to_vec()
         };
-        let mut document =
-            Document { file: self.file.clone(), text: String::new(), first_line: self.line, rendered: None };
+        let mut document = Document {
+            file: self.file.clone(),
+            text: String::new(),
+            first_line: self.line,
+            rendered: None,
+            is_plain: false.into(),
+        };
         self.line += memchr_iter(b'\n', &bytes).count();
         Some(match String::from_utf8(bytes) {
             Ok(text) => {

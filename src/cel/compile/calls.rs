@@ -1,15 +1,12 @@
-//! Compiles what the parser presents as calls: operators, macros and functions.
+//! Compiles the calls of macros and functions.
 
 use std::ops::Range;
 
-use cel_parser::IdedExpr;
-use cel_parser::common::ast::{CallExpr, Expr, LiteralValue, operators as names};
-
 use super::{Compiled, Compiler, DECLARE};
-use crate::cel::operators::Operator;
 use crate::cel::signature::Overload;
+use crate::cel::syntax::{Form, Tree, Word};
 use crate::cel::tree::{Fold, Invocation, Kind, Loop, Node};
-use crate::cel::{CompileError, Val, registry};
+use crate::cel::{CompileError, registry};
 use crate::go::regex;
 use crate::source::spelling::did_you_mean;
 
@@ -32,113 +29,47 @@ const LOOPS: [(&str, usize, bool, Fold); 14] = [
 ];
 const OTHER_MACROS: [&str; 6] = ["has", "cel.bind", "optMap", "optFlatMap", "or", "orValue"];
 
-pub(super) fn is_operator(name: &str) -> bool {
-    !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
-}
-
 fn macros() -> impl Iterator<Item = &'static str> {
     LOOPS.into_iter().map(|(name, ..)| name).chain(OTHER_MACROS)
 }
 
-fn binary(name: &str) -> Option<Operator> {
-    Some(match name {
-        names::ADD => Operator::Add,
-        names::SUBSTRACT => Operator::Subtract,
-        names::MULTIPLY => Operator::Multiply,
-        names::DIVIDE => Operator::Divide,
-        names::MODULO => Operator::Remainder,
-        names::EQUALS => Operator::Equal,
-        names::NOT_EQUALS => Operator::NotEqual,
-        names::LESS => Operator::Less,
-        names::LESS_EQUALS => Operator::LessOrEqual,
-        names::GREATER => Operator::Greater,
-        names::GREATER_EQUALS => Operator::GreaterOrEqual,
-        names::IN => Operator::In,
-        _ => return None,
-    })
-}
-
 impl<'a> Compiler<'a> {
-    pub(super) fn call(&mut self, call: &'a CallExpr) -> Compiled {
-        if is_operator(&call.func_name) {
-            return self.operator(&call.func_name, &call.args);
-        }
-        let kind = match &call.target {
-            None => self.global(self.cursor.name_after(0), &call.args)?,
-            Some(target) => match self.namespaced(target) {
-                Some(name) => self.global(&name, &call.args)?,
-                None => self.method(target, &call.args)?,
+    pub(super) fn call(
+        &mut self,
+        target: Option<&'a Tree<'a>>,
+        name: &Word<'_>,
+        arguments: &'a [Tree<'a>],
+    ) -> Compiled {
+        match target {
+            None => self.global(name.text, name.span.clone(), arguments),
+            Some(target) => match self.namespaced(target, name.text) {
+                Some(whole) => self.global(&whole, target.span.start..name.span.end, arguments),
+                None => self.method(target, name, arguments),
             },
-        };
-        self.cursor.take();
-        Ok(kind)
+        }
     }
 
     /// The whole name of a call such as `math.abs()`, whose target is no value.
-    fn namespaced(&self, target: &IdedExpr) -> Option<String> {
+    fn namespaced(&self, target: &Tree<'_>, last: &str) -> Option<String> {
         let namespace = self.qualified_name(target)?;
-        let name = format!("{namespace}.{}", self.cursor.name_after(namespace.split('.').count()));
+        let name = format!("{namespace}.{last}");
         let prefix = name.get(..=namespace.len())?;
         (name == "cel.bind" || registry::names().any(|known| known.starts_with(prefix))).then_some(name)
     }
 
-    fn nodes(&mut self, trees: &'a [IdedExpr]) -> Compiled<Vec<Node>> {
-        trees.iter().map(|tree| self.node(tree)).collect()
-    }
-
-    fn operator(&mut self, name: &str, operands: &'a [IdedExpr]) -> Compiled {
-        Ok(match (name, operands, binary(name)) {
-            (_, [left, right], Some(operator)) => {
-                Kind::Binary(operator, Box::new([self.node(left)?, self.node(right)?]))
-            }
-            (names::LOGICAL_AND | names::LOGICAL_OR, ..) => {
-                Kind::Logic { decisive: name == names::LOGICAL_OR, terms: self.nodes(operands)? }
-            }
-            (names::LOGICAL_NOT, [operand], _) => Kind::Not(Box::new(self.node(operand)?)),
-            (names::NEGATE, [operand], _) => Kind::Negate(Box::new(self.node(operand)?)),
-            (names::CONDITIONAL, [condition, then, otherwise], _) => {
-                Kind::Conditional(Box::new([self.node(condition)?, self.node(then)?, self.node(otherwise)?]))
-            }
-            (names::OPT_SELECT, [operand, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }], _) => {
-                self.select(operand, field.inner(), true)?
-            }
-            (names::INDEX | names::OPT_INDEX, [container, key], _) => {
-                self.index(container, key, name == names::OPT_INDEX)?
-            }
-            _ => return Err(CompileError::new("syntax error", self.cursor.take())),
-        })
-    }
-
-    fn index(&mut self, container: &'a IdedExpr, key: &'a IdedExpr, is_optional: bool) -> Compiled {
-        let container = self.node(container)?;
-        self.cursor.take();
-        let key = self.node(key)?;
-        self.cursor.take();
-        match (&container.kind, &key.kind) {
-            (Kind::Variables(_), Kind::Constant(Val::String(name))) => {
-                let error = CompileError::new("`variables` takes no index", key.span.clone());
-                self.remarks.liberties.push(error.or_help("write `variables.NAME`"));
-                self.variable(name, is_optional, key.span)
-            }
-            _ => Ok(Kind::Index { operands: Box::new([container, key]), is_optional }),
-        }
-    }
-
-    fn global(&mut self, name: &str, arguments: &'a [IdedExpr]) -> Compiled {
-        let span = self.take_name(name);
+    fn global(&mut self, name: &str, span: Range<usize>, arguments: &'a [Tree<'a>]) -> Compiled {
         match (name, arguments) {
-            ("has", [IdedExpr { expr: Expr::Select(select), .. }]) => {
-                let operand = self.node(&select.operand)?;
-                let span = self.cursor.take();
+            ("has", [Tree { form: Form::Select { operand, field, is_optional: false }, .. }]) => {
+                let (operand, span) = (self.node(operand)?, field.span.clone());
                 Ok(match &operand.kind {
                     Kind::Variables(names) => {
-                        let is_declared = names.iter().any(|name| *name == select.field);
+                        let is_declared = names.iter().any(|name| name == field.text);
                         if !is_declared {
-                            self.remarks.liberties.push(self.undeclared(&select.field, span).or_help(DECLARE));
+                            self.remarks.liberties.push(self.undeclared(field.text, span).or_help(DECLARE));
                         }
                         Kind::Constant(is_declared.into())
                     }
-                    _ => Kind::Has(Box::new(operand), select.field.as_str().into()),
+                    _ => Kind::Has(Box::new(operand), field.text.into()),
                 })
             }
             ("has", [_]) => Err(CompileError {
@@ -156,9 +87,8 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn method(&mut self, target: &'a IdedExpr, arguments: &'a [IdedExpr]) -> Compiled {
-        let target = self.node(target)?;
-        let (name, span) = (self.cursor.name_after(0), self.cursor.take());
+    fn method(&mut self, target: &'a Tree<'a>, name: &Word<'_>, arguments: &'a [Tree<'a>]) -> Compiled {
+        let (target, name, span) = (self.node(target)?, name.text, name.span.clone());
         for (own, count, may_filter, fold) in LOOPS.into_iter().filter(|(own, ..)| *own == name) {
             match arguments.split_at_checked(count) {
                 Some((locals, [body])) => return self.each((own, fold), target, locals, None, body),
@@ -189,31 +119,30 @@ impl<'a> Compiler<'a> {
         &mut self,
         (name, fold): (&'static str, Fold),
         range: Node,
-        locals: &'a [IdedExpr],
-        filter: Option<&'a IdedExpr>,
-        body: &'a IdedExpr,
+        locals: &'a [Tree<'a>],
+        filter: Option<&'a Tree<'a>>,
+        body: &'a Tree<'a>,
     ) -> Compiled {
-        let first = self.cursor.peek();
+        let span = locals.first().map_or(0, |first| first.span.start)..locals.last().map_or(0, |last| last.span.end);
         let locals = locals.iter().map(|local| self.local(local)).collect::<Compiled<Vec<_>>>()?;
         if let [key, value] = locals.as_slice()
             && key == value
         {
-            return Err(CompileError::new(format!("`{key}` is bound twice"), self.cursor.span_from(first)));
+            return Err(CompileError::new(format!("`{key}` is bound twice"), span));
         }
         let filter = filter.map(|filter| self.with_locals(&locals, filter)).transpose()?;
         let body = self.with_locals(&locals, body)?;
         Ok(Kind::Loop(Box::new(Loop { name, fold, range, binds_two: locals.len() == 2, filter, body })))
     }
 
-    fn local(&mut self, tree: &'a IdedExpr) -> Compiled<&'a str> {
-        let span = self.cursor.take();
-        match &tree.expr {
-            Expr::Ident(name) => Ok(name),
-            _ => Err(CompileError::new("expected a simple name for the macro to bind", span)),
+    fn local(&self, tree: &'a Tree<'a>) -> Compiled<&'a str> {
+        match &tree.form {
+            Form::Name { name, .. } => Ok(name),
+            _ => Err(CompileError::new("expected a simple name for the macro to bind", tree.span.clone())),
         }
     }
 
-    fn with_locals(&mut self, locals: &[&'a str], tree: &'a IdedExpr) -> Compiled<Node> {
+    fn with_locals(&mut self, locals: &[&'a str], tree: &'a Tree<'a>) -> Compiled<Node> {
         let outer = self.locals.len();
         self.locals.extend(locals);
         let node = self.node(tree);

@@ -1,17 +1,12 @@
 //! Turns the parser's tree into ours: resolves names and folds constants.
-//!
-//! Operands are compiled in the order of the text, and each name, literal and bracket is taken from the cursor.
 
 mod calls;
 
 use std::ops::Range;
 
-use cel_parser::IdedExpr;
-use cel_parser::common::ast::{EntryExpr, Expr, IdedEntryExpr, ListExpr, LiteralValue, StructExpr};
-
 use super::cost::Budget;
 use super::evaluate::Evaluator;
-use super::syntax::Cursor;
+use super::syntax::{Form, Item, Tree, Word};
 use super::tree::{Element, Kind, Node, Selection};
 use super::{Activation, CompileError, Environment, Error, Global, Host, Program, Val, registry};
 use crate::source::spelling::did_you_mean;
@@ -23,7 +18,6 @@ const DECLARE: &str = "declare it in `variables`, above its first use";
 type Compiled<T = Kind> = Result<T, CompileError>;
 
 struct Compiler<'a> {
-    cursor: Cursor<'a>,
     environment: &'a Environment<'a>,
     /// Innermost last.
     locals: Vec<&'a str>,
@@ -38,9 +32,9 @@ pub(super) struct Remarks {
     pub(super) liberties: Vec<CompileError>,
 }
 
-pub(super) fn compile(tree: &IdedExpr, cursor: Cursor<'_>, environment: &Environment<'_>) -> Compiled<(Node, Remarks)> {
+pub(super) fn compile(tree: &Tree<'_>, environment: &Environment<'_>) -> Compiled<(Node, Remarks)> {
     let folder = Evaluator { activation: &Nothing, budget: Budget::small() };
-    let mut compiler = Compiler { cursor, environment, locals: Vec::new(), folder, remarks: Remarks::default() };
+    let mut compiler = Compiler { environment, locals: Vec::new(), folder, remarks: Remarks::default() };
     Ok((compiler.node(tree)?, compiler.remarks))
 }
 
@@ -50,30 +44,36 @@ pub(super) fn constant_value(node: &Node) -> Result<Val, Error> {
 }
 
 impl<'a> Compiler<'a> {
-    fn node(&mut self, tree: &'a IdedExpr) -> Compiled<Node> {
-        let first = if starts_with_sign(tree) { self.cursor.sign() } else { self.cursor.peek() };
-        let kind = match &tree.expr {
-            Expr::Literal(literal) => {
-                self.cursor.take();
-                Kind::Constant(constant(literal))
+    fn node(&mut self, tree: &'a Tree<'a>) -> Compiled<Node> {
+        let kind = match &tree.form {
+            Form::Constant(value) => Kind::Constant(value.clone()),
+            Form::Name { name, is_rooted } => self.identifier(name, *is_rooted, tree.span.clone())?,
+            Form::Select { .. } if let Some(kind) = self.qualified_name(tree).and_then(|name| type_named(&name)) => {
+                kind
             }
-            Expr::Ident(name) => self.identifier(name)?,
-            Expr::Select(select) => match self.qualified_name(tree).and_then(|name| Some((type_named(&name)?, name))) {
-                Some((kind, name)) => {
-                    self.take_name(&name);
-                    kind
-                }
-                None => self.select(&select.operand, &select.field, false)?,
-            },
-            Expr::Call(call) => self.call(call)?,
-            Expr::List(list) => self.list(list)?,
-            Expr::Map(map) => self.map(&map.entries)?,
-            Expr::Struct(object) => self.object(object)?,
-            Expr::Comprehension(_) | Expr::Unspecified => {
-                return Err(CompileError::new("syntax error", self.cursor.take()));
+            Form::Select { operand, field, is_optional } => self.select(operand, field, *is_optional)?,
+            Form::Index { operands, is_optional } => self.index(operands, *is_optional)?,
+            Form::Call { target, name, arguments } => self.call(target.as_deref(), name, arguments)?,
+            Form::Not(operand) => Kind::Not(self.node(operand)?.into()),
+            Form::Negate(operand) => Kind::Negate(self.node(operand)?.into()),
+            Form::Binary(operator, operands) => {
+                let [left, right] = &**operands;
+                Kind::Binary(*operator, Box::new([self.node(left)?, self.node(right)?]))
             }
+            Form::Logic { decisive, terms } => Kind::Logic { decisive: *decisive, terms: self.nodes(terms)? },
+            Form::Conditional(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                Kind::Conditional(Box::new([self.node(condition)?, self.node(then)?, self.node(otherwise)?]))
+            }
+            Form::List(items) => Kind::List(items.iter().map(|item| self.element(item)).collect::<Compiled<_>>()?),
+            Form::Map(entries) => self.map(entries)?,
+            Form::Object(name, span, entries) => self.object(name, span.clone(), entries)?,
         };
-        Ok(self.fold(Node::new(kind, self.cursor.span_from(first))))
+        Ok(self.fold(Node::new(kind, tree.span.clone())))
+    }
+
+    fn nodes(&mut self, trees: &'a [Tree<'a>]) -> Compiled<Vec<Node>> {
+        trees.iter().map(|tree| self.node(tree)).collect()
     }
 
     /// A constant that fails is left to fail when it is evaluated, where the error may be absorbed.
@@ -94,13 +94,10 @@ impl<'a> Compiler<'a> {
         Kind::Fail(cause, operands)
     }
 
-    fn identifier(&mut self, name: &str) -> Compiled {
-        let span = self.cursor.take();
-        if let Some(distance) = self.locals.iter().rev().position(|local| *local == name) {
+    fn identifier(&mut self, name: &str, is_rooted: bool, span: Range<usize>) -> Compiled {
+        if let Some(distance) = self.locals.iter().rev().position(|local| *local == name).filter(|_| !is_rooted) {
             return Ok(Kind::Local(distance));
         }
-        // A leading dot passes over the locals.
-        let name = name.trim_start_matches('.');
         let Environment { globals, variables, .. } = self.environment;
         if let Some(global) = globals.iter().find(|global| global.name() == name) {
             return Ok(Kind::Global(*global));
@@ -124,28 +121,22 @@ impl<'a> Compiler<'a> {
     }
 
     /// The dotted name that `tree` spells, unless it starts with a local or a global.
-    fn qualified_name(&self, tree: &IdedExpr) -> Option<String> {
-        match &tree.expr {
-            Expr::Ident(name) => {
-                let is_global = self.environment.globals.iter().any(|global| global.name() == name);
-                let is_bound = is_global || name == VARIABLES || self.locals.contains(&name.as_str());
-                (!is_bound).then(|| name.trim_start_matches('.').to_owned())
+    fn qualified_name(&self, tree: &Tree<'_>) -> Option<String> {
+        match &tree.form {
+            Form::Name { name, is_rooted } => {
+                let is_global = self.environment.globals.iter().any(|global| global.name() == *name);
+                let is_bound = is_global || *name == VARIABLES || self.locals.contains(name);
+                (*is_rooted || !is_bound).then(|| (*name).to_owned())
             }
-            Expr::Select(select) if !select.field.contains('.') => {
-                Some(self.qualified_name(&select.operand)? + "." + &select.field)
+            Form::Select { operand, field, is_optional: false } => {
+                Some(self.qualified_name(operand).filter(|_| !field.text.contains('.'))? + "." + field.text)
             }
             _ => None,
         }
     }
 
-    fn take_name(&mut self, dotted: &str) -> Range<usize> {
-        let spans = dotted.split('.').map(|_| self.cursor.take());
-        spans.reduce(|first, last| first.start..last.end).unwrap_or_default()
-    }
-
-    fn select(&mut self, operand: &'a IdedExpr, name: &str, is_optional: bool) -> Compiled {
-        let operand = self.node(operand)?;
-        let span = self.cursor.take();
+    fn select(&mut self, operand: &'a Tree<'a>, field: &Word<'_>, is_optional: bool) -> Compiled {
+        let (operand, name, span) = (self.node(operand)?, field.text, field.span.clone());
         let field = Selection { name: name.into(), span: span.clone(), is_optional };
         Ok(match operand.kind {
             Kind::Variables(_) => return self.variable(name, is_optional, span),
@@ -174,30 +165,27 @@ impl<'a> Compiler<'a> {
         CompileError { help, names_variable: true, ..CompileError::new(format!("unknown variable `{name}`"), span) }
     }
 
-    fn list(&mut self, list: &'a ListExpr) -> Compiled {
-        self.cursor.take();
-        let items = list.elements.iter().enumerate().map(|(index, item)| {
-            Ok(Element { value: self.node(item)?, is_optional: list.optional_indices.binary_search(&index).is_ok() })
-        });
-        let items = items.collect::<Compiled<_>>()?;
-        self.cursor.take();
-        Ok(Kind::List(items))
+    fn index(&mut self, [container, key]: &'a [Tree<'a>; 2], is_optional: bool) -> Compiled {
+        let (container, key) = (self.node(container)?, self.node(key)?);
+        match (&container.kind, &key.kind) {
+            (Kind::Variables(_), Kind::Constant(Val::String(name))) => {
+                let error = CompileError::new("`variables` takes no index", key.span.clone());
+                self.remarks.liberties.push(error.or_help("write `variables.NAME`"));
+                self.variable(name, is_optional, key.span)
+            }
+            _ => Ok(Kind::Index { operands: Box::new([container, key]), is_optional }),
+        }
     }
 
-    fn map(&mut self, entries: &'a [IdedEntryExpr]) -> Compiled {
-        self.cursor.take();
-        let entries = entries.iter().map(|entry| {
-            let (key, value, is_optional) = match &entry.expr {
-                EntryExpr::MapEntry(entry) => (self.node(&entry.key)?, &entry.value, entry.optional),
-                EntryExpr::StructField(entry) => {
-                    let key = Node::new(Kind::Constant(entry.field.as_str().into()), self.cursor.take());
-                    (key, &entry.value, entry.optional)
-                }
-            };
-            Ok((key, Element { value: self.node(value)?, is_optional }))
-        });
-        let entries: Vec<_> = entries.collect::<Compiled<_>>()?;
-        self.cursor.take();
+    fn element(&mut self, item: &'a Item<'a>) -> Compiled<Element> {
+        Ok(Element { value: self.node(&item.value)?, is_optional: item.is_optional })
+    }
+
+    fn map(&mut self, items: &'a [Item<'a>]) -> Compiled {
+        let mut entries = Vec::with_capacity(items.len());
+        for (key, item) in items.iter().filter_map(|item| Some((item.key.as_ref()?, item))) {
+            entries.push((self.node(key)?, self.element(item)?));
+        }
         // Upstream quirk: in a policy, a key can be of any type.
         let refused = entries.iter().find_map(|(key, _)| match &key.kind {
             Kind::Constant(key) if !self.environment.is_strict && !key.is_plain_key() => Some(key.type_name()),
@@ -208,15 +196,9 @@ impl<'a> Compiler<'a> {
         }))
     }
 
-    fn object(&mut self, object: &'a StructExpr) -> Compiled {
+    fn object(&mut self, name: &str, span: Range<usize>, entries: &'a [Item<'a>]) -> Compiled {
         const TYPES: [&str; 2] = ["Object", "JSONPatch"];
-        let name = object.type_name.trim_start_matches('.');
-        // A quoted part of the name may hold dots, so its parts are not counted.
-        let mut span = self.cursor.take();
-        while !matches!(self.cursor.name_after(0), "{" | "") {
-            span.end = self.cursor.take().end;
-        }
-        let map = self.map(&object.entries)?;
+        let map = self.map(entries)?;
         if TYPES.contains(&name) || name.starts_with("Object.") {
             return Ok(if let Kind::Map(entries) = map { Kind::Object(name.into(), entries) } else { map });
         }
@@ -231,30 +213,6 @@ impl<'a> Compiler<'a> {
 
 fn type_named(name: &str) -> Option<Kind> {
     registry::TYPES.contains(&name).then(|| Kind::Constant(Val::Type(name.into())))
-}
-
-fn constant(literal: &LiteralValue) -> Val {
-    match literal {
-        LiteralValue::Null => Val::Null,
-        LiteralValue::Boolean(flag) => Val::Bool(*flag.inner()),
-        LiteralValue::Int(number) => Val::Int(*number.inner()),
-        LiteralValue::UInt(number) => Val::Uint(*number.inner()),
-        LiteralValue::Double(number) => Val::Double(*number.inner()),
-        LiteralValue::String(text) => text.inner().into(),
-        LiteralValue::Bytes(bytes) => Val::Bytes(bytes.inner().into()),
-    }
-}
-
-fn starts_with_sign(tree: &IdedExpr) -> bool {
-    match &tree.expr {
-        Expr::Literal(LiteralValue::Int(number)) => *number.inner() < 0,
-        Expr::Literal(LiteralValue::Double(number)) => number.inner().is_sign_negative(),
-        Expr::Call(call) => match call.func_name.as_str() {
-            "!_" | "-_" => true,
-            name => calls::is_operator(name) && call.args.first().is_some_and(starts_with_sign),
-        },
-        _ => false,
-    }
 }
 
 /// The activation of constants, which ask it for nothing.

@@ -159,7 +159,7 @@ impl Activation for Frame<'_> {
     }
 
     fn variable_program(&self, index: usize) -> Option<&Program> {
-        self.variables.get(index)?.expression.program.as_ref().ok()
+        self.variables.get(index)?.expression.program.as_deref().ok()
     }
 
     fn host(&self) -> &dyn Host {

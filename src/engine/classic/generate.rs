@@ -17,7 +17,7 @@ use crate::plan::classic::{Action, Blueprint, Blueprints, Content, Generation, R
 use crate::policy::model::{CloneList, Node, ObjectName, Sited};
 use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
-use crate::value::{Value, object};
+use crate::value::{Map, Value, object};
 
 pub(super) fn generate(
     rule: &RuleInfo,
@@ -171,7 +171,7 @@ fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, RuleEr
 /// Objects that have the identities of the targets. A single one is known without its source or data.
 fn named(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Value>, RuleError> {
     if let Some(Content::Data(_) | Content::Clone(_)) = blueprint.content {
-        return Ok(vec![from_data(&Node::of(&substitute(&blueprint.identity, scope)?), &object! {})?]);
+        return Ok(vec![from_data(&Node::of(&substitute(&blueprint.identity, scope)?), &Map::new().into())?]);
     }
     let object = |wanted| if let Wanted::Object(object) = wanted { Some(object) } else { None };
     Ok(wanted(blueprint, scope)?.into_iter().filter_map(object).collect())

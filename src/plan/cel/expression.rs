@@ -1,8 +1,11 @@
 //! Compiles and checks the CEL expressions of one policy, and collects their errors.
 
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::cel::{CompileError, Dialect, Environment, Global, Inferred, Program, Setting, Wanted};
+use rustc_hash::FxHashMap;
+
+use crate::cel::{CompileError, Dialect, Environment, Global, Inferred, Program, Setting, Wanted, is_reserved};
 use crate::policy::model::{Faults, List, Mark, NamedExpression, Node, Sited};
 use crate::schema::typed::Typed;
 use crate::source::Diagnostic;
@@ -11,7 +14,7 @@ use crate::value::{Path, Str};
 #[derive(Debug)]
 pub(crate) struct Expression {
     /// An error is reported at load. Only an autogen copy can still hold one when it runs.
-    pub(crate) program: Result<Program, Str>,
+    pub(crate) program: Result<Arc<Program>, Str>,
     pub(crate) text: Str,
     /// Its place in the policy.
     pub(crate) path: Path,
@@ -23,6 +26,10 @@ pub(crate) struct Named {
     pub(crate) name: Str,
     pub(crate) expression: Expression,
 }
+
+/// The sound expressions of one policy, by their text and the variables that they may name. Autogen copies repeat most.
+#[derive(Debug, Default)]
+pub(in crate::plan) struct Programs(Mutex<FxHashMap<(Str, Vec<Str>), Arc<Program>>>);
 
 const NO_PARAMS: (Global, &str) = (Global::Params, "add `paramKind` to the policy");
 const NO_AUTHORIZER: (Global, &str) = (Global::Authorizer, "move the check to an entry of `variables`");
@@ -37,17 +44,46 @@ pub(in crate::plan) struct Compiler<'a> {
     types: Vec<Inferred>,
     /// The list that declares them, once it is reached.
     declarations: Option<Node<List<NamedExpression>>>,
+    programs: Option<&'a Programs>,
     pub(super) faults: &'a mut Faults,
 }
 
 impl<'a> Compiler<'a> {
     pub(in crate::plan) fn new(globals: &'a [Global], faults: &'a mut Faults) -> Self {
         let (variables, types) = Default::default();
-        Self { globals, dialect: None, lacks_params: false, variables, types, declarations: None, faults }
+        Self {
+            globals,
+            dialect: None,
+            lacks_params: false,
+            variables,
+            types,
+            declarations: None,
+            programs: None,
+            faults,
+        }
+    }
+
+    pub(in crate::plan) fn sharing(self, programs: &'a Programs) -> Self {
+        Self { programs: Some(programs), ..self }
+    }
+
+    /// As `Program::read`, but once for each policy.
+    fn read(&self, text: &Str) -> Result<(Arc<Program>, Vec<CompileError>), CompileError> {
+        let known = || self.programs.map(|programs| programs.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let key = (text.clone(), self.variables.clone());
+        if let Some(program) = known().and_then(|known| known.get(&key).cloned()) {
+            return Ok((program, Vec::new()));
+        }
+        let (program, unknown) = Program::read(text, &self.environment())?;
+        let program = Arc::new(program);
+        if let Some(mut known) = known().filter(|_| unknown.is_empty()) {
+            known.insert(key, program.clone());
+        }
+        Ok((program, unknown))
     }
 
     pub(super) fn expression(&mut self, node: &Node<str>, wanted: Wanted) -> Expression {
-        self.compile(node, node, wanted, |span| span).0
+        self.compile(node.to_str(), node, wanted, &|span| span).0
     }
 
     /// Compiles `text`, which comes from `node`. `locate` turns a span of the one into a span of the other.
@@ -57,12 +93,12 @@ impl<'a> Compiler<'a> {
         node: &Node<str>,
         locate: impl Fn(Range<usize>) -> Range<usize>,
     ) -> Expression {
-        self.compile(text, node, Wanted::Any, locate).0
+        self.compile(text.into(), node, Wanted::Any, &locate).0
     }
 
     /// Compiles a rewritten form of an expression whose faults are reported already.
-    pub(super) fn rewritten(&self, text: &str) -> Result<Program, Str> {
-        Program::compile(text, &self.environment()).map_err(|error| error.message.into())
+    pub(super) fn rewritten(&self, text: &str) -> Result<Arc<Program>, Str> {
+        Program::compile(text, &self.environment()).map(Arc::new).map_err(|error| error.message.into())
     }
 
     fn environment(&self) -> Environment<'_> {
@@ -71,12 +107,12 @@ impl<'a> Compiler<'a> {
 
     fn compile(
         &mut self,
-        text: &str,
+        text: Str,
         node: &Node<str>,
         wanted: Wanted,
-        locate: impl Fn(Range<usize>) -> Range<usize>,
+        locate: &dyn Fn(Range<usize>) -> Range<usize>,
     ) -> (Expression, Inferred) {
-        let (mut program, mut errors) = match Program::read(text, &self.environment()) {
+        let (mut program, mut errors) = match self.read(&text) {
             Ok((program, unknown)) => (Ok(program), unknown),
             Err(error) => (Err(Str::default()), vec![error]),
         };
@@ -93,7 +129,7 @@ impl<'a> Compiler<'a> {
             program = Err(first.message.as_str().into());
         }
         errors.into_iter().for_each(|error| self.refuse(Mark::Span(node, locate(error.span.clone())), error));
-        (Expression { program, text: text.into(), path: node.path() }, result)
+        (Expression { program, text, path: node.path() }, result)
     }
 
     fn refuse(&mut self, mark: Mark<'_>, error: CompileError) {
@@ -130,7 +166,8 @@ impl<'a> Compiler<'a> {
                 let help = "use letters, digits and `_`, and no word that CEL reserves";
                 self.faults.refuse(Mark::Value(&item.name), "invalid-value", message, help);
             }
-            let (expression, result) = self.compile(&item.expression, &item.expression, Wanted::Any, |span| span);
+            let (expression, result) =
+                self.compile(item.expression.to_str(), &item.expression, Wanted::Any, &|span| span);
             self.variables.push(item.name.to_str());
             self.types.push(result);
             Named { name: item.name.to_str(), expression }
@@ -140,9 +177,7 @@ impl<'a> Compiler<'a> {
 }
 
 fn is_identifier(name: &str) -> bool {
-    const RESERVED: &str = "as break const continue else false for function if import in let loop namespace null \
-                            package return true var void while";
     name.starts_with(|first: char| !first.is_ascii_digit())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-        && !RESERVED.split(' ').any(|word| word == name)
+        && !is_reserved(name)
 }

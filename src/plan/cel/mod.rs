@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use binding::{Binding, ParameterRef};
 pub(crate) use constraints::{Constraints, ResourceRule, Versions};
 pub(crate) use deletion::Deletion;
-pub(super) use expression::Compiler;
+pub(super) use expression::{Compiler, Programs};
 pub(crate) use expression::{Expression, Named};
 pub(crate) use generation::{GenerateEntry, Generation, TemplateNode};
 pub(crate) use images::{ImageReference, ImageValidation};
@@ -76,6 +76,7 @@ pub(crate) struct Rule {
     pub(crate) template: Option<PodTemplate>,
     /// An autogen copy is compiled when a resource first matches it.
     body: OnceLock<Body>,
+    programs: Arc<Programs>,
 }
 
 #[derive(Debug)]
@@ -120,6 +121,8 @@ impl Rule {
         } else if let Some(constraints) = constraints.as_mut().filter(|own| own.versions == Versions::All) {
             constraints.versions = Versions::Converted;
         }
+        let programs = Arc::<Programs>::default();
+        let body = Body::compile(policy, Some(dialect(kind)), &programs, faults);
         let rule = move |constraints, template, body| Self {
             info: info.clone(),
             kind,
@@ -127,8 +130,9 @@ impl Rule {
             constraints,
             template,
             body,
+            programs: programs.clone(),
         };
-        let written = rule(constraints, None, Body::compile(policy, Some(dialect(kind)), faults).into());
+        let written = rule(constraints, None, body.into());
         let copies = autogen::copies(policy).into_iter().map(move |(template, constraints)| {
             rule(Some(Constraints::compile(&constraints)), Some(template), OnceLock::new())
         });
@@ -151,16 +155,16 @@ impl Rule {
     pub(crate) fn body(&self) -> &Body {
         self.body.get_or_init(|| {
             let shifted = self.template.map(|template| autogen::shift(&self.policy, template));
-            Body::compile(shifted.as_ref().unwrap_or(&self.policy), None, &mut Faults::default())
+            Body::compile(shifted.as_ref().unwrap_or(&self.policy), None, &self.programs, &mut Faults::default())
         })
     }
 }
 
 impl Body {
     /// Without a dialect its types are not checked, as an autogen copy needs no second check.
-    fn compile(policy: &CelPolicy, dialect: Option<Dialect>, faults: &mut Faults) -> Self {
+    fn compile(policy: &CelPolicy, dialect: Option<Dialect>, programs: &Programs, faults: &mut Faults) -> Self {
         let (kind, spec) = (policy.kind, &policy.spec);
-        let mut compiler = Compiler::new(globals(kind), faults);
+        let mut compiler = Compiler::new(globals(kind), faults).sharing(programs);
         (compiler.dialect, compiler.lacks_params) = (dialect, !spec.parameter_kind.is_given());
         // Most kinds evaluate their match conditions before there are any variables. So does a
         // MutatingPolicy that a cluster turns into a MutatingAdmissionPolicy.

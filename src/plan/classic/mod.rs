@@ -26,7 +26,7 @@ pub(crate) use targets::TargetSelection;
 pub(crate) use template::{Part, Query, Staged, Template, Text, Variable, holds_text};
 pub(crate) use validation::{Check, FailureAction, Validation, pod_security, waived_controls};
 
-use super::cel::{ADMISSION_GLOBALS, Compiler, Named};
+use super::cel::{ADMISSION_GLOBALS, Compiler, Named, Programs};
 use crate::policy::autogen::classic::{self as autogen, ExpandedRule};
 use crate::policy::model::{self, ClassicSpec, CleanupSpec, Faults, ImageExtractor, List, Node, Sited};
 use crate::policy::{Phase, PolicyInfo, RuleInfo};
@@ -46,7 +46,7 @@ pub(crate) struct Rule {
 
 #[derive(Debug)]
 enum Source {
-    Rule(ExpandedRule, Node<ClassicSpec>),
+    Rule(ExpandedRule, Node<ClassicSpec>, Arc<Programs>),
     /// A cleanup policy is one rule.
     Cleanup(Node<CleanupSpec>),
 }
@@ -76,6 +76,7 @@ impl Rule {
         spec: &Node<ClassicSpec>,
         faults: &mut Faults,
     ) -> impl Iterator<Item = Self> {
+        let programs = Arc::<Programs>::default();
         autogen::expand(&policy.model).into_iter().map(move |source| {
             let authored = &source.authored;
             let phase = match authored.body() {
@@ -86,7 +87,8 @@ impl Rule {
             };
             // Only a rule in which the author wrote CEL is compiled at once, to find its errors.
             let has_cel = spec.webhook.match_conditions.is_given() || authored.validate.cel.is_given();
-            let body = (has_cel && source.template().is_none()).then(|| Body::compile(authored, spec, faults));
+            let body =
+                (has_cel && source.template().is_none()).then(|| Body::compile(authored, spec, &programs, faults));
             Self {
                 info: Arc::new(RuleInfo {
                     policy: policy.clone(),
@@ -94,11 +96,11 @@ impl Rule {
                     phase,
                     path: authored.path(),
                 }),
-                matches: Clause::compile(&source.matched()),
-                excludes: Clause::compile(&source.excluded()),
+                matches: Clause::compile_for(&authored.matched, Some(&source)),
+                excludes: Clause::compile_for(&authored.excluded, Some(&source)),
                 ends_policy: spec.apply_rules.is("One"),
                 body: body.map_or_else(OnceLock::new, |body| Box::new(body).into()),
-                source: Source::Rule(source, spec.clone()),
+                source: Source::Rule(source, spec.clone(), programs.clone()),
             }
         })
     }
@@ -118,7 +120,9 @@ impl Rule {
     pub(crate) fn body(&self) -> &Body {
         self.body.get_or_init(|| {
             Box::new(match &self.source {
-                Source::Rule(source, spec) => Body::compile(&source.rule(), spec, &mut Faults::default()),
+                Source::Rule(source, spec, programs) => {
+                    Body::compile(&source.rule(), spec, programs, &mut Faults::default())
+                }
                 Source::Cleanup(spec) => Body::compile_cleanup(spec),
             })
         })
@@ -126,20 +130,20 @@ impl Rule {
 
     /// How many keys autogen put in front of the patterns that the author wrote.
     pub(crate) fn autogen_depth(&self) -> usize {
-        let Source::Rule(source, _) = &self.source else { return 0 };
+        let Source::Rule(source, ..) = &self.source else { return 0 };
         source.template().map_or(0, |template| template.keys().len())
     }
 
     /// How it finds the images in an object of `kind`, if not by its containers.
     pub(crate) fn image_extractors(&self, kind: &str) -> &List<ImageExtractor> {
-        let Source::Rule(source, _) = &self.source else { return &[] };
+        let Source::Rule(source, ..) = &self.source else { return &[] };
         source.authored.image_extractors.named(kind).map_or(&[], |extractors| extractors)
     }
 }
 
 impl Body {
-    fn compile(rule: &Node<model::Rule>, spec: &ClassicSpec, faults: &mut Faults) -> Self {
-        let mut compiler = Compiler::new(ADMISSION_GLOBALS, faults);
+    fn compile(rule: &Node<model::Rule>, spec: &ClassicSpec, programs: &Programs, faults: &mut Faults) -> Self {
+        let mut compiler = Compiler::new(ADMISSION_GLOBALS, faults).sharing(programs);
         let properties = rule.report_properties.entries().iter();
         Self {
             match_conditions: compiler.conditions(&spec.webhook.match_conditions),

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use crate::kube::selector::{InvalidSelector, Selector};
 use crate::kube::wildcard::has_wildcard;
-use crate::policy::autogen::classic::ALL_CONTROLLERS;
+use crate::policy::autogen::classic::{ALL_CONTROLLERS, ExpandedRule};
 use crate::policy::kind_selector::KindSelector;
-use crate::policy::model::{self, LabelSelector, List, Node, Sited, Subject};
+use crate::policy::model::{self, Edit, LabelSelector, List, Node, Sited, Subject};
 use crate::value::{Str, Value};
 
 /// One entry of `any` or `all`. Every part that is given must hold.
@@ -25,15 +25,17 @@ pub(crate) struct Filter {
     pub(crate) cluster_roles: Vec<Str>,
     pub(crate) subjects: Node<List<Subject>>,
     pub(crate) names_resources: bool,
-    pub(crate) source: Node<model::Filter>,
+    pub(in crate::plan) source: Node<model::Filter>,
+    /// Of an autogen copy, in place of the written ones.
+    pub(in crate::plan) own_kinds: Option<Value>,
 }
 
 impl Filter {
-    pub(in crate::plan) fn compile(filter: &Node<model::Filter>) -> Self {
+    pub(in crate::plan) fn compile(filter: &Node<model::Filter>, own_kinds: Option<&Value>) -> Self {
         let resources = &filter.resources;
         Self {
             operations: resources.operations.to_strs(),
-            kinds: kind_selectors(&resources.kinds),
+            kinds: kind_selectors(own_kinds.unwrap_or(resources.kinds.written())),
             name: resources.name.is_set().then(|| resources.name.to_str()),
             names: resources.names.to_strs(),
             namespaces: resources.namespaces.to_strs(),
@@ -44,8 +46,16 @@ impl Filter {
             cluster_roles: filter.cluster_roles.to_strs(),
             subjects: filter.subjects.clone(),
             source: filter.clone(),
-            names_resources: resources.names_any(),
+            own_kinds: own_kinds.cloned(),
+            names_resources: own_kinds.is_some() || resources.names_any(),
         }
+    }
+
+    /// The filter as it would be written.
+    pub(crate) fn source(&self) -> Node<model::Filter> {
+        let (mut edit, resources) = (Edit::of(&self.source), &self.source.resources);
+        self.own_kinds.iter().for_each(|kinds| edit.set_within(resources, &resources.kinds, kinds.clone()));
+        self.source.rewritten(edit.finish())
     }
 
     pub(crate) fn names_users(&self) -> bool {
@@ -60,10 +70,10 @@ impl Filter {
 }
 
 /// Nearly every rule has an autogen copy with the one list of all controllers, which they share.
-fn kind_selectors(kinds: &Node<List<str>>) -> Arc<[KindSelector]> {
+fn kind_selectors(kinds: &Value) -> Arc<[KindSelector]> {
     static OF_CONTROLLERS: OnceLock<Arc<[KindSelector]>> = OnceLock::new();
-    let parse = || kinds.texts().map(KindSelector::parse).collect();
-    if *kinds.written() == *ALL_CONTROLLERS { OF_CONTROLLERS.get_or_init(parse).clone() } else { parse() }
+    let parse = || kinds.items().iter().map(|kind| KindSelector::parse(kind.text())).collect();
+    if *kinds == *ALL_CONTROLLERS { OF_CONTROLLERS.get_or_init(parse).clone() } else { parse() }
 }
 
 pub(super) fn selector(selector: &Node<LabelSelector>) -> Option<Result<Selector, InvalidSelector>> {
@@ -81,9 +91,15 @@ pub(crate) struct Clause {
 
 impl Clause {
     pub(in crate::plan) fn compile(clause: &Node<model::Clause>) -> Self {
+        Self::compile_for(clause, None)
+    }
+
+    /// As `compile`, for a clause of a `rule` that may be an autogen copy.
+    pub(super) fn compile_for(clause: &Node<model::Clause>, rule: Option<&ExpandedRule>) -> Self {
+        let compile = |filter: &Node<_>| Filter::compile(filter, rule.and_then(|rule| rule.own_kinds(clause, filter)));
         let filters = if clause.is_given() { clause.deciding_filters() } else { &[] };
         Self {
-            filters: filters.iter().map(Filter::compile).collect(),
+            filters: filters.iter().map(compile).collect(),
             needs_all: clause.needs_all(),
             group: clause.group().map(|group| group.key().into()),
         }

@@ -46,7 +46,7 @@ impl CelTerms {
             })
         };
         let (names, namespaces) = ["name", "namespace"].map(|field| literal(field).unwrap_or_default()).into();
-        let filter = Filter { names, namespaces, ..Filter::compile(&Node::of(&Value::Null)) };
+        let filter = Filter { names, namespaces, ..Filter::compile(&Node::of(&Value::Null), None) };
         Clause { filters: vec![filter], needs_all: false, group: None }
     }
 }

@@ -1,8 +1,8 @@
 //! The copies of a CEL policy for Pod controllers.
 
-use super::{PodTemplate, map_strings};
+use super::{PodTemplate, map_strings, shift_paths};
 use crate::policy::model::{CelKind, CelPolicy, Constraints, Edit, Mutating, Node, Sited};
-use crate::value::{Str, Value, object};
+use crate::value::{Value, object};
 
 const CONTROLLERS: [(&str, &str, PodTemplate); 6] = [
     ("apps", "daemonsets", PodTemplate::Controller),
@@ -66,30 +66,13 @@ pub(crate) fn shift(policy: &CelPolicy, template: PodTemplate) -> CelPolicy {
 }
 
 fn shift_texts(spec: &Value, template: PodTemplate) -> Value {
-    let inner = template.keys().join(".");
-    // Upstream quirk: paths move by text replacement, in messages too.
-    map_strings(spec, &mut |text| {
-        text.contains("bject.").then(|| {
-            let roots = ["object", "oldObject"].into_iter();
-            let moves = ["spec", "metadata"].into_iter().flat_map(|part| roots.clone().map(move |root| (root, part)));
-            Str::from(moves.fold(text.to_owned(), |text, (root, part)| {
-                replace_path(&text, &format!("{root}.{part}"), &format!("{root}.{inner}.{part}"))
-            }))
-        })
-    })
-}
-
-/// A template has no namespace of its own, so a path to that stays.
-fn replace_path(text: &str, from: &str, to: &str) -> String {
-    let mut pieces = text.split(from);
-    let mut replaced = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
+    // A template has no namespace of its own, so a path to that stays.
+    let is_namespace = |rest: &str| {
         let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        let is_namespace = piece.strip_prefix(".namespace").is_some_and(|rest| !rest.starts_with(is_word));
-        replaced.push_str(if is_namespace { from } else { to });
-        replaced.push_str(piece);
-    }
-    replaced
+        rest.strip_prefix(".namespace").is_some_and(|rest| !rest.starts_with(is_word))
+    };
+    // Upstream quirk: paths move by text replacement, in messages too.
+    map_strings(spec, &mut |text| shift_paths(text, &["object", "oldObject"], template, is_namespace))
 }
 
 /// Upstream quirk: only match conditions and apply configurations move to the Pod template. Variables and JSON patches

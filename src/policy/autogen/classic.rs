@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::{PodTemplate, map_strings};
+use super::{PodTemplate, map_strings, shift_paths};
 use crate::policy::kind_selector::KindSelector;
-use crate::policy::model::{Clause, Edit, Model, Node, Patches, Resources, Rule, Sited};
+use crate::policy::model::{Clause, Edit, Filter, Model, Node, Patches, Resources, Rule, Sited};
 use crate::value::{Str, Value};
 
 pub(crate) const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
@@ -127,36 +127,26 @@ impl ExpandedRule {
         self.controllers.as_ref().map(|(template, _)| *template)
     }
 
-    pub(crate) fn matched(&self) -> Node<Clause> {
-        self.retargeted(&self.authored.matched)
-    }
-
-    pub(crate) fn excluded(&self) -> Node<Clause> {
-        self.retargeted(&self.authored.excluded)
-    }
-
-    fn retargeted(&self, clause: &Node<Clause>) -> Node<Clause> {
-        let Some((template, kinds)) = self.controllers.as_ref().filter(|_| clause.is_given()) else {
-            return clause.clone();
-        };
-        let mut edit = Edit::of(clause);
-        match clause.group() {
+    /// The `kinds` that a copy has in place of those of `filter`, which stands in `clause`.
+    pub(crate) fn own_kinds(&self, clause: &Clause, filter: &Filter) -> Option<&Value> {
+        let (template, kinds) = self.controllers.as_ref()?;
+        let is_replaced = match clause.group() {
             // Upstream quirk: the CronJob copy takes over every filter, also those for other kinds.
-            Some(group) => (group.iter())
-                .filter(|filter| *template == PodTemplate::CronJob || names_pods(&filter.resources))
-                .for_each(|filter| edit.set_within(&filter.resources, &filter.resources.kinds, kinds.clone())),
-            None if clause.bare.resources.kinds.is_empty() => {}
-            None => edit.set(&clause.bare.resources.kinds, kinds.clone()),
-        }
-        clause.rewritten(edit.finish())
+            Some(_) => *template == PodTemplate::CronJob || names_pods(&filter.resources),
+            None => !filter.resources.kinds.is_empty(),
+        };
+        is_replaced.then_some(kinds)
     }
 
-    /// The whole rule. In a copy, patterns, patches and paths have moved from the Pod to the Pod template.
+    /// What the rule does. In a copy, patterns, patches and paths have moved from the Pod to the Pod template.
     pub(crate) fn rule(&self) -> Node<Rule> {
         let rule = &self.authored;
         let Some(template) = self.template() else { return rule.clone() };
         let mut edit = Edit::of(rule);
         edit.set(&rule.name, self.name.clone().into());
+        // These are compiled already, with `own_kinds`.
+        edit.remove(&rule.matched);
+        edit.remove(&rule.excluded);
         for pattern in rule.validate.checks.patterns().filter(|pattern| pattern.is_given()) {
             edit.set(pattern, template.wrap(pattern));
         }
@@ -169,7 +159,7 @@ impl ExpandedRule {
         } else {
             ["request.object", "request.oldObject"]
         };
-        rule.rewritten(map_strings(&edit.finish(), &mut |text| shift_paths(text, &roots, template)))
+        rule.rewritten(map_strings(&edit.finish(), &mut |text| shift_paths(text, &roots, template, |_| false)))
     }
 }
 
@@ -181,28 +171,4 @@ fn shift_patches(patches: &Patches, template: PodTemplate, edit: &mut Edit) {
         edit.remove(&each.order);
         shift_patches(&each.patches, template, edit);
     }
-}
-
-/// Turns `root.spec` and `root.metadata` into the template's, or gives `None` if `text` has neither.
-fn shift_paths(text: &str, roots: &[&str], template: PodTemplate) -> Option<Str> {
-    if text.len() < "object.spec".len() {
-        return None;
-    }
-    let dots = memchr::memchr_iter(b'.', text.as_bytes());
-    let mut cuts = dots
-        .filter(|dot| {
-            let (before, after) = text.split_at(*dot);
-            (after.starts_with(".spec") || after.starts_with(".metadata"))
-                && roots.iter().any(|root| before.ends_with(root))
-        })
-        .peekable();
-    cuts.peek()?;
-    let (mut shifted, mut done) = (String::with_capacity(2 * text.len()), 0);
-    for cut in cuts {
-        shifted.push_str(text.get(done..cut)?);
-        shifted.extend(template.keys().iter().flat_map(|key| [".", key]));
-        done = cut;
-    }
-    shifted.push_str(text.get(done..)?);
-    Some(shifted.into())
 }

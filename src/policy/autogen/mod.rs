@@ -27,6 +27,29 @@ impl PodTemplate {
     }
 }
 
+/// Turns `root.spec` and `root.metadata` into the template's, or gives `None` if `text` has neither. A path is left
+/// alone if `stays` holds for the text after it.
+fn shift_paths(text: &str, roots: &[&str], template: PodTemplate, stays: fn(&str) -> bool) -> Option<Str> {
+    if text.len() < "object.spec".len() {
+        return None;
+    }
+    let is_cut = |dot: &usize| {
+        let (before, after) = text.split_at(*dot);
+        let rest = after.strip_prefix(".spec").or_else(|| after.strip_prefix(".metadata"));
+        rest.is_some_and(|rest| roots.iter().any(|root| before.ends_with(root)) && !stays(rest))
+    };
+    let mut cuts = memchr::memchr_iter(b'.', text.as_bytes()).filter(is_cut).peekable();
+    cuts.peek()?;
+    let (mut shifted, mut done) = (String::with_capacity(2 * text.len()), 0);
+    for cut in cuts {
+        shifted.push_str(text.get(done..cut)?);
+        shifted.extend(template.keys().iter().flat_map(|key| [".", key]));
+        done = cut;
+    }
+    shifted.push_str(text.get(done..)?);
+    Some(shifted.into())
+}
+
 /// Rewrites the strings and keys for which `rewrite` gives new text.
 fn map_strings(value: &Value, rewrite: &mut dyn FnMut(&str) -> Option<Str>) -> Value {
     rewritten(value, rewrite).unwrap_or_else(|| value.clone())

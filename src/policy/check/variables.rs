@@ -72,7 +72,8 @@ fn variables(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn has_variables(text: &str) -> bool {
-    !find(text).is_empty()
+    // Most texts are too short to repay a call of `memchr`.
+    text.as_bytes().contains(&b'{') && !find(text).is_empty()
 }
 
 /// The nodes at or under `part` that have a variable in their key or their text.

@@ -68,6 +68,21 @@ impl Site {
         self.written.text()
     }
 
+    fn nearest_key(&self) -> &str {
+        let mut steps = self.route.upwards();
+        steps.find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).unwrap_or("")
+    }
+
+    /// Its path, less the first `skipped` steps.
+    fn path_after(&self, skipped: usize) -> Path {
+        let steps: Vec<&Step> = self.route.upwards().collect();
+        steps.into_iter().rev().skip(skipped).cloned().collect()
+    }
+
+    fn step_count(&self) -> usize {
+        self.route.upwards().count()
+    }
+
     /// The key of its entry. Empty for an item.
     pub(crate) fn own_key(&self) -> &str {
         if let Some(Step::Key(key)) = &self.route.step { key } else { "" }
@@ -83,7 +98,7 @@ impl Site {
         self.route.upwards().any(|step| matches!(step, Step::Key(key) if key == "foreach"))
     }
 
-    fn collect(&self, is_wanted: &impl Fn(&str, &Value) -> bool, found: &mut Vec<Self>) {
+    fn collect(&self, is_wanted: &dyn Fn(&str, &Value) -> bool, found: &mut Vec<Self>) {
         let is_worth_a_look = |key: &str, child: &Value| holds(key, child, is_wanted);
         let mut children = None;
         let mut visit = |step: Step, key: &str, child: &Value| {
@@ -102,7 +117,7 @@ impl Site {
     }
 }
 
-fn holds(key: &str, node: &Value, is_wanted: &impl Fn(&str, &Value) -> bool) -> bool {
+fn holds(key: &str, node: &Value, is_wanted: &dyn Fn(&str, &Value) -> bool) -> bool {
     is_wanted(key, node)
         || node.items().iter().any(|item| holds("", item, is_wanted))
         || node.entries().iter().any(|(key, child)| holds(key, child, is_wanted))
@@ -135,23 +150,20 @@ pub(crate) trait Sited {
 
     /// The key of its entry, or of the list that it is an item of.
     fn key(&self) -> &str {
-        let mut steps = self.site().route.upwards();
-        steps.find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).unwrap_or("")
+        self.site().nearest_key()
     }
 
     fn path(&self) -> Path {
-        let mut steps: Vec<Step> = self.site().route.upwards().cloned().collect();
-        steps.reverse();
-        steps.into_iter().collect()
+        self.site().path_after(0)
     }
 
     fn depth(&self) -> usize {
-        self.site().route.upwards().count()
+        self.site().step_count()
     }
 
     /// Its path from `owner`, which stands above it.
     fn path_within(&self, owner: &dyn Sited) -> Path {
-        self.path().steps().iter().skip(owner.depth()).cloned().collect()
+        self.site().path_after(owner.depth())
     }
 
     /// Whether it is written, and not as null.

@@ -1,8 +1,10 @@
 //! Expands the paths that the user gave into sources, in a fixed order and each once.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +12,12 @@ use super::ignored::Ignored;
 use super::source::{Source, unreadable};
 use super::walk::{Walk, Walked, Wanted, resolved};
 use super::{Loader, Sought};
+use crate::run::schedule::{Threads, lock};
 use crate::source::Diagnostic;
+
+const PATHS_WORTH_A_THREAD: usize = 16;
+/// Where letter case does not count, only the system knows the real spelling of a name.
+const IS_SPELLING_REAL: bool = cfg!(target_os = "linux");
 
 #[derive(Debug, Default)]
 pub(crate) struct Discovered {
@@ -49,66 +56,90 @@ impl Loader {
     }
 
     pub(crate) fn discover_all(&self, wanted: Wanted, paths: &[PathBuf]) -> Discovered {
-        let (walk, mut search) = (Walk::new(wanted, &self.ignore), Search::default());
-        for path in paths {
-            search.argument(path, &walk);
-        }
-        search.found
+        let (search, mut found) = (Search::new(Walk::new(wanted, &self.ignore)), Discovered::default());
+        let threads = if paths.len() < PATHS_WORTH_A_THREAD { Threads(Some(NonZeroUsize::MIN)) } else { self.threads };
+        threads.in_order(
+            paths.iter(),
+            |path| search.argument(path),
+            |named| match named {
+                Named::File(real, file) => found.add(real, file),
+                Named::Folder(root, walked) => found.folder(root, walked),
+                Named::Nothing(problem) => found.problems.push(problem),
+            },
+        );
+        found
     }
 }
 
-#[derive(Default)]
+/// What one of the user's paths stands for.
+enum Named<'a> {
+    /// With its real path.
+    File(PathBuf, Source),
+    Folder(&'a Path, Walked),
+    Nothing(Diagnostic),
+}
+
 struct Search {
-    found: Discovered,
-    /// The real path of each folder above a named file. Resolving a path costs a system call for each part.
-    real_folders: FxHashMap<OsString, PathBuf>,
+    walk: Walk,
+    /// The real path of each folder above a named path. Resolving a path costs a system call for each part.
+    real_folders: Mutex<FxHashMap<OsString, PathBuf>>,
 }
 
 impl Search {
-    fn argument(&mut self, path: &Path, walk: &Walk) {
+    fn new(walk: Walk) -> Self {
+        Self { walk, real_folders: Mutex::default() }
+    }
+
+    fn argument<'a>(&self, path: &'a Path) -> Named<'a> {
         if path.as_os_str() == "-" {
-            return self.add(path.into(), Source::stdin());
+            return Named::File(path.into(), Source::stdin());
         }
-        if let Some((folder, file)) = path.parent().zip(path.file_name())
-            && fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_file())
-        {
-            let real = self.real_folder(folder).join(file);
-            return self.add(real, Source::file(path));
+        // `link/` is the folder behind the link, whatever its parts say.
+        let ends_in = |name: &OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
+        if let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|(_, name)| ends_in(name)) {
+            match fs::symlink_metadata(path) {
+                Ok(metadata) if metadata.is_file() => {
+                    return Named::File(self.real_folder(folder).join(name), Source::file(path));
+                }
+                Ok(metadata) if metadata.is_dir() && IS_SPELLING_REAL => {
+                    return Named::Folder(path, self.walk.folder_at(path, self.real_folder(folder).join(name)));
+                }
+                _ => {}
+            }
         }
         match fs::metadata(path) {
-            Ok(metadata) if metadata.is_dir() => self.folder(path, walk.folder(path)),
-            Ok(metadata) if metadata.is_file() => self.add(resolved(path), Source::file(path)),
-            Ok(_) => self.add(path.into(), Source::pipe(path)),
-            Err(error) => self.found.problems.push(unreadable(&path.to_string_lossy(), &error)),
+            Ok(metadata) if metadata.is_dir() => Named::Folder(path, self.walk.folder(path)),
+            Ok(metadata) if metadata.is_file() => Named::File(resolved(path), Source::file(path)),
+            Ok(_) => Named::File(path.into(), Source::pipe(path)),
+            Err(error) => Named::Nothing(unreadable(&path.to_string_lossy(), &error)),
         }
     }
 
-    fn real_folder(&mut self, folder: &Path) -> PathBuf {
-        if let Some(known) = self.real_folders.get(folder.as_os_str()) {
+    fn real_folder(&self, folder: &Path) -> PathBuf {
+        if let Some(known) = lock(&self.real_folders).get(folder.as_os_str()) {
             return known.clone();
         }
         let real = match folder.parent().zip(folder.file_name()) {
-            // Where letter case does not count, only the system knows the real spelling.
-            Some((outer, name)) if cfg!(target_os = "linux") && !folder.is_symlink() => {
-                self.real_folder(outer).join(name)
-            }
+            Some((outer, name)) if IS_SPELLING_REAL && !folder.is_symlink() => self.real_folder(outer).join(name),
             _ => resolved(&Path::new(".").join(folder)),
         };
-        self.real_folders.insert(folder.into(), real.clone());
+        lock(&self.real_folders).insert(folder.into(), real.clone());
         real
     }
+}
 
+impl Discovered {
     fn folder(&mut self, root: &Path, Walked { files, problems, ignored, kustomizations }: Walked) {
         if files.is_empty() && problems.is_empty() {
             let name = root.to_string_lossy();
             let message = format!("the folder `{name}` holds no `.yaml`, `.yml` or `.json` file");
             let help = "a file with another extension, in a dot-folder, or that `.gitignore` or `ignore` covers, is read only when it is named";
-            self.found.problems.push(Diagnostic::error("empty-folder", message).in_file(name).with_help(help));
+            self.problems.push(Diagnostic::error("empty-folder", message).in_file(name).with_help(help));
         }
-        self.found.folders.push(root.into());
-        self.found.problems.extend(problems);
-        self.found.ignored.extend(ignored);
-        self.found.kustomizations.extend(kustomizations);
+        self.folders.push(root.into());
+        self.problems.extend(problems);
+        self.ignored.extend(ignored);
+        self.kustomizations.extend(kustomizations);
         for (path, real) in files {
             self.add(real, Source::file(&path).unnamed());
         }
@@ -117,12 +148,12 @@ impl Search {
     fn add(&mut self, real: PathBuf, file: Source) {
         if file.path().is_some_and(|path| path.to_str().is_none()) {
             let message = format!("the name of `{}` is not UTF-8, so it is shown inexactly", file.name);
-            self.found.problems.push(Diagnostic::notice("non-utf8-name", message).in_file(file.name.clone()));
+            self.problems.push(Diagnostic::notice("non-utf8-name", message).in_file(file.name.clone()));
         }
-        let index = *self.found.seen.entry(real.into()).or_insert(self.found.files.len());
-        match self.found.files.get_mut(index) {
+        let index = *self.seen.entry(real.into()).or_insert(self.files.len());
+        match self.files.get_mut(index) {
             Some(known) => known.named |= file.named,
-            None => self.found.files.push(file),
+            None => self.files.push(file),
         }
     }
 }

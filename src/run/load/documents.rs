@@ -68,6 +68,10 @@ pub(crate) fn single_noting<T>(
     notices: &mut Vec<Diagnostic>,
     decode: impl FnOnce(&Value, &Origin) -> Result<T, Vec<Diagnostic>>,
 ) -> Result<T, Vec<Diagnostic>> {
+    only_document(path, notices).and_then(|(value, origin)| decode(&value, &origin))
+}
+
+fn only_document(path: &Path, notices: &mut Vec<Diagnostic>) -> Result<(Value, Origin), Vec<Diagnostic>> {
     let refusal = |message| vec![Diagnostic::error("not-one-document", message).in_file(path.display().to_string())];
     if path.is_dir() {
         return Err(refusal("expected a file, found a folder".to_owned()));
@@ -82,7 +86,7 @@ pub(crate) fn single_noting<T>(
         }
     }
     match documents.as_slice() {
-        [(value, origin)] => decode(value, origin),
+        [only] => Ok(only.clone()),
         others => Err(refusal(format!("expected one document, found {}", others.len()))),
     }
 }

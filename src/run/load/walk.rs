@@ -7,7 +7,7 @@ use std::ffi::OsStr;
 use std::fs::{self, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 use super::hidden::{has_doubtful_extension, is_called_like};
 use super::ignored::{Gitignores, IgnoreRules, Ignored, InForce};
 use super::source::unreadable;
+use crate::run::schedule::lock;
 use crate::source::Diagnostic;
 
 /// What a walk looks for.
@@ -66,13 +67,21 @@ pub(crate) struct Walked {
     pub(crate) kustomizations: Vec<PathBuf>,
 }
 
-/// Walks one folder after another. The state is shared because `ignore` takes only a filter that owns its data.
-pub(crate) struct Walk(Arc<Mutex<State>>);
+/// Walks any number of folders, also at once, and reads each `.gitignore` once.
+#[derive(Clone)]
+pub(crate) struct Walk {
+    wanted: Wanted,
+    rules: IgnoreRules,
+    gitignores: Arc<Mutex<Gitignores>>,
+}
+
+/// The walk of one folder. The state is shared because `ignore` takes only a filter that owns its data.
+struct Descent(Arc<Mutex<State>>);
 
 struct State {
     wanted: Wanted,
     rules: IgnoreRules,
-    gitignores: Gitignores,
+    gitignores: Arc<Mutex<Gitignores>>,
     /// From the root down to the current entry.
     open: Vec<Folder>,
     /// Links may lead to one folder by more ways than could ever be walked.
@@ -88,18 +97,24 @@ struct Folder {
 
 impl Walk {
     pub(crate) fn new(wanted: Wanted, rules: &IgnoreRules) -> Self {
-        let (gitignores, open, followed, walked) = Default::default();
-        Self(Arc::new(Mutex::new(State { wanted, rules: rules.clone(), gitignores, open, followed, walked })))
+        Self { wanted, rules: rules.clone(), gitignores: Arc::default() }
     }
 
     pub(crate) fn folder(&self, root: &Path) -> Walked {
-        self.state().enter(resolved(root));
-        self.descend(root);
-        let mut state = self.state();
-        (state.open, state.followed) = Default::default();
-        std::mem::take(&mut state.walked)
+        self.folder_at(root, resolved(root))
     }
 
+    /// As `folder`, with the `real` path of the root.
+    pub(super) fn folder_at(&self, root: &Path, real: PathBuf) -> Walked {
+        let (Self { wanted, rules, gitignores }, (open, followed, walked)) = (self.clone(), Default::default());
+        let descent = Descent(Arc::new(Mutex::new(State { wanted, rules, gitignores, open, followed, walked })));
+        descent.state().enter(real);
+        descent.descend(root);
+        std::mem::take(&mut descent.state().walked)
+    }
+}
+
+impl Descent {
     /// Walks the innermost open folder. A path's length limit bounds the recursion.
     fn descend(&self, root: &Path) {
         let (filter, above) = (Self(self.0.clone()), self.state().open.len().saturating_sub(1));
@@ -119,13 +134,13 @@ impl Walk {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 
 impl State {
     fn enter(&mut self, real: PathBuf) {
-        let in_force = self.gitignores.in_force(&real, &self.rules);
+        let in_force = lock(&self.gitignores).in_force(&real, &self.rules);
         self.open.push(Folder { real, in_force });
     }
 
@@ -134,7 +149,7 @@ impl State {
         self.open.truncate(depth);
         let (path, name) = (entry.path(), entry.file_name());
         if let Some(folder) = self.open.last_mut().filter(|_| is_git_file(name)) {
-            folder.in_force = self.gitignores.in_force(&folder.real, &self.rules);
+            folder.in_force = lock(&self.gitignores).in_force(&folder.real, &self.rules);
         }
         let Some((folder, own_kind)) = self.open.last().zip(entry.file_type()) else { return false };
         let follows =

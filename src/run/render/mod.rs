@@ -123,6 +123,6 @@ impl Output {
 impl Piece {
     fn into_document(self, target: &Arc<str>) -> Arc<Document> {
         let rendered = Some(Rendered { target: target.clone(), tracer: self.tracer });
-        Arc::new(Document { file: target.clone(), text: self.text, first_line: 1, rendered })
+        Arc::new(Document { file: target.clone(), text: self.text, first_line: 1, rendered, is_plain: false.into() })
     }
 }

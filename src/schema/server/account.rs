@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::pod::CONTAINER_LISTS;
 use super::{Surroundings, at, at_mut, fill, items_mut};
-use crate::value::{Str, Value, object};
+use crate::value::{Map, Str, Value, object};
 
 const MOUNT_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 pub(crate) const TOKEN_PREFIX: &str = "kube-api-access-";
@@ -41,7 +41,7 @@ pub(super) fn admit(pod: &mut Value, cluster: &dyn Surroundings) {
     }
     if let secrets @ [_, ..] = account.field("imagePullSecrets").items() {
         let reference = |secret: &Value| match secret.field("name").text() {
-            "" => object! {},
+            "" => Map::new().into(),
             name => object! { "name" => name },
         };
         fill(spec, &["imagePullSecrets"], secrets.iter().map(reference).collect::<Value>());

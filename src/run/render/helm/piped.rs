@@ -41,7 +41,13 @@ pub(crate) fn traced_by_source(document: &Arc<Document>) -> Option<Arc<Document>
     }
     let tracer = Arc::new(Piped { candidates, source, saved: (!is_piped).then(|| Origin::of(document.clone())) });
     let (file, text, first_line) = (document.file.clone(), document.text.clone(), document.first_line);
-    Some(Arc::new(Document { file, text, first_line, rendered: Some(Rendered { target: "".into(), tracer }) }))
+    Some(Arc::new(Document {
+        file,
+        text,
+        first_line,
+        rendered: Some(Rendered { target: "".into(), tracer }),
+        is_plain: false.into(),
+    }))
 }
 
 fn nearby_charts() -> Vec<Nearby> {

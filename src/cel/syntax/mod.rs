@@ -1,0 +1,133 @@
+//! Reads the text of an expression, within cel-go's limits.
+
+mod literal;
+mod parser;
+mod tokens;
+
+use std::ops::Range;
+
+pub(super) use parser::{Form, Item, Tree, Word};
+use tokens::{Sort, Token, tokenize};
+
+use super::CompileError;
+
+const MAX_HEIGHT: usize = 250;
+const MAX_CHARACTERS: usize = 100_000;
+
+/// Whether CEL keeps `word` for itself.
+pub(crate) fn is_reserved(word: &str) -> bool {
+    const WORDS: [&str; 21] = [
+        "as",
+        "break",
+        "const",
+        "continue",
+        "else",
+        "false",
+        "for",
+        "function",
+        "if",
+        "import",
+        "in",
+        "let",
+        "loop",
+        "namespace",
+        "null",
+        "package",
+        "return",
+        "true",
+        "var",
+        "void",
+        "while",
+    ];
+    WORDS.contains(&word)
+}
+
+/// The tree, and an upper bound of its height.
+pub(super) fn parse(text: &str) -> Result<(Tree<'_>, usize), CompileError> {
+    if let Some((end, _)) = (text.len() > MAX_CHARACTERS).then(|| text.char_indices().nth(MAX_CHARACTERS)).flatten() {
+        return Err(CompileError::new(format!("the expression is over {MAX_CHARACTERS} characters long"), end..end));
+    }
+    let tokens = tokenize(text);
+    let height = height(&tokens)?;
+    Ok((parser::parse(&tokens, text.len())?, height))
+}
+
+/// Where the text first selects from `name` itself, and not from a field that is so called.
+pub(crate) fn find_receiver(text: &str, name: &str) -> Option<Range<usize>> {
+    let tokens = tokenize(text);
+    let is = |index: usize, word: &str| tokens.get(index).is_some_and(|token| token.text == word);
+    let index = (0..tokens.len()).find(|&at| {
+        is(at, name)
+            && is(at + 1, ".")
+            && !is(at.wrapping_sub(1), ".")
+            && !(is(at.wrapping_sub(1), "?") && is(at.wrapping_sub(2), "."))
+    });
+    tokens.get(index?).map(Token::span)
+}
+
+/// Whole expressions that unfinished text may be the start of, each with where the kept text ends. Each keeps a token
+/// less than the one before, and closes what is then open.
+pub(super) fn completions(text: &str) -> impl Iterator<Item = (String, usize)> {
+    const MAX_DROPPED: usize = 16;
+    let mut tokens = tokenize(text);
+    tokens.pop_if(|token| token.sort == Sort::Stray);
+    (1..=tokens.len()).rev().take(MAX_DROPPED).filter_map(move |count| {
+        let (kept, mut closers, mut last) = (tokens.get(..count)?, Vec::new(), "");
+        for token in kept {
+            match token.text {
+                // `has(a` goes on with a field.
+                "(" if last == "has" => closers.push("._)"),
+                "(" => closers.push(")"),
+                "[" => closers.push("]"),
+                "{" => closers.push("}"),
+                "?" if !matches!(last, "." | "[" | "{" | ",") => closers.push(" : _"),
+                ":" => _ = closers.pop_if(|closer| *closer == " : _"),
+                ")" | "]" | "}" => _ = closers.pop(),
+                _ => {}
+            }
+            last = token.text;
+        }
+        let end = kept.last()?.span().end;
+        Some((std::iter::once(text.get(..end)?).chain(closers.into_iter().rev()).collect(), end))
+    })
+}
+
+/// Chains of operators, fields and conditionals deepen the tree, as brackets do.
+fn height(tokens: &[Token<'_>]) -> Result<usize, CompileError> {
+    #[derive(Default)]
+    struct Level {
+        chain: usize,
+        conditionals: usize,
+        inner: usize,
+        height: usize,
+    }
+    let (mut level, mut outer) = (Level::default(), Vec::new());
+    let mut previous = "";
+    for token in tokens {
+        match token.text {
+            "(" | "[" | "{" => {
+                level.chain += usize::from(token.text == "[");
+                outer.push(std::mem::take(&mut level));
+            }
+            ")" | "]" | "}" => {
+                if let Some(parent) = outer.pop() {
+                    level = Level { inner: parent.inner.max(level.height + 1), ..parent };
+                }
+            }
+            "," => level = Level { height: level.height, ..Level::default() },
+            "?" if matches!(previous, "." | "[") => {}
+            "?" | ":" | "&&" | "||" => {
+                level.conditionals += usize::from(token.text == "?");
+                (level.chain, level.inner) = (0, 0);
+            }
+            _ => level.chain += usize::from(!token.is_operand()),
+        }
+        previous = token.text;
+        level.height = level.height.max(level.chain + level.conditionals + level.inner);
+        if level.height + outer.len() > MAX_HEIGHT {
+            let message = format!("the expression is nested more than {MAX_HEIGHT} deep");
+            return Err(CompileError::new(message, token.span()));
+        }
+    }
+    Ok(level.height + 1)
+}
