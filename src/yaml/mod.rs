@@ -22,6 +22,7 @@ mod tree;
 pub(crate) use edit::edit;
 pub(crate) use emit::{emit, emit_pair};
 pub(crate) use encoding::Mark;
+pub(crate) use fault::EmbeddedFault;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate, start};
 pub(crate) use parse::{is_unrendered, parse, parse_noting_repeats, parse_str, parse_template};

@@ -27,9 +27,12 @@ pub(crate) struct Named {
     pub(crate) expression: Expression,
 }
 
-/// The sound expressions of one policy, by their text and the variables that they may name. Autogen copies repeat most.
+/// The sound expressions of one policy. Its autogen copies repeat most of them.
 #[derive(Debug, Default)]
-pub(in crate::plan) struct Programs(Mutex<FxHashMap<(Str, Vec<Str>), Arc<Program>>>);
+pub(in crate::plan) struct Programs(Mutex<FxHashMap<ProgramKey, Arc<Program>>>);
+
+/// A text, and the variables that it may name.
+type ProgramKey = (Str, Vec<Str>);
 
 const NO_PARAMS: (Global, &str) = (Global::Params, "add `paramKind` to the policy");
 const NO_AUTHORIZER: (Global, &str) = (Global::Authorizer, "move the check to an entry of `variables`");

@@ -8,6 +8,7 @@ use crate::jmespath::Expression;
 use crate::policy::model::{ContextEntry, Faults, ImageVerification, Mark, Model, Node, Rule, Site, Sited};
 use crate::policy::variables::{expression, find};
 use crate::source::spelling::nearest;
+use crate::value::Value;
 
 pub(super) const SYNTAX_HELP: &str = "put a key that has `-`, `.` or `/` in double quotes, and text in single quotes";
 
@@ -46,6 +47,9 @@ pub(super) fn check(model: &Model, policy: &Policy<'_>, faults: &mut Faults) {
                 refuse_user(field.key(), Mark::Key(field), help, faults);
             }
         }
+        if !rule.site().holds_any(&has_variable_in) {
+            continue;
+        }
         let has_targets = rule.mutate.targets.is_given();
         let scope = Scope { policy, rule, userless_help, user_ban, has_targets, sees_target: has_targets };
         scope.check_rule(faults);
@@ -78,7 +82,11 @@ fn has_variables(text: &str) -> bool {
 
 /// The nodes at or under `part` that have a variable in their key or their text.
 fn holders(part: &impl Sited) -> Vec<Site> {
-    part.find_all(|key, node| has_variables(key) || has_variables(node.text()))
+    part.find_all(has_variable_in)
+}
+
+fn has_variable_in(key: &str, node: &Value) -> bool {
+    has_variables(key) || has_variables(node.text())
 }
 
 fn refuse_user(name: &str, mark: Mark<'_>, help: &str, faults: &mut Faults) {

@@ -98,6 +98,11 @@ impl Site {
         self.route.upwards().any(|step| matches!(step, Step::Key(key) if key == "foreach"))
     }
 
+    /// Whether the key and value of any node at or under it pass a test.
+    pub(crate) fn holds_any(&self, is_wanted: &dyn Fn(&str, &Value) -> bool) -> bool {
+        holds("", &self.written, is_wanted)
+    }
+
     fn collect(&self, is_wanted: &dyn Fn(&str, &Value) -> bool, found: &mut Vec<Self>) {
         let is_worth_a_look = |key: &str, child: &Value| holds(key, child, is_wanted);
         let mut children = None;

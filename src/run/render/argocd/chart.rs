@@ -75,7 +75,7 @@ fn inline_values(options: &Options) -> Result<Vec<Setting>, Diagnostic> {
             .error("invalid-values", "`values` must be a string")
             .with_help("put a map under `valuesObject`"));
     }
-    Ok(text.parsed().map_err(invalid)?.given().into_iter().collect())
+    Ok(text.parsed().map_err(|fault| invalid(fault.to_string()))?.given().into_iter().collect())
 }
 
 /// Finds the files that a source names.

@@ -25,21 +25,37 @@ pub(super) struct Substituted {
     pub(super) unknown: Vec<String>,
 }
 
-pub(super) fn substitute<'a>(text: &'a str, look_up: &'a dyn Fn(&str) -> Variable<'a>) -> Result<Substituted, String> {
+#[derive(Debug, PartialEq)]
+pub(super) enum Refusal {
+    /// With what follows the `$`.
+    Malformed(String),
+    TooLarge,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Malformed(text) => write!(formatter, "`${text}` is not a valid substitution"),
+            Self::TooLarge => write!(formatter, "the result is past the limit of {} MiB", MOST_BYTES >> 20),
+        }
+    }
+}
+
+pub(super) fn substitute<'a>(text: &'a str, look_up: &'a dyn Fn(&str) -> Variable<'a>) -> Result<Substituted, Refusal> {
     let mut reader = Reader { rest: text, look_up, found: Substituted::default() };
     while let Some((plain, rest)) = reader.rest.split_once('$') {
         reader.found.text.push_str(plain);
         reader.rest = rest;
         if reader.take("{") {
             let quoted = || rest.split_inclusive(['}', '\n']).next().unwrap_or_default().trim_end();
-            let value = reader.expansion(0).ok_or_else(|| format!("`${}` is not a valid substitution", quoted()))?;
+            let value = reader.expansion(0).ok_or_else(|| Refusal::Malformed(quoted().to_owned()))?;
             reader.found.text.push_str(&value);
         } else {
             reader.take("$");
             reader.found.text.push('$');
         }
         if reader.found.text.len() > MOST_BYTES {
-            return Err(format!("the result is past the limit of {} MiB", MOST_BYTES >> 20));
+            return Err(Refusal::TooLarge);
         }
     }
     reader.found.text.push_str(reader.rest);
@@ -186,7 +202,7 @@ fn trim<'a>(operator: &str, value: &'a str, pattern: &str) -> &'a str {
 mod tests {
     use super::*;
 
-    fn run(text: &str) -> Result<Substituted, String> {
+    fn run(text: &str) -> Result<Substituted, Refusal> {
         substitute(text, &|name| match name {
             "A" => Variable::Set("eu-west-1"),
             "UP" => Variable::Set("ÉA"),
@@ -235,7 +251,7 @@ mod tests {
             "${A:3:-1}",
             &"${A:=".repeat(9999),
         ] {
-            assert!(run(text).unwrap_err().contains("is not a valid substitution"), "{text}");
+            assert!(run(text).unwrap_err().to_string().contains("is not a valid substitution"), "{text}");
         }
     }
 }

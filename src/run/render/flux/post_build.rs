@@ -111,7 +111,7 @@ impl Variables {
         };
         let filled = envsubst::substitute(&text, &look_up).map_err(|why| {
             let cause = place(&|text| envsubst::substitute(text, &|name| self.look_up(name)).is_err());
-            refusal(cause, why).with_help("write `$${` where `${` is meant to stay")
+            refusal(cause, why.to_string()).with_help("write `$${` where `${` is meant to stay")
         })?;
         let value = yaml::parse_str(&filled.text)
             .map_err(|fault| refusal(object.root(), format!("the result is not YAML, at its {fault}")))?;

@@ -168,7 +168,7 @@ fn add_values(
             }
             (Some(Datum::Text(text)), None) => {
                 let invalid = |fault| text.error("invalid-values", format!("`{key}` of {title} is not YAML: {fault}"));
-                values.extend(text.parsed().map_err(invalid)?.given().map(Values::Inline));
+                values.extend(text.parsed().map_err(|fault| invalid(fault.to_string()))?.given().map(Values::Inline));
             }
             (_, Some(target)) => {
                 let placeholder = format!("${{{}}}", target.text());

@@ -59,8 +59,8 @@ impl Setting {
     }
 
     /// The YAML that this string holds.
-    pub(in crate::run::render) fn parsed(&self) -> Result<Self, String> {
-        let value = yaml::parse_str(self.text()).map_err(|fault| fault.to_string())?;
+    pub(in crate::run::render) fn parsed(&self) -> Result<Self, yaml::EmbeddedFault> {
+        let value = yaml::parse_str(self.text())?;
         Ok(match self.lines_in_file() {
             Some(document) => Self { value, origin: Origin::of(document.into()), path: Path::root() },
             None => self.holding(value),
