@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::metadata::with_server_metadata_of;
 use super::reads::{Question, Read};
 use super::snapshot::Key;
-use super::{Error, FieldSelector, Snapshot, merge_by_field, ownership, without_server_metadata};
+use super::{Error, Snapshot, merge_by_field, ownership, without_server_metadata};
 use crate::kube::selector::Selector;
 use crate::kube::{Identity, kinds, split_api_version};
 use crate::value::{Str, Value};
@@ -33,7 +33,6 @@ pub(crate) struct ListQuery<'q> {
     /// If empty, every namespace.
     pub(crate) namespace: &'q str,
     pub(crate) labels: Option<&'q Selector>,
-    pub(crate) fields: Option<&'q FieldSelector>,
 }
 
 impl<'a> Client<'a> {
@@ -92,7 +91,6 @@ impl<'a> Client<'a> {
         }
         found.retain(|(_, object)| {
             query.labels.is_none_or(|labels| labels.matches(object.field("metadata").field("labels")))
-                && query.fields.is_none_or(|fields| fields.matches(object))
         });
         found.sort_by_key(|(key, _)| (&key.namespace, &key.name));
         found.into_iter().map(|(_, object)| object).collect()

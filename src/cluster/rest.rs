@@ -6,9 +6,17 @@ use crate::kube::selector::Selector;
 use crate::kube::{Identity, split_api_version};
 use crate::value::{Map, Value, object};
 
+/// Gives the objects of a listing the form that the caller is to see.
+type Form<'f> = &'f dyn Fn(Vec<Value>) -> Vec<Value>;
+
 impl Client<'_> {
     /// Serves objects, lists, the `status` and `scale` subresources, and discovery.
     pub(crate) fn get_path(&self, url_path: &str) -> Result<Value, Error> {
+        self.get_path_as(url_path, &|items| items)
+    }
+
+    /// As `get_path`, but a list's items take `form` before a field selector reads them.
+    pub(crate) fn get_path_as(&self, url_path: &str, form: Form<'_>) -> Result<Value, Error> {
         let (path, query) = url_path.split_once('?').unwrap_or((url_path, ""));
         let path = unescape(path).map_err(Error::Invalid)?;
         let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
@@ -16,13 +24,13 @@ impl Client<'_> {
             ["api"] => Ok(object! { "kind" => "APIVersions", "versions" => vec![Value::from("v1")] }),
             ["apis"] => Ok(discovery::groups(self.snapshot())),
             ["apis", group] => discovery::group(self.snapshot(), group),
-            ["api", "v1", rest @ ..] => self.get_under("v1", rest, query),
-            ["apis", group, version, rest @ ..] => self.get_under(&format!("{group}/{version}"), rest, query),
+            ["api", "v1", rest @ ..] => self.get_under("v1", rest, query, form),
+            ["apis", group, version, rest @ ..] => self.get_under(&format!("{group}/{version}"), rest, query, form),
             _ => Err(Error::unknown_path()),
         }
     }
 
-    fn get_under(&self, api_version: &str, segments: &[&str], query: &str) -> Result<Value, Error> {
+    fn get_under(&self, api_version: &str, segments: &[&str], query: &str, form: Form<'_>) -> Result<Value, Error> {
         let (namespace, plural, rest) = match *segments {
             [] => return discovery::resources(self.snapshot(), api_version),
             ["namespaces", namespace, plural, ref rest @ ..] if plural != "status" => (namespace, plural, rest),
@@ -36,7 +44,9 @@ impl Client<'_> {
         };
         match (self.snapshot().declared_scope(group, &kind), rest) {
             (Some(false), _) if !namespace.is_empty() => Err(Error::unknown_path()),
-            (_, []) => self.get_list(ListQuery { api_version, kind: &kind, namespace, ..ListQuery::default() }, query),
+            (_, []) => {
+                self.get_list(ListQuery { api_version, kind: &kind, namespace, ..ListQuery::default() }, query, form)
+            }
             (Some(true), _) if namespace.is_empty() => Err(Error::unknown_path()),
             (_, [name] | [name, "status"]) => get(name),
             (_, [name, "scale"]) => scale_of(&get(name)?),
@@ -44,12 +54,13 @@ impl Client<'_> {
         }
     }
 
-    fn get_list(&self, all: ListQuery<'_>, query: &str) -> Result<Value, Error> {
+    fn get_list(&self, all: ListQuery<'_>, query: &str, form: Form<'_>) -> Result<Value, Error> {
         let labels =
             Selector::parse(&parameter(query, "labelSelector")?).map_err(|cause| Error::Invalid(cause.to_string()))?;
         let fields = FieldSelector::parse(&parameter(query, "fieldSelector")?)?;
         let (limit, start) = (count(query, "limit")?, count(query, "continue")?);
-        let mut items = self.list(&ListQuery { labels: Some(&labels), fields: Some(&fields), ..all });
+        let mut items = form(self.list(&ListQuery { labels: Some(&labels), ..all }));
+        items.retain(|item| fields.matches(item));
         items.drain(..start.min(items.len()));
         let mut metadata = Value::from(Map::new());
         if limit > 0 && items.len() > limit {

@@ -11,7 +11,7 @@ pub(super) fn send(method: &str, url: &str, trigger: &Trigger<'_>) -> Result<Val
         Some(response) if (200..300).contains(&response.status) => Ok(response.body.clone()),
         Some(response) => Err(format!("HTTP {} from `{method} {url}`", response.status).into()),
         None if method == "GET" && !url.split('?').next().is_some_and(|start| start.contains("://")) => {
-            trigger.cluster.get_path(url).map(|answer| trigger.served_answer(answer)).map_err(|error| {
+            trigger.served_answer(url).map_err(|error| {
                 let remedy =
                     if let cluster::Error::NotFound(_) = error { "; add it with `--cluster-state`" } else { "" };
                 format!("failed to {method} resource with raw url: {url}: {error}{remedy}").into()

@@ -1,6 +1,7 @@
 //! Takes one resource through the rules of each phase, and keeps track of what they make of it.
 
 use std::iter::Peekable;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::observers::{explained, metered};
@@ -12,9 +13,8 @@ use super::{Engine, cel, evaluate_rule, is_native_mutation, stored};
 use crate::kube::Resource;
 use crate::plan::{BoundRule, Rule};
 use crate::policy::{Phase, PolicyInfo, RuleInfo};
-use crate::schema::server::Mistyped;
 use crate::source::Diagnostic;
-use crate::value::{Map, Value};
+use crate::value::{Map, Path, Value};
 use crate::yaml;
 
 pub(super) struct Pipeline<'a, 'r> {
@@ -30,7 +30,16 @@ pub(super) struct Pipeline<'a, 'r> {
     reinvocations: Vec<Invocation<'a>>,
     /// The API server picks its policies for a pass by the object as it was before the first of them.
     selected: Option<Value>,
+    /// Set from a webhook's first change until that webhook returns.
+    awaited: Option<Awaited<'a>>,
     pub(super) outcome: Outcome,
+}
+
+/// What the server will make of a webhook's answer. Classic policies share one call, and so do MutatingPolicies.
+struct Awaited<'a> {
+    /// The last rule that changed the object.
+    by: &'a BoundRule,
+    defaulted: Value,
 }
 
 /// A run of a policy with `reinvocationPolicy: IfNeeded`.
@@ -68,13 +77,28 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         let outcome =
             Outcome { identity: trigger.identity.clone(), exempted_by, notices, served, ..Outcome::default() };
         let (written, values) = (&resource.value, Some(values));
-        Self { engine, recorder, written, object, request, values, reinvocations: Vec::new(), selected: None, outcome }
+        Self {
+            engine,
+            recorder,
+            written,
+            object,
+            request,
+            values,
+            reinvocations: Vec::new(),
+            selected: None,
+            awaited: None,
+            outcome,
+        }
     }
 
     /// Runs the rules of `phase`, which are at the front of `rules`.
     pub(super) fn run(&mut self, phase: Phase, rules: &mut Peekable<impl Iterator<Item = &'a BoundRule>>) {
         let (mut current, mut is_policy_done) = (None, false);
         while let Some(rule) = rules.next_if(|rule| rule.info().phase == phase) {
+            if self.awaited.as_ref().is_some_and(|awaited| discriminant(&awaited.by.rule) != discriminant(&rule.rule)) {
+                self.end_webhook();
+                current = None;
+            }
             let policy = &rule.info().policy;
             if current.replace(Arc::as_ptr(policy)) != Some(Arc::as_ptr(policy)) {
                 self.turn_to(policy);
@@ -85,8 +109,16 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             self.observe(rule, is_policy_done);
             let has_applied = |result: &RuleResult| !matches!(result.status, Status::Skip | Status::Error);
             is_policy_done |= rule.ends_policy() && self.outcome.results.iter().skip(first).any(has_applied);
-            self.adopt_change(rule.info(), first);
+            self.adopt_change(rule, first);
             self.note_invocation(rule, first);
+        }
+        self.end_webhook();
+    }
+
+    fn end_webhook(&mut self) {
+        if let Some(Awaited { by, defaulted }) = self.awaited.take() {
+            self.recorder.iter_mut().for_each(|recorder| recorder.note_mutation(&by.info().policy, &defaulted));
+            self.go_on_with(defaulted);
         }
     }
 
@@ -123,7 +155,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
     }
 
     /// Goes on with the object as the results from `first` on have left it.
-    fn adopt_change(&mut self, rule: &RuleInfo, first: usize) {
+    fn adopt_change(&mut self, rule: &'a BoundRule, first: usize) {
         let last = self.outcome.results.get_mut(first..).and_then(<[_]>::last_mut);
         let Some(detail) = last.and_then(|result| result.detail.as_mut()) else { return };
         let (Some(change), defaulted) = (detail.change.take(), detail.defaulted.take()) else { return };
@@ -134,13 +166,18 @@ impl<'a, 'r> Pipeline<'a, 'r> {
     }
 
     /// Makes a change to the stored form, and gives the same change to the manifest as written.
-    fn apply(&mut self, by: &RuleInfo, Change { before, mut after }: Change, defaulted: Option<Value>) -> Change {
+    fn apply(&mut self, by: &'a BoundRule, Change { before, mut after }: Change, defaulted: Option<Value>) -> Change {
         let written = self.outcome.patched.take().unwrap_or_else(|| self.written.clone());
         let patched = self.outcome.patched.insert(stored::replay(&written, &before, &after)).clone();
         if self.engine.settings.as_cluster {
-            after = defaulted.unwrap_or_else(|| self.default_again(by, &after));
+            let defaulted = defaulted.unwrap_or_else(|| self.default_again(by.info(), &after));
+            if by.is_native() {
+                after = defaulted;
+            } else {
+                self.awaited = Some(Awaited { by, defaulted });
+            }
         }
-        self.recorder.iter_mut().for_each(|recorder| recorder.note_mutation(&by.policy, &after));
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_mutation(&by.info().policy, &after));
         self.go_on_with(after);
         Change { before: written, after: patched }
     }
@@ -149,13 +186,13 @@ impl<'a, 'r> Pipeline<'a, 'r> {
     fn default_again(&mut self, by: &RuleInfo, object: &Value) -> Value {
         let admitted = self.request.trigger.default_again(object);
         let (policy, identity) = (&by.policy.key, &self.outcome.identity);
-        let dropped = admitted.dropped.iter().map(|field| {
+        // What an earlier rule has set may still be in the object, and is told of only once.
+        let is_new = |path: &Path| self.object.at(path) != object.at(path);
+        let dropped = admitted.dropped.iter().filter(|field| is_new(&field.path)).map(|field| {
             let message = format!("`{policy}` sets `{}` in {identity}, which the API server drops", field.path);
             Diagnostic::notice("dropped-field", message)
         });
-        // A value of the wrong type stays in the object, and is told of only once.
-        let is_new = |field: &&Mistyped| self.object.at(&field.path) != Some(&field.found);
-        let mistyped = admitted.mistyped.iter().filter(is_new).map(|field| {
+        let mistyped = admitted.mistyped.iter().filter(|field| is_new(&field.path)).map(|field| {
             let message =
                 format!("`{policy}` gives `{}` in {identity} a value that the API server refuses", field.path);
             Diagnostic::error("wrong-type", message)
@@ -181,7 +218,8 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             && self.outcome.results.get(index).is_some_and(has_run)
             && rule.mutations().is_some_and(|mutations| mutations.is_reinvoked && !mutations.has_targets)
         {
-            self.reinvocations.push(Invocation { bound, index, left: self.object.clone() });
+            let left = self.awaited.as_ref().map_or(&self.object, |awaited| &awaited.defaulted).clone();
+            self.reinvocations.push(Invocation { bound, index, left });
         }
     }
 
@@ -204,7 +242,8 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             let verdict = cel::evaluate(rule, bound, &self.request, &mut self.outcome);
             let Some(mut verdict) = verdict.filter(|verdict| verdict.status != Status::Skip) else { continue };
             let defaulted = verdict.detail_mut().defaulted.take();
-            let second = verdict.detail_mut().change.take().map(|change| self.apply(&rule.info, change, defaulted));
+            let second = verdict.detail_mut().change.take().map(|change| self.apply(bound, change, defaulted));
+            self.end_webhook();
             let Some(result) = self.outcome.results.get_mut(index) else { continue };
             verdict.detail_mut().change = match (result.change().cloned(), second) {
                 (Some(first), Some(second)) => {

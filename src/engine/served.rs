@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::outcome::Change;
 use super::stored;
 use super::trigger::Trigger;
+use crate::cluster;
 use crate::kube::Identity;
 use crate::schema::server;
 use crate::value::Value;
@@ -64,14 +65,9 @@ impl Trigger<'_> {
     }
 
     /// The answer to a GET, which may be an object or a list of them.
-    pub(super) fn served_answer(&self, mut answer: Value) -> Value {
-        if !self.settings.as_cluster || answer.field("metadata").get("name").is_some() {
-            return self.served(answer);
-        }
-        if let Some(items) = answer.field("items").as_list().map(<[_]>::to_vec) {
-            answer.set(&["items"], self.served_all(items).into());
-        }
-        answer
+    pub(super) fn served_answer(&self, url_path: &str) -> Result<Value, cluster::Error> {
+        let answer = self.cluster.get_path_as(url_path, &|items| self.served_all(items))?;
+        Ok(if answer.field("metadata").get("name").is_some() { self.served(answer) } else { answer })
     }
 
     /// `target` with a change that was made to it as policies see it.

@@ -9,7 +9,9 @@ pub(super) fn replay(written: &Value, before: &Value, after: &Value) -> Value {
     let mut replayed = replay_node(written, before, after);
     match written.field("kind").text() {
         "Pod" if has_token(before) && !has_token(written) => remove_token(&mut replayed),
-        "Secret" if before.get("stringData").is_none() => remove_outdated_text(&mut replayed, before, after),
+        "Secret" if before.get("stringData") != written.get("stringData") => {
+            remove_outdated_text(&mut replayed, before, after)
+        }
         _ => {}
     }
     replayed

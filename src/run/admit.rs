@@ -32,8 +32,10 @@ pub(crate) fn print(resources: &[PathBuf], state: &[PathBuf], loader: &Loader, c
     let cluster = Snapshot::new(existing, &search, "default".into());
     let mut is_first = true;
     console.out_verbatim("[");
+    // They wait for the array's end, since a terminal would show them in the middle of a line.
+    problems.clear();
     let deliver = |printed: Printed| {
-        console.diagnose_all(&printed.problems);
+        problems.extend(printed.problems);
         for line in &printed.lines {
             console.out_verbatim(if std::mem::take(&mut is_first) { "\n" } else { ",\n" });
             console.out_verbatim(line);
@@ -41,6 +43,7 @@ pub(crate) fn print(resources: &[PathBuf], state: &[PathBuf], loader: &Loader, c
     };
     loader.threads.in_order(inputs_noting_empty(input.files()), |input| admitted(input, &cluster), deliver);
     console.out_verbatim("\n]\n");
+    console.diagnose_all(&problems);
 }
 
 fn admitted(Input { document, named }: Input, cluster: &Snapshot<'_>) -> Printed {

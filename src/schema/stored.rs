@@ -1,18 +1,23 @@
 //! What becomes of nulls when the API server stores an object of a built-in kind.
 
+use super::table::{Body, SERVER, Type};
 use super::{Schema, Shape};
 use crate::value::{Map, Value};
 
 /// The object with its nulls read as the API server reads them, or `None` if that changes nothing.
 ///
-/// A null field is absent. A null in a list or a string map is its type's zero: `""`, `0`, `false`, `{}`, or the
-/// quantity `"0"`. Free-form JSON and custom resources keep their nulls.
+/// A null field is absent, unless the server itself writes it as null. A null in a list or a string map is its type's
+/// zero: `""`, `0`, `false`, `{}`, or the quantity `"0"`. Free-form JSON and custom resources keep their nulls.
 pub(crate) fn without_nulls(object: &Value) -> Option<Value> {
     if !holds_null(object) {
         return None;
     }
-    let schema = Schema::builtin(object.field("apiVersion").text(), object.field("kind").text())?;
-    Some(stored(object, Some(schema))).filter(|stored| stored != object)
+    let (api_version, kind) = (object.field("apiVersion").text(), object.field("kind").text());
+    let schema = Schema::builtin(api_version, kind)?;
+    // A version that is no longer served is taken for its successor.
+    let served =
+        SERVER.find(kind, api_version).or_else(|| SERVER.find(kind, &format!("{}/v1", api_version.split_once('/')?.0)));
+    Some(stored(object, Some(schema), served)).filter(|stored| stored != object)
 }
 
 fn holds_null(value: &Value) -> bool {
@@ -25,31 +30,41 @@ fn holds_null(value: &Value) -> bool {
 }
 
 /// `schema` is `None` below a field that the table lacks, which is then taken for a struct.
-fn stored(value: &Value, schema: Option<Schema<'_>>) -> Value {
+/// `served` is the same type in the server's table.
+fn stored(value: &Value, schema: Option<Schema<'_>>, served: Option<&Type>) -> Value {
     match (value, schema.map(Schema::shape)) {
         (Value::Null, Some(shape)) => zero(shape),
         (_, shape) if shape == Some(Shape::Any) || !holds_null(value) => value.clone(),
-        (Value::List(items), _) => items.iter().map(|item| stored(item, schema.and_then(Schema::item))).collect(),
+        (Value::List(items), _) => {
+            let served = if let Some(Body::List(item)) = served.map(Type::body) { Some(&**item) } else { None };
+            items.iter().map(|item| stored(item, schema.and_then(Schema::item), served)).collect()
+        }
         (Value::Map(map), _) => {
             let entries = map.entries().iter();
             Value::Map(
-                entries.filter_map(|(key, child)| Some((key.clone(), stored_entry(key, child, schema)?))).collect(),
+                entries
+                    .filter_map(|(key, child)| Some((key.clone(), stored_entry(key, child, schema, served)?)))
+                    .collect(),
             )
         }
         _ => value.clone(),
     }
 }
 
-fn stored_entry(key: &str, value: &Value, parent: Option<Schema<'_>>) -> Option<Value> {
+fn stored_entry(key: &str, value: &Value, parent: Option<Schema<'_>>, served: Option<&Type>) -> Option<Value> {
+    let cell = match served.map(Type::body) {
+        Some(Body::Struct(_, cells)) => cells.iter().find(|cell| cell.name == key),
+        _ => None,
+    };
     let schema = parent.and_then(|parent| parent.field(key));
     if !value.is_null() || parent.map(Schema::shape) == Some(Shape::Map) {
-        return Some(stored(value, schema));
+        return Some(stored(value, schema, cell.map(|cell| &cell.value)));
     }
-    // The server writes these two fields out even when they are empty.
-    match (parent?.struct_name(), key) {
-        (Some("Role" | "ClusterRole"), "rules") => Some(Value::Null),
-        _ => (schema?.struct_name() == Some("ObjectMeta")).then(|| zero(Shape::Struct)),
+    // The server writes some fields out even when they are not set.
+    if cell.is_some_and(|cell| cell.unset == Some(Value::Null)) {
+        return Some(Value::Null);
     }
+    (schema?.struct_name() == Some("ObjectMeta")).then(|| zero(Shape::Struct))
 }
 
 pub(super) fn zero(shape: Shape) -> Value {
@@ -98,6 +113,10 @@ mod tests {
             ("example.com/v1 Pod", r#""spec":null"#),
             ("rbac.authorization.k8s.io/v1 Role", r#""rules":null"#),
             ("rbac.authorization.k8s.io/v1 ClusterRole", r#""rules":null"#),
+            ("rbac.authorization.k8s.io/v1beta1 Role", r#""rules":null"#),
+            ("v1 Pod", r#""spec":{"containers":null}"#),
+            ("v1 Pod", r#""spec":{"volumes":[{"projected":{"sources":null}}]}"#),
+            ("apps/v1 Deployment", r#""spec":{"selector":null,"template":{"spec":{"containers":null}}}"#),
             ("apps/v1 ControllerRevision", r#""data":{"free":null}"#),
         ] {
             assert_eq!(without_nulls(&object(kind, fields)), None, "{kind}");

@@ -130,6 +130,21 @@ fn validation_sees_the_defaults_of_an_added_container_and_no_output_does() {
 }
 
 #[test]
+fn defaults_wait_until_kyvernos_webhook_returns() {
+    let sidecar = patching("Pod", "{op: add, path: /spec/containers/0, value: {name: side, image: side, typo: 1}}");
+    let fill = "mutate: {patchStrategicMerge: {spec: {containers: [{(name): side, +(imagePullPolicy): Never}]}}}";
+    let policies = sidecar + &policy("pull", "pull", "Pod", fill);
+    let run = apply(&policies, &pod("web", ""), "--stdin");
+    assert_eq!(output(&run)["spec"]["containers"][0]["imagePullPolicy"], "Never");
+    assert_eq!(run.stderr.matches("dropped-field").count(), 1, "{run:#?}");
+
+    let text = patching("Secret", "{op: add, path: /stringData/c, value: x}");
+    let data = policy("then", "then", "Secret", "mutate: {patchStrategicMerge: {data: {a: eA==}}}");
+    let secret = output(&apply(&(text + &data), SECRET, "--stdin"));
+    assert_eq!((&secret["data"], &secret["stringData"]), (&json!({"a": "eA=="}), &json!({"b": "two", "c": "x"})));
+}
+
+#[test]
 fn lookups_old_objects_and_targets_have_the_form_too() {
     let unless = |key: &str| {
         format!("validate: {{deny: {{conditions: [{{key: '{{{{{key}}}}}', operator: NotEquals, value: 1}}]}}}}")
@@ -145,12 +160,13 @@ fn lookups_old_objects_and_targets_have_the_form_too() {
     let policies = [
         policy("get", "get", "ConfigMap", &lookup("namespaces/default/deployments/d", "spec.replicas")),
         policy("list", "list", "ConfigMap", &lookup("deployments", "items[0].spec.replicas")),
+        policy("field", "field", "ConfigMap", &lookup("deployments?fieldSelector=spec.replicas=1", "length(items)")),
         policy("target", "target", "ConfigMap", target),
     ];
     let sandbox = with(&policies.concat(), CONFIG_MAP);
     sandbox.write("state.yaml", DEPLOYMENT);
     let run = sandbox.apply("p.yaml -r r.yaml --as-cluster --cluster-state state.yaml -o out.yaml");
-    assert!(run.stdout.contains("pass: 3, fail: 0"), "{run:#?}");
+    assert!(run.stdout.contains("pass: 4, fail: 0"), "{run:#?}");
     let mut expected = yaml(DEPLOYMENT);
     expected["spec"]["minReadySeconds"] = 10.into();
     assert_eq!(documents::<Value>(&sandbox.read("out.yaml")).last(), Some(&expected));

@@ -46,7 +46,7 @@ impl Host for Frame<'_> {
                 from.path()
             ))
         })?;
-        let query = ListQuery { api_version, kind: &kind, namespace, labels: Some(labels), fields: None };
+        let query = ListQuery { api_version, kind: &kind, namespace, labels: Some(labels) };
         let items = self.request.trigger.served_all(self.request.trigger.cluster.list(&query));
         Ok(object! { "apiVersion" => api_version, "kind" => format!("{kind}List"), "items" => items })
     }

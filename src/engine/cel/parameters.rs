@@ -23,7 +23,7 @@ pub(in crate::engine) fn parameters(
     let found = match &reference.selector {
         Some(selector) => {
             let labels = Some(selector.as_ref().map_err(ToString::to_string)?);
-            trigger.cluster.list(&ListQuery { api_version, kind, namespace, labels, fields: None })
+            trigger.cluster.list(&ListQuery { api_version, kind, namespace, labels })
         }
         None => {
             let identity = Identity {

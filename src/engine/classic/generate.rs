@@ -196,13 +196,7 @@ fn listed_sources(list: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, Rule
     let labels = list.selector.read().transpose().map_err(|cause| format!("invalid cloneList selector: {cause}"))?;
     let of_kind = |kind: &str| {
         let (api_version, kind) = kind.rsplit_once('/').unwrap_or(("", kind));
-        cluster.list(&ListQuery {
-            api_version,
-            kind,
-            namespace: &list.namespace,
-            labels: labels.as_ref(),
-            fields: None,
-        })
+        cluster.list(&ListQuery { api_version, kind, namespace: &list.namespace, labels: labels.as_ref() })
     };
     Ok(list.kinds.texts().flat_map(of_kind).collect())
 }

@@ -83,7 +83,7 @@ fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> 
     }
     let labels = description.selector.read().transpose().map_err(|cause| cause.to_string())?;
     let one_namespace = if is_exact(namespace) { namespace } else { "" };
-    let query = ListQuery { api_version, kind, namespace: one_namespace, labels: labels.as_ref(), fields: None };
+    let query = ListQuery { api_version, kind, namespace: one_namespace, labels: labels.as_ref() };
     let fits = |pattern: &str, target: &Value, key: &str| {
         pattern.is_empty() || matches(pattern, target.field("metadata").field(key).text())
     };
