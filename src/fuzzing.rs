@@ -194,7 +194,14 @@ fn cel(text: &str, object: &str) {
     let result = program.evaluate(&subject);
     keep((program.describe(&result), program.blame(&subject, &subject.0), program.causes(&subject)));
     let (schemas, variables) = (&Typed::unknown(), &[Inferred::unsure()]);
-    let setting = Setting { dialect: Dialect::Validating, wanted: Wanted::Bool, withheld: &[], schemas, variables };
+    let setting = Setting {
+        dialect: Dialect::Validating,
+        wanted: Wanted::Bool,
+        is_cluster_wide: false,
+        withheld: &[],
+        schemas,
+        variables,
+    };
     keep((program.check(&setting), type_at(text, Some(text.len() / 2), &environment, &setting)));
     keep(result.and_then(|value| value.to_value()).map(|value| value.to_json()));
 }

@@ -8,7 +8,7 @@ use super::cost::Budget;
 use super::function::Call;
 use super::operators::{self, lookup, missing};
 use super::tree::{Element, Invocation, Kind, Node, Selection};
-use super::{Activation, Error, Val};
+use super::{Activation, Error, Val, protobuf};
 
 /// The names that macros have bound, innermost first. They live on the stack.
 pub(super) type Scope<'a> = Option<&'a Binding<'a>>;
@@ -68,6 +68,9 @@ impl Evaluator<'_> {
                 self.value(if self.truth(condition, scope)? { then } else { otherwise }, scope)
             }
             Kind::List(items) => items.iter().filter_map(|item| self.element(item, scope).transpose()).collect(),
+            Kind::Object(name, entries) if let Some(message) = protobuf::named(name) => {
+                message.build(&self.map(entries, scope)?)
+            }
             Kind::Map(entries) | Kind::Object(_, entries) => self.map(entries, scope),
             Kind::Call(invocation) => self.call(invocation, scope),
             Kind::Loop(each) => self.fold(each, scope),

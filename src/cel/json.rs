@@ -40,3 +40,15 @@ impl Val {
         })
     }
 }
+
+/// Upstream quirk: in data that passes through Go's JSON decoder, every number is a double.
+pub(super) fn with_doubles(value: &Value) -> Value {
+    match value {
+        Value::Int(number) => Value::Float(*number as f64),
+        Value::List(items) => items.iter().map(with_doubles).collect(),
+        Value::Map(map) => {
+            Value::Map(map.entries().iter().map(|(key, item)| (key.clone(), with_doubles(item))).collect())
+        }
+        other => other.clone(),
+    }
+}

@@ -17,6 +17,7 @@ mod loops;
 mod opaque;
 mod operators;
 mod program;
+mod protobuf;
 mod registry;
 mod signature;
 mod standard;

@@ -117,6 +117,15 @@ fn expressions_have_their_values_and_errors() {
         ("[type(1) == int, type(duration('1s')) == google.protobuf.Duration]", "[true,true]"),
         ("[string(1500000.0), string(0.5), int('-3'), b'a']", r#"["1.5e+06","0.5",-3,"YQ=="]"#),
         ("timestamp('2024-02-28T23:00:00Z') + duration('90m')", r#""2024-02-29T00:30:00Z""#),
+        ("[google.protobuf.Int64Value{value: 1} + 1, google.protobuf.StringValue{}]", r#"[2,""]"#),
+        ("[google.protobuf.FloatValue{value: 0.1} == 0.1, google.protobuf.Value{}]", "[false,null]"),
+        ("google.protobuf.Duration{seconds: 1, nanos: -5} == duration('999999995ns')", "true"),
+        ("google.protobuf.Timestamp{seconds: 60}", r#""1970-01-01T00:01:00Z""#),
+        ("type(google.protobuf.Struct{fields: {'a': [1]}}.a[0])", r#""double""#),
+        (
+            "google.protobuf.Int32Value{value: 2147483648}",
+            "field type conversion error for google.protobuf.Int32Value.value value type: integer overflow",
+        ),
         ("timestamp(0).getHours('-02:30')", "21"),
         ("timestamp('2024-01-02T03:04:05.50-03:30') - duration('1h')", r#""2024-01-02T02:04:05.5-03:30""#),
         (

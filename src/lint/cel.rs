@@ -122,7 +122,14 @@ impl<'a> Walker<'a> {
         let environment = Environment { globals: self.globals, variables: &self.names, is_strict: true };
         let Ok((program, _)) = Program::read(site, &environment) else { return Inferred::unsure() };
         let (dialect, schemas, variables) = (self.dialect, &self.schemas, &self.variables);
-        let found = program.check(&Setting { dialect, wanted: Wanted::Any, withheld: &[], schemas, variables });
+        let found = program.check(&Setting {
+            dialect,
+            wanted: Wanted::Any,
+            is_cluster_wide: false,
+            withheld: &[],
+            schemas,
+            variables,
+        });
         for Read { owner, name, span, seeks_one } in found.reads {
             if judges && !seeks_one {
                 let mark = Mark::Span(site, span.clone());

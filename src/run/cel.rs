@@ -88,7 +88,14 @@ pub(crate) fn type_of(
     let object = kind.map(builtin).transpose()?.unwrap_or_else(Typed::unknown);
     let schemas = &Typed::unknown().with_member("object", object.clone()).with_member("oldObject", object);
     let environment = Environment { globals: ADMISSION_GLOBALS, variables: &[], is_strict: true };
-    let setting = Setting { dialect: Dialect::Any, wanted: Wanted::Any, withheld: &[], schemas, variables: &[] };
+    let setting = Setting {
+        dialect: Dialect::Any,
+        wanted: Wanted::Any,
+        is_cluster_wide: false,
+        withheld: &[],
+        schemas,
+        variables: &[],
+    };
     let read = Program::read(&source.text, &environment);
     if let (Ok((program, unknown)), None) = (&read, at) {
         let mut faults = [unknown.clone(), program.check(&setting).faults].concat();

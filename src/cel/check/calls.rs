@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::dialect::implies_namespace;
 use super::types::{BOOL, NULL, Ty, listed};
 use super::{Checker, Inferred};
 use crate::cel::Val;
@@ -219,6 +220,13 @@ impl Checker<'_> {
         });
         if offered.clone().next().is_none() {
             return self.lacks(call.name, &call.span);
+        }
+        let is_cluster_wide = self.setting.is_cluster_wide;
+        let offered = offered
+            .filter(|one| !(is_cluster_wide && call.functions.iter().any(|function| implies_namespace(function, one))));
+        if offered.clone().next().is_none() {
+            let message = format!("only a namespaced policy may call `{}` without a namespace", call.name);
+            return self.refuse(message, &call.span, Some("give the namespace, or `''` for none".into()));
         }
         // cel-go declares this conversion, which always fails.
         let undefined = if call.name == "duration" { overloads!("(int) -> duration") } else { &[] };

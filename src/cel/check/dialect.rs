@@ -5,7 +5,7 @@
 use super::types::{BOOL, INT, STRING, Ty};
 use crate::cel::signature::Overload;
 use crate::cel::tree::{Fold, Loop};
-use crate::cel::{Function, Global, Library};
+use crate::cel::{Function, Global, Library, protobuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -91,14 +91,27 @@ impl Dialect {
 
     /// The fields of a struct that is declared to CEL, or `None` if `name` is no struct.
     pub(super) fn fields(self, name: &str) -> Option<impl Iterator<Item = (&'static str, &'static str)> + use<>> {
-        let (_, fields) = STRUCTS.iter().find(|(known, _)| *known == name)?;
+        let own = STRUCTS.iter().find(|(known, _)| *known == name).map(|(_, fields)| *fields);
+        let fields = own.or_else(|| Some(protobuf::named(name)?.fields))?;
         let added = if name == "AdmissionRequest" && !self.is_native() { "object:dyn oldObject:dyn" } else { "" };
         Some(fields.split(' ').chain(added.split(' ')).filter_map(|field| field.split_once(':')))
     }
 }
 
+/// Whether it leaves out the namespace, as only a namespaced policy may.
+pub(super) fn implies_namespace(function: &Function, overload: &Overload) -> bool {
+    let count = |name| overload.parameters.iter().filter(|parameter| parameter.is(name)).count();
+    let names = || count("string") + 2 * count("GroupVersionResource");
+    match function.name {
+        "generator.apply" => names() == 0,
+        "resource.list" => names() == 2,
+        "resource.get" => names() == 3,
+        _ => false,
+    }
+}
+
 /// `[]` is a list, and `{}` a map from strings.
-const STRUCTS: [(&str, &str); 11] = [
+const STRUCTS: [(&str, &str); 12] = [
     (
         "AdmissionRequest",
         "operation:string name:string namespace:string userInfo:UserInfo kind:GroupVersionKind \
@@ -119,6 +132,7 @@ const STRUCTS: [(&str, &str); 11] = [
     ("NamespaceStatus", "conditions:[]NamespaceCondition phase:string"),
     ("NamespaceCondition", "status:string type:string lastTransitionTime:timestamp message:string reason:string"),
     ("Exceptions", "allowedImages:[]string allowedValues:[]string"),
+    ("ServiceAccount", "Name:string Namespace:string"),
     ("JSONPatch", "op:string path:string from:string value:dyn"),
 ];
 

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::dialect::declared;
 use super::types::Ty;
 use super::{Checker, Inferred};
-use crate::cel::Val;
 use crate::cel::tree::{Element, Kind, Node};
+use crate::cel::{Val, protobuf};
 use crate::value::Str;
 
 /// Two parts of a literal that must have the same type, once all is inferred.
@@ -36,9 +37,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn object(&mut self, name: &Str, entries: &[(Node, Element)], span: &Range<usize>) -> Inferred {
+        let message = protobuf::named(name);
         for (key, entry) in entries {
+            self.refuse_backticks(&key.span, &|| {
+                "write the plain name, or give a map such as `{'a-b': 1}` in place of the object".into()
+            });
             let value = self.element(entry);
-            if let ("JSONPatch", Kind::Constant(Val::String(field))) = (name.as_str(), &key.kind) {
+            if let (true, Kind::Constant(Val::String(field))) = (name == "JSONPatch" || message.is_some(), &key.kind) {
                 let wanted = self.field(name, field, &key.span);
                 if !self.inference.fit([(&wanted, &value.ty)]) {
                     let found = self.inference.settled(&value.ty);
@@ -51,6 +56,7 @@ impl Checker<'_> {
             }
         }
         match name.as_str() {
+            _ if let Some(message) = message => Inferred::of(message.result.map_or(Ty::Unsure, declared)),
             _ if !self.setting.dialect.has_patch_types() => self.lacks(name, &self.find(name, span.clone())),
             "JSONPatch" => Inferred::of(Ty::Plain("JSONPatch")),
             _ => Inferred::of(Ty::Object(name.clone())),

@@ -31,6 +31,8 @@ use crate::value::Str;
 /// Where an expression stands.
 pub(crate) struct Setting<'a> {
     pub(crate) dialect: Dialect,
+    /// Set if the policy is known to belong to no namespace.
+    pub(crate) is_cluster_wide: bool,
     pub(crate) wanted: Wanted,
     /// The globals that cannot be read here, each with the help to give.
     pub(crate) withheld: &'a [(Global, &'static str)],
@@ -200,12 +202,15 @@ impl<'a> Checker<'a> {
         fields.iter().fold(owner, |owner, field| self.select(owner, &field.name, field.is_optional, &field.span))
     }
 
-    fn select(&mut self, owner: Inferred, name: &str, is_optional: bool, span: &Range<usize>) -> Inferred {
+    fn refuse_backticks(&mut self, span: &Range<usize>, help: &dyn Fn() -> String) {
         let is_quoted = |end: usize| self.text.as_bytes().get(end) == Some(&b'`');
         if self.setting.dialect.is_native() && (is_quoted(span.start) || is_quoted(span.end)) {
-            let help = format!("write `['{name}']`, or test for it with `'{name}' in`");
-            self.refuse("the API server takes no field name in backticks".into(), span, Some(help));
+            self.refuse("the API server takes no field name in backticks".into(), span, Some(help()));
         }
+    }
+
+    fn select(&mut self, owner: Inferred, name: &str, is_optional: bool, span: &Range<usize>) -> Inferred {
+        self.refuse_backticks(span, &|| format!("write `['{name}']`, or test for it with `'{name}' in`"));
         let whole = self.inference.current(&owner.ty);
         let (target, dialect) = (whole.content().unwrap_or(&whole), self.setting.dialect);
         let ty = match (target, target.split()) {

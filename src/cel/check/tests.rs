@@ -13,7 +13,14 @@ const ENVIRONMENT: Environment<'_> = Environment {
 
 fn on_pods<T>(dialect: Dialect, work: impl FnOnce(&Setting<'_>) -> T) -> T {
     let schemas = &Typed::unknown().with_member("object", Typed::of(Schema::builtin("v1", "Pod").unwrap()));
-    work(&Setting { dialect, wanted: Wanted::Any, withheld: &[], schemas, variables: &[] })
+    work(&Setting {
+        dialect,
+        wanted: Wanted::Any,
+        is_cluster_wide: dialect != Dialect::Any,
+        withheld: &[],
+        schemas,
+        variables: &[],
+    })
 }
 
 fn check(dialect: Dialect, text: &str) -> Checked {
@@ -85,6 +92,9 @@ fn each_fault_is_marked_once() {
         ("has(variables.x)", &["x"]),
         ("'%s'.format([{'a': [request]}])", &["request"]),
         ("has(authorizer.requestResource)", &["requestResource"]),
+        ("google.protobuf.Int64Value{value: 'a', nope: 1} == null", &["'a'", "nope"]),
+        ("google.protobuf.Duration{seconds: 1}.seconds", &["seconds"]),
+        ("google.protobuf.Value{`null_value`: google.protobuf.NullValue.NULL_VALUE}", &["`null_value`"]),
         ("object.`a-b`", &["`a-b`"]),
     ] {
         assert_eq!(refused(Dialect::ValidatingAdmission, text), marks, "{text}");
@@ -101,12 +111,21 @@ fn each_kind_of_policy_has_its_own_environment() {
         ("'a'.orValue(1)", Validating, ImageValidating),
         ("{'a': 1, 'b': ''}", Generating, Validating),
         ("generator.apply('a', [])", Generating, Mutating),
+        ("generator.apply([])", Dialect::Any, Generating),
+        ("resource.Get('v1', 'pods', 'a')", Dialect::Any, Validating),
+        ("resource.list('v1', 'pods', {'a': 'b'})", Dialect::Any, Validating),
         ("user.parseServiceAccount('a')", Validating, Generating),
         ("[JSONPatch{op: 'remove', path: jsonpatch.escapeKey('a')}]", Mutating, Validating),
     ] {
         assert!(refused(accepting, text).is_empty(), "{text}");
         assert!(!refused(refusing, text).is_empty(), "{text}");
     }
+}
+
+#[test]
+fn a_service_account_is_a_struct() {
+    let text = "[parseServiceAccount('a').Name, parseServiceAccount('a').name, parseServiceAccount('a')['Name']]";
+    assert_eq!(refused(Dialect::Validating, text), ["name", "["]);
 }
 
 #[test]

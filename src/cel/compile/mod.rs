@@ -8,7 +8,7 @@ use super::cost::Budget;
 use super::evaluate::Evaluator;
 use super::syntax::{Form, Item, Tree, Word};
 use super::tree::{Element, Kind, Node, Selection};
-use super::{Activation, CompileError, Environment, Error, Global, Host, Program, Val, registry};
+use super::{Activation, CompileError, Environment, Error, Global, Host, Program, Val, protobuf, registry};
 use crate::source::spelling::did_you_mean;
 use crate::value::Str;
 
@@ -48,7 +48,9 @@ impl<'a> Compiler<'a> {
         let kind = match &tree.form {
             Form::Constant(value) => Kind::Constant(value.clone()),
             Form::Name { name, is_rooted } => self.identifier(name, *is_rooted, tree.span.clone())?,
-            Form::Select { .. } if let Some(kind) = self.qualified_name(tree).and_then(|name| type_named(&name)) => {
+            Form::Select { .. }
+                if let Some(kind) = self.qualified_name(tree).and_then(|name| constant_named(&name)) =>
+            {
                 kind
             }
             Form::Select { operand, field, is_optional } => self.select(operand, field, *is_optional)?,
@@ -105,7 +107,7 @@ impl<'a> Compiler<'a> {
         if name == VARIABLES {
             return Ok(Kind::Variables(variables.to_vec()));
         }
-        type_named(name).map(Ok).unwrap_or_else(|| {
+        constant_named(name).map(Ok).unwrap_or_else(|| {
             let known = globals.iter().map(|global| global.name()).chain([VARIABLES]);
             let help = match variables.iter().any(|variable| variable == name) {
                 true => Some(format!("did you mean `variables.{name}`?")),
@@ -199,7 +201,7 @@ impl<'a> Compiler<'a> {
     fn object(&mut self, name: &str, span: Range<usize>, entries: &'a [Item<'a>]) -> Compiled {
         const TYPES: [&str; 2] = ["Object", "JSONPatch"];
         let map = self.map(entries)?;
-        if TYPES.contains(&name) || name.starts_with("Object.") {
+        if TYPES.contains(&name) || name.starts_with("Object.") || protobuf::named(name).is_some() {
             return Ok(if let Kind::Map(entries) = map { Kind::Object(name.into(), entries) } else { map });
         }
         let help = did_you_mean(name, TYPES.into_iter());
@@ -211,7 +213,10 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn type_named(name: &str) -> Option<Kind> {
+fn constant_named(name: &str) -> Option<Kind> {
+    if name == "google.protobuf.NullValue.NULL_VALUE" {
+        return Some(Kind::Constant(Val::Int(0)));
+    }
     registry::TYPES.contains(&name).then(|| Kind::Constant(Val::Type(name.into())))
 }
 

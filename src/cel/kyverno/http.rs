@@ -1,7 +1,7 @@
 //! `http`: calls to a service, answered from the prepared responses alone.
 
-use super::json::with_doubles;
 use crate::cel::function::{Call, functions};
+use crate::cel::json::with_doubles;
 use crate::cel::opaque::Opaque;
 use crate::cel::{Error, Val};
 use crate::value::{Map, Value};

@@ -1,7 +1,7 @@
 //! What a registry knows of an image. Its metadata can be prepared; signatures and attestations cannot.
 
-use super::json::with_doubles;
 use crate::cel::function::{Call, first_text, functions};
+use crate::cel::json::with_doubles;
 use crate::cel::{Error, Val};
 
 functions! {

@@ -1,6 +1,7 @@
 //! `json`: values to and from JSON text.
 
 use crate::cel::function::{Call, first_text, functions};
+use crate::cel::json::with_doubles;
 use crate::cel::{Error, Val};
 use crate::value::{JsonStyle, Value};
 
@@ -20,16 +21,4 @@ fn marshal(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
 fn unmarshal(arguments: &[Val], call: &Call<'_>) -> Result<Val, Error> {
     let value = Value::from_json(first_text(arguments, call)?).map_err(Error::failed)?;
     Ok((&with_doubles(&value)).into())
-}
-
-/// Upstream quirk: in data that passes through Go's JSON decoder, every number is a double.
-pub(super) fn with_doubles(value: &Value) -> Value {
-    match value {
-        Value::Int(number) => Value::Float(*number as f64),
-        Value::List(items) => items.iter().map(with_doubles).collect(),
-        Value::Map(map) => {
-            Value::Map(map.entries().iter().map(|(key, item)| (key.clone(), with_doubles(item))).collect())
-        }
-        other => other.clone(),
-    }
 }

@@ -6,7 +6,7 @@ use crate::value::Map;
 
 functions! {
     in Kyverno;
-    "transform.listObjToMap(list<dyn>, list<dyn>, string, string) -> map<string, dyn>" => to_map,
+    "transform.listObjToMap(list<dyn>, list<dyn>, string, string) -> map<dyn, dyn>" => to_map,
         "pairs a field of each object of one list, as a key, with a field of the same item of another",
         also("listObjToMap");
 }

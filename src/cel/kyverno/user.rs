@@ -6,7 +6,7 @@ use crate::value::object;
 
 functions! {
     in Kyverno;
-    "user.parseServiceAccount(string) -> map<string, string>" => parse,
+    "user.parseServiceAccount(string) -> ServiceAccount" => parse,
         "gives the `Namespace` and `Name` in a user name; both are empty if it is no service account",
         also("parseServiceAccount");
 }

@@ -1,7 +1,7 @@
 //! `x509`: reads a PEM certificate or signing request.
 
-use super::json::with_doubles;
 use crate::cel::function::{Call, first_text, functions};
+use crate::cel::json::with_doubles;
 use crate::cel::{Error, Val};
 use crate::go::certificate;
 

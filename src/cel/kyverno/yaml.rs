@@ -1,7 +1,7 @@
 //! `yaml`: reads YAML text.
 
-use super::json::with_doubles;
 use crate::cel::function::{Call, first_text, functions};
+use crate::cel::json::with_doubles;
 use crate::cel::{Error, Val};
 
 functions! {

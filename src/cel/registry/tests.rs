@@ -112,6 +112,7 @@ fn has_type(value: &Val, declared: &Type, parameter: Option<&str>) -> bool {
     let has = |value: &Val, place: usize| has_type(value, &inner[place], parameter);
     match (*name, value) {
         ("dyn", _) => true,
+        ("ServiceAccount", _) => value.as_map().is_some(),
         ("optional", Val::Optional(content)) => content.iter().all(|content| has(content, 0)),
         ("list", _) => value.as_list().is_some_and(|list| list.iter().all(|item| has(&item, 0))),
         ("map", _) => value.as_map().is_some_and(|map| map.iter().all(|(key, value)| has(&key, 0) && has(&value, 1))),

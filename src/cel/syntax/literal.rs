@@ -7,7 +7,7 @@ use crate::cel::Val;
 pub(super) fn number(text: &str, is_negative: bool) -> Option<Val> {
     let whole = text.strip_suffix(['u', 'U']);
     let (digits, radix) = match whole.unwrap_or(text) {
-        hex if let Some(digits) = hex.strip_prefix("0x").or_else(|| hex.strip_prefix("0X")) => (digits, 16),
+        hex if let Some(digits) = hex.strip_prefix("0x") => (digits, 16),
         _ if text.contains(['.', 'e', 'E']) => {
             let size = text.parse().ok().filter(|size: &f64| size.is_finite())?;
             return Some(Val::Double(if is_negative { -size } else { size }));

@@ -2,6 +2,8 @@
 
 mod literal;
 mod parser;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::ops::Range;

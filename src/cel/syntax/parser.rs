@@ -177,10 +177,11 @@ impl<'a> Parser<'_, 'a> {
         LEVELS.iter().enumerate().find_map(|(level, operators)| Some((level, find(operators)?)))
     }
 
-    /// As in cel-go, two signs cancel out.
+    /// As in cel-go, two signs cancel out, and only a lone minus is part of a number.
     fn unary(&mut self) -> Parsed<Tree<'a>> {
         let (start, sign, mut is_odd) = (self.start(), if self.is_at("!") { "!" } else { "-" }, false);
-        while !self.is_at_negative_number() && self.skip(sign) {
+        let is_literal = self.is_at_negative_number();
+        while !is_literal && self.skip(sign) {
             is_odd = !is_odd;
         }
         let operand = self.member()?;
@@ -197,7 +198,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn member(&mut self) -> Parsed<Tree<'a>> {
-        let (start, mut tree) = (self.start(), self.primary()?);
+        let (start, tokens, mut tree) = (self.start(), self.rest, self.primary()?);
         loop {
             let form = if self.skip(".") {
                 let (is_optional, field) = (self.skip("?"), self.field()?);
@@ -210,7 +211,7 @@ impl<'a> Parser<'_, 'a> {
                 let (is_optional, key) = (self.skip("?"), self.expression()?);
                 self.expect("]")?;
                 Form::Index { operands: Box::new([tree, key]), is_optional }
-            } else if let Some(name) = self.is_at("{").then(|| tree.dotted_name()).flatten() {
+            } else if let Some(name) = self.is_at("{").then(|| self.dotted_name(tokens)).flatten() {
                 self.skip("{");
                 Form::Object(name, tree.span, self.items("}", Some(Self::field_as_key))?)
             } else {
@@ -218,6 +219,12 @@ impl<'a> Parser<'_, 'a> {
             };
             tree = self.since(start, form);
         }
+    }
+
+    /// Such as `Object.spec`, if only names and dots were taken from `tokens`.
+    fn dotted_name(&self, tokens: &[Token<'a>]) -> Option<String> {
+        let taken = tokens.iter().take(tokens.len() - self.rest.len()).skip_while(|token| token.text == ".");
+        taken.map(|token| (token.sort == Sort::Name || token.text == ".").then_some(token.text)).collect()
     }
 
     fn field(&mut self) -> Parsed<Word<'a>> {
@@ -260,6 +267,9 @@ impl<'a> Parser<'_, 'a> {
             return Err(error(&format!("`{text}` is a reserved word"), span));
         }
         Ok(match self.skip("(") {
+            true if is_rooted && text == "has" => {
+                return Err(error("`has` is a macro, and takes no leading dot", span));
+            }
             true => Form::Call { target: None, name: Word { text, span }, arguments: self.arguments()? },
             false => Form::Name { name: text, is_rooted },
         })
@@ -274,9 +284,9 @@ impl<'a> Parser<'_, 'a> {
         self.expect(")").map(|()| arguments)
     }
 
-    /// Up to `closer`. A comma may follow the last.
+    /// Up to `closer`. A comma may follow the last, or stand alone.
     fn items(&mut self, closer: &str, read_key: Option<fn(&mut Self) -> Parsed<Tree<'a>>>) -> Parsed<Vec<Item<'a>>> {
-        let (mut items, mut has_more) = (Vec::new(), true);
+        let (mut items, mut has_more) = (Vec::new(), !self.skip(","));
         while has_more && !self.is_at(closer) {
             let (is_optional, key) = (self.skip("?"), read_key.map(|read| read(self)).transpose()?);
             if key.is_some() {
@@ -286,16 +296,5 @@ impl<'a> Parser<'_, 'a> {
             has_more = self.skip(",");
         }
         self.expect(closer).map(|()| items)
-    }
-}
-
-impl<'a> Tree<'a> {
-    /// Such as `Object.spec`, if it is a name with nothing but fields after it.
-    pub(in crate::cel) fn dotted_name(&self) -> Option<String> {
-        match &self.form {
-            Form::Name { name, .. } => Some((*name).to_owned()),
-            Form::Select { operand, field, is_optional: false } => Some(operand.dotted_name()? + "." + field.text),
-            _ => None,
-        }
     }
 }

@@ -91,17 +91,18 @@ fn word_length(bytes: &[u8]) -> usize {
 }
 
 fn is_text_prefix(word: &str) -> bool {
-    ["", "r", "b", "br", "rb"].iter().any(|prefix| word.eq_ignore_ascii_case(prefix))
+    ["", "r", "b", "br"].iter().any(|prefix| word.eq_ignore_ascii_case(prefix))
 }
 
-/// It takes any letters that follow, so that `1x` is one bad number.
+/// It takes any letters that follow but `in`, so that `1x` is one bad number.
 fn number_length(bytes: &[u8]) -> usize {
-    let (is_hex, mut length) = (matches!(bytes, [b'0', b'x' | b'X', ..]), 0);
+    let (is_hex, mut length) = (matches!(bytes, [b'0', b'x', ..]), 0);
     loop {
         let (before, rest) = bytes.split_at(length);
         length += match rest {
             [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] if !is_hex => 2,
             [b'.', b'0'..=b'9', ..] if before.iter().all(u8::is_ascii_digit) => 1,
+            [b'i', b'n', ..] => return length,
             [byte, ..] if is_word(*byte) => 1,
             _ => return length,
         };

@@ -42,6 +42,7 @@ pub(in crate::plan) struct Compiler<'a> {
     /// Set if a cluster checks these expressions when it admits the policy.
     pub(super) dialect: Option<Dialect>,
     pub(super) lacks_params: bool,
+    pub(super) is_cluster_wide: bool,
     /// The variables declared so far, and their types.
     variables: Vec<Str>,
     types: Vec<Inferred>,
@@ -58,6 +59,7 @@ impl<'a> Compiler<'a> {
             globals,
             dialect: None,
             lacks_params: false,
+            is_cluster_wide: false,
             variables,
             types,
             declarations: None,
@@ -124,7 +126,14 @@ impl<'a> Compiler<'a> {
             let is_native_message = wanted == Wanted::Message && dialect.is_native();
             let withheld = [self.lacks_params.then_some(NO_PARAMS), is_native_message.then_some(NO_AUTHORIZER)];
             let (withheld, schemas) = (&Vec::from_iter(withheld.into_iter().flatten()), &Typed::unknown());
-            let checked = program.check(&Setting { dialect, wanted, withheld, schemas, variables: &self.types });
+            let checked = program.check(&Setting {
+                dialect,
+                is_cluster_wide: self.is_cluster_wide,
+                wanted,
+                withheld,
+                schemas,
+                variables: &self.types,
+            });
             errors.extend(checked.faults);
             result = checked.result;
         }

@@ -122,7 +122,7 @@ impl Rule {
             constraints.versions = Versions::Converted;
         }
         let programs = Arc::<Programs>::default();
-        let body = Body::compile(policy, Some(dialect(kind)), &programs, faults);
+        let body = Body::compile(policy, Some(owner), &programs, faults);
         let rule = move |constraints, template, body| Self {
             info: info.clone(),
             kind,
@@ -161,11 +161,12 @@ impl Rule {
 }
 
 impl Body {
-    /// Without a dialect its types are not checked, as an autogen copy needs no second check.
-    fn compile(policy: &CelPolicy, dialect: Option<Dialect>, programs: &Programs, faults: &mut Faults) -> Self {
+    /// Without an owner its types are not checked, as an autogen copy needs no second check.
+    fn compile(policy: &CelPolicy, owner: Option<&PolicyInfo>, programs: &Programs, faults: &mut Faults) -> Self {
         let (kind, spec) = (policy.kind, &policy.spec);
         let mut compiler = Compiler::new(globals(kind), faults).sharing(programs);
-        (compiler.dialect, compiler.lacks_params) = (dialect, !spec.parameter_kind.is_given());
+        (compiler.dialect, compiler.lacks_params) = (owner.map(|_| dialect(kind)), !spec.parameter_kind.is_given());
+        compiler.is_cluster_wide = owner.is_some_and(|owner| owner.namespace.is_empty());
         // Most kinds evaluate their match conditions before there are any variables. So does a
         // MutatingPolicy that a cluster turns into a MutatingAdmissionPolicy.
         let is_translated = spec.autogen.mutating_admission_policy.enabled.is_true();
