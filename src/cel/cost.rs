@@ -61,6 +61,7 @@ impl Budget {
         let json = |value: &Value| inner(&value.into());
         match value {
             Val::List(items) => items.iter().try_for_each(inner),
+            Val::Object(object) => self.weigh(&Val::Map(object.fields.clone()), enters_json, depth),
             Val::Map(entries) => entries.iter().try_for_each(|(key, value)| {
                 self.charge_lookup(if enters_json { entries.len() } else { 0 })?;
                 inner(key).and_then(|()| inner(value))

@@ -8,6 +8,7 @@ use super::cost::Budget;
 use super::function::Call;
 use super::operators::{self, lookup, missing};
 use super::tree::{Element, Invocation, Kind, Node, Selection};
+use super::val::Object;
 use super::{Activation, Error, Val, protobuf};
 
 /// The names that macros have bound, innermost first. They live on the stack.
@@ -69,9 +70,12 @@ impl Evaluator<'_> {
             }
             Kind::List(items) => items.iter().filter_map(|item| self.element(item, scope).transpose()).collect(),
             Kind::Object(name, entries) if let Some(message) = protobuf::named(name) => {
-                message.build(&self.map(entries, scope)?)
+                message.build(&Val::Map(self.map(entries, scope)?))
             }
-            Kind::Map(entries) | Kind::Object(_, entries) => self.map(entries, scope),
+            Kind::Map(entries) => self.map(entries, scope).map(Val::Map),
+            Kind::Object(name, entries) => {
+                self.map(entries, scope).map(|fields| Val::Object(Object { name: name.clone(), fields }.into()))
+            }
             Kind::Call(invocation) => self.call(invocation, scope),
             Kind::Loop(each) => self.fold(each, scope),
             Kind::Bind(operands) => {
@@ -180,7 +184,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn map(&self, entries: &[(Node, Element)], scope: Scope<'_>) -> Result<Val, Error> {
+    fn map(&self, entries: &[(Node, Element)], scope: Scope<'_>) -> Result<EcoVec<(Val, Val)>, Error> {
         let mut map: EcoVec<(Val, Val)> = EcoVec::with_capacity(entries.len());
         for (key, element) in entries {
             let key = self.stored(self.value(key, scope)?)?;
@@ -189,7 +193,7 @@ impl Evaluator<'_> {
             map.retain(|(known, _)| *known != key || known.type_name() != key.type_name());
             map.extend(self.element(element, scope)?.map(|value| (key, value)));
         }
-        Ok(Val::Map(map))
+        Ok(map)
     }
 
     fn call(&self, invocation: &Invocation, scope: Scope<'_>) -> Result<Val, Error> {

@@ -34,6 +34,7 @@ impl Val {
                 let entries = entries.iter().map(|(key, value)| Ok((to_text(key)?, value.convert()?)));
                 Value::Map(entries.collect::<Result<_, Error>>()?)
             }
+            Self::Object(object) => Self::Map(object.fields.clone()).convert()?,
             Self::Optional(Some(value)) => value.convert()?,
             Self::Timestamp(_) | Self::Duration(_) => to_text(self)?.into(),
             Self::Opaque(value) => value.to_value(),

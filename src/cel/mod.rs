@@ -16,6 +16,7 @@ mod kyverno;
 mod loops;
 mod opaque;
 mod operators;
+mod patch;
 mod program;
 mod protobuf;
 mod registry;

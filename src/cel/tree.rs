@@ -56,7 +56,7 @@ pub(super) enum Kind {
     Conditional(Box<[Node; 3]>),
     List(Vec<Element>),
     Map(Vec<(Node, Element)>),
-    /// `Object{}`, `Object.spec{}` or `JSONPatch{}`, whose value is a plain map, or one of `protobuf`.
+    /// `Object{}`, `Object.spec{}` or `JSONPatch{}`, or one of `protobuf`.
     Object(Str, Vec<(Node, Element)>),
     Call(Box<Invocation>),
     Loop(Box<Loop>),

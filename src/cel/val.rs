@@ -23,12 +23,20 @@ pub(crate) enum Val {
     /// A map of a manifest. Use `as_map` to treat both forms alike.
     JsonMap(Map),
     Map(EcoVec<(Val, Val)>),
+    /// An `Object{}` or a `JSONPatch{}`. It reads as a map.
+    Object(Arc<Object>),
     Optional(Option<Arc<Val>>),
     Timestamp(jiff::Timestamp),
     Duration(jiff::SignedDuration),
     /// The name of a type, such as `int`.
     Type(Str),
     Opaque(Arc<dyn Opaque>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Object {
+    pub(super) name: Str,
+    pub(super) fields: EcoVec<(Val, Val)>,
 }
 
 #[derive(Clone, Copy)]
@@ -111,6 +119,7 @@ impl Val {
         match self {
             Self::JsonMap(map) => Some(MapView::Json(map)),
             Self::Map(entries) => Some(MapView::Built(entries)),
+            Self::Object(object) => Some(MapView::Built(&object.fields)),
             _ => None,
         }
     }
@@ -144,7 +153,7 @@ impl Val {
             Self::String(_) => "string",
             Self::Bytes(_) => "bytes",
             Self::JsonList(_) | Self::List(_) => "list",
-            Self::JsonMap(_) | Self::Map(_) => "map",
+            Self::JsonMap(_) | Self::Map(_) | Self::Object(_) => "map",
             Self::Optional(_) => "optional_type",
             Self::Timestamp(_) => "google.protobuf.Timestamp",
             Self::Duration(_) => "google.protobuf.Duration",

@@ -6,7 +6,7 @@ use super::Client;
 use super::merge::{item_key, key_field, merge};
 use crate::kube::{Identity, kinds};
 use crate::schema::{Schema, Shape};
-use crate::value::Value;
+use crate::value::{Str, Value};
 
 impl Client<'_> {
     /// `live` with `configuration` laid over it. Nothing is written. Errors follow the API server's wording.
@@ -21,6 +21,7 @@ impl Client<'_> {
     ) -> Result<Value, String> {
         let definition = self.definition_of(&Identity::of(live));
         let schema = Schema::of_object(live, &definition);
+        let configuration = &with_nulls_settled(configuration, schema);
         let mut review = Review { refuses_repeats, ..Review::default() };
         review.value(configuration, schema, true);
         let mut unfit = "failed to convert patch object to typed object";
@@ -59,6 +60,25 @@ impl Client<'_> {
     }
 }
 
+/// A null, which `optional.none()` gives, removes a scalar field, empties a string in a map, and leaves the rest alone.
+fn with_nulls_settled(value: &Value, schema: Schema<'_>) -> Value {
+    let settled = |(key, child): &(Str, Value)| {
+        let field = schema.field(key).unwrap_or(Schema::UNKNOWN);
+        match (child, field.shape()) {
+            (Value::Null, Shape::Struct | Shape::Map | Shape::List) => None,
+            (Value::Null, Shape::String) if schema.shape() == Shape::Map => Some((key.clone(), "".into())),
+            _ => Some((key.clone(), with_nulls_settled(child, field))),
+        }
+    };
+    match value {
+        Value::Map(map) => Value::Map(map.entries().iter().filter_map(settled).collect()),
+        Value::List(items) => {
+            items.iter().map(|item| with_nulls_settled(item, schema.item().unwrap_or(Schema::FREE))).collect()
+        }
+        _ => value.clone(),
+    }
+}
+
 #[derive(Default)]
 struct Review {
     refuses_repeats: bool,
@@ -74,7 +94,7 @@ impl Review {
     /// Upstream quirk: the search for atomic parts does not enter the values of a map, so `is_guarded` ends there.
     fn value(&mut self, value: &Value, schema: Schema<'_>, is_guarded: bool) {
         let shape = schema.shape();
-        if let Some(expected) = unmet_type(value, shape) {
+        if let Some(expected) = unmet_type(value, shape).filter(|_| !value.is_null()) {
             return self.fault(format_args!("expected {expected}, got {}", value.type_name()));
         }
         let keys = value.as_list().and_then(|_| schema.list_keys());
@@ -139,7 +159,7 @@ impl Review {
     }
 }
 
-/// What `value` should have been. Null fits no type, so a configuration cannot remove a field.
+/// What `value` should have been.
 fn unmet_type(value: &Value, shape: Shape) -> Option<&'static str> {
     let (fits, expected) = match shape {
         Shape::Struct | Shape::Map => (value.as_map().is_some(), "map"),

@@ -85,7 +85,7 @@
     - 'a error: failed to evaluate policy: error applying patch: invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: .spec.nodeSelector'
     - 'a error: failed to evaluate policy: error applying patch: failed to convert patch object to typed object: .spec.typo: field not declared in schema'
     - 'a error: failed to evaluate policy: error applying patch: failed to convert patch object to typed object: .spec.hostPID: expected boolean'
-    - 'a error: failed to evaluate policy: error applying patch: failed to convert patch object to typed object: .spec.hostname: expected string'
+    - 'a error: failed to evaluate policy: error applying patch: failed to convert patch object to typed object: .spec.hostname: a value of type null_type is not converted'
     - 'a error: failed to evaluate policy: error applying patch: failed to convert patch object to typed object: .spec.containers: duplicate entries for key [name="x"]'
     - 'a error: failed to evaluate policy: type mismatch: unexpected type name "Object.os", expected "Object.spec.os"'
 
@@ -608,3 +608,18 @@
   results:
     - 'p a error: failed to evaluate policy: no such key: nope'
     - 'q a skip: failurePolicy is Ignore'
+
+- name: an empty optional removes a scalar, and leaves a list alone
+  policies:
+    - apiVersion: admissionregistration.k8s.io/v1beta1
+      kind: MutatingAdmissionPolicy
+      metadata: {name: p}
+      spec:
+        matchConstraints: *pods
+        mutations:
+          - {patchType: ApplyConfiguration, applyConfiguration: {expression: "Object{spec: Object.spec{hostname: optional.none(), containers: optional.none()}}"}}
+  resources:
+    - {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {hostname: h, containers: [{name: one, image: i}]}}
+  results:
+    - 'a pass: mutation is successfully applied'
+  output: [{spec: {hostname: null, containers: [{name: one}]}}]

@@ -14,7 +14,7 @@ use crate::engine::trigger::Trigger;
 use crate::kube::Identity;
 use crate::patch::{JsonPatch, Leniency, PatchError};
 use crate::plan::BoundRule;
-use crate::plan::cel::{Expression, Mutation, Mutations, Named, Rule, misnamed};
+use crate::plan::cel::{Expression, Mutation, Mutations, Named, Rule};
 use crate::schema::{Schema, stored};
 use crate::value::{Path, Value, object};
 
@@ -117,11 +117,22 @@ fn through_bindings(
             as_kubernetes(rule, mutations, &frame, &mut progress, &mut verdicts);
         }
     }
+    // No `failurePolicy` covers this. An object that names no namespace may be sent to any.
+    let sent = namespace(&request.object);
+    if !sent.is_empty() && namespace(&progress.object) != sent {
+        verdicts.push(Verdict::error(
+            "the namespace of the provided object does not match the namespace sent on the request",
+        ));
+    }
     let mut verdict = with_change(gravest(verdicts)?, &request.object, &progress.patched);
     if let Some(detail) = verdict.detail.as_mut().filter(|_| request.trigger.settings.as_cluster) {
         detail.defaulted = Some(request.trigger.default_again(&progress.object).object);
     }
     Some(verdict)
+}
+
+fn namespace(object: &Value) -> &str {
+    object.field("metadata").field("namespace").text()
 }
 
 /// The object of a request, part way through a MutatingAdmissionPolicy.
@@ -138,10 +149,21 @@ impl Progress {
     }
 
     /// Takes what a mutation has made of the object. The error says why the server cannot decode that.
-    fn advance(&mut self, after: Value, is_json_patch: bool, trigger: &Trigger<'_>) -> Result<(), Error> {
-        let admitted = trigger.default_again(&after);
+    fn advance(&mut self, mut after: Value, is_json_patch: bool, trigger: &Trigger<'_>) -> Result<(), Error> {
         // Until it is stored, a custom resource has no types.
-        let is_typed = Schema::builtin(after.field("apiVersion").text(), after.field("kind").text()).is_some();
+        let is_typed =
+            Schema::builtin(self.object.field("apiVersion").text(), self.object.field("kind").text()).is_some();
+        for field in ["apiVersion", "kind"] {
+            if is_typed && after.as_map().is_some() && after.field(field).text().is_empty() {
+                after.set(&[field], self.object.field(field).clone());
+            } else if after.field(field) != self.object.field(field) {
+                return Err(Error::failed(format_args!("a mutation cannot change `{field}`")));
+            }
+        }
+        if namespace(&after).is_empty() && !namespace(&self.object).is_empty() {
+            after.set(&["metadata", "namespace"], namespace(&self.object).into());
+        }
+        let admitted = trigger.default_again(&after);
         let is_new = |path: &&Path| is_typed && after.at(path) != self.object.at(path);
         if let Some(path) = admitted.mistyped.iter().map(|field| &field.path).find(is_new) {
             return Err(Error::failed(format_args!("cannot decode the patched object: `{path}` has the wrong type")));
@@ -203,13 +225,13 @@ fn as_kubernetes(
 
 /// The frame's object after one mutation.
 fn patched(mutation: &Mutation, mutations: &Mutations, frame: &Frame<'_>) -> Result<Value, Error> {
-    let mut patch = frame.evaluate(&mutation.expression)?.to_value()?;
-    if let Some(cause) = mutation.may_be_misnamed.then(|| misnamed(&patch)).flatten() {
-        return Err(Error::failed(format_args!("type mismatch: {cause}")));
-    }
+    let is_native = frame.rule.policy.cel().is_some_and(|policy| policy.kind.is_admission());
+    let patch = frame.evaluate(&mutation.expression)?;
     if mutation.is_json_patch {
-        return json_patched(frame.object, &patch).map_err(|cause| Error::failed(format_args!("JSON Patch: {cause}")));
+        let after = json_patched(frame.object, &patch.to_operations(is_native)?, is_native);
+        return after.map_err(|cause| Error::failed(format_args!("JSON Patch: {cause}")));
     }
+    let mut patch = patch.to_configuration()?;
     let found = patch.type_name();
     let Some(fields) = patch.as_map_mut() else {
         return Err(Error::failed(format_args!("unsupported return type from ApplyConfiguration expression: {found}")));
@@ -217,12 +239,11 @@ fn patched(mutation: &Mutation, mutations: &Mutations, frame: &Frame<'_>) -> Res
     // The object's own type wins over what the configuration says.
     fields.remove("apiVersion");
     fields.remove("kind");
-    let is_native = frame.rule.policy.cel().is_some_and(|policy| policy.kind.is_admission());
     let merged = frame.request.trigger.cluster.configured(frame.object, &patch, mutations.allows_atomic, is_native);
     merged.map_err(|cause| Error::failed(format_args!("error applying patch: {cause}")))
 }
 
-fn json_patched(object: &Value, patch: &Value) -> Result<Value, RuleError> {
+fn json_patched(object: &Value, patch: &Value, is_native: bool) -> Result<Value, RuleError> {
     let complete = |operation: &Value| match operation.field("op").text() {
         // A `JSONPatch{}` without a `value` or a `path` has null or the empty text there.
         "add" | "remove" | "replace" | "move" | "copy" | "test" => {
@@ -237,7 +258,7 @@ fn json_patched(object: &Value, patch: &Value) -> Result<Value, RuleError> {
         patch.as_list().ok_or_else(|| format!("expected a list of JSONPatch, got {}", patch.type_name()))?;
     let operations = operations.iter().map(complete).collect::<Result<Value, _>>()?;
     match JsonPatch::from_value(&operations)?.apply(object, Leniency::Strict) {
-        Ok(after) if after.field("kind").text().is_empty() => Err("Object 'Kind' is missing".into()),
+        Ok(after) if !is_native && after.field("kind").text().is_empty() => Err("Object 'Kind' is missing".into()),
         Ok(after) => Ok(stored::without_nulls(&after).unwrap_or(after)),
         // An unmet `test` withdraws this patch, and is no error.
         Err(PatchError::TestFailed(_)) => Ok(object.clone()),

@@ -101,11 +101,6 @@ impl<'a> Compiler<'a> {
         self.compile(text.into(), node, Wanted::Any, &locate).0
     }
 
-    /// Compiles a rewritten form of an expression whose faults are reported already.
-    pub(super) fn rewritten(&self, text: &str) -> Result<Arc<Program>, Str> {
-        Program::compile(text, &self.environment()).map(Arc::new).map_err(|error| error.message.into())
-    }
-
     fn environment(&self) -> Environment<'_> {
         Environment { globals: self.globals, variables: &self.variables, is_strict: true }
     }

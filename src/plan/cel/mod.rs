@@ -7,7 +7,6 @@ mod expression;
 mod generation;
 mod images;
 mod mutation;
-mod type_names;
 mod validation;
 
 use std::sync::{Arc, OnceLock};
@@ -20,7 +19,6 @@ pub(crate) use expression::{Expression, Named};
 pub(crate) use generation::{GenerateEntry, Generation, TemplateNode};
 pub(crate) use images::{ImageReference, ImageValidation};
 pub(crate) use mutation::{Existing, Mutation, Mutations};
-pub(crate) use type_names::misnamed;
 pub(crate) use validation::{Validation, Validations};
 
 use crate::cel::{Dialect, Global};

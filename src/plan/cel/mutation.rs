@@ -1,6 +1,6 @@
 //! The `mutations` of a MutatingPolicy or a MutatingAdmissionPolicy, and their targets, compiled.
 
-use super::{Compiler, Constraints, Expression, Named, Validations, type_names};
+use super::{Compiler, Constraints, Expression, Named, Validations};
 use crate::cel::Wanted;
 use crate::policy::model::{CelMutation, CelPolicy, CelSpec, Mutating, Sited};
 use crate::value::Str;
@@ -26,8 +26,6 @@ pub(crate) struct Mutations {
 pub(crate) struct Mutation {
     pub(crate) is_json_patch: bool,
     pub(crate) expression: Expression,
-    /// Whether the value may hold a literal that `misnamed` reports.
-    pub(crate) may_be_misnamed: bool,
 }
 
 /// The existing objects that a policy mutates.
@@ -59,12 +57,8 @@ impl Mutations {
 impl Mutation {
     fn compile(mutation: &CelMutation, compiler: &mut Compiler<'_>) -> Option<Self> {
         let (text, is_json_patch) = (&mutation.patch()?.expression, mutation.is_json_patch());
-        let mut expression = compiler.optional(text, if is_json_patch { Wanted::Patches } else { Wanted::Object })?;
-        let marked = type_names::marked(text).filter(|_| expression.program.is_ok());
-        if let Some(marked) = &marked {
-            expression.program = compiler.rewritten(marked);
-        }
-        Some(Self { is_json_patch, expression, may_be_misnamed: marked.is_some() })
+        let expression = compiler.optional(text, if is_json_patch { Wanted::Patches } else { Wanted::Object })?;
+        Some(Self { is_json_patch, expression })
     }
 }
 
