@@ -621,5 +621,5 @@
   resources:
     - {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {hostname: h, containers: [{name: one, image: i}]}}
   results:
-    - 'a pass: mutation is successfully applied'
+    - 'p a pass: mutation is successfully applied'
   output: [{spec: {hostname: null, containers: [{name: one}]}}]
