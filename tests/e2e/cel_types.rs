@@ -54,3 +54,13 @@ fn cel_type_describes_a_value_or_gives_the_faults() {
     assert_eq!((faulty.code, faulty.stderr.matches("error[").count()), (1, 2), "{faulty:?}");
     assert!(run(&["--kind", "Podd", "object"]).stderr.contains("did you mean `Pod`?"));
 }
+
+#[test]
+fn only_a_mutation_of_an_admission_policy_can_build_an_object() {
+    let sandbox = Sandbox::new();
+    let body = "  variables: [{name: patch, expression: 'Object{}'}]\n  reinvocationPolicy: Never\n  mutations:\n  \
+                - {patchType: ApplyConfiguration, applyConfiguration: {expression: 'Object{}'}}\n";
+    let policy = admission_policy("", "pods", body).replace("v1\nkind: Validating", "v1beta1\nkind: Mutating");
+    let run = sandbox.write("policy.yaml", policy).run(&["lint", "policy.yaml"]);
+    assert!(run.stdout.contains("a variable cannot hold `Object{}`") && run.stdout.contains("1 error"), "{run:?}");
+}

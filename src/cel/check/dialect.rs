@@ -164,6 +164,8 @@ pub(super) fn type_of(global: Global) -> Ty {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wanted {
     Any,
+    /// Of any type, for an entry of `variables`.
+    Variable,
     Bool,
     Message,
     Annotation,
@@ -178,7 +180,7 @@ impl Wanted {
         const CONVERT: &str = "convert the value with `string(...)`";
         const BUILD: &str = "make the expression build a value of that type";
         let (fits, wanted, help) = match self {
-            Self::Any => return None,
+            Self::Any | Self::Variable => return None,
             Self::Bool if *result == INT => (false, "a bool", "compare the value, as with `> 0`"),
             Self::Bool => (*result == BOOL, "a bool", "compare the value, as with `== true`"),
             Self::Message => (*result == STRING, "a string", CONVERT),

@@ -58,6 +58,10 @@ impl Checker<'_> {
         match name.as_str() {
             _ if let Some(message) = message => Inferred::of(message.result.map_or(Ty::Unsure, declared)),
             _ if !self.setting.dialect.has_patch_types() => self.lacks(name, &self.find(name, span.clone())),
+            _ if self.setting.dialect.is_native() && self.setting.wanted == super::Wanted::Variable => {
+                let help = Some("move it into the expression of the mutation".into());
+                self.refuse(format!("a variable cannot hold `{name}{{}}`"), &self.find(name, span.clone()), help)
+            }
             "JSONPatch" => Inferred::of(Ty::Plain("JSONPatch")),
             _ => Inferred::of(Ty::Object(name.clone())),
         }

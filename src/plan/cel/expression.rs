@@ -174,7 +174,7 @@ impl<'a> Compiler<'a> {
                 self.faults.refuse(Mark::Value(&item.name), "invalid-value", message, help);
             }
             let (expression, result) =
-                self.compile(item.expression.to_str(), &item.expression, Wanted::Any, &|span| span);
+                self.compile(item.expression.to_str(), &item.expression, Wanted::Variable, &|span| span);
             self.variables.push(item.name.to_str());
             self.types.push(result);
             Named { name: item.name.to_str(), expression }
