@@ -12,6 +12,7 @@ mod go;
 mod jmespath;
 mod kube;
 mod lint;
+mod migrate;
 mod patch;
 mod pattern;
 mod plan;

@@ -19,6 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["plan"],
     &["lint"],
     &["engine"],
+    &["migrate"],
     &["report"],
     &["run"],
     &["cli", "fuzzing"],

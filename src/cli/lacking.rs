@@ -6,7 +6,7 @@ use clap::error::{ContextKind, ErrorKind};
 
 use crate::source::Diagnostic;
 
-const COMMANDS: [(&str, &str); 7] = [
+const COMMANDS: [(&str, &str); 6] = [
     (
         "create cluster-role",
         "write it with `kubectl create clusterrole --dry-run=client -o yaml`, and add the label `rbac.kyverno.io/aggregate-to-background-controller: \"true\"`",
@@ -15,7 +15,6 @@ const COMMANDS: [(&str, &str); 7] = [
     ("docs", "read `kyverno-rs help COMMAND`, or the man pages of a release"),
     ("fix", "`kyverno-rs lint` lists what is deprecated, and `kyverno-rs test --update` rewrites a test's results"),
     ("json", "check a JSON document with a ValidatingPolicy in JSON mode: `kyverno-rs apply POLICY --json FILE`"),
-    ("migrate", "it rewrites the objects that a live cluster stores, so run `kyverno migrate`"),
     ("oci", "it needs a registry: run `kyverno oci`, and pass the folder that it pulls to `kyverno-rs apply`"),
 ];
 

@@ -17,6 +17,7 @@ mod jp;
 mod lacking;
 mod lint;
 mod logging;
+mod migrate;
 mod request;
 mod selection;
 mod spelling;
@@ -120,6 +121,8 @@ enum Command {
     /// meant, and exit 1 only under --strict.
     #[command(after_long_help = "Examples:\n  kyverno-rs lint policies/\n  kyverno-rs lint --strict policy.yaml")]
     Lint(lint::Arguments),
+    /// Convert ClusterPolicies to the CEL kinds, and prove that nothing changed
+    Migrate(migrate::Arguments),
     /// Report or set the webhook status on Kyverno's Deployment
     ///
     /// Reads a dump and prints the JSON patch for `kubectl patch --type json`. Without --set, exits 0 only if the
@@ -160,6 +163,7 @@ impl Command {
             Self::Init(arguments) => arguments.run(ignore, console),
             Self::Jp(command) => command.run(console),
             Self::Lint(arguments) => arguments.run(ignore, console),
+            Self::Migrate(arguments) => arguments.run(ignore, console),
             Self::Status(arguments) => arguments.run(ignore, console),
             Self::Test(arguments) => arguments.run(ignore, console),
         }

@@ -10,6 +10,7 @@ pub(crate) mod init;
 pub(crate) mod jp;
 pub(crate) mod lint;
 pub(crate) mod load;
+pub(crate) mod migrate;
 pub(crate) mod output;
 pub(crate) mod render;
 mod schedule;

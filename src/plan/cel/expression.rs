@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::cel::{CompileError, Dialect, Environment, Global, Inferred, Program, Setting, Wanted, is_reserved};
+use crate::cel::{CompileError, Dialect, Environment, Global, Inferred, Program, Setting, Wanted, is_identifier};
 use crate::policy::model::{Faults, List, Mark, NamedExpression, Node, Sited};
 use crate::schema::typed::Typed;
 use crate::source::Diagnostic;
@@ -181,10 +181,4 @@ impl<'a> Compiler<'a> {
         };
         list.iter().map(declare).collect()
     }
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-        && !is_reserved(name)
 }
