@@ -2,12 +2,8 @@
 
 use std::net::IpAddr;
 
-use x509_parser::asn1_rs::{FromDer, Oid};
-use x509_parser::prelude::{
-    DistributionPointName, GeneralName, GeneralSubtree, NameConstraints, ParsedExtension, X509Extension,
-};
-
-use super::{arcs, bytes, list};
+use super::element::{BOOLEAN, CONSTRUCTED, Element, INTEGER, PRIMITIVE};
+use super::{MALFORMED, bytes};
 use crate::go::url::{Url, unescape};
 use crate::value::{Map, Value, object};
 
@@ -40,22 +36,45 @@ const FALSE_FIELDS: &str = "BasicConstraintsValid IsCA PermittedDNSDomainsCritic
     MaxPathLenZero InhibitAnyPolicyZero InhibitPolicyMappingZero RequireExplicitPolicyZero";
 const ZERO_FIELDS: &str = "KeyUsage MaxPathLen InhibitAnyPolicy InhibitPolicyMapping RequireExplicitPolicy";
 
+/// The tags of the sorts of name.
+const EMAIL: u8 = PRIMITIVE + 1;
+const DNS: u8 = PRIMITIVE + 2;
+const URI: u8 = PRIMITIVE + 6;
+const IP: u8 = PRIMITIVE + 7;
+const ALTERNATIVE_NAMES: &str = "2.5.29.17";
+
+pub(super) struct Extension<'a> {
+    pub(super) id: Element<'a>,
+    pub(super) is_critical: bool,
+    pub(super) value: &'a [u8],
+}
+
+impl<'a> Extension<'a> {
+    /// Those in the one list that `holder` has.
+    pub(super) fn all_in(holder: Element<'a>) -> Option<Vec<Self>> {
+        let read = |own: Element<'a>| {
+            let [id, .., value] = *own.children()? else { return None };
+            Some(Self { id, is_critical: own.child(BOOLEAN).is_some_and(Element::is_true), value: value.content })
+        };
+        Element::only(holder.content)?.children()?.into_iter().map(read).collect()
+    }
+}
+
 struct Fields(Map);
 
 /// The extensions as they stand, and the alternative names: all that a signing request shows.
-pub(super) fn listed(extensions: &[X509Extension<'_>]) -> Result<Value, String> {
+pub(super) fn listed(extensions: &[Extension<'_>]) -> Result<Value, String> {
     let mut fields = Fields(Map::new());
     fields.declare("Extensions ExtraExtensions DNSNames EmailAddresses IPAddresses URIs", &Value::Null);
-    for extension in extensions {
-        let X509Extension { oid, critical, value, .. } = extension;
-        fields.push("Extensions", object! { "Id" => arcs(oid), "Critical" => *critical, "Value" => bytes(value) });
-        let ParsedExtension::SubjectAlternativeName(names) = extension.parsed_extension() else { continue };
-        for name in &names.general_names {
-            match name {
-                GeneralName::DNSName(name) => fields.push("DNSNames", *name),
-                GeneralName::RFC822Name(name) => fields.push("EmailAddresses", *name),
-                GeneralName::IPAddress(octets) => fields.push("IPAddresses", address(octets)?),
-                GeneralName::URI(text) => fields.push("URIs", url(text)?),
+    for &Extension { id, is_critical, value } in extensions {
+        fields.push("Extensions", object! { "Id" => id.arcs(), "Critical" => is_critical, "Value" => bytes(value) });
+        let names = Element::only(value).filter(|_| id.dotted() == ALTERNATIVE_NAMES).and_then(Element::children);
+        for name in names.unwrap_or_default() {
+            match name.tag {
+                DNS => fields.push("DNSNames", name.text()),
+                EMAIL => fields.push("EmailAddresses", name.text()),
+                IP => fields.push("IPAddresses", address(name.content)?),
+                URI => fields.push("URIs", url(&name.text())?),
                 _ => {}
             }
         }
@@ -64,12 +83,12 @@ pub(super) fn listed(extensions: &[X509Extension<'_>]) -> Result<Value, String> 
 }
 
 /// What the other extensions of a certificate mean.
-pub(super) fn interpreted(extensions: &[X509Extension<'_>]) -> Result<Value, String> {
+pub(super) fn interpreted(extensions: &[Extension<'_>]) -> Result<Value, String> {
     let mut fields = Fields(Map::new());
     fields.declare(NULL_FIELDS, &Value::Null);
     fields.declare(FALSE_FIELDS, &Value::Bool(false));
     fields.declare(ZERO_FIELDS, &Value::Int(0));
-    extensions.iter().try_for_each(|extension| fields.interpret(extension))?;
+    extensions.iter().try_for_each(|extension| fields.interpret(extension)).ok_or(MALFORMED)?;
     Ok(fields.0.into())
 }
 
@@ -95,102 +114,105 @@ impl Fields {
         self.set(&format!("{name}Zero"), count == 0);
     }
 
-    fn push_uri(&mut self, field: &str, name: &GeneralName<'_>) {
-        if let GeneralName::URI(uri) = name {
-            self.push(field, *uri);
+    fn push_uri(&mut self, field: &str, name: Element<'_>) {
+        if name.tag == URI {
+            self.push(field, name.text());
         }
     }
 
-    fn interpret(&mut self, extension: &X509Extension<'_>) -> Result<(), String> {
-        match extension.parsed_extension() {
-            ParsedExtension::SubjectAlternativeName(_) => {}
-            ParsedExtension::KeyUsage(usage) => self.set("KeyUsage", i64::from(usage.flags)),
-            ParsedExtension::ExtendedKeyUsage(_) => self.usages(extension.value),
-            ParsedExtension::SubjectKeyIdentifier(id) => self.set("SubjectKeyId", bytes(id.0)),
-            ParsedExtension::AuthorityKeyIdentifier(authority) => {
-                self.set("AuthorityKeyId", authority.key_identifier.as_ref().map(|id| bytes(id.0)).unwrap_or_default());
+    /// `None` if an extension that Go reads is malformed.
+    fn interpret(&mut self, extension: &Extension<'_>) -> Option<()> {
+        let own = Element::only(extension.value);
+        match extension.id.dotted().as_str() {
+            ALTERNATIVE_NAMES => {}
+            "2.5.29.14" => self.set("SubjectKeyId", bytes(own?.content)),
+            "2.5.29.15" => {
+                let flags = own?.bits().iter().take(2).rfold(0, |sum, byte| sum << 8 | i64::from(byte.reverse_bits()));
+                self.set("KeyUsage", flags);
             }
-            ParsedExtension::BasicConstraints(constraints) => {
+            "2.5.29.19" => {
                 self.set("BasicConstraintsValid", true);
-                self.set("IsCA", constraints.ca);
-                self.set_count("MaxPathLen", constraints.path_len_constraint.map_or(-1, i64::from));
+                self.set("IsCA", own?.child(BOOLEAN).is_some_and(Element::is_true));
+                self.set_count("MaxPathLen", own?.child(INTEGER).map_or(Some(-1), Element::count)?);
             }
-            ParsedExtension::NameConstraints(NameConstraints { permitted_subtrees, excluded_subtrees }) => {
-                self.set("PermittedDNSDomainsCritical", extension.critical);
-                self.subtrees("Permitted", permitted_subtrees.as_deref().unwrap_or_default())?;
-                self.subtrees("Excluded", excluded_subtrees.as_deref().unwrap_or_default())?;
-            }
-            ParsedExtension::CRLDistributionPoints(points) => {
-                for point in points.iter() {
-                    if let Some(DistributionPointName::FullName(names)) = &point.distribution_point {
-                        names.iter().for_each(|name| self.push_uri("CRLDistributionPoints", name));
-                    }
+            "2.5.29.30" => {
+                self.set("PermittedDNSDomainsCritical", extension.is_critical);
+                for subtrees in own?.children()? {
+                    self.subtrees(if subtrees.tag == CONSTRUCTED { "Permitted" } else { "Excluded" }, subtrees)?;
                 }
             }
-            ParsedExtension::AuthorityInfoAccess(access) => {
-                for entry in access.iter() {
-                    match entry.access_method.to_id_string().as_str() {
-                        OCSP => self.push_uri("OCSPServer", &entry.access_location),
-                        CA_ISSUERS => self.push_uri("IssuingCertificateURL", &entry.access_location),
-                        _ => {}
-                    }
+            "2.5.29.31" => {
+                for point in own?.children()? {
+                    let names = point.child(CONSTRUCTED).and_then(|point| point.child(CONSTRUCTED)?.children());
+                    names.into_iter().flatten().for_each(|name| self.push_uri("CRLDistributionPoints", name));
                 }
             }
-            ParsedExtension::CertificatePolicies(policies) => {
-                self.set("Policies", list(policies.iter().map(|policy| policy.policy_id.to_id_string().into())));
-                self.set("PolicyIdentifiers", list(policies.iter().map(|policy| arcs(&policy.policy_id))));
+            "2.5.29.32" => {
+                for policy in own?.children()? {
+                    let id = *policy.children()?.first()?;
+                    self.push("Policies", id.dotted());
+                    self.push("PolicyIdentifiers", id.arcs());
+                }
             }
-            ParsedExtension::PolicyMappings(all) => {
-                for mapping in &all.mappings {
-                    let (issuer, subject) = (&mapping.issuer_domain_policy, &mapping.subject_domain_policy);
-                    let (issuer, subject) = (issuer.to_id_string(), subject.to_id_string());
+            "2.5.29.33" => {
+                for mapping in own?.children()? {
+                    let [issuer, subject] = mapping.pair()?.map(Element::dotted);
                     self.push(
                         "PolicyMappings",
                         object! { "IssuerDomainPolicy" => issuer, "SubjectDomainPolicy" => subject },
                     );
                 }
             }
-            ParsedExtension::PolicyConstraints(constraints) => {
-                if let Some(count) = constraints.require_explicit_policy {
-                    self.set_count("RequireExplicitPolicy", count.into());
-                }
-                if let Some(count) = constraints.inhibit_policy_mapping {
-                    self.set_count("InhibitPolicyMapping", count.into());
+            "2.5.29.35" => {
+                self.set("AuthorityKeyId", own?.child(PRIMITIVE).map(|id| bytes(id.content)).unwrap_or_default())
+            }
+            "2.5.29.36" => {
+                for limit in own?.children()? {
+                    let name = if limit.tag == PRIMITIVE { "RequireExplicitPolicy" } else { "InhibitPolicyMapping" };
+                    self.set_count(name, limit.count()?);
                 }
             }
-            ParsedExtension::InhibitAnyPolicy(inhibit) => self.set_count("InhibitAnyPolicy", inhibit.skip_certs.into()),
-            _ if extension.critical => self.push("UnhandledCriticalExtensions", arcs(&extension.oid)),
+            "2.5.29.37" => {
+                for usage in own?.children()? {
+                    match USAGES.iter().position(|known| *known == usage.dotted()) {
+                        Some(number) => self.push("ExtKeyUsage", number),
+                        None => self.push("UnknownExtKeyUsage", usage.arcs()),
+                    }
+                }
+            }
+            "2.5.29.54" => self.set_count("InhibitAnyPolicy", own?.count()?),
+            "1.3.6.1.5.5.7.1.1" => {
+                for access in own?.children()? {
+                    let [method, location] = access.pair()?;
+                    match method.dotted().as_str() {
+                        OCSP => self.push_uri("OCSPServer", location),
+                        CA_ISSUERS => self.push_uri("IssuingCertificateURL", location),
+                        _ => {}
+                    }
+                }
+            }
+            _ if extension.is_critical => self.push("UnhandledCriticalExtensions", extension.id.arcs()),
             _ => {}
         }
-        Ok(())
+        Some(())
     }
 
-    /// Reads the encoded list, since the parsed extension has lost its order.
-    fn usages(&mut self, der: &[u8]) {
-        for usage in Vec::<Oid<'_>>::from_der(der).map(|(_, usages)| usages).unwrap_or_default() {
-            let id = usage.to_id_string();
-            match USAGES.iter().position(|known| *known == id) {
-                Some(number) => self.push("ExtKeyUsage", number),
-                None => self.push("UnknownExtKeyUsage", arcs(&usage)),
-            }
-        }
-    }
-
-    fn subtrees(&mut self, prefix: &str, subtrees: &[GeneralSubtree<'_>]) -> Result<(), String> {
-        for subtree in subtrees {
-            let (field, item) = match subtree.base {
-                GeneralName::DNSName(name) => ("DNSDomains", name.into()),
-                GeneralName::RFC822Name(name) => ("EmailAddresses", name.into()),
-                GeneralName::URI(name) => ("URIDomains", name.into()),
-                GeneralName::IPAddress(octets) => {
-                    let (network, mask) = octets.split_at(octets.len() / 2);
-                    ("IPRanges", object! { "IP" => address(network)?, "Mask" => bytes(mask) })
+    fn subtrees(&mut self, prefix: &str, subtrees: Element<'_>) -> Option<()> {
+        for subtree in subtrees.children()? {
+            let base = *subtree.children()?.first()?;
+            let (field, item) = match base.tag {
+                DNS => ("DNSDomains", base.text().into()),
+                EMAIL => ("EmailAddresses", base.text().into()),
+                URI => ("URIDomains", base.text().into()),
+                IP => {
+                    let (network, mask) = base.content.split_at(base.content.len() / 2);
+                    ("IPRanges", object! { "IP" => address(network).ok()?, "Mask" => bytes(mask) })
                 }
                 _ => continue,
             };
             self.push(&format!("{prefix}{field}"), item);
         }
-        Ok(())
+        Some(())
     }
 }
 

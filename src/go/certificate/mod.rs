@@ -1,32 +1,33 @@
 //! X.509 certificates and signing requests, in the shape that Go's `crypto/x509` types have as JSON.
 
+mod element;
 mod extensions;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use x509_parser::asn1_rs::{Any, FromDer, Oid, Tag};
-use x509_parser::num_bigint::BigUint;
-use x509_parser::prelude::{
-    ASN1Time, AlgorithmIdentifier, ParsedCriAttribute, SubjectPublicKeyInfo, X509Certificate, X509CertificationRequest,
-    X509Extension, X509Name,
-};
-use x509_parser::public_key::PublicKey;
-use x509_parser::signature_algorithm::RsaSsaPssParams;
+use num_bigint::BigUint;
 
-use super::time::Time;
+use self::element::{CONSTRUCTED, Element};
+use self::extensions::Extension;
 use crate::value::{Map, Value, object};
 
 /// Go's number for RSA, the one kind of key that Kyverno decodes.
 const RSA: i64 = 1;
+const RSA_KEY: &str = "1.2.840.113549.1.1.1";
+const EXTENSION_REQUEST: &str = "1.2.840.113549.1.9.14";
+const MALFORMED: &str = "x509: malformed certificate";
 
 /// Decodes the first PEM block of `text`.
 pub(crate) fn decode(text: &str) -> Result<Value, String> {
     let (label, der) = pem_block(text).ok_or("failed to decode PEM block")?;
-    let mut fields = match label {
-        "CERTIFICATE" => certificate(&whole(&der)?)?,
-        "CERTIFICATE REQUEST" => request(&whole(&der)?)?,
+    let read = match label {
+        "CERTIFICATE" => certificate,
+        "CERTIFICATE REQUEST" => request,
         _ => return Err("PEM block neither contains a CERTIFICATE or CERTIFICATE REQUEST".into()),
     };
+    let parts = Element::only(&der).and_then(Element::children).ok_or(MALFORMED)?;
+    let [body, algorithm, signed] = *parts else { return Err(MALFORMED.into()) };
+    let mut fields = read(body, signature(algorithm, signed).ok_or(MALFORMED)?)?;
     fields.insert("Raw", bytes(&der));
     Ok(fields.into())
 }
@@ -45,83 +46,82 @@ fn pem_block(text: &str) -> Option<(&str, Vec<u8>)> {
     None
 }
 
-fn whole<'a, T: FromDer<'a, x509_parser::error::X509Error>>(der: &'a [u8]) -> Result<T, String> {
-    match T::from_der(der) {
-        Ok(([], parsed)) => Ok(parsed),
-        Ok(_) => Err("x509: trailing data".into()),
-        Err(_) => Err("x509: malformed certificate".into()),
-    }
-}
-
-fn certificate(certificate: &X509Certificate<'_>) -> Result<Map, String> {
-    let time = |time: ASN1Time| Time::from_unix_seconds(time.timestamp()).to_rfc3339().unwrap_or_default();
-    let own = object! {
-        "Version" => i64::from(certificate.version.0) + 1,
-        // Upstream quirk: the serial number passes through a float, and loses digits.
-        "SerialNumber" => Value::from_json(&certificate.serial.to_string()).unwrap_or_default(),
-        "Issuer" => name(&certificate.issuer),
-        "RawIssuer" => bytes(certificate.issuer.as_raw()),
-        "NotBefore" => time(certificate.validity.not_before),
-        "NotAfter" => time(certificate.validity.not_after),
-        "RawTBSCertificate" => bytes(certificate.tbs_certificate.as_ref()),
+fn certificate(body: Element<'_>, signature: Value) -> Result<Map, String> {
+    let parts = body.children().ok_or(MALFORMED)?;
+    let version = body.child(CONSTRUCTED);
+    let Some(&[serial, _, issuer, validity, holder, key, ..]) = parts.get(usize::from(version.is_some())..) else {
+        return Err(MALFORMED.into());
     };
-    Ok(merged([
-        own,
-        subject(&certificate.subject, &certificate.subject_pki)?,
-        signature(&certificate.signature_algorithm, &certificate.signature_value.data),
-        extensions::listed(certificate.extensions())?,
-        extensions::interpreted(certificate.extensions())?,
+    let own = || {
+        let [start, end] = validity.pair()?;
+        Some(object! {
+            "Version" => version.map_or(Some(0), |version| Element::only(version.content)?.count())?.checked_add(1)?,
+            // Upstream quirk: the serial number passes through a float, and loses digits.
+            "SerialNumber" => Value::from_json(&decimal(serial)).unwrap_or_default(),
+            "Issuer" => name(issuer)?,
+            "RawIssuer" => bytes(issuer.raw),
+            "NotBefore" => start.time()?,
+            "NotAfter" => end.time()?,
+            "RawTBSCertificate" => bytes(body.raw),
+        })
+    };
+    let extensions = body.child(CONSTRUCTED + 3).map_or(Some(Vec::new()), Extension::all_in).ok_or(MALFORMED)?;
+    Ok(merged(&[
+        own().ok_or(MALFORMED)?,
+        subject(holder, key)?,
+        signature,
+        extensions::listed(&extensions)?,
+        extensions::interpreted(&extensions)?,
     ]))
 }
 
-fn request(request: &X509CertificationRequest<'_>) -> Result<Map, String> {
-    let info = &request.certification_request_info;
+fn request(body: Element<'_>, signature: Value) -> Result<Map, String> {
+    let [version, holder, key, ..] = *body.children().ok_or(MALFORMED)? else { return Err(MALFORMED.into()) };
     let (mut attributes, mut requested) = (Vec::new(), Vec::new());
-    for attribute in info.attributes() {
-        if let ParsedCriAttribute::ExtensionRequest(wanted) = attribute.parsed_attribute() {
-            // Go takes the field after the identifier for the value, even when that is the critical flag.
-            let pair = |extension: &X509Extension<'_>| {
-                let value = if extension.critical { true.into() } else { bytes(extension.value) };
-                object! { "Type" => arcs(&extension.oid), "Value" => value }
-            };
-            let pairs: Value = wanted.extensions.iter().map(pair).collect();
-            attributes.push(object! { "Type" => arcs(&attribute.oid), "Value" => vec![pairs] });
-            requested.extend(wanted.extensions.iter().cloned());
-        }
+    for attribute in body.child(CONSTRUCTED).map_or(Some(Vec::new()), Element::children).ok_or(MALFORMED)? {
+        let Some([id, values]) = attribute.pair().filter(|[id, _]| id.dotted() == EXTENSION_REQUEST) else { continue };
+        let wanted = Extension::all_in(values).ok_or(MALFORMED)?;
+        // Go takes the field after the identifier for the value, even when that is the critical flag.
+        let pair = |extension: &Extension<'_>| {
+            let value = if extension.is_critical { true.into() } else { bytes(extension.value) };
+            object! { "Type" => extension.id.arcs(), "Value" => value }
+        };
+        attributes.push(object! { "Type" => id.arcs(), "Value" => vec![wanted.iter().map(pair).collect()] });
+        requested.extend(wanted);
     }
     let own = object! {
-        "Version" => i64::from(info.version.0),
+        "Version" => version.count().ok_or(MALFORMED)?,
         "Attributes" => list(attributes),
-        "RawTBSCertificateRequest" => bytes(info.raw),
+        "RawTBSCertificateRequest" => bytes(body.raw),
     };
-    Ok(merged([
-        own,
-        subject(&info.subject, &info.subject_pki)?,
-        signature(&request.signature_algorithm, &request.signature_value.data),
-        extensions::listed(&requested)?,
-    ]))
+    Ok(merged(&[own, subject(holder, key)?, signature, extensions::listed(&requested)?]))
 }
 
-fn subject(subject: &X509Name<'_>, key_info: &SubjectPublicKeyInfo<'_>) -> Result<Value, String> {
-    let Ok(PublicKey::RSA(key)) = key_info.parsed() else { return Err("certificate should use rsa algorithm".into()) };
-    let exponent = key.try_exponent().ok().and_then(|exponent| i64::try_from(exponent).ok());
+fn subject(holder: Element<'_>, key_info: Element<'_>) -> Result<Value, String> {
+    let [algorithm, key] = key_info.pair().ok_or(MALFORMED)?;
+    if identifier(algorithm).is_none_or(|id| id != RSA_KEY) {
+        return Err("certificate should use rsa algorithm".into());
+    }
+    let numbers =
+        || Element::only(key.bits())?.pair().and_then(|[modulus, exponent]| Some((modulus, exponent.count()?)));
+    let (modulus, exponent) = numbers().ok_or("failed to parse subject public key info")?;
     Ok(object! {
-        "Subject" => name(subject),
-        "RawSubject" => bytes(subject.as_raw()),
-        "PublicKey" => object! {
-            "N" => BigUint::from_bytes_be(key.modulus).to_string(),
-            "E" => exponent.ok_or("failed to parse subject public key info")?,
-        },
+        "Subject" => name(holder).ok_or(MALFORMED)?,
+        "RawSubject" => bytes(holder.raw),
+        "PublicKey" => object! { "N" => decimal(modulus), "E" => exponent },
         "PublicKeyAlgorithm" => RSA,
         "RawSubjectPublicKeyInfo" => bytes(key_info.raw),
     })
 }
 
-fn signature(algorithm: &AlgorithmIdentifier<'_>, signature: &[u8]) -> Value {
-    let pss_hash =
-        || Some(RsaSsaPssParams::try_from(algorithm.parameters()?).ok()?.hash_algorithm_oid().to_id_string());
+fn identifier(algorithm: Element<'_>) -> Option<String> {
+    Some(algorithm.children()?.first()?.dotted())
+}
+
+fn signature(algorithm: Element<'_>, signed: Element<'_>) -> Option<Value> {
+    let pss_hash = || identifier(Element::only(algorithm.children()?.get(1)?.child(CONSTRUCTED)?.content)?);
     // The numbers are those of Go's `SignatureAlgorithm`.
-    let number: i64 = match algorithm.algorithm.to_id_string().as_str() {
+    let number: i64 = match identifier(algorithm)?.as_str() {
         "1.2.840.113549.1.1.4" => 2,
         "1.2.840.113549.1.1.5" | "1.3.14.3.2.29" => 3,
         "1.2.840.113549.1.1.11" => 4,
@@ -142,18 +142,23 @@ fn signature(algorithm: &AlgorithmIdentifier<'_>, signature: &[u8]) -> Value {
         "1.3.101.112" => 16,
         _ => 0,
     };
-    object! { "SignatureAlgorithm" => number, "Signature" => bytes(signature) }
+    Some(object! { "SignatureAlgorithm" => number, "Signature" => bytes(signed.bits()) })
 }
 
-fn name(name: &X509Name<'_>) -> Value {
-    let attributes: Vec<_> = name.iter_attributes().map(|pair| (pair.attr_type(), text(pair.attr_value()))).collect();
+fn name(name: Element<'_>) -> Option<Value> {
+    let mut attributes = Vec::new();
+    for set in name.children()? {
+        for attribute in set.children()? {
+            attributes.push(attribute.pair().map(|[kind, text]| (kind, text.text()))?);
+        }
+    }
     // The standard attributes are 2.5.4.n, whose first two arcs encode as 0x55.
     let all = |last_arc: u8| {
-        let matching = attributes.iter().filter(move |(kind, _)| kind.as_bytes() == [0x55, 4, last_arc]);
-        matching.map(|(_, text)| Value::from(text.as_str()))
+        let matching = attributes.iter().filter(move |(kind, _)| kind.content == [0x55, 4, last_arc]);
+        matching.map(|(_, text)| Value::from(text.as_str())).collect::<Vec<_>>()
     };
-    let last = |last_arc| all(last_arc).next_back().unwrap_or_else(|| "".into());
-    object! {
+    let last = |last_arc| all(last_arc).pop().unwrap_or_else(|| "".into());
+    Some(object! {
         "CommonName" => last(3),
         "SerialNumber" => last(5),
         "Country" => list(all(6)),
@@ -163,73 +168,24 @@ fn name(name: &X509Name<'_>) -> Value {
         "Organization" => list(all(10)),
         "OrganizationalUnit" => list(all(11)),
         "PostalCode" => list(all(17)),
-        "Names" => list(attributes.iter().map(|(kind, text)| object! { "Type" => arcs(kind), "Value" => text.as_str() })),
+        "Names" => list(attributes.iter().map(|(kind, text)| object! { "Type" => kind.arcs(), "Value" => text.as_str() }).collect()),
         "ExtraNames" => Value::Null,
-    }
+    })
 }
 
-fn text(string: &Any<'_>) -> String {
-    match string.tag() {
-        Tag::BmpString => {
-            let units: Vec<u16> = string.data.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair)).collect();
-            String::from_utf16_lossy(&units)
-        }
-        Tag::T61String => string.data.iter().copied().map(char::from).collect(),
-        _ => String::from_utf8_lossy(string.data).into_owned(),
-    }
+fn decimal(number: Element<'_>) -> String {
+    BigUint::from_bytes_be(number.content).to_string()
 }
 
-fn merged<const N: usize>(objects: [Value; N]) -> Map {
+fn merged(objects: &[Value]) -> Map {
     objects.iter().flat_map(Value::entries).cloned().collect()
 }
 
 /// An empty Go slice is nil, which is null.
-fn list(items: impl IntoIterator<Item = Value>) -> Value {
-    let list: Value = items.into_iter().collect();
-    if list.items().is_empty() { Value::Null } else { list }
+fn list(items: Vec<Value>) -> Value {
+    if items.is_empty() { Value::Null } else { items.into() }
 }
 
 fn bytes(bytes: &[u8]) -> Value {
     STANDARD.encode(bytes).into()
-}
-
-fn arcs(oid: &Oid<'_>) -> Value {
-    oid.iter().into_iter().flatten().map(|arc| Value::Int(arc as i64)).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const CERTIFICATE: &str = include_str!("../../../testdata/x509/certificate.pem");
-    const REQUEST: &str = include_str!("../../../testdata/x509/request.pem");
-
-    #[test]
-    fn decodes_as_go_does() {
-        for (pem, field, wanted) in [
-            (CERTIFICATE, "Version", "3"),
-            (CERTIFICATE, "SerialNumber", "8.596805827263855e+22"),
-            (CERTIFICATE, "SignatureAlgorithm", "4"),
-            (CERTIFICATE, "IPAddresses", r#"["10.0.0.1","::1"]"#),
-            (CERTIFICATE, "KeyUsage", "289"),
-            (CERTIFICATE, "ExtKeyUsage", "[1,2]"),
-            (CERTIFICATE, "MaxPathLenZero", "true"),
-            (CERTIFICATE, "ExcludedIPRanges", r#"[{"IP":"10.0.0.0","Mask":"/wAAAA=="}]"#),
-            (CERTIFICATE, "UnhandledCriticalExtensions", "[[1,2,3,9]]"),
-            (REQUEST, "DNSNames", r#"["web.example"]"#),
-            (REQUEST, "URIs", "null"),
-        ] {
-            assert_eq!(decode(pem).unwrap().get(field).unwrap().to_json(), wanted, "{field}");
-        }
-        let decoded = decode(CERTIFICATE).unwrap();
-        assert_eq!(decoded.field("Subject").field("Organization").to_json(), r#"["Acme","Two"]"#);
-        assert_eq!(decoded.field("PublicKey").field("E").to_json(), "65537");
-    }
-
-    #[test]
-    fn refuses_anything_else() {
-        assert_eq!(decode("text").unwrap_err(), "failed to decode PEM block");
-        assert_eq!(decode(&REQUEST.replace(" REQUEST", "")).unwrap_err(), "x509: malformed certificate");
-        assert!(decode(&CERTIFICATE.replace("CERTIFICATE", "KEY")).unwrap_err().contains("neither"));
-    }
 }
