@@ -81,6 +81,21 @@ impl Selector {
             && self.0.iter().filter(is_on_name).all(|requirement| requirement.holds(&known))
     }
 
+    /// Each requirement of a `LabelSelector`: patterns for a key and its values, and whether such a label is wanted.
+    pub(crate) fn as_patterns(&self) -> Vec<(&str, Vec<&str>, bool)> {
+        let mut patterns = Vec::new();
+        for requirement in &self.0 {
+            let values = match requirement {
+                Requirement::In(_, values) | Requirement::NotIn(_, values) => values.iter().map(Str::as_str).collect(),
+                Requirement::Wildcard { value, .. } => vec![value.as_str()],
+                _ => vec!["*"],
+            };
+            let is_wanted = !matches!(requirement, Requirement::NotIn(..) | Requirement::DoesNotExist(_));
+            patterns.push((requirement.key().as_str(), values, is_wanted));
+        }
+        patterns
+    }
+
     /// Tests an object's `metadata.labels`, which may be null.
     pub(crate) fn matches(&self, labels: &Value) -> bool {
         // Upstream quirk: one label that is no string hides them all.

@@ -19,6 +19,16 @@ pub(super) enum Part {
 }
 
 impl Part {
+    /// Passes each expression through `change`.
+    pub(super) fn rewrite(&mut self, change: &mut dyn FnMut(&Expr) -> Expr) {
+        match self {
+            Self::Data(_) => {}
+            Self::Cel(expression) => *expression = change(expression),
+            Self::List(items) => items.iter_mut().for_each(|item| item.rewrite(change)),
+            Self::Map(fields) => fields.iter_mut().for_each(|(_, part)| part.rewrite(change)),
+        }
+    }
+
     pub(super) fn printed(&self) -> Value {
         match self {
             Self::Data(value) => value.clone(),

@@ -56,7 +56,8 @@ pub(crate) fn convert_exception(
             new.set(&["matchConditions"], named_expressions(&conditions));
         }
         let suffix = format!("-{}", names.len() + 1);
-        let name = if names.is_empty() { exception.name.to_string() } else { free_name(&exception.name, &suffix, &names) };
+        let name =
+            if names.is_empty() { exception.name.to_string() } else { free_name(&exception.name, &suffix, &names) };
         documents.push(document("PolicyException", &name, exception, &exception.name, new));
         names.push(name);
     }

@@ -4,6 +4,7 @@ mod cleanup;
 mod conditions;
 mod context;
 mod draft;
+mod exception;
 mod generate;
 mod images;
 mod mutate;
@@ -15,7 +16,8 @@ mod template;
 mod term;
 mod validate;
 
-pub(crate) use policy::convert;
+pub(crate) use exception::convert_exception;
+pub(crate) use policy::{convert, convert_apart};
 
 use crate::policy::model::Sited;
 use crate::value::{Path, Str, Value};

@@ -56,15 +56,18 @@ pub(super) fn parse(text: &str) -> Result<(Tree<'_>, usize), CompileError> {
 
 /// Where the text first selects from `name` itself, and not from a field that is so called.
 pub(crate) fn find_receiver(text: &str, name: &str) -> Option<Range<usize>> {
+    find_names(text, name)
+        .into_iter()
+        .find(|span| text.get(span.end..).is_some_and(|rest| rest.trim_start().starts_with('.')))
+}
+
+/// Where the text reads `name` itself, and not a field that is so called.
+pub(crate) fn find_names(text: &str, name: &str) -> Vec<Range<usize>> {
     let tokens = tokenize(text);
     let is = |index: usize, word: &str| tokens.get(index).is_some_and(|token| token.text == word);
-    let index = (0..tokens.len()).find(|&at| {
-        is(at, name)
-            && is(at + 1, ".")
-            && !is(at.wrapping_sub(1), ".")
-            && !(is(at.wrapping_sub(1), "?") && is(at.wrapping_sub(2), "."))
-    });
-    tokens.get(index?).map(Token::span)
+    let is_field =
+        |at: usize| is(at.wrapping_sub(1), ".") || (is(at.wrapping_sub(1), "?") && is(at.wrapping_sub(2), "."));
+    tokens.iter().enumerate().filter(|(at, _)| is(*at, name) && !is_field(*at)).map(|(_, token)| token.span()).collect()
 }
 
 /// Whole expressions that unfinished text may be the start of, each with where the kept text ends. Each keeps a token

@@ -64,7 +64,8 @@ impl Piece {
                         *key == "applyConfiguration" && own.printed().entries().iter().all(|(_, it)| it.text().starts_with("Object{"))
                     }))
                 };
-                let are_literals = |(_, part): &(_, Part)| matches!(part, Part::List(steps) if steps.iter().all(is_literal));
+                let are_literals =
+                    |(_, part): &(_, Part)| matches!(part, Part::List(steps) if steps.iter().all(is_literal));
                 self.variables.is_empty() && !text.contains("metadata") && self.body.iter().all(are_literals)
             }
             // A classic copy reads the template's namespace, where a CEL one reads the controller's.
@@ -82,7 +83,9 @@ impl Piece {
 /// Whether it reads the object by a path that autogen leaves as it is, or has text that autogen would change.
 fn strays(expr: &Expr) -> bool {
     match expr.form() {
-        Form::Field(parent, key, is_optional) if is_root(parent) => *is_optional && (key == "spec" || key == "metadata"),
+        Form::Field(parent, key, is_optional) if is_root(parent) => {
+            *is_optional && (key == "spec" || key == "metadata")
+        }
         Form::Infix("==" | "!=", operands) if operands.iter().any(|own| own.literal().is_some_and(Value::is_null)) => {
             operands.iter().any(|own| !is_root(own) && strays(own))
         }

@@ -14,7 +14,9 @@ pub(super) use selection::{Purpose, Selection};
 pub(super) use variables::inlined;
 
 use super::scope::{Scope, Variables};
-use super::{Converted, Migrated, Migration, Refusal, cleanup, conditions, context, generate, images, mutate, validate};
+use super::{
+    Converted, Migrated, Migration, Refusal, cleanup, conditions, context, generate, images, mutate, validate,
+};
 use crate::policy::PolicyInfo;
 use crate::policy::autogen::PodTemplate;
 use crate::policy::autogen::classic::{ExpandedRule, expand};
@@ -43,7 +45,9 @@ pub(crate) fn convert_apart(policy: &PolicyInfo, is_apart: &dyn Fn(&str) -> bool
             let reach = if piece.kind == CelKind::Mutating { 1 } else { usize::MAX };
             let is_rival = |own: &&mut Piece| own.kind == piece.kind && own.suffix == piece.suffix;
             let mut earlier = pieces.iter_mut().rev().filter(is_rival).take(reach);
-            if is_apart(&rule.name) || !earlier.any(|own| !own.rules.iter().any(|it| is_apart(it)) && own.absorb(&piece)) {
+            if is_apart(&rule.name)
+                || !earlier.any(|own| !own.rules.iter().any(|it| is_apart(it)) && own.absorb(&piece))
+            {
                 pieces.push(piece);
             }
         }

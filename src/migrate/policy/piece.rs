@@ -68,7 +68,9 @@ impl Piece {
         const MAX_GROWTH: usize = 200;
         let is_lookup = |part: &Expr| match part.form() {
             Form::Name(name) | Form::Written(name) => ["resource", "http", "globalContext"].contains(&name.as_str()),
-            Form::Call(_, name, _) => ["resource.", "http.", "globalContext.", "image."].iter().any(|own| name.starts_with(own)),
+            Form::Call(_, name, _) => {
+                ["resource.", "http.", "globalContext.", "image."].iter().any(|own| name.starts_with(own))
+            }
             _ => false,
         };
         let mut guards = Vec::new();

@@ -4,7 +4,6 @@ use crate::cel::Expr;
 use crate::kube::kinds::{self, KindInfo};
 use crate::kube::selector::Selector;
 use crate::kube::wildcard::{has_wildcard, matches};
-use crate::migrate::pattern::wildcard;
 use crate::migrate::term::Sort;
 use crate::migrate::{Converted, Refusal};
 use crate::policy::autogen::classic::ExpandedRule;
@@ -195,7 +194,8 @@ impl<'a> Selection<'a> {
     pub(in crate::migrate) fn has_kind(&self, kinds: &[KindSelector]) -> Expr {
         let is_constrained = self.purpose != Purpose::Waive;
         let is_covered = |own: &KindSelector| {
-            let covers = |wanted: &KindSelector| parts(wanted).iter().zip(parts(own)).all(|(a, b)| *a == "*" || *a == b);
+            let covers =
+                |wanted: &KindSelector| parts(wanted).iter().zip(parts(own)).all(|(a, b)| *a == "*" || *a == b);
             is_exact(own) && kinds.iter().any(covers)
         };
         if is_constrained && self.reach.iter().all(|(own, _)| is_covered(own)) {
@@ -210,7 +210,8 @@ impl<'a> Selection<'a> {
         for wanted in kinds.iter().filter(may_meet) {
             let is_implied = |index: usize| {
                 let part = parts(wanted).get(index).copied();
-                is_constrained && self.reach.iter().all(|(own, _)| is_exact(own) && parts(own).get(index).copied() == part)
+                is_constrained
+                    && self.reach.iter().all(|(own, _)| is_exact(own) && parts(own).get(index).copied() == part)
             };
             let test = |index: usize, pattern: &str, text: Expr| match is_implied(index) {
                 true => true.into(),
@@ -286,7 +287,8 @@ impl<'a> Selection<'a> {
 
     /// Whether the resource's Namespace has the labels. `is_held` says that the constraints have checked any Namespace.
     pub(super) fn is_in_selected(&self, selector: &Node<LabelSelector>, is_held: bool) -> Expr {
-        let own = if is_held { true.into() } else { selects(selector, &Expr::name("namespaceObject").field("metadata")) };
+        let own =
+            if is_held { true.into() } else { selects(selector, &Expr::name("namespaceObject").field("metadata")) };
         if self.is_namespaced(false) {
             return own;
         }
@@ -333,7 +335,9 @@ impl<'a> Selection<'a> {
         let is_named = |known: &KindInfo| !matches!(known.kind, "Pod" | "Job");
         if self.operations().has("CONNECT") {
             text_or_empty(&Expr::name("request"), "name")
-        } else if self.purpose == Purpose::Delete || self.reach.iter().all(|(own, _)| builtin(own).is_some_and(is_named)) {
+        } else if self.purpose == Purpose::Delete
+            || self.reach.iter().all(|(own, _)| builtin(own).is_some_and(is_named))
+        {
             metadata.field("name")
         } else {
             metadata.optional_field("name").method("orValue", &[text_or_empty(&metadata, "generateName")])
@@ -438,4 +442,14 @@ fn is_subject(subjects: &[Node<Subject>]) -> Expr {
     let own_groups = user.optional_field("groups").method("orValue", &[Expr::list(&[])]);
     let is_user = is_among(&text_or_empty(&user, "username"), &Vec::from_iter(users.iter().map(String::as_str)));
     Expr::any(&[is_user, own_groups.each("exists", &group, &is_among(&group, &groups))])
+}
+
+fn wildcard(pattern: &str, text: &Expr) -> Expr {
+    let escape = |letter: char| match letter {
+        '*' => ".*".to_owned(),
+        '?' => ".".to_owned(),
+        _ if letter.is_ascii_punctuation() => format!("\\{letter}"),
+        _ => letter.to_string(),
+    };
+    text.method("matches", &[Expr::text(&format!("(?s)^{}$", pattern.chars().map(escape).collect::<String>()))])
 }

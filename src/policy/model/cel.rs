@@ -123,7 +123,7 @@ blocks! {
         expression: str = "expression",
         message: str = "message",
         message_expression: str = "messageExpression",
-        ..["reason"]
+        reason: str = "reason",
     }
 
     AuditAnnotation {

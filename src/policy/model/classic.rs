@@ -23,7 +23,7 @@ blocks! {
         generate_existing: Flag = "generateExisting",
         generate_on_update: Flag = "generateExistingOnPolicyUpdate",
         schema_validation: Flag = "schemaValidation",
-        ..["emitWarning"]
+        emit_warning: Flag = "emitWarning",
     }
 
     Webhook {
@@ -44,7 +44,7 @@ blocks! {
         context: List<ContextEntry> = "context",
         conditions: Conditions = "conditions",
         schedule: str = "schedule",
-        ..["deletionPropagationPolicy"]
+        propagation: str = "deletionPropagationPolicy",
     }
 
     Rule {
@@ -59,7 +59,7 @@ blocks! {
         mutate: Mutation = "mutate",
         generate: Generation = "generate",
         verify_images: List<ImageVerification> = "verifyImages",
-        ..["skipBackgroundRequests"]
+        skip_background_requests: Flag = "skipBackgroundRequests",
     }
 
     /// What a rule, a `foreach` entry or a target works out before it goes on.
