@@ -11,7 +11,7 @@ use crate::policy::PolicyInfo;
 use crate::policy::autogen::PodTemplate;
 use crate::policy::autogen::classic::{ExpandedRule, expand};
 use crate::policy::kind_selector::KindSelector;
-use crate::policy::model::{ExceptionSpec, Sited, Spec};
+use crate::policy::model::{ExceptionSpec, Spec};
 use crate::value::{Str, Value, object};
 
 /// There are several if the policies need different conditions, and none if it names no converted rule.
