@@ -29,6 +29,7 @@ mod unknown_labels;
 
 pub(crate) use answers::Answers;
 pub(crate) use cascade::Consequence;
+pub(crate) use classic::operators::{holds as condition_holds, members_of, printed};
 pub(crate) use exemptions::Exemptions;
 pub(crate) use explanation::{Explain, Explanation};
 pub(crate) use observers::Meter;

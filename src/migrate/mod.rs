@@ -8,6 +8,8 @@ mod exception;
 mod generate;
 mod images;
 mod mutate;
+mod operand;
+mod pattern;
 mod pod_security;
 mod policy;
 mod query;

@@ -37,6 +37,11 @@ impl<'a> Scope<'a> {
         self.names.iter().rfind(|(own, _)| own == name).map(|(_, term)| term)
     }
 
+    /// The expression of a variable of the policy.
+    pub(super) fn declared(&self, name: &str) -> Option<Expr> {
+        self.variables.0.borrow().iter().find(|(own, _)| own == name).map(|(_, expr)| expr.clone())
+    }
+
     pub(super) fn with(&self, name: &str, term: Term) -> Self {
         let mut inner = self.clone();
         inner.names.push((name.into(), term));

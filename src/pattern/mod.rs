@@ -9,13 +9,13 @@ mod tests;
 mod walk;
 
 pub(crate) use anchor::Anchor;
-pub(crate) use scalar::{is_range, matches_scalar};
+pub(crate) use node::{KeyPattern, Node};
+pub(crate) use scalar::{Operand as Comparand, Scalar, Term as ScalarTerm, is_range, matches_scalar};
 
 use ecow::EcoString;
 
 use crate::value::{Path, Value};
 use explain::{Explainer, Silent};
-use node::Node;
 
 #[derive(Debug)]
 pub(crate) struct Pattern(Node);

@@ -6,7 +6,7 @@ use crate::kube::wildcard;
 use crate::value::{Map, Str, Value};
 
 #[derive(Debug)]
-pub(super) enum Node {
+pub(crate) enum Node {
     Scalar(Scalar),
     List(Vec<Node>),
     Map {
@@ -19,15 +19,15 @@ pub(super) enum Node {
 
 /// What a pattern asks of one key of a map.
 #[derive(Debug)]
-pub(super) struct KeyPattern {
+pub(crate) struct KeyPattern {
     /// The key as written.
-    pub(super) key: Str,
+    pub(crate) key: Str,
     /// The resource key that it stands for.
-    pub(super) name: Str,
-    pub(super) anchor: Option<Anchor>,
+    pub(crate) name: Str,
+    pub(crate) anchor: Option<Anchor>,
     /// The name is a wildcard over label or annotation keys.
-    pub(super) is_wildcard: bool,
-    pub(super) node: Node,
+    pub(crate) is_wildcard: bool,
+    pub(crate) node: Node,
 }
 
 /// Where a map stands, as far as wildcard keys are concerned.
@@ -47,7 +47,7 @@ enum Rank {
 }
 
 impl Node {
-    pub(super) fn compile(pattern: &Value) -> Self {
+    pub(crate) fn compile(pattern: &Value) -> Self {
         Self::compile_in(pattern, Scope::Other)
     }
 

@@ -20,20 +20,20 @@ pub(crate) fn is_range(text: &str) -> bool {
 }
 
 #[derive(Debug)]
-pub(super) struct Scalar {
-    pub(super) written: Value,
+pub(crate) struct Scalar {
+    pub(crate) written: Value,
     /// For a string: the alternatives (`|`), each a list of terms that must all hold (`&`).
-    alternatives: Box<[Box<[Term]>]>,
+    pub(crate) alternatives: Box<[Box<[Term]>]>,
 }
 
 impl Scalar {
-    pub(super) fn compile(pattern: &Value) -> Self {
+    pub(crate) fn compile(pattern: &Value) -> Self {
         let terms = |alternative: &str| parts(alternative, '&', |term| Term::parse(term.trim_matches(' ')));
         let alternatives = pattern.as_str().map(|text| parts(text, '|', terms)).unwrap_or_default();
         Self { written: pattern.clone(), alternatives }
     }
 
-    pub(super) fn matches(&self, value: &Value) -> bool {
+    pub(crate) fn matches(&self, value: &Value) -> bool {
         match (&self.written, value) {
             (Value::String(pattern), Value::String(text)) if pattern == text => true,
             (Value::String(_), _) => self.alternatives.iter().any(|terms| terms.iter().all(|term| term.holds(value))),
@@ -56,7 +56,7 @@ fn parts<T>(text: &str, separator: char, parse: impl Fn(&str) -> T) -> Box<[T]> 
 }
 
 #[derive(Debug)]
-enum Term {
+pub(crate) enum Term {
     Compare(Operator, Operand),
     Inside(Operand, Operand),
     Outside(Operand, Operand),
@@ -105,7 +105,7 @@ fn skip_digits(text: &str) -> Option<&str> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Operator {
+pub(crate) enum Operator {
     Equal,
     NotEqual,
     More,
@@ -123,6 +123,17 @@ const OPERATORS: [(&str, Operator); 5] = [
 ];
 
 impl Operator {
+    pub(crate) fn sign(self) -> &'static str {
+        match self {
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::More => ">",
+            Self::Less => "<",
+            Self::AtLeast => ">=",
+            Self::AtMost => "<=",
+        }
+    }
+
     fn accepts(self, order: Ordering) -> bool {
         match self {
             Self::Equal => order.is_eq(),
@@ -137,8 +148,8 @@ impl Operator {
 
 /// The right-hand side of a comparison, in each of its readings.
 #[derive(Debug)]
-struct Operand {
-    text: Str,
+pub(crate) struct Operand {
+    pub(crate) text: Str,
     duration: Option<i64>,
     quantity: Option<Quantity>,
 }

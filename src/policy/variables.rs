@@ -46,6 +46,20 @@ pub(crate) fn expression(variable: &str) -> (String, bool) {
     }
 }
 
+/// Like `find`, but a variable that holds others counts as one.
+pub(crate) fn outermost(text: &str) -> Vec<Range<usize>> {
+    const MAX_NESTING: usize = 16;
+    let (mut flat, mut spans) = (text.to_owned(), Vec::<Range<usize>>::new());
+    for _ in 0..MAX_NESTING {
+        for span in find(&flat) {
+            flat.replace_range(span.clone(), &"x".repeat(span.len()));
+            let before = |end: usize| spans.partition_point(|own| own.start < end);
+            spans.splice(before(span.start)..before(span.end), [span]);
+        }
+    }
+    spans
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

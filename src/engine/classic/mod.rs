@@ -11,7 +11,7 @@ mod generate;
 mod lookups;
 mod mutate;
 mod mutate_existing;
-mod operators;
+pub(super) mod operators;
 mod scope;
 mod substitute;
 mod validate;

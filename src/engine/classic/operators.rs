@@ -14,7 +14,7 @@ use crate::value::{Value, format_float};
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
 /// Operands of the wrong type make any operator false, the negative ones too.
-pub(super) fn holds(operator: Operator, key: &Value, value: &Value) -> bool {
+pub(crate) fn holds(operator: Operator, key: &Value, value: &Value) -> bool {
     let ordered = |comparison: Comparison, ordering: Option<Ordering>| {
         ordering.is_some_and(|ordering| comparison.accepts(ordering))
     };
@@ -79,7 +79,7 @@ fn nanos(operand: &Value) -> Option<i64> {
 }
 
 /// Set operators compare the text that Go prints for a value.
-fn printed(value: &Value) -> Cow<'_, str> {
+pub(crate) fn printed(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => Cow::Borrowed(text),
         Value::Null => "<nil>".into(),
@@ -102,7 +102,7 @@ fn is_among(key: &str, members: &[Value]) -> bool {
 }
 
 /// The members of a set that is given as a string: a JSON list of strings or, if it is no JSON, the string itself.
-fn members_of(text: &str, accepts_plain_text: bool) -> Option<Vec<Value>> {
+pub(crate) fn members_of(text: &str, accepts_plain_text: bool) -> Option<Vec<Value>> {
     match Value::from_json(text) {
         Ok(Value::Null) => Some(Vec::new()),
         Ok(Value::List(items)) => {

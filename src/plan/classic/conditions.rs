@@ -27,6 +27,15 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
+    pub(crate) fn sign(self) -> &'static str {
+        match (self.direction, self.or_equal) {
+            (Ordering::Greater, true) => ">=",
+            (Ordering::Greater, false) => ">",
+            (_, true) => "<=",
+            (_, false) => "<",
+        }
+    }
+
     pub(crate) fn accepts(self, ordering: Ordering) -> bool {
         ordering == self.direction || (self.or_equal && ordering.is_eq())
     }

@@ -1,0 +1,70 @@
+//! Which texts are names. A comparison with one needs no provision for wildcards, operators or JSON.
+
+use crate::cel::{Expr, Form};
+use crate::migrate::scope::Scope;
+use crate::migrate::term::Sort;
+
+/// Fields that hold a name, a reference to an image or one of a few fixed words, wherever they stand.
+const NAME_FIELDS: &str = "operation kind apiVersion namespace Name Namespace username serviceAccountName nodeName \
+    priorityClassName runtimeClassName storageClassName ingressClassName schedulerName secretName claimName uid type \
+    protocol effect operator image imagePullPolicy restartPolicy registry tag digest subResource cpu memory";
+/// Maps whose values are names or quantities.
+const NAME_MAPS: [&str; 5] = ["labels", "matchLabels", "nodeSelector", "requests", "limits"];
+
+/// Whether `expr` is such a text, or a list of them.
+pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
+    let all = |parts: &[Expr]| parts.iter().all(|part| is_name(part, scope));
+    match expr.form() {
+        Form::Literal(value) => !value.text().contains(['*', '?', '|', '&', '!', '<', '>', '[']),
+        Form::Field(parent, key, _) if *parent == Expr::name("variables") => {
+            scope.declared(key).is_some_and(|definition| is_name(&definition, scope))
+        }
+        // The names in a role or a binding may be any text.
+        Form::Field(parent, key, _) if key == "name" => match &scope.subject {
+            Sort::Schema(schema) => !schema.struct_name().is_some_and(|name| name.contains("Role")),
+            _ => last_key(parent) == "metadata" || *parent == Expr::name("request"),
+        },
+        Form::Field(parent, key, _) => {
+            NAME_FIELDS.split(' ').any(|own| own == key) || NAME_MAPS.contains(&last_key(parent))
+        }
+        Form::Index(parent, ..) => NAME_MAPS.contains(&last_key(parent)) || is_name(parent, scope),
+        Form::Call(_, "map" | "optMap" | "optFlatMap" | "transformList", arguments) => {
+            arguments.last().is_some_and(|body| is_name(body, scope))
+        }
+        Form::Call(Some(receiver), "filter" | "split" | "substring" | "flatten", _) => is_name(receiver, scope),
+        Form::Call(_, "size" | "registry" | "repository" | "tag" | "digest" | "identifier", _) => true,
+        Form::Call(
+            receiver,
+            "orValue"
+            | "or"
+            | "value"
+            | "string"
+            | "dyn"
+            | "distinct"
+            | "sort"
+            | "lowerAscii"
+            | "upperAscii"
+            | "trim"
+            | "first"
+            | "last"
+            | "replace"
+            | "unwrapOpt"
+            | "optional.of"
+            | "optional.none"
+            | "optional.ofNonZeroValue",
+            arguments,
+        ) => all(receiver.as_slice()) && all(arguments),
+        Form::Infix("+", parts) => all(parts),
+        Form::Conditional([_, branches @ ..]) => all(branches),
+        Form::Collection(_, items) => items.iter().all(|item| is_name(&item.value, scope)),
+        _ => false,
+    }
+}
+
+fn last_key(expr: &Expr) -> &str {
+    match expr.form() {
+        Form::Field(_, key, _) => key,
+        Form::Call(Some(receiver), "orValue" | "value", _) => last_key(receiver),
+        _ => "",
+    }
+}
