@@ -16,6 +16,8 @@ pub(super) struct Scope<'a> {
     pub(super) subject: Sort,
     /// Whether the rule also runs on DELETE, when `request.object` is the old object.
     pub(super) sees_deletes: bool,
+    /// Whether the new policy is of a namespaced kind, whose lookups and generator take no namespace.
+    pub(super) is_namespaced: bool,
     variables: &'a Variables,
     /// Context entries, `element` and the like. The last of a name counts.
     names: Vec<(Str, Term)>,
@@ -25,12 +27,17 @@ pub(super) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub(super) fn new(subject: Sort, sees_deletes: bool, variables: &'a Variables) -> Self {
-        Self { subject, sees_deletes, variables, names: Vec::new(), locals: Vec::new() }
+        Self { subject, sees_deletes, is_namespaced: false, variables, names: Vec::new(), locals: Vec::new() }
     }
 
     /// The object that patterns and patches apply to.
     pub(super) fn object(&self) -> Term {
         Term::certain(Expr::name("object"), self.subject.clone())
+    }
+
+    /// Those declared so far.
+    pub(super) fn variables(&self) -> Vec<(Str, Expr)> {
+        self.variables.0.borrow().clone()
     }
 
     pub(super) fn named(&self, name: &str) -> Option<&Term> {

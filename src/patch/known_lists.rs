@@ -11,12 +11,15 @@ const LATER_LISTS: [&str; 5] =
 
 /// The schema of a map that names a built-in kind, even inside a custom resource.
 pub(super) fn schema_of(object: &Value) -> Option<Schema<'static>> {
-    let (api_version, kind) = (object.get("apiVersion")?.as_str()?, object.get("kind")?.as_str()?);
+    schema_of_kind(object.get("apiVersion")?.as_str()?, object.get("kind")?.as_str()?)
+}
+
+pub(crate) fn schema_of_kind(api_version: &str, kind: &str) -> Option<Schema<'static>> {
     if is_known(api_version, kind) { Schema::builtin(api_version, kind) } else { None }
 }
 
 /// `None` inside free-form JSON too, where a map may name a kind of its own.
-pub(super) fn field_schema(parent: Schema<'static>, name: &str) -> Option<Schema<'static>> {
+pub(crate) fn field_schema(parent: Schema<'static>, name: &str) -> Option<Schema<'static>> {
     if LATER_LISTS.contains(&name) || parent.shape() == Shape::Any { None } else { parent.field(name) }
 }
 

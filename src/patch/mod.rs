@@ -13,6 +13,7 @@ mod tests;
 pub(crate) use self::json_patch::{JsonPatch, Leniency, PatchError};
 pub(crate) use anchors::unmet_anchors;
 pub(crate) use diff::diff;
+pub(crate) use known_lists::{field_schema, schema_of_kind};
 pub(crate) use losses::{Cause, Loss};
 
 use crate::value::{Str, Value};

@@ -157,7 +157,7 @@ blocks! {
         loops: List<GenerationLoop> = "foreach",
         synchronize: Flag = "synchronize",
         generate_existing: Flag = "generateExisting",
-        ..["orphanDownstreamOnPolicyDelete"]
+        orphans: Flag = "orphanDownstreamOnPolicyDelete",
     }
 
     GenerationLoop {
