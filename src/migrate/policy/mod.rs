@@ -206,7 +206,8 @@ impl<'a> Converter<'a> {
             _ => selection.subject(),
         };
         let (declared, mut written) = (Variables::default(), Vec::new());
-        let scope = Scope::new(subject, selection.operations().has("DELETE"), &declared);
+        let mut scope = Scope::new(subject, selection.operations().has("DELETE"), &declared);
+        scope.is_namespaced = !self.policy.namespace.is_empty();
         let scope = context::enter(&rule.gate.context, &scope)?;
         // The whole list gives a refusal the right place.
         let gate = conditions::translate(&operations::split(&rule.gate.preconditions).1, &scope)
