@@ -6,14 +6,13 @@ use clap::error::{ContextKind, ErrorKind};
 
 use crate::source::Diagnostic;
 
-const COMMANDS: [(&str, &str); 6] = [
+const COMMANDS: [(&str, &str); 5] = [
     (
         "create cluster-role",
         "write it with `kubectl create clusterrole --dry-run=client -o yaml`, and add the label `rbac.kyverno.io/aggregate-to-background-controller: \"true\"`",
     ),
     ("create metrics-config", "set `metricsConfig` in the values of Kyverno's Helm chart"),
     ("docs", "read `kyverno-rs help COMMAND`, or the man pages of a release"),
-    ("fix", "`kyverno-rs lint` lists what is deprecated, and `kyverno-rs test --update` rewrites a test's results"),
     ("json", "check a JSON document with a ValidatingPolicy in JSON mode: `kyverno-rs apply POLICY --json FILE`"),
     ("oci", "it needs a registry: run `kyverno oci`, and pass the folder that it pulls to `kyverno-rs apply`"),
 ];

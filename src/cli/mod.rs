@@ -9,6 +9,7 @@ mod create;
 mod defaults;
 mod exceptions;
 mod expected;
+mod fix;
 mod formats;
 #[cfg(test)]
 mod generated;
@@ -32,6 +33,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
+use crate::lint::Silences;
 use crate::run;
 use crate::run::load::config::{Config, FILE_NAME};
 use crate::run::{Console, IgnoreRules};
@@ -54,6 +56,9 @@ struct Cli {
     /// About the configuration file.
     #[arg(skip)]
     notices: Vec<Diagnostic>,
+
+    #[arg(skip)]
+    silences: Silences,
 }
 
 #[derive(Args)]
@@ -106,6 +111,9 @@ enum Command {
     /// Write a test, a values file, a user info file or an exception
     #[command(subcommand)]
     Create(Box<create::Create>),
+    /// Rewrite what is deprecated in policies or tests
+    #[command(subcommand)]
+    Fix(fix::Fix),
     /// Write a .kyverno-rs.yaml for this repository
     ///
     /// Finds the policies, the plain manifests, and what kustomize, Helm, Flux or Argo CD deploy. It renders each
@@ -119,7 +127,7 @@ enum Command {
     ///
     /// Errors are what a cluster would refuse, and exit 1. Warnings are about what loads but cannot do what was
     /// meant, and exit 1 only under --strict.
-    #[command(after_long_help = "Examples:\n  kyverno-rs lint policies/\n  kyverno-rs lint --strict policy.yaml")]
+    #[command(after_long_help = "Examples:\n  kyverno-rs lint policies/\n  kyverno-rs lint --fix --strict policy.yaml")]
     Lint(lint::Arguments),
     /// Convert ClusterPolicies to the CEL kinds, and prove that nothing changed
     Migrate(migrate::Arguments),
@@ -145,7 +153,7 @@ enum Command {
 
 impl Command {
     /// Returns the exit code that the results call for. Errors told to the console override it with 1.
-    fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
+    fn run(self, ignore: IgnoreRules, silences: Silences, console: &mut Console) -> u8 {
         match self {
             Self::Admit(arguments) => arguments.run(ignore, console),
             Self::Apply(arguments) => arguments.run(ignore, console),
@@ -160,9 +168,10 @@ impl Command {
             Self::Cel(command) => command.run(console),
             Self::Compare(arguments) => arguments.run(ignore, console),
             Self::Create(command) => command.run(ignore, console),
+            Self::Fix(command) => command.run(ignore, &silences, console),
             Self::Init(arguments) => arguments.run(ignore, console),
             Self::Jp(command) => command.run(console),
-            Self::Lint(arguments) => arguments.run(ignore, console),
+            Self::Lint(arguments) => arguments.run(ignore, silences, console),
             Self::Migrate(arguments) => arguments.run(ignore, console),
             Self::Status(arguments) => arguments.run(ignore, console),
             Self::Test(arguments) => arguments.run(ignore, console),
@@ -199,7 +208,7 @@ fn run_command_line() -> u8 {
     console.hides_notices = matches!(&cli.command, Command::Apply(apply) if apply.quiet) && !cli.globals.strict;
     console.diagnose_all(&cli.notices);
     let code = match ignore {
-        Ok(ignore) => cli.command.run(ignore, &mut console),
+        Ok(ignore) => cli.command.run(ignore, cli.silences, &mut console),
         Err(problems) => {
             console.diagnose_all(&problems);
             1
@@ -235,13 +244,16 @@ fn configured(line: &mut Line) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnosti
         _ => Ok(()),
     };
     let ignore = IgnoreRules::new(config.as_ref(), !cli.globals.no_gitignore);
+    cli.silences = config.as_ref().map(Config::silences).unwrap_or_default();
     cli.notices = config.map(|config| config.notices).unwrap_or_default();
     Ok((cli, resolved.and(ignore.map_err(|problem| vec![problem]))))
 }
 
 /// Adds to `words` what the configuration says and they do not, if the command reads one.
 fn add_defaults(Line { words, cleared }: &mut Line, matches: &ArgMatches) -> Result<Option<Config>, Vec<Diagnostic>> {
-    let Some((name @ ("apply" | "test" | "lint" | "compare"), given)) = matches.subcommand() else { return Ok(None) };
+    let Some((name @ ("apply" | "test" | "lint" | "fix" | "compare"), given)) = matches.subcommand() else {
+        return Ok(None);
+    };
     let find = || matches.get_one::<PathBuf>("config").cloned().or_else(Config::find);
     let Some(path) = (!matches.get_flag("no_config")).then(find).flatten() else { return Ok(None) };
     let config = Config::load(&path)?;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::deprecated::Outdated;
 use super::text::occurrences;
 use super::{cancelled, cel, deprecated, fields, kinds, unused};
 use crate::cel::describe_regex;
@@ -15,41 +16,54 @@ use crate::policy::model::{
 use crate::policy::variables;
 use crate::schema::typed::{Definitions, Typed};
 use crate::source::spelling::nearest;
-use crate::value::Step;
+use crate::value::{Path, Step};
 use crate::{jmespath, yaml};
 
-pub(super) fn policy(spec: &Node<ClassicSpec>, definitions: &Definitions, faults: &mut Faults) {
-    deprecated::settings(spec, faults);
+pub(super) fn policy(spec: &Node<ClassicSpec>, definitions: &Definitions, faults: &mut Faults) -> Vec<Outdated> {
+    let mut outdated = Vec::new();
+    deprecated::settings(spec, &mut outdated);
     let names_init_containers = fields::names_init_containers(spec.written());
     for rule in spec.rules.iter() {
-        let object = selection(&rule.matched, &rule.excluded, faults);
-        deprecated::rule(rule, faults);
+        let object = selection(&rule.matched, &rule.excluded, &mut outdated, faults);
         let targets: Vec<_> = rule.mutate.targets.iter().map(|target| kinds::target(&target.object, faults)).collect();
         let target = if targets.is_empty() { object.clone() } else { Typed::union(targets) };
         let misses_init = rule.validate.is_given() && !names_init_containers;
         cel::classic_rule(rule, &object, misses_init, definitions, faults);
-        Walker { rule, misses_init, faults }.rule(rule, &Scope::of(object, target));
+        let mut walker = Walker { rule, misses_init, scalars: Vec::new(), faults };
+        walker.rule(rule, &Scope::of(object, target));
+        deprecated::rule(rule, &walker.scalars, &mut outdated);
     }
+    outdated
 }
 
-pub(super) fn cleanup(spec: &Node<CleanupSpec>, faults: &mut Faults) {
-    let object = selection(&spec.matched, &spec.excluded, faults);
-    deprecated::operators(&spec.conditions, faults);
-    let mut walker = Walker { rule: spec, misses_init: false, faults };
+pub(super) fn cleanup(spec: &Node<CleanupSpec>, faults: &mut Faults) -> Vec<Outdated> {
+    let mut outdated = Vec::new();
+    let object = selection(&spec.matched, &spec.excluded, &mut outdated, faults);
+    let mut walker = Walker { rule: spec, misses_init: false, scalars: Vec::new(), faults };
     let scope = walker.context(&spec.context, &Scope::of(object.clone(), object));
     walker.texts(&spec.conditions, &scope);
+    deprecated::conditions(&spec.conditions, &walker.scalars, &mut outdated);
+    outdated
 }
 
-pub(super) fn exception(spec: &Node<ExceptionSpec>, faults: &mut Faults) {
-    let object = selection(&spec.matched, &spec.excluded, faults);
-    deprecated::operators(&spec.conditions, faults);
-    Walker { rule: spec, misses_init: false, faults }.texts(&spec.conditions, &Scope::of(object.clone(), object));
+pub(super) fn exception(spec: &Node<ExceptionSpec>, faults: &mut Faults) -> Vec<Outdated> {
+    let mut outdated = Vec::new();
+    let object = selection(&spec.matched, &spec.excluded, &mut outdated, faults);
+    let mut walker = Walker { rule: spec, misses_init: false, scalars: Vec::new(), faults };
+    walker.texts(&spec.conditions, &Scope::of(object.clone(), object));
+    deprecated::conditions(&spec.conditions, &walker.scalars, &mut outdated);
+    outdated
 }
 
 /// Checks a `match` and its `exclude`, and gives the type of what is matched.
-fn selection(matched: &Node<Clause>, excluded: &Node<Clause>, faults: &mut Faults) -> Typed {
-    deprecated::clause(matched, faults);
-    deprecated::clause(excluded, faults);
+fn selection(
+    matched: &Node<Clause>,
+    excluded: &Node<Clause>,
+    outdated: &mut Vec<Outdated>,
+    faults: &mut Faults,
+) -> Typed {
+    deprecated::clause(matched, outdated);
+    deprecated::clause(excluded, outdated);
     cancelled::clause(matched, excluded, faults);
     kinds::clause(excluded, faults);
     kinds::clause(matched, faults)
@@ -80,6 +94,8 @@ struct Walker<'a> {
     /// The rule, or the `spec` of a policy that has no rules.
     rule: &'a dyn Sited,
     misses_init: bool,
+    /// The keys of conditions that are one variable, and never a list.
+    scalars: Vec<Path>,
     faults: &'a mut Faults,
 }
 
@@ -211,6 +227,9 @@ impl Walker<'_> {
         for site in part.find_all(|_, node| node.text().contains("{{")) {
             for span in variables::find(site.text()) {
                 let (query, _) = variables::expression(site.text().get(span.clone()).unwrap_or_default());
+                if span.len() == site.text().len() && site.key().eq_ignore_ascii_case("key") {
+                    self.scalars.extend(deprecated::is_scalar_query(&query, &scope.names).then(|| site.path()));
+                }
                 self.query(&query, &site, span, scope);
             }
         }

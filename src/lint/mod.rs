@@ -9,28 +9,56 @@ mod deprecated;
 mod exceptions;
 mod fields;
 mod kinds;
+mod silence;
 mod test_file;
 mod text;
 mod unused;
 
 use std::sync::Arc;
 
+pub(crate) use deprecated::Mend;
+pub(crate) use deprecated::test_file::{header, tidy};
+pub(crate) use silence::{Silences, check_id};
 pub(crate) use test_file::TestFolder;
 
-use crate::kube::Resource;
+use crate::kube::{Identity, Resource};
 use crate::plan::{CompiledPolicy, Exception, Plan};
 use crate::policy::model::{Sited, Spec, check_structure};
 use crate::policy::{self, PolicyInfo};
 use crate::schema::typed::Definitions;
 use crate::source::Diagnostic;
-use crate::value::Str;
+use crate::value::{Str, Value};
+use crate::yaml::Change;
 
 /// One object's own findings, and what the checks across objects need of it.
 pub(crate) struct Linted {
     findings: Vec<Diagnostic>,
+    /// The findings of what is outdated, which are not among the others.
+    mends: Vec<Mend>,
+    /// Whether its errors keep `mends` from having changes.
+    is_refused: bool,
     subject: Subject,
     /// A policy with CEL, which is checked again if the inputs turn out to define custom kinds.
     with_cel: Option<Resource>,
+}
+
+impl Linted {
+    /// The changes that mend what is not silenced, and the findings that call for a change by hand.
+    pub(crate) fn fix(&self, silences: &Silences) -> (Vec<Change>, Vec<&Diagnostic>) {
+        let (hidden, shown): (Vec<_>, Vec<_>) = self.mends.iter().partition(|mend| silences.hide(&mend.finding));
+        let (mut taken, mut left) = (Vec::<&[Change]>::new(), Vec::new());
+        for Mend { finding, changes } in shown {
+            if changes.is_empty() || hidden.iter().any(|other| other.changes == *changes) {
+                left.push(finding);
+            } else if !taken.contains(&changes.as_slice()) {
+                taken.push(changes);
+            }
+        }
+        if self.is_refused && !left.is_empty() {
+            left.extend(self.findings.iter().filter(|finding| finding.is_error()));
+        }
+        (taken.concat(), left)
+    }
 }
 
 enum Subject {
@@ -48,19 +76,27 @@ pub(crate) fn object(object: &Resource) -> Option<Linted> {
 fn object_with(object: &Resource, definitions: &Definitions) -> Option<Linted> {
     if !policy::is_policy(&object.value) {
         let findings = check_structure(&object.value)?.placed(&object.origin);
-        return Some(Linted { findings, subject: Subject::Other, with_cel: None });
+        return Some(Linted {
+            findings,
+            mends: Vec::new(),
+            is_refused: false,
+            subject: Subject::Other,
+            with_cel: None,
+        });
     }
     let (info, mut faults) = PolicyInfo::decode(object);
     let subject = match info.model.spec {
         Spec::Exception(_) | Spec::CelException(_) => Subject::Exception(Exception::of(&info, &mut faults).into()),
         _ => Subject::Policy(CompiledPolicy::of(&info, &mut faults)),
     };
-    let subject = if faults.has_errors() { Subject::RefusedPolicy(info.clone()) } else { subject };
+    let is_refused = faults.has_errors();
+    let subject = if is_refused { Subject::RefusedPolicy(info.clone()) } else { subject };
     policy::check::cluster::check(&info.model, &mut faults);
+    let mut outdated = Vec::new();
     match &info.model.spec {
-        Spec::Classic(spec) => classic::policy(spec, definitions, &mut faults),
-        Spec::Cleanup(spec) => classic::cleanup(spec, &mut faults),
-        Spec::Exception(spec) => classic::exception(spec, &mut faults),
+        Spec::Classic(spec) => outdated = classic::policy(spec, definitions, &mut faults),
+        Spec::Cleanup(spec) => outdated = classic::cleanup(spec, &mut faults),
+        Spec::Exception(spec) => outdated = classic::exception(spec, &mut faults),
         Spec::Cel(policy) => cel::policy(policy, definitions, &mut faults),
         Spec::CelException(spec) => cel::exception(spec, &mut faults),
         Spec::Binding(spec) => _ = cel::matched(&[&spec.constraints], definitions, &mut faults),
@@ -70,12 +106,25 @@ fn object_with(object: &Resource, definitions: &Definitions) -> Option<Linted> {
         Spec::Classic(spec) => spec.rules.iter().any(|rule| rule.validate.cel.is_given()),
         other => matches!(other, Spec::Cel(_)),
     };
-    Some(Linted { findings: faults.placed(&object.origin), subject, with_cel: has_cel.then(|| object.clone()) })
+    let mends = outdated.into_iter().map(|one| one.unless_refused(is_refused).placed(&object.origin)).collect();
+    Some(Linted {
+        findings: faults.placed(&object.origin),
+        mends,
+        is_refused,
+        subject,
+        with_cel: has_cel.then(|| object.clone()),
+    })
 }
 
-/// Checks a file of the group `cli.kyverno.io`, such as a test or its values.
-pub(crate) fn cli_file(file: &Resource, folder: &dyn TestFolder) -> Linted {
-    Linted { findings: test_file::check(file, folder), subject: Subject::Other, with_cel: None }
+/// Checks a file of the group `cli.kyverno.io`, such as a test or its values. As `written`, it may lack its kind.
+pub(crate) fn cli_file(file: &Resource, written: &Value, folder: &dyn TestFolder) -> Linted {
+    let is_test = Identity::of(&file.value).kind == "Test";
+    let outdated = if is_test { deprecated::test_file::outdated(written) } else { Vec::new() };
+    let mends: Vec<_> = outdated.into_iter().map(|one| one.placed(&file.origin)).collect();
+    let mut findings = test_file::check(file, folder);
+    // A field that was removed is no unknown one.
+    findings.retain(|finding| !mends.iter().any(|mend| mend.finding.is_error() && mend.finding.place == finding.place));
+    Linted { findings, mends, is_refused: false, subject: Subject::Other, with_cel: None }
 }
 
 /// The findings of `objects`, those that lie between them, and `findings` from reading them, by file and position.
@@ -87,8 +136,12 @@ pub(crate) fn conclude(
     let (mut policies, mut refused, mut exceptions) = (Vec::new(), Vec::new(), Vec::new());
     for linted in objects {
         let again = linted.with_cel.as_ref().filter(|_| !definitions.is_empty());
-        let linted = again.and_then(|policy| object_with(policy, definitions)).unwrap_or(linted);
+        let linted = match again.and_then(|policy| object_with(policy, definitions)) {
+            Some(again) => Linted { mends: linted.mends, ..again },
+            None => linted,
+        };
         findings.extend(linted.findings);
+        findings.extend(linted.mends.into_iter().map(|mend| mend.finding));
         match linted.subject {
             Subject::Policy(policy) => policies.push(policy),
             Subject::RefusedPolicy(policy) => refused.push(policy.key.clone()),

@@ -11,7 +11,7 @@ use super::output::guard::{Guard, Reading};
 use super::output::reports::{Report, Reports};
 use super::schedule::contain;
 use crate::kube::{Identity, Resource};
-use crate::lint::{Linted, TestFolder};
+use crate::lint::{Linted, Silences, TestFolder};
 use crate::report::{Tally, render_diagnostic};
 use crate::schema::typed::Definitions;
 use crate::source::{Diagnostic, Document, Origin};
@@ -28,13 +28,15 @@ pub(crate) struct LintReport {
     checked: usize,
     /// How many documents in folders were of no kind that is checked.
     skipped: usize,
+    silenced: usize,
 }
 
 #[derive(Default)]
-struct Read {
-    objects: Vec<Linted>,
+pub(super) struct Read {
+    pub(super) objects: Vec<Linted>,
+    pub(super) silences: Silences,
     definitions: Definitions,
-    problems: Vec<Diagnostic>,
+    pub(super) problems: Vec<Diagnostic>,
     skipped: usize,
 }
 
@@ -47,24 +49,20 @@ pub(crate) fn guard<'a>(
     Guard::new(loader).reading(Reading::Everything, inputs).writing(reports.iter().filter_map(Report::output))
 }
 
-pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
+pub(crate) fn check(paths: &[PathBuf], silences: Silences, loader: &Loader) -> LintReport {
     let mut discovered = loader.discover_all(Wanted::ManifestsAndTests, paths);
     discovered.note_unread(Sought::Policy, loader);
     discovered.ignored.by_name.clear();
     discovered.note_unread(Sought::Test(TEST_FILE), loader);
-    let mut all = Read { problems: discovered.problems, ..Read::default() };
+    let mut all = Read { problems: discovered.problems, silences, ..Read::default() };
     let documents = discovered.files.iter().flat_map(|file| {
         let inputs = load::inputs_noting_empty(std::slice::from_ref(file));
         inputs.map(move |input| (file, input.document))
     });
-    let work = |(file, document): (&Source, Result<Arc<Document>, Diagnostic>)| {
-        let read = document.and_then(|document| {
-            contain(|| read(file, &document, loader)).unwrap_or_else(|cause| Err(internal_error(&document, &cause)))
-        });
-        read.unwrap_or_else(|problem| Read { problems: vec![problem], ..Read::default() })
-    };
+    let work = |(file, document): (&Source, Result<Arc<Document>, Diagnostic>)| read_document(file, document, loader);
     loader.threads.in_order(documents, work, |some| {
         all.objects.extend(some.objects);
+        all.silences.extend_with(&some.silences);
         all.definitions.append(some.definitions);
         all.problems.extend(some.problems);
         all.skipped += some.skipped;
@@ -73,34 +71,54 @@ pub(crate) fn check(paths: &[PathBuf], loader: &Loader) -> LintReport {
         let problem = Diagnostic::error("no-policy", "no policy, exception or test found");
         all.problems.push(problem.with_help("folders are searched for `.yaml`, `.yml` and `.json` files"));
     }
-    LintReport {
-        checked: all.objects.len(),
-        skipped: all.skipped,
-        diagnostics: lint::conclude(all.objects, &all.definitions, all.problems),
+    let checked = all.objects.len();
+    let mut diagnostics = lint::conclude(all.objects, &all.definitions, all.problems);
+    let found = diagnostics.len();
+    diagnostics.retain(|finding| !all.silences.hide(finding));
+    LintReport { checked, skipped: all.skipped, silenced: found - diagnostics.len(), diagnostics }
+}
+
+pub(super) fn read_document(file: &Source, document: Result<Arc<Document>, Diagnostic>, loader: &Loader) -> Read {
+    let read = document.and_then(|document| {
+        let mut read =
+            contain(|| read(file, &document, loader)).unwrap_or_else(|cause| Err(internal_error(&document, &cause)))?;
+        read.problems.extend(read.silences.read(&document));
+        Ok(read)
+    });
+    read.unwrap_or_else(|problem| Read { problems: vec![problem], ..Read::default() })
+}
+
+fn is_test(written: &Value, path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| stem == "kyverno-test") || written.get("results").is_some()
+}
+
+/// A document of the Kyverno CLI, with the `apiVersion` and `kind` that older tests lack.
+pub(super) fn as_cli_file(written: &Value, path: &Path) -> Option<Value> {
+    let mut file = written.clone();
+    if is_test(written, path) && written.get("policies").is_some() {
+        for (key, implied) in [("apiVersion", "cli.kyverno.io/v1alpha1"), ("kind", "Test")] {
+            if file.get(key).is_none() {
+                file.set(&[key], implied.into());
+            }
+        }
     }
+    (Identity::of(&file).group() == CLI_GROUP).then_some(file)
 }
 
 fn read(file: &Source, document: &Arc<Document>, loader: &Loader) -> Result<Read, Diagnostic> {
     let (value, repeats) = yaml::parse_noting_repeats(document)?;
-    let mut whole = Resource { value, origin: Origin::of(document.clone()) };
+    let whole = Resource { value, origin: Origin::of(document.clone()) };
     let path = file.path().unwrap_or(Path::new(""));
-    // Older tests have no `apiVersion` and `kind`.
-    let is_test = path.file_stem().is_some_and(|stem| stem == "kyverno-test") || whole.value.get("results").is_some();
-    if is_test && whole.value.get("policies").is_some() {
-        for (key, implied) in [("apiVersion", "cli.kyverno.io/v1alpha1"), ("kind", "Test")] {
-            if whole.value.get(key).is_none() {
-                whole.value.set(&[key], implied.into());
-            }
-        }
-    }
-    if Identity::of(&whole.value).group() == CLI_GROUP {
+    if let Some(value) = as_cli_file(&whole.value, path) {
+        let is_test = is_test(&value, path);
         let folder = Folder(path.parent().unwrap_or(path), loader);
         let mut problems = Vec::from_iter(repeats.notice(document, usize::MAX));
         if !file.named && is_test && !path.ends_with(TEST_FILE) && load::is_called_like(path, TEST_FILE) {
             let message = format!("`test` does not find this file, since it is not called `{TEST_FILE}`");
             problems.push(Diagnostic::notice("unread-file", message).in_file(file.name.clone()).with_help("rename it"));
         }
-        return Ok(Read { objects: vec![lint::cli_file(&whole, &folder)], problems, ..Read::default() });
+        let linted = lint::cli_file(&Resource { value, origin: whole.origin }, &whole.value, &folder);
+        return Ok(Read { objects: vec![linted], problems, ..Read::default() });
     }
     let mut objects = load::objects(document, file.named);
     // A fault in a test's resource is not the policy author's concern here.
@@ -172,6 +190,9 @@ impl LintReport {
         text += &format!("{errors}, {warnings} in {}", counted(self.checked, "document", "documents"));
         if self.skipped > 0 {
             text += &format!("; {} skipped", counted(self.skipped, "other document", "other documents"));
+        }
+        if self.silenced > 0 {
+            text += &format!("; {} silenced", counted(self.silenced, "warning", "warnings"));
         }
         text.push('\n');
         if is_replaced { console.err(&text) } else { console.out(&text) }

@@ -6,6 +6,7 @@ pub(crate) mod apply;
 pub(crate) mod cel;
 pub(crate) mod compare;
 pub(crate) mod create;
+pub(crate) mod fix;
 pub(crate) mod init;
 pub(crate) mod jp;
 pub(crate) mod lint;

@@ -19,7 +19,7 @@ mod split;
 mod tests;
 mod tree;
 
-pub(crate) use edit::edit;
+pub(crate) use edit::{Change, change, comments, edit};
 pub(crate) use emit::{emit, emit_pair};
 pub(crate) use encoding::Mark;
 pub(crate) use fault::EmbeddedFault;

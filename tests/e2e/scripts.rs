@@ -42,7 +42,7 @@ fn a_cleared_flag_beats_the_configuration() {
 
 #[test]
 fn a_command_that_we_lack_says_what_to_do_and_is_in_the_docs() {
-    for command in ["create cluster-role", "create metrics-config", "docs", "fix", "json", "oci"] {
+    for command in ["create cluster-role", "create metrics-config", "docs", "json", "oci"] {
         let run = Sandbox::new()
             .run(&["-v", "2"].into_iter().chain(command.split(' ')).chain(["x", "--save"]).collect::<Vec<_>>());
         let is_said = run.stderr.contains(&format!("`{command}` is a command of the Kyverno CLI"));

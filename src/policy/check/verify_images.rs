@@ -68,10 +68,10 @@ fn check_attestors(set: &AttestorSet, faults: &mut Faults) {
                 faults,
             );
         }
-        if keyless.rekor.is_given() {
-            fields::require("`rekor`", &[&keyless.rekor.url], faults);
+        if keyless.logs.rekor.is_given() {
+            fields::require("`rekor`", &[&keyless.logs.rekor.url], faults);
         } else if keyless.is_map() {
-            fields::at_least_one(keyless, "`keyless`", &[&keyless.rekor, &keyless.roots], faults);
+            fields::at_least_one(keyless, "`keyless`", &[&keyless.logs.rekor, &keyless.roots], faults);
         }
         if attestor.nested.is_map() {
             check_attestors(&attestor.nested, faults);

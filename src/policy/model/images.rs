@@ -1,8 +1,11 @@
 //! The `verifyImages` entries of a classic rule.
 
-use super::node::{Flag, Integer, List, blocks};
+use super::node::{Flag, INLINE, Integer, List, blocks};
 use super::{Conditions, Denial};
 use crate::value::Value;
+
+/// The transparency log of an attestor that names none.
+pub(crate) const PUBLIC_REKOR: &str = "https://rekor.sigstore.dev";
 
 blocks! {
     ImageExtractor {
@@ -31,12 +34,15 @@ blocks! {
         issuer: str = "issuer",
         additional_extensions: Value = "additionalExtensions",
         annotations: Value = "annotations",
-        ..["cosignOCI11", "imageRegistryCredentials", "repository", "useCache"]
+        repository: str = "repository",
+        credentials: Value = "imageRegistryCredentials",
+        uses_referrers: Flag = "cosignOCI11",
+        ..["useCache"]
     }
 
     AttestationCheck {
         deny: Denial = "deny",
-        ..["message"]
+        message: str = "message",
     }
 
     Attestation {
@@ -44,7 +50,7 @@ blocks! {
         attestors: List<AttestorSet> = "attestors",
         conditions: List<Conditions> = "conditions",
         predicate_type: str = "predicateType",
-        ..["type"]
+        kind: str = "type",
     }
 
     AttestorSet {
@@ -57,31 +63,55 @@ blocks! {
         certificates: Certificates = "certificates",
         keyless: Keyless = "keyless",
         nested: AttestorSet = "attestor",
-        ..["annotations", "repository", "signatureAlgorithm"]
+        annotations: Value = "annotations",
+        repository: str = "repository",
+        algorithm: str = "signatureAlgorithm",
     }
 
     Keys {
         public_keys: str = "publicKeys",
         kms: str = "kms",
-        secret: Value = "secret",
+        secret: SecretName = "secret",
         algorithm: str = "signatureAlgorithm",
-        ..["ctlog", "rekor"]
+        logs: Logs = INLINE,
+    }
+
+    SecretName {
+        name: str = "name",
+        namespace: str = "namespace",
     }
 
     Certificates {
         certificate: str = "cert",
         chain: str = "certChain",
-        ..["ctlog", "rekor"]
+        logs: Logs = INLINE,
     }
 
     Keyless {
-        rekor: Rekor = "rekor",
+        logs: Logs = INLINE,
         roots: str = "roots",
-        ..["additionalExtensions", "ctlog", "issuer", "issuerRegExp", "subject", "subjectRegExp"]
+        issuer: str = "issuer",
+        issuer_regex: str = "issuerRegExp",
+        subject: str = "subject",
+        subject_regex: str = "subjectRegExp",
+        additional_extensions: Value = "additionalExtensions",
+    }
+
+    /// The transparency logs that an attestor consults.
+    Logs {
+        rekor: Rekor = "rekor",
+        certificates: CertificateLog = "ctlog",
+    }
+
+    CertificateLog {
+        is_ignored: Flag = "ignoreSCT",
+        public_key: str = "pubkey",
+        timestamp_chain: str = "tsaCertChain",
     }
 
     Rekor {
         url: str = "url",
-        ..["ignoreTlog", "pubkey"]
+        is_ignored: Flag = "ignoreTlog",
+        public_key: str = "pubkey",
     }
 }

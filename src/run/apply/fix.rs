@@ -217,7 +217,7 @@ fn no_file(name: &str) -> Diagnostic {
 }
 
 /// The real file, from the working folder if it lies there: `git apply` takes no link, `.` or absolute path.
-fn patch_name(path: &Path) -> String {
+pub(in crate::run) fn patch_name(path: &Path) -> String {
     let real = path.canonicalize().ok().zip(Path::new(".").canonicalize().ok());
     let below = real.as_ref().and_then(|(file, folder)| file.strip_prefix(folder).ok());
     below.unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

@@ -5,7 +5,7 @@ mod changes;
 mod check;
 mod delivery;
 mod files;
-mod fix;
+pub(super) mod fix;
 mod memory;
 mod rules;
 mod shard;

@@ -4,6 +4,7 @@ use std::env;
 use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
 
+use crate::lint::{self, Silences};
 use crate::run::load;
 use crate::source::spelling::suggest;
 use crate::source::{Diagnostic, Origin};
@@ -13,7 +14,8 @@ use crate::{value, yaml};
 pub(crate) const FILE_NAME: &str = ".kyverno-rs.yaml";
 const VERSION: i64 = 1;
 /// The keys that take a string or a list of them.
-const LISTS: [&str; 7] = ["policies", "resources", "exceptions", "clusterState", "baseline", "tests", "ignore"];
+const LISTS: [&str; 8] =
+    ["policies", "resources", "exceptions", "clusterState", "baseline", "tests", "ignore", "silence"];
 const COMMANDS: [&str; 4] = ["apply", "compare", "test", "lint"];
 
 pub(crate) struct Config {
@@ -81,7 +83,16 @@ impl Config {
                 )),
             }
         }
+        for (index, id) in each(self.get("silence")).iter().enumerate() {
+            if let Some(Err((message, help))) = id.as_str().map(lint::check_id) {
+                problems.push(self.problem_at(&value::Path::of_keys(&["silence"]).child(index), &message, &help));
+            }
+        }
         problems
+    }
+
+    pub(crate) fn silences(&self) -> Silences {
+        Silences::everywhere(each(self.get("silence")).iter().map(|id| id.text().into()).collect())
     }
 
     fn flag_problems(&self, flags: &Value) -> Vec<Diagnostic> {

@@ -9,7 +9,11 @@ use crate::run::load::{IgnoreRules, Ignored, Sought, Walk, Wanted};
 use crate::source::Diagnostic;
 
 /// Each of `paths` that is a file, and each file called `file_name` under the others.
-pub(super) fn test_files(paths: &[PathBuf], file_name: &str, ignore: &IgnoreRules) -> (Vec<PathBuf>, Vec<Diagnostic>) {
+pub(in crate::run) fn test_files(
+    paths: &[PathBuf],
+    file_name: &str,
+    ignore: &IgnoreRules,
+) -> (Vec<PathBuf>, Vec<Diagnostic>) {
     let (mut files, mut problems, mut ignored) = (Vec::new(), Vec::new(), Ignored::default());
     let walk = Walk::new(Wanted::TestFiles(file_name.into()), ignore);
     for path in paths {
@@ -57,7 +61,7 @@ fn unusable(path: &Path, cause: &std::io::Error) -> Diagnostic {
 }
 
 /// Where `name` leads when it stands in the test file `test`.
-pub(super) fn beside(test: &Path, name: &str) -> PathBuf {
+pub(in crate::run) fn beside(test: &Path, name: &str) -> PathBuf {
     if name.contains("://") { name.into() } else { cleaned(&test.parent().unwrap_or(test).join(name)) }
 }
 

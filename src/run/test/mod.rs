@@ -2,7 +2,7 @@
 
 mod compare;
 mod coverage;
-mod discover;
+pub(super) mod discover;
 mod execute;
 mod fixture;
 mod judge;

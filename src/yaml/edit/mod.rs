@@ -5,12 +5,14 @@
 
 mod align;
 mod block;
+mod change;
 mod flow;
 mod layout;
 mod style;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use change::{Change, change, comments};
 use layout::{Layout, Shape};
 use style::Style;
 
