@@ -130,6 +130,10 @@ enum Command {
     #[command(after_long_help = "Examples:\n  kyverno-rs lint policies/\n  kyverno-rs lint --fix --strict policy.yaml")]
     Lint(lint::Arguments),
     /// Convert ClusterPolicies to the CEL kinds, and prove that nothing changed
+    ///
+    /// Runs old and new on probes that it builds from each rule, and refuses a rule on which they differ. Exceptions
+    /// and tests are converted too. Exits 1 if a rule is refused.
+    #[command(after_long_help = migrate::EXAMPLES)]
     Migrate(migrate::Arguments),
     /// Report or set the webhook status on Kyverno's Deployment
     ///

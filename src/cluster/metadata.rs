@@ -41,3 +41,21 @@ pub(crate) fn label_with_name(mut namespace: Value) -> Value {
     }
     namespace
 }
+
+/// Without the labels that tie an object to its policy, which differ by name and by family.
+pub(crate) fn without_management_labels(object: &Value) -> Value {
+    let is_managing = |key: &str, value: &Value| {
+        key.starts_with("generate.kyverno.io/") || (key, value.text()) == ("app.kubernetes.io/managed-by", "kyverno")
+    };
+    let labels = object.field("metadata").field("labels").entries().iter();
+    let labels: Vec<_> = labels.filter(|(key, value)| !is_managing(key, value)).cloned().collect();
+    let mut object = object.clone();
+    if let Some(metadata) = object.as_map_mut().and_then(|map| map.get_mut("metadata")?.as_map_mut()) {
+        if labels.is_empty() {
+            metadata.remove("labels");
+        } else {
+            metadata.insert("labels", Value::Map(labels.into_iter().collect()));
+        }
+    }
+    object
+}

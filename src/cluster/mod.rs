@@ -21,6 +21,6 @@ pub(crate) use error::Error;
 pub(crate) use existing::Existing;
 pub(crate) use field_selector::FieldSelector;
 pub(crate) use merge::merge_by_field;
-pub(crate) use metadata::{label_with_name, remove_metadata, without_server_metadata};
+pub(crate) use metadata::{label_with_name, remove_metadata, without_management_labels, without_server_metadata};
 pub(crate) use reads::{Digest, Read};
 pub(crate) use snapshot::Snapshot;

@@ -37,7 +37,7 @@ pub(crate) use outcome::{Change, Detail, Offence, Outcome, RuleResult, Status, T
 pub(crate) use record::{Conditions, Record};
 pub(crate) use request::Operation;
 pub(crate) use served::FORMING_KINDS;
-pub(crate) use settings::{Settings, User, Values, decode_file};
+pub(crate) use settings::{DEFAULT_NAMESPACE, Settings, User, Values, decode_file};
 
 use std::sync::Arc;
 

@@ -68,6 +68,8 @@ pub(crate) struct Detail {
     pub(crate) targets: Vec<Target>,
     /// The exceptions that applied, each as `namespace/name`.
     pub(crate) exceptions: Vec<Str>,
+    /// Whether it is a skip only because the old object fails the rule too.
+    pub(crate) is_old_violation: bool,
     /// The `properties` of the policy report's result.
     pub(crate) properties: Vec<(Str, Str)>,
 }

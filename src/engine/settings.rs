@@ -10,6 +10,8 @@ use crate::policy::model::check_structure;
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Map, Str, Value, object};
 
+pub(crate) const DEFAULT_NAMESPACE: &str = "default";
+
 #[derive(Debug)]
 pub(crate) struct Settings {
     pub(crate) values: Values,
@@ -28,6 +30,13 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    /// Those of a run in which no flag has changed anything.
+    pub(crate) fn at(now: jiff::Timestamp, seed: fn() -> u64, values: Values, user: Option<User>) -> Self {
+        let (answers, filter, exemptions) = Default::default();
+        let namespace = DEFAULT_NAMESPACE.into();
+        Self { values, answers, user, namespace, audit_warn: false, as_cluster: false, filter, exemptions, now, seed }
+    }
+
     /// The cluster that the run's requests are sent to. For `inputs`, see `Snapshot::new`.
     pub(crate) fn snapshot<'a>(
         &self,
@@ -175,12 +184,15 @@ pub(crate) struct User {
 
 impl User {
     pub(crate) fn from_file(document: &Value, origin: &Origin) -> Result<Self, Vec<Diagnostic>> {
-        let document = decode_file(document, origin, "UserInfo")?;
+        Ok(Self::of(&decode_file(document, origin, "UserInfo")?))
+    }
+
+    pub(crate) fn of(document: &Value) -> Self {
         let mut fields = object! { "userInfo" => Map::new() };
         for key in ["roles", "clusterRoles", "userInfo"].into_iter().filter(|key| !document.field(key).is_null()) {
             fields.set(&[key], document.field(key).clone());
         }
-        Ok(Self { fields })
+        Self { fields }
     }
 
     pub(super) fn name(&self) -> &str {

@@ -14,6 +14,7 @@ mod outline;
 mod parser;
 #[cfg(test)]
 mod tests;
+mod trail;
 
 pub(crate) use error::{Error, SyntaxError};
 pub(crate) use functions::{custom as custom_functions, find as find_function, names as function_names, to_json};

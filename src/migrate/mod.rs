@@ -3,6 +3,7 @@
 mod cleanup;
 mod conditions;
 mod context;
+mod difference;
 mod draft;
 mod exception;
 mod generate;
@@ -12,14 +13,19 @@ mod operand;
 mod pattern;
 mod pod_security;
 mod policy;
+mod probes;
+mod proof;
 mod query;
 mod scope;
 mod template;
 mod term;
 mod validate;
 
+pub(crate) use difference::has_acted;
 pub(crate) use exception::convert_exception;
-pub(crate) use policy::{convert, convert_apart};
+use policy::convert_apart;
+pub(crate) use probes::{PROBE_NAME, Probe};
+pub(crate) use proof::{Bench, Proof, prove};
 
 use crate::policy::model::Sited;
 use crate::value::{Path, Str, Value};

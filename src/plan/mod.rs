@@ -42,6 +42,13 @@ impl CompiledPolicy {
         faults.unless_refused(compiled, &policy.origin)
     }
 
+    /// The policy with only those of its classic rules that are `wanted`.
+    pub(crate) fn with_rules(&self, wanted: &dyn Fn(&RuleInfo) -> bool) -> Self {
+        let mut part = self.clone();
+        part.rules.retain(|rule| matches!(rule, Rule::Classic(own) if wanted(&own.info)));
+        part
+    }
+
     /// Adds the faults in its CEL to `faults`. It must not run if there are any.
     pub(crate) fn of(info: &Arc<PolicyInfo>, faults: &mut Faults) -> Self {
         let mut compiled = Self { info: info.clone(), rules: Vec::new(), binding: None };

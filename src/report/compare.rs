@@ -11,6 +11,7 @@ use super::formats::Checked;
 use super::palette::{BAD, GOOD, NEUTRAL, Palette};
 use super::position::{ResourcePlaces, rule_id};
 use super::snippet::Snippet;
+use crate::cluster::without_management_labels;
 use crate::engine::{Outcome, RuleResult, Status, TargetAction};
 use crate::kube::{Identity, Resource};
 use crate::plan::{Filter, Plan};
@@ -228,31 +229,13 @@ fn final_targets(
             let is_deletion = target.action == TargetAction::Delete;
             let (_, forms) = targets.entry(Identity::of(&target.after)).or_insert_with(|| {
                 let held = target.before.as_ref().or(is_deletion.then_some(&target.after));
-                let held = held.map(unmanaged).unwrap_or_default();
+                let held = held.map(without_management_labels).unwrap_or_default();
                 (target.action == TargetAction::Mutate, [held.clone(), held])
             });
             if let Some(form) = forms.get_mut(side).filter(|_| is_deletion || target.action.writes()) {
-                *form = if is_deletion { Value::Null } else { unmanaged(&target.after) };
+                *form = if is_deletion { Value::Null } else { without_management_labels(&target.after) };
             }
         }
     }
     targets
-}
-
-/// Without the labels that tie an object to its policy, which differ by name and by family.
-fn unmanaged(object: &Value) -> Value {
-    let is_managing = |key: &str, value: &Value| {
-        key.starts_with("generate.kyverno.io/") || (key, value.text()) == ("app.kubernetes.io/managed-by", "kyverno")
-    };
-    let labels = object.field("metadata").field("labels").entries().iter();
-    let labels: Vec<_> = labels.filter(|(key, value)| !is_managing(key, value)).cloned().collect();
-    let mut object = object.clone();
-    if let Some(metadata) = object.as_map_mut().and_then(|map| map.get_mut("metadata")?.as_map_mut()) {
-        if labels.is_empty() {
-            metadata.remove("labels");
-        } else {
-            metadata.insert("labels", Value::Map(labels.into_iter().collect()));
-        }
-    }
-    object
 }

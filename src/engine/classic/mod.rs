@@ -146,7 +146,8 @@ fn soften(
             })
         };
         if selection::rule_applies(rule, &earlier) && revalidate().is_some_and(|old| old.status == Status::Fail) {
-            return Verdict::skip("skipping the rule evaluation as pre-existing violations are allowed");
+            return Verdict::skip("skipping the rule evaluation as pre-existing violations are allowed")
+                .with(super::Detail { is_old_violation: true, ..Default::default() });
         }
     }
     verdict.softened(&rule.info, is_enforced, request.trigger.settings)

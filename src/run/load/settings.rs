@@ -10,24 +10,11 @@ use crate::run::load::unused_values::Given;
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Path, Str, Value};
 
-pub(crate) const DEFAULT_NAMESPACE: &str = "default";
+pub(crate) use crate::engine::DEFAULT_NAMESPACE;
 
 /// The settings of a run that starts now, before any flag has changed them.
 pub(crate) fn starting_now(values: Values, answers: Answers, user: Option<User>) -> Settings {
-    let (now, seed) = (jiff::Timestamp::now(), || fastrand::u64(..));
-    let (filter, exemptions) = (Filter::default(), Exemptions::default());
-    Settings {
-        values,
-        answers,
-        user,
-        namespace: DEFAULT_NAMESPACE.into(),
-        audit_warn: false,
-        as_cluster: false,
-        filter,
-        exemptions,
-        now,
-        seed,
-    }
+    Settings { answers, ..Settings::at(jiff::Timestamp::now(), || fastrand::u64(..), values, user) }
 }
 
 /// Decodes a values file, and keeps it as written.

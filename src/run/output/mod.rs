@@ -3,6 +3,7 @@
 pub(crate) mod console;
 pub(crate) mod destination;
 mod draft;
+pub(crate) mod folder;
 pub(crate) mod guard;
 pub(super) mod interrupt;
 pub(crate) mod manifests;

@@ -1,0 +1,68 @@
+//! Builds the `results` of a test for CEL policies: one entry for each object at first, and joined at the end.
+
+use std::path::Path;
+
+use super::{Writer, stream};
+use crate::engine::Status;
+use crate::kube::Identity;
+use crate::report::test::{Evaluation, TestRun};
+use crate::run::load::Source;
+use crate::run::test::run_alone;
+use crate::source::Diagnostic;
+use crate::value::{Value, object};
+
+/// About the new `policy` and one object, which goes by its name alone unless another of `all` has that too.
+pub(super) fn entry(policy: &Value, object: &Identity, status: Status, all: &[Evaluation]) -> Value {
+    let Identity { kind, name, .. } = Identity::of(policy);
+    let mut entry = object! { "policy" => name };
+    entry.set(&[&format!("is{}", kind.trim_start_matches("Namespaced"))], true.into());
+    entry.set(&["kind"], object.kind.clone().into());
+    let mut others = all.iter().map(|it| &it.outcome.identity).filter(|it| *it != object && it.name == object.name);
+    let (key, pick) = if others.clone().next().is_none() {
+        ("resources", object.name.clone().into())
+    } else if !object.namespace.is_empty() && others.all(|it| ![&*object.namespace, ""].contains(&&*it.namespace)) {
+        ("resources", format!("{}/{}", object.namespace, object.name).into())
+    } else {
+        let Identity { kind, namespace, name, .. } = object.clone();
+        let (group, version) = (object.group(), object.version());
+        (
+            "resourceSpecs",
+            object! { "group" => group, "version" => version, "kind" => kind, "namespace" => namespace, "name" => name },
+        )
+    };
+    entry.set(&[key], vec![pick].into());
+    entry.set(&["result"], status.name().into());
+    entry
+}
+
+/// Makes one entry of those that differ only in their objects.
+pub(super) fn joined(entries: &[Value]) -> Value {
+    let mut all: Vec<(Value, Value)> = Vec::new();
+    for entry in entries {
+        let key = if entry.field("resources").is_null() { "resourceSpecs" } else { "resources" };
+        let mut rest = entry.clone();
+        rest.set(&[key], Value::Null);
+        match all.iter_mut().find(|(other, _)| *other == rest) {
+            Some((_, first)) => {
+                let known = first.field(key).items();
+                let picks = known.iter().chain(entry.field(key).items().iter().filter(|pick| !known.contains(pick)));
+                let picks = picks.cloned().collect();
+                first.set(&[key], picks);
+            }
+            None => all.push((rest, entry.clone())),
+        }
+    }
+    all.into_iter().map(|(_, entry)| entry).collect()
+}
+
+impl Writer<'_> {
+    /// Runs `test` with `entries`, as if it stood at `path`. The files that it names are written already.
+    pub(super) fn rehearse(&self, path: &Path, test: &Value, entries: &[Value]) -> Result<TestRun, Option<Diagnostic>> {
+        let mut test = test.clone();
+        test.set(&["results"], entries.to_vec().into());
+        let source = Source::in_memory(&path.to_string_lossy(), stream(&[test]));
+        let mut run = run_alone(path, &source, &self.options.loader.ignore, false);
+        let fault = run.problems.into_iter().find(Diagnostic::is_error);
+        run.tests.pop().filter(|_| fault.is_none()).ok_or(fault)
+    }
+}
