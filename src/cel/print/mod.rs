@@ -1,9 +1,11 @@
 //! An expression that is built as a tree, to be printed. Text can enter it only as a literal, so text stays text.
 
+mod guards;
 mod layout;
 
 use std::sync::Arc;
 
+pub(crate) use guards::Guards;
 pub(crate) use layout::is_identifier;
 
 use crate::value::{Str, Value};

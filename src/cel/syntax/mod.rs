@@ -70,6 +70,26 @@ pub(crate) fn find_names(text: &str, name: &str) -> Vec<Range<usize>> {
     tokens.iter().enumerate().filter(|(at, _)| is(*at, name) && !is_field(*at)).map(|(_, token)| token.span()).collect()
 }
 
+/// `span` with the parentheses that it opens or closes in part, as that of `(a + b).c` may.
+pub(super) fn balanced(text: &str, mut span: Range<usize>) -> Range<usize> {
+    let (mut unopened, mut unclosed) = (0, 0_usize);
+    for token in tokenize(text.get(span.clone()).unwrap_or_default()) {
+        match token.text {
+            "(" => unclosed += 1,
+            ")" if unclosed == 0 => unopened += 1,
+            ")" => unclosed -= 1,
+            _ => {}
+        }
+    }
+    if unopened + unclosed > 0 {
+        let tokens = tokenize(text);
+        let opening = tokens.iter().rev().filter(|token| token.start < span.start).take(unopened).last();
+        let closing = tokens.iter().filter(|token| token.start >= span.end).take(unclosed).last();
+        span = opening.map_or(span.start, |token| token.start)..closing.map_or(span.end, |token| token.span().end);
+    }
+    span
+}
+
 /// Whole expressions that unfinished text may be the start of, each with where the kept text ends. Each keeps a token
 /// less than the one before, and closes what is then open.
 pub(super) fn completions(text: &str) -> impl Iterator<Item = (String, usize)> {

@@ -197,7 +197,7 @@ impl<'a> Converter<'a> {
 
     fn piece(&self, source: &ExpandedRule, selection: &Selection<'_>, is_for_templates: bool) -> Converted<Piece> {
         let (rule, authored, spec) = (&source.rule(), &source.authored, self.spec);
-        let mut conditions = written::named(&spec.webhook.match_conditions);
+        let mut conditions = written::match_conditions(&spec.webhook.match_conditions, selection.operations())?;
         conditions.extend(selection.conditions(&authored.matched, &authored.excluded)?);
         let subject = match source.template() {
             _ if is_for_templates && !rule.mutates() => autogen::template_sort(),
@@ -215,9 +215,15 @@ impl<'a> Converter<'a> {
         conditions.push(("preconditions".into(), gate));
         let draft = match rule.body() {
             Body::Validate(validation) if let Check::Cel(check) = validation.check() => {
-                conditions.extend(written::named(&rule.cel_preconditions));
                 written = declared.0.take();
-                written::draft(check, rule, !self.policy.namespace.is_empty(), &mut written)
+                let outline = written::Outline {
+                    subject: &scope.subject,
+                    operations: selection.operations(),
+                    is_namespaced: !self.policy.namespace.is_empty(),
+                    conditions: &mut conditions,
+                    variables: &mut written,
+                };
+                written::draft(check, rule, outline)
             }
             Body::Validate(_) => validate::draft(rule, &scope),
             Body::Mutate(_) => mutate::draft(rule, spec, &scope),

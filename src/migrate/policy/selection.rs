@@ -4,6 +4,7 @@ use crate::cel::Expr;
 use crate::kube::kinds::{self, KindInfo};
 use crate::kube::selector::Selector;
 use crate::kube::wildcard::{has_wildcard, matches};
+use crate::migrate::pattern::wildcard;
 use crate::migrate::term::Sort;
 use crate::migrate::{Converted, Refusal};
 use crate::policy::autogen::classic::ExpandedRule;
@@ -442,14 +443,4 @@ fn is_subject(subjects: &[Node<Subject>]) -> Expr {
     let own_groups = user.optional_field("groups").method("orValue", &[Expr::list(&[])]);
     let is_user = is_among(&text_or_empty(&user, "username"), &Vec::from_iter(users.iter().map(String::as_str)));
     Expr::any(&[is_user, own_groups.each("exists", &group, &is_among(&group, &groups))])
-}
-
-fn wildcard(pattern: &str, text: &Expr) -> Expr {
-    let escape = |letter: char| match letter {
-        '*' => ".*".to_owned(),
-        '?' => ".".to_owned(),
-        _ if letter.is_ascii_punctuation() => format!("\\{letter}"),
-        _ => letter.to_string(),
-    };
-    text.method("matches", &[Expr::text(&format!("(?s)^{}$", pattern.chars().map(escape).collect::<String>()))])
 }

@@ -1,50 +1,104 @@
 //! Carries over the CEL that the author wrote in `validate.cel` and in conditions.
 
+use super::Operations;
 use super::selection::plural;
-use crate::cel::{Expr, Form, find_names};
+use crate::cel::{Expr, Form, Guards, find_names};
 use crate::kube::{kinds, split_api_version};
 use crate::migrate::draft::{Draft, Part};
+use crate::migrate::term::Sort;
 use crate::migrate::{Converted, Refusal};
-use crate::policy::model::{CelCheck, CelKind, CelValidation, List, NamedExpression, Node, Rule, Sited};
+use crate::policy::model::{CelCheck, CelKind, List, NamedExpression, Node, Rule, Sited};
+use crate::schema::Shape;
 use crate::value::Str;
 
+const NO_VALUE: &str = "a field that the rule's conditions read is missing";
+
 /// The new kinds have no `params`, so a variable takes its place.
+fn with_variable_params(text: &str) -> String {
+    let mut changed = text.trim().to_owned();
+    find_names(text.trim(), "params").iter().rev().for_each(|span| changed.insert_str(span.start, "variables."));
+    changed
+}
+
 fn expression(text: &str) -> Expr {
-    let mut text = text.trim().to_owned();
-    find_names(&text.clone(), "params").iter().rev().for_each(|span| text.insert_str(span.start, "variables."));
-    Form::Written(text.into()).into()
+    Form::Written(with_variable_params(text).into()).into()
 }
 
-pub(super) fn named(list: &List<NamedExpression>) -> Vec<(Str, Expr)> {
-    list.iter().map(|own| (own.name.to_str(), expression(&own.expression))).collect()
+fn too_intricate(part: &Node<str>) -> Refusal {
+    Refusal::new("the expression is too intricate to guard against missing fields").at(part)
 }
 
-/// `variables` gets those of the check.
-pub(super) fn draft(
-    check: &CelCheck,
-    rule: &Rule,
-    is_namespaced: bool,
-    variables: &mut Vec<(Str, Expr)>,
-) -> Converted<Draft> {
-    variables.extend(parameter(check, is_namespaced)?.map(|lookup| ("params".into(), lookup)));
-    for (index, variable) in named(&check.variables).into_iter().enumerate() {
-        if variables.iter().any(|(name, _)| *name == variable.0) {
-            let refusal = Refusal::new(format!("two variables would be named `{}`", variable.0));
-            return Err(refusal.at(check.variables.get(index).map_or(&check.variables as &dyn Sited, |own| own)));
+/// Whether the last step of `route` always leads to a value.
+fn is_certain(route: &[String], subject: &Sort, operations: Operations) -> bool {
+    let route = Vec::from_iter(route.iter().map(String::as_str));
+    match route.as_slice() {
+        ["object"] => !operations.has("DELETE"),
+        ["oldObject"] => !operations.has("CREATE") && !operations.has("CONNECT"),
+        ["object" | "oldObject", "apiVersion" | "kind"] => true,
+        ["object" | "oldObject", "metadata"] if subject.shape() == Shape::Any => true,
+        ["object" | "oldObject", steps @ .., last] => {
+            let step = |sort: Sort, key: &&str| if *key == "[]" { sort.item() } else { sort.field(key).0 };
+            steps.iter().fold(subject.clone(), step).field(last).1
         }
-        variables.push(variable);
+        ["namespaceObject", .., last] => matches!(*last, "metadata" | "name"),
+        ["request", .., last] => route.len() <= 3 && !matches!(*last, "subResource" | "name" | "groups" | "extra"),
+        [_] => true,
+        _ => false,
     }
-    let validation = |own: &Node<CelValidation>| {
-        let mut fields = vec![("expression", Part::Cel(expression(&own.expression)))];
+}
+
+/// The policy's match conditions. One that has no value does not hold.
+pub(super) fn match_conditions(list: &List<NamedExpression>, operations: Operations) -> Converted<Vec<(Str, Expr)>> {
+    let is_certain = |route: &[String]| is_certain(route, &Sort::Unknown, operations);
+    let guards = Guards::new(&is_certain);
+    let total = |own: &Node<NamedExpression>| {
+        let text = guards.total(&own.expression, false).ok_or_else(|| too_intricate(&own.expression))?;
+        Ok((own.name.to_str(), expression(&text)))
+    };
+    list.iter().map(total).collect()
+}
+
+/// What a rule with `validate.cel` starts from, and adds its own to.
+pub(super) struct Outline<'a> {
+    pub(super) subject: &'a Sort,
+    pub(super) operations: Operations,
+    pub(super) is_namespaced: bool,
+    pub(super) conditions: &'a mut Vec<(Str, Expr)>,
+    pub(super) variables: &'a mut Vec<(Str, Expr)>,
+}
+
+/// An expression without a value fails a classic rule, but is an error in the new kinds. So each gets guards.
+pub(super) fn draft(check: &CelCheck, rule: &Rule, outline: Outline<'_>) -> Converted<Draft> {
+    let Outline { subject, operations, is_namespaced, conditions, variables } = outline;
+    let is_certain = |route: &[String]| is_certain(route, subject, operations);
+    let mut guards = Guards::new(&is_certain);
+    variables.extend(parameter(check, is_namespaced)?.map(|lookup| ("params".into(), lookup)));
+    for own in check.variables.iter() {
+        if variables.iter().any(|(name, _)| own.name.is(name)) {
+            return Err(Refusal::new(format!("two variables would be named `{}`", own.name)).at(own));
+        }
+        guards.declare(&own.name, &own.expression).ok_or_else(|| too_intricate(&own.expression))?;
+        variables.push((own.name.to_str(), expression(&own.expression)));
+    }
+    let total = |text: &Node<str>, fallback| guards.total(text, fallback).ok_or_else(|| too_intricate(text));
+    let mut validations = Vec::new();
+    for own in rule.cel_preconditions.iter() {
+        conditions.push((own.name.to_str(), expression(&total(&own.expression, true)?)));
+        let has_value = guards.has_value(&own.expression).ok_or_else(|| too_intricate(&own.expression))?;
+        let fields = vec![("expression", Part::Cel(expression(&has_value))), ("message", Part::Data(NO_VALUE.into()))];
+        validations.extend((!has_value.is_empty()).then_some(Part::Map(fields)));
+    }
+    for own in check.validations.iter() {
+        let mut fields = vec![("expression", Part::Cel(expression(&total(&own.expression, false)?)))];
         let message = [&own.message, &rule.validate.message].into_iter().find(|text| !text.trim().is_empty());
         fields.extend(message.map(|text| ("message", Part::Data(text.trim().into()))));
         if !own.message_expression.trim().is_empty() {
             fields.push(("messageExpression", Part::Cel(expression(&own.message_expression))));
         }
         fields.extend(own.reason.given().map(|reason| ("reason", Part::Data(reason.written().clone()))));
-        Part::Map(fields)
-    };
-    let mut fields = vec![("validations", Part::List(check.validations.iter().map(validation).collect()))];
+        validations.push(Part::Map(fields));
+    }
+    let mut fields = vec![("validations", Part::List(validations))];
     if !check.audit_annotations.is_empty() {
         let annotations = check.audit_annotations.iter().map(|own| {
             let key = Part::Data(own.name.written().clone());
