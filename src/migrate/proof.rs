@@ -260,3 +260,46 @@ fn attempt(old: &CompiledPolicy, migration: &Migration, bench: &Bench<'_>, proof
     }
     trial.faults
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compiled(kind: &str, body: &str) -> CompiledPolicy {
+        let text = format!(
+            "{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: p}}, spec: {{background: false, \
+             rules: [{{name: r, match: {{any: [{{resources: {{kinds: [{kind}]}}}}]}}, {body}}}]}}}}"
+        );
+        CompiledPolicy::compile(&unwritten(&crate::yaml::parse_str(&text).unwrap())).unwrap()
+    }
+
+    /// Each rule is held against its own translation, and against that of a rule with a small change.
+    #[test]
+    fn finds_a_translation_that_is_slightly_off() {
+        let cluster = Snapshot::new(Vec::new(), &|_| Vec::new(), "default".into());
+        let bench = Bench { resources: &[], examples: &[], cluster: &cluster, now: jiff::Timestamp::UNIX_EPOCH };
+        let each = "validate: {foreach: [{list: request.object.spec.containers, deny: {conditions: {all: [
+            {key: \"{{ element.workingDir || '' }}\", operator: AnyIn, value: [/a, /b]}]}}}]}";
+        let generate = "generate: {apiVersion: v1, kind: ConfigMap, name: c, namespace: ns, data: {data: {a: one}}}";
+        for (kind, body, from, to, reason) in [
+            ("Deployment", "validate: {pattern: {spec: {replicas: '>2'}}}", ">2", ">=2", "lets a resource through"),
+            ("Pod", "validate: {pattern: {spec: {=(hostPID): false}}}", "=(hostPID)", "hostPID", "fails a resource"),
+            ("Pod", each, ", /b", "", "lets a resource through"),
+            ("Pod", each, "spec.containers", "'spec.containers[:1]'", ""),
+            ("Pod", "mutate: {patchStrategicMerge: {metadata: {labels: {+(a): b}}}}", "+(a)", "a", "metadata.labels.a"),
+            ("Namespace", generate, "one", "two", "at `data.a` of ns/ConfigMap/c"),
+        ] {
+            let old = compiled(kind, body);
+            let faults = |new: &str| {
+                attempt(&old, &convert_apart(&compiled(kind, new).info, &|_| false), &bench, &mut Proof::default())
+            };
+            assert!(faults(body).is_empty(), "{body}");
+            let changed = body.replace(from, to).replace("request.object.'", "'request.object.");
+            let found = faults(&changed);
+            assert!(
+                found.first().is_some_and(|fault| fault.reason.contains(reason) && fault.probe.is_some()),
+                "{changed}"
+            );
+        }
+    }
+}

@@ -1,11 +1,23 @@
-//! Follows `docs/authoring.md`: saves each file that it shows, runs each command, and looks for the output that it shows.
+//! Follows a guide in `docs`: saves each file that it shows, runs each command, and looks for the output that it shows.
 
 use crate::sandbox::Sandbox;
 
 #[test]
 fn the_guide_works_as_written() {
-    let sandbox = Sandbox::new();
-    let pieces: Vec<&str> = include_str!("../../docs/authoring.md").split("```").collect();
+    assert!(follow(include_str!("../../docs/authoring.md"), &Sandbox::new()) > 5);
+}
+
+#[test]
+fn the_migration_gives_what_its_guide_shows() {
+    let (guide, sandbox) = (include_str!("../../docs/migrate.md"), Sandbox::new());
+    assert_eq!(follow(guide, &sandbox), 1);
+    let written = sandbox.read("cel/require-team.yaml");
+    assert!(written.lines().all(|line| line.starts_with('#') || guide.contains(line)), "{written}");
+}
+
+/// Returns how many commands it ran.
+fn follow(guide: &str, sandbox: &Sandbox) -> usize {
+    let pieces: Vec<&str> = guide.split("```").collect();
     let mut commands = 0;
     for [prose, block] in pieces.as_chunks().0 {
         if let Some(content) = block.strip_prefix("yaml\n") {
@@ -26,5 +38,5 @@ fn the_guide_works_as_written() {
             commands += 1;
         }
     }
-    assert!(commands > 5);
+    commands
 }

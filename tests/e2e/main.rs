@@ -41,6 +41,7 @@ mod lint;
 mod loading;
 mod lookups;
 mod messages;
+mod migrate;
 mod output;
 mod overwrites;
 mod pod_security;

@@ -112,7 +112,7 @@ pub(crate) fn run(options: &Options, console: &mut Console) {
 
 /// Runs the tests as they are, but for those that an earlier run has written.
 fn run_tests(paths: &[PathBuf], loader: &Loader) -> Vec<FileRun> {
-    let (files, _) = test::test_files(paths, TEST_FILE, &loader.ignore);
+    let (files, _) = test::discover::test_files(paths, TEST_FILE, &loader.ignore);
     let is_new = |path: &&PathBuf| std::fs::read(path).is_ok_and(|text| text.starts_with(HEADING.as_bytes()));
     let mut runs = Vec::new();
     let run = |path: &PathBuf| test::run_alone(path, &Source::file(path), &loader.ignore, false);

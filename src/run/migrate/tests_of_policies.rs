@@ -11,7 +11,7 @@ use crate::policy::{Phase, RuleInfo};
 use crate::report::test::{FileRun, Reason, Row, TestRun};
 use crate::run::load::{self, Source, cluster_state};
 use crate::run::output::destination::{real, relative_path};
-use crate::run::test::beside;
+use crate::run::test::discover::beside;
 use crate::source::Diagnostic;
 use crate::value::{self, Value};
 use crate::yaml;

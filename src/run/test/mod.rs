@@ -13,7 +13,6 @@ mod watched;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use self::discover::{beside, test_files};
 use self::execute::Runner;
 use self::policies::PolicyCache;
 pub(crate) use self::selector::Selector;
