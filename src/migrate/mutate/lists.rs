@@ -77,10 +77,14 @@ fn first(list: &Expr, sort: Sort) -> Term {
     Term { expr: Form::Index(list.clone(), 0.into(), true).into(), is_optional: true, sort }
 }
 
-/// The item at `place` whose `key` is `wanted`, if there is one.
-fn namesake(place: &Place, key: &str, wanted: &Expr, scope: &Scope<'_>) -> Term {
+/// The items at `place` whose `key` is `wanted`.
+fn namesakes(place: &Place, key: &str, wanted: &Expr, scope: &Scope<'_>) -> Expr {
     let (each, item, _) = walk(place, scope);
-    first(&each.list.each("filter", &item.expr, &item.expr.field(key).infix("==", wanted)), item.sort)
+    each.list.each("filter", &item.expr, &item.expr.field(key).infix("==", wanted))
+}
+
+fn namesake(place: &Place, key: &str, wanted: &Expr, scope: &Scope<'_>) -> Term {
+    first(&namesakes(place, key, wanted, scope), place.current.sort.item())
 }
 
 /// `found`, or else a new item that has only its key.
@@ -115,17 +119,20 @@ fn by_key(items: &[Value], key: &str, place: &Place, scope: &Scope<'_>) -> Conve
         }
         taken.push(wanted);
     }
-    let rest = others(place, key, &listed(&taken), scope);
-    let all = match kept.as_slice() {
-        [] => rest,
-        [only] => Expr::list(&[or_new(&namesake(place, key, only, scope), key, only)]).infix("+", &rest),
-        _ => {
-            let (name, inner) = scope.local(key, Sort::Unknown);
-            let item = or_new(&namesake(place, key, &name.expr, &inner), key, &name.expr);
-            listed(&kept).each("map", &name.expr, &item).infix("+", &rest)
-        }
-    };
-    Ok([add(&place.pointer, all), changes].concat())
+    let (each, own, _) = walk(place, scope);
+    let (name, inner) = scope.local(key, Sort::Unknown);
+    let position = inner.local("position", Sort::Unknown).0.expr;
+    taken.retain(|wanted| !kept.contains(wanted));
+    let old = if taken.is_empty() { each.list } else { others(place, key, &listed(&taken), scope) };
+    let names = listed(&kept).infix("+", &old.each("map", &own.expr, &own.expr.field(key))).method("distinct", &[]);
+    let found = namesakes(place, key, &name.expr, &inner);
+    let all = names.each("map", &name.expr, &or_new(&first(&found, Sort::Unknown), key, &name.expr));
+    // Upstream quirk: of several items with one key, the last is kept, and as it was.
+    let guard = steps::size(&found).infix(">", &1.into());
+    let last =
+        add(&place.item(&position, own).pointer, Form::Index(found.method("reverse", &[]), 0.into(), false).into());
+    let repeats = Loop { list: names, index: position, element: name.expr, guard, is_descending: false };
+    Ok([add(&place.pointer, all), changes, repeated(&[repeats], last)].concat())
 }
 
 /// A list whose items may be of different static types.
@@ -172,9 +179,8 @@ pub(super) struct Chosen<'a> {
 impl<'a> Chosen<'a> {
     pub(super) fn of(template: &Value, place: &Place, scope: &Scope<'a>) -> Converted<Self> {
         let (each, item, inner) = walk(place, scope);
-        // No item of a list that is merged by name has an empty one.
-        let is_any_name = matches!(template.field("(name)").text(), "*" | "?*");
-        let tested = without(template, if is_any_name { &["(name)"] } else { &[] });
+        // Every item of a list that is merged by name has one.
+        let tested = without(template, if template.field("(name)").text() == "*" { &["(name)"] } else { &[] });
         let is_met = Checks::of(&tested, &item, &inner)?.all_met();
         let is_one = template.field("(name)").as_str().is_some_and(|name| !name.contains(['*', '?', '|', '!']));
         let adds_at_top = template.entries().iter().any(|(key, _)| anchors::split(key).0 == Some(Anchor::AddIfAbsent));

@@ -33,9 +33,15 @@ pub(super) fn draft(rule: &Node<Rule>, _: &ClassicSpec, scope: &Scope<'_>) -> Co
     let schemas = kinds.iter().filter_map(|(api_version, kind)| patch::schema_of_kind(api_version, kind)).collect();
     let root = Place { current, pointer: Vec::new(), schemas, settler: None };
     let is_typed = !kinds.is_empty() && root.schemas.len() == kinds.len();
+    // An apply configuration fails on an object with a field that Kyverno's schema lacks, and Pods often have one.
+    let has_pods = root
+        .schemas
+        .iter()
+        .filter_map(|own| own.field("spec"))
+        .any(|spec| ["containers", "template", "jobTemplate"].iter().any(|key| spec.field(key).is_some()));
     let patches = &rule.mutate.patches;
     let mut configuration = None;
-    if is_typed && patches.strategic_merge.is_given() && !patches.loops.is_given() {
+    if is_typed && !has_pods && patches.strategic_merge.is_given() && !patches.loops.is_given() {
         configuration = configuration::translate(&resolved(&patches.strategic_merge, rule, &root)?, &root, scope);
     }
     let (patch_type, field, expressions) = match configuration {

@@ -21,8 +21,13 @@ pub(super) struct Place {
 impl Place {
     pub(super) fn field(&self, key: &Expr) -> Self {
         let name = steps::constant_text(key).unwrap_or_default();
+        let mut current = steps::member(&self.current, key);
+        // Unlike a variable, a patch is content with a manifest that lacks its containers.
+        if current.shape() == Shape::List && !current.is_optional {
+            current = Term { expr: self.current.expr.optional_field(name), is_optional: true, ..current };
+        }
         Self {
-            current: steps::member(&self.current, key),
+            current,
             pointer: [self.pointer.as_slice(), &[steps::escaped(key)]].concat(),
             schemas: self.schemas.iter().filter_map(|schema| patch::field_schema(*schema, name)).collect(),
             settler: self.settler.as_ref().map(|settler| steps::member(settler, key)),
