@@ -35,6 +35,22 @@ impl VersionRange {
         words.split(|word| word == "||").map(alternative).collect::<Result<_, _>>().map(Self)
     }
 
+    /// For each alternative, the operator and the version of each bound.
+    pub(crate) fn comparisons(&self) -> Vec<Vec<(&'static str, String)>> {
+        let spelt = |bound: &Bound| {
+            let operator = match bound.allowed {
+                [Equal] => "==",
+                [Greater] => ">",
+                [Greater, Equal] => ">=",
+                [Less] => "<",
+                [Less, Equal] => "<=",
+                _ => "!=",
+            };
+            (operator, bound.limit.to_string())
+        };
+        self.0.iter().map(|bounds| bounds.iter().map(spelt).collect()).collect()
+    }
+
     pub(crate) fn contains(&self, version: &Version) -> bool {
         self.0.iter().any(|bounds| bounds.iter().all(|bound| bound.allowed.contains(&version.cmp(&bound.limit))))
     }

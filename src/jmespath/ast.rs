@@ -7,7 +7,7 @@ use crate::go::regex::GoRegex;
 use crate::value::{Str, Value};
 
 #[derive(Debug)]
-pub(super) enum Node {
+pub(crate) enum Node {
     /// `@`
     Current,
     /// The current value where the text leaves it out, as on both sides of a lone `[*]`.
@@ -44,7 +44,7 @@ pub(super) enum Node {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Comparator {
+pub(crate) enum Comparator {
     Equal,
     NotEqual,
     Less,
@@ -54,11 +54,11 @@ pub(super) enum Comparator {
 }
 
 #[derive(Debug)]
-pub(super) struct Call {
-    pub(super) name: Str,
+pub(crate) struct Call {
+    pub(crate) name: Str,
     /// `None` for an unknown name, which is an error only if the call is reached.
-    pub(super) function: Option<&'static Function>,
-    pub(super) arguments: Vec<Node>,
+    pub(crate) function: Option<&'static Function>,
+    pub(crate) arguments: Vec<Node>,
     /// A constant regular expression among the arguments, compiled on first use.
     pub(super) regex: OnceLock<Result<GoRegex, String>>,
 }

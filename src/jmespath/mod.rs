@@ -2,7 +2,7 @@
 //!
 //! The dialect differs from the specification in one rule: a missing key is an error, which most operators read as null.
 
-mod ast;
+pub(crate) mod ast;
 mod error;
 mod evaluator;
 mod functions;
@@ -65,6 +65,10 @@ impl Root for Surroundings {
 impl Expression {
     pub(crate) fn parse(text: &str) -> Result<Self, SyntaxError> {
         parser::parse(text).map(Self)
+    }
+
+    pub(crate) fn tree(&self) -> &ast::Node {
+        &self.0
     }
 
     /// Evaluates with the engine's variables as the root object.

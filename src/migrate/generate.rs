@@ -60,7 +60,7 @@ fn application(blueprint: &Blueprint, scope: &Scope<'_>) -> Converted<Expr> {
         from_sources(blueprint, scope)?
     };
     let mut arguments =
-        Vec::from_iter((!scope.is_namespaced).then(|| text(&blueprint.object.namespace, scope)).transpose()?);
+        Vec::from_iter(scope.home.is_empty().then(|| text(&blueprint.object.namespace, scope)).transpose()?);
     arguments.push(Expr::list(&objects));
     Ok(Expr::call("generator.Apply", &arguments))
 }
@@ -109,7 +109,7 @@ fn collection(written: &str, kind: &str, namespace: &Node<str>, scope: &Scope<'_
     }
     let api_version = api_version(written, kind)?;
     let mut arguments = vec![Expr::text(&api_version), Expr::text(&plural(split_api_version(&api_version).0, kind))];
-    arguments.extend((!scope.is_namespaced).then(|| text(namespace, scope)).transpose()?);
+    arguments.extend(scope.home.is_empty().then(|| text(namespace, scope)).transpose()?);
     Ok(arguments)
 }
 

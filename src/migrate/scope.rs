@@ -16,18 +16,18 @@ pub(super) struct Scope<'a> {
     pub(super) subject: Sort,
     /// Whether the rule also runs on DELETE, when `request.object` is the old object.
     pub(super) sees_deletes: bool,
-    /// Whether the new policy is of a namespaced kind, whose lookups and generator take no namespace.
-    pub(super) is_namespaced: bool,
+    /// The namespace of a namespaced policy, and else empty.
+    pub(super) home: Str,
     variables: &'a Variables,
-    /// Context entries, `element` and the like. The last of a name counts.
-    names: Vec<(Str, Term)>,
+    /// Context entries, `element` and the like. The last of a name counts. Each has the condition on which it loads.
+    names: Vec<(Str, Term, Expr)>,
     /// The names that enclosing macros bind.
     locals: Vec<Str>,
 }
 
 impl<'a> Scope<'a> {
     pub(super) fn new(subject: Sort, sees_deletes: bool, variables: &'a Variables) -> Self {
-        Self { subject, sees_deletes, is_namespaced: false, variables, names: Vec::new(), locals: Vec::new() }
+        Self { subject, sees_deletes, home: Str::default(), variables, names: Vec::new(), locals: Vec::new() }
     }
 
     /// The object that patterns and patches apply to.
@@ -41,7 +41,18 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn named(&self, name: &str) -> Option<&Term> {
-        self.names.iter().rfind(|(own, _)| own == name).map(|(_, term)| term)
+        self.names.iter().rfind(|(own, ..)| own == name).map(|(_, term, _)| term)
+    }
+
+    /// False where reading `name` is an error.
+    pub(super) fn needs_of(&self, name: &str) -> Expr {
+        self.names.iter().rfind(|(own, ..)| own == name).map_or(true.into(), |(.., needs)| needs.clone())
+    }
+
+    /// The kind of `object`, if it is one built-in kind.
+    pub(super) fn kind(&self) -> Option<&'static str> {
+        let Sort::Schema(schema) = &self.subject else { return None };
+        schema.struct_name().map(|name| if name == "PodTemplateSpec" { "Pod" } else { name })
     }
 
     /// The expression of a variable of the policy.
@@ -50,14 +61,46 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn with(&self, name: &str, term: Term) -> Self {
+        self.with_needs(name, term, true.into())
+    }
+
+    pub(super) fn with_needs(&self, name: &str, term: Term, needs: Expr) -> Self {
         let mut inner = self.clone();
-        inner.names.push((name.into(), term));
+        inner.names.push((name.into(), term, needs));
         inner
     }
 
     /// A name like `hint` for a macro to bind, and the scope of that macro's body.
     pub(super) fn local(&self, hint: &str, sort: Sort) -> (Term, Self) {
-        const TAKEN: [&str; 8] = ["object", "oldObject", "request", "variables", "resource", "image", "type", "list"];
+        const TAKEN: [&str; 27] = [
+            "object",
+            "oldObject",
+            "request",
+            "variables",
+            "resource",
+            "image",
+            "type",
+            "list",
+            "map",
+            "string",
+            "int",
+            "bool",
+            "double",
+            "bytes",
+            "optional",
+            "json",
+            "yaml",
+            "regex",
+            "math",
+            "time",
+            "http",
+            "user",
+            "hash",
+            "lists",
+            "sets",
+            "format",
+            "ip",
+        ];
         let name = unused(hint, &|name| TAKEN.contains(&name) || self.locals.iter().any(|own| own == name));
         let mut inner = self.clone();
         inner.locals.push(name.clone());
@@ -67,6 +110,12 @@ impl<'a> Scope<'a> {
     /// Makes `term` a variable of the policy with a name like `hint`, unless it reads a local.
     pub(super) fn declare(&self, hint: &str, term: Term) -> Term {
         if term.expr.holds(&|part| matches!(part.form(), Form::Name(name) if self.locals.contains(name))) {
+            return term;
+        }
+        if term.is_optional {
+            return if term.is_null() { term } else { self.declare(hint, term.present()).when(&term.is_present()) };
+        }
+        if matches!(term.expr.form(), Form::Field(parent, ..) if *parent == Expr::name("variables")) {
             return term;
         }
         let mut all = self.variables.0.borrow_mut();

@@ -26,7 +26,10 @@ pub(super) fn load(name: &str, source: DataSource<'_>, scope: &Scope<'_>) -> Con
         DataSource::ConfigMap(own) => {
             let home = if scope.home.is_empty() { "default" } else { &scope.home };
             let namespace = lookup.text(if own.namespace.is_empty() { home } else { &own.namespace })?;
-            lookup.get(&Place { api_version: &constant("v1"), plural: &constant("configmaps"), namespace }, &lookup.text(&own.name)?)?
+            lookup.get(
+                &Place { api_version: &constant("v1"), plural: &constant("configmaps"), namespace },
+                &lookup.text(&own.name)?,
+            )?
         }
         DataSource::ApiCall(call) if call.service.given().is_some() => lookup.service(call)?,
         DataSource::ApiCall(call) => lookup.api_call(call).map_err(|refusal| refusal.at(&call.url_path))?,
@@ -46,7 +49,9 @@ pub(super) fn load(name: &str, source: DataSource<'_>, scope: &Scope<'_>) -> Con
     let needs = Expr::all(&[filled, found.needs.clone()]);
     let default = if let DataSource::ApiCall(call) = source { call.default.written() } else { &Value::Null };
     match exists {
-        exists if default.is_null() => Ok(Answer { needs: Expr::all(&[exists.unwrap_or(true.into()), needs]), ..found }),
+        exists if default.is_null() => {
+            Ok(Answer { needs: Expr::all(&[exists.unwrap_or(true.into()), needs]), ..found })
+        }
         Some(exists) => {
             let term = if found.is_strict { found.term.present() } else { found.term.clone() };
             let needs = Expr::any(&[exists.not(), Expr::all(&[needs, found.resolves()])]);
@@ -124,7 +129,8 @@ impl Lookup<'_, '_> {
             _ => ("", rest),
         };
         let (plural, rest) = rest.split_first().ok_or_else(no_resource)?;
-        let place = Place { api_version: &api_version, plural: &holes.text(plural)?, namespace: holes.text(namespace)? };
+        let place =
+            Place { api_version: &api_version, plural: &holes.text(plural)?, namespace: holes.text(namespace)? };
         match rest {
             [] if call.method.is("POST") => {
                 Ok(self.unsure(self.call("resource.Post", &place, Some(self.map(&call.data)?))?, place.sort()))
@@ -140,7 +146,8 @@ impl Lookup<'_, '_> {
         let (mut labels, mut tests) = (Vec::new(), Vec::new());
         for parameter in parameters.split('&').filter(|parameter| !parameter.is_empty()) {
             let unknown = || Refusal::new("a list has a parameter other than a selector of plain keys and values");
-            let escapes = [("%3D", "="), ("%3d", "="), ("%2C", ","), ("%2c", ","), ("%2F", "/"), ("%2f", "/"), ("%21", "!")];
+            let escapes =
+                [("%3D", "="), ("%3d", "="), ("%2C", ","), ("%2c", ","), ("%2F", "/"), ("%2f", "/"), ("%21", "!")];
             let (kind, selector) = parameter.split_once('=').ok_or_else(unknown)?;
             let selector = escapes.iter().fold(selector.to_owned(), |text, (code, letter)| text.replace(code, letter));
             if selector.contains(['%', '+', ' ', '(', '<', '>', '\\']) {
@@ -167,9 +174,12 @@ impl Lookup<'_, '_> {
                 tests.push(if is_negated { test.not() } else { test });
             }
         }
-        let entry = |(key, value): &(Term, Term)| Item { key: Some(typed(key)), value: value.expr.clone(), is_optional: false };
-        let labels = (!labels.is_empty()).then(|| Form::Collection(Brackets::Map, labels.iter().map(entry).collect()).into());
-        let items = self.call("resource.List", place, labels)?.field("items").each("filter", &item.expr, &Expr::all(&tests));
+        let entry =
+            |(key, value): &(Term, Term)| Item { key: Some(typed(key)), value: value.expr.clone(), is_optional: false };
+        let labels =
+            (!labels.is_empty()).then(|| Form::Collection(Brackets::Map, labels.iter().map(entry).collect()).into());
+        let items =
+            self.call("resource.List", place, labels)?.field("items").each("filter", &item.expr, &Expr::all(&tests));
         let name = place.plural.as_constant().map_or(self.name, Value::text);
         let items = self.scope.declare(name, Term::certain(items, place.sort().list()));
         Ok(Fetched { data: query::map_of(&[(constant("items"), items)]), exists: None })
@@ -189,7 +199,11 @@ impl Lookup<'_, '_> {
         }
         if !call.service.headers.is_empty() {
             let header = |header: &Node<Header>| {
-                Ok(Item { key: Some(Expr::text(&header.key)), value: typed(&self.text(&header.value)?), is_optional: false })
+                Ok(Item {
+                    key: Some(Expr::text(&header.key)),
+                    value: typed(&self.text(&header.value)?),
+                    is_optional: false,
+                })
             };
             let headers = call.service.headers.iter().map(header).collect::<Converted<_>>()?;
             arguments.push(Form::Collection(Brackets::Map, headers).into());
@@ -197,18 +211,23 @@ impl Lookup<'_, '_> {
         let bundle = &call.service.ca_bundle;
         let request = match bundle.is_empty() {
             true => Expr::call(if is_post { "http.Post" } else { "http.Get" }, &arguments),
-            false => Expr::call("http.Client", &[self.text(bundle)?.expr]).method(if is_post { "Post" } else { "Get" }, &arguments),
+            false => Expr::call("http.Client", &[self.text(bundle)?.expr])
+                .method(if is_post { "Post" } else { "Get" }, &arguments),
         };
         Ok(self.unsure(request, Sort::Unknown))
     }
 
     fn image(&self, reference: &Term) -> Fetched {
-        let data = self.unsure(Expr::call("image.GetMetadata", std::slice::from_ref(&reference.expr)), Sort::Unknown).data;
+        let data =
+            self.unsure(Expr::call("image.GetMetadata", std::slice::from_ref(&reference.expr)), Sort::Unknown).data;
         let text = |key: &str| Term::scalar(data.expr.field(key), Shape::String);
         let digest = images::part(&reference.expr, "digest");
         let members = [
             ("configData", data.key("config")),
-            ("identifier", Term::scalar(digest.or(&images::part(&reference.expr, "tag").present().expr), Shape::String)),
+            (
+                "identifier",
+                Term::scalar(digest.or(&images::part(&reference.expr, "tag").present().expr), Shape::String),
+            ),
             ("image", reference.clone()),
             ("manifest", Term { sort: manifest(), ..data.key("manifest") }),
             ("manifestList", data.key("imageIndex")),
@@ -222,7 +241,11 @@ impl Lookup<'_, '_> {
 
 /// A string for the type checker too.
 fn typed(text: &Term) -> Expr {
-    if text.expr.literal().is_some() { text.expr.clone() } else { Expr::call("string", std::slice::from_ref(&text.expr)) }
+    if text.expr.literal().is_some() {
+        text.expr.clone()
+    } else {
+        Expr::call("string", std::slice::from_ref(&text.expr))
+    }
 }
 
 /// What the OCI specification fixes of an image's manifest.

@@ -57,9 +57,14 @@ fn variable(variable: &Variable, scope: &Scope<'_>) -> Converted<Answer> {
         let (found, filled) = search(&variable.query, start, scope)?;
         needs.push(filled);
         // Null is replaced only when the query reads the variables.
-        let is_found = if has_value { found.resolves() } else { Expr::all(&[found.needs.clone(), found.term.is_present()]) };
+        let is_found =
+            if has_value { found.resolves() } else { Expr::all(&[found.needs.clone(), found.term.is_present()]) };
         let own = if has_value && !found.is_strict { found.term.clone() } else { found.term.present() };
-        if found.term.is_path() && !default.is_optional && found.term.sort.is_like(&default.sort) && is_found == found.term.is_present() {
+        if found.term.is_path()
+            && !default.is_optional
+            && found.term.sort.is_like(&default.sort)
+            && is_found == found.term.is_present()
+        {
             Term::certain(found.term.or(&default.expr), found.term.sort.joined(&default.sort))
         } else {
             query::choose(&is_found, &own, &default)

@@ -207,7 +207,7 @@ impl<'a> Converter<'a> {
         };
         let (declared, mut written) = (Variables::default(), Vec::new());
         let mut scope = Scope::new(subject, selection.operations().has("DELETE"), &declared);
-        scope.is_namespaced = !self.policy.namespace.is_empty();
+        scope.home = self.policy.namespace.clone();
         let scope = context::enter(&rule.gate.context, &scope)?;
         // The whole list gives a refusal the right place.
         let gate = conditions::translate(&operations::split(&rule.gate.preconditions).1, &scope)

@@ -20,7 +20,9 @@ pub(super) fn call(name: &str, values: &[Term], scope: &Scope<'_>) -> Option<Ter
         list.expr.each("map", &item.expr, &double(&item)).method("sum", &[])
     };
     Some(match (name, values) {
-        ("abs", [value]) => Term::certain(Expr::call("math.abs", std::slice::from_ref(&value.expr)), value.sort.general()),
+        ("abs", [value]) => {
+            Term::certain(Expr::call("math.abs", std::slice::from_ref(&value.expr)), value.sort.general())
+        }
         ("ceil" | "floor", [value]) => {
             let rounded = Expr::call(if name == "ceil" { "math.ceil" } else { "math.floor" }, &[double(value)]);
             Term::scalar(Expr::call("int", &[rounded]), Shape::Integer)
@@ -36,12 +38,18 @@ pub(super) fn call(name: &str, values: &[Term], scope: &Scope<'_>) -> Option<Ter
             Shape::Number => number(total(list)),
             _ => return None,
         },
-        ("divide", [left, right]) if is_quantity(left) && !is_plain(right) && right.shape() != Shape::Any || is_quantity(right) => {
+        ("divide", [left, right])
+            if is_quantity(left) && !is_plain(right) && right.shape() != Shape::Any || is_quantity(right) =>
+        {
             number(amount(left).infix("/", &amount(right)))
         }
         // A number goes only with a number, but for a factor or a divisor.
-        ("add" | "subtract" | "modulo", [left, right]) if is_plain(left) || is_plain(right) => binary(name, left, right)?,
-        ("multiply" | "divide", [left, right]) if is_plain(left) && (is_plain(right) || name == "divide") => binary(name, left, right)?,
+        ("add" | "subtract" | "modulo", [left, right]) if is_plain(left) || is_plain(right) => {
+            binary(name, left, right)?
+        }
+        ("multiply" | "divide", [left, right]) if is_plain(left) && (is_plain(right) || name == "divide") => {
+            binary(name, left, right)?
+        }
         _ => return None,
     })
 }
@@ -50,7 +58,9 @@ fn binary(name: &str, left: &Term, right: &Term) -> Option<Term> {
     let operators = [("add", "+"), ("subtract", "-"), ("multiply", "*"), ("divide", "/"), ("modulo", "%")];
     let (_, operator) = operators.into_iter().find(|(own, _)| *own == name)?;
     let is_whole = |term: &Term| matches!(term.shape(), Shape::Integer | Shape::IntOrString);
-    let whole = |term: &Term| if is_whole(term) { term.expr.clone() } else { Expr::call("int", std::slice::from_ref(&term.expr)) };
+    let whole = |term: &Term| {
+        if is_whole(term) { term.expr.clone() } else { Expr::call("int", std::slice::from_ref(&term.expr)) }
+    };
     Some(if name == "modulo" || (is_whole(left) && is_whole(right) && name != "divide") {
         Term::scalar(whole(left).infix(operator, &whole(right)), Shape::Integer)
     } else {
@@ -75,7 +85,8 @@ fn double(term: &Term) -> Expr {
 }
 
 pub(super) fn to_number(value: &Term) -> Term {
-    let is_decimal = Expr::all(&[is_a(value, Shape::String, "string"), value.expr.method("matches", &[Expr::text(DECIMAL)])]);
+    let is_decimal =
+        Expr::all(&[is_a(value, Shape::String, "string"), value.expr.method("matches", &[Expr::text(DECIMAL)])]);
     let read = Term::scalar(double(value), Shape::Number).when(&Expr::any(&[is_number(value), is_decimal]));
     choose(&(family(value.shape()) == Some(Shape::Number)).into(), value, &read)
 }

@@ -82,7 +82,12 @@ impl Compiler<'_, '_> {
             }
             ("type", [value]) => {
                 let own = value.present();
-                let kinds = [(Shape::String, "string", "string"), (Shape::Boolean, "bool", "boolean"), (Shape::List, "list", "array"), (Shape::Map, "map", "object")];
+                let kinds = [
+                    (Shape::String, "string", "string"),
+                    (Shape::Boolean, "bool", "boolean"),
+                    (Shape::List, "list", "array"),
+                    (Shape::Map, "map", "object"),
+                ];
                 let name = kinds.iter().rfold(Expr::text("number"), |later, &(shape, cel, name)| {
                     is_a(&own, shape, cel).choose(&Expr::text(name), &later)
                 });
@@ -99,8 +104,12 @@ impl Compiler<'_, '_> {
         let in_text = Expr::all(&[is_text, whole.expr.method("contains", std::slice::from_ref(&own.expr))]);
         let (item, _) = self.local(whole);
         let in_list = match (keyed_map(&whole.expr), part.as_constant()) {
-            (Some(map), _) if own.shape() == Shape::String => Expr::all(&[part.is_present(), own.expr.infix("in", map)]),
-            _ if !part.is_optional && (item.sort.is_like(&own.sort) || item.shape() == Shape::Any) => own.expr.infix("in", &whole.expr),
+            (Some(map), _) if own.shape() == Shape::String => {
+                Expr::all(&[part.is_present(), own.expr.infix("in", map)])
+            }
+            _ if !part.is_optional && (item.sort.is_like(&own.sort) || item.shape() == Shape::Any) => {
+                own.expr.infix("in", &whole.expr)
+            }
             _ => whole.expr.each("exists", &item.expr, &equals(&item, part)),
         };
         is_a(whole, Shape::String, "string").choose(&in_text, &in_list)
@@ -116,13 +125,15 @@ impl Compiler<'_, '_> {
                 let value = entry(map, &key.expr);
                 Term::certain(map.expr.each("map", &key.expr, &value.expr), value.sort.list())
             }
-            ("sort" | "reverse", [list]) => {
-                Term::certain(list.expr.method(if name == "sort" { "sort" } else { "reverse" }, &[]), list.sort.general())
-            }
+            ("sort" | "reverse", [list]) => Term::certain(
+                list.expr.method(if name == "sort" { "sort" } else { "reverse" }, &[]),
+                list.sort.general(),
+            ),
             ("max" | "min", [list]) => {
                 let best = list.expr.method(if name == "max" { "max" } else { "min" }, &[]);
                 let is_spelt = matches!(list.expr.form(), Form::Collection(..));
-                Term::certain(best, list.sort.item()).when(&Expr::any(&[is_spelt.into(), size(&list.expr).infix(">", &0.into())]))
+                Term::certain(best, list.sort.item())
+                    .when(&Expr::any(&[is_spelt.into(), size(&list.expr).infix(">", &0.into())]))
             }
             ("label_match", [wanted, labels]) => {
                 let [own, other] = [wanted, labels].map(|map| entry(map, &key.expr).expr);
@@ -130,9 +141,12 @@ impl Compiler<'_, '_> {
                 boolean(wanted.expr.each("all", &key.expr, &is_there))
             }
             ("lookup", [whole, key]) => whole.at(key).ok()?,
-            ("merge", [first, rest @ ..]) => rest.iter().fold(first.clone(), |left, right| merged(&left, right, &key.expr)),
+            ("merge", [first, rest @ ..]) => {
+                rest.iter().fold(first.clone(), |left, right| merged(&left, right, &key.expr))
+            }
             ("items", [whole, key_name, value_name]) => {
-                let pair = |key: &Term, value: Term| map_of(&[(key_name.clone(), key.clone()), (value_name.clone(), value)]);
+                let pair =
+                    |key: &Term, value: Term| map_of(&[(key_name.clone(), key.clone()), (value_name.clone(), value)]);
                 let (list, pair) = if whole.shape() == Shape::List {
                     let index = inner.local("index", Sort::Scalar(Shape::Integer)).0;
                     let item = self.local(whole).0;
@@ -153,7 +167,10 @@ impl Compiler<'_, '_> {
                 let is_last = names.expr.method("lastIndexOf", std::slice::from_ref(&key.expr)).infix("==", &index);
                 let value = items.step(&index, Sort::Unknown).or_null();
                 let entry = single(&key.expr, value);
-                Term::certain(names.expr.method("transformMapEntry", &[index, key.expr, is_last, entry]), Sort::Map(Sort::Unknown.into()))
+                Term::certain(
+                    names.expr.method("transformMapEntry", &[index, key.expr, is_last, entry]),
+                    Sort::Map(Sort::Unknown.into()),
+                )
             }
             _ => return None,
         })
@@ -212,5 +229,6 @@ fn folded(name: &str, values: &[Term]) -> Option<Value> {
     let places: Vec<_> = (0..values.len()).map(|place| format!("@[{place}]")).collect();
     let call = Expression::parse(&format!("{name}({})", places.join(","))).ok()?;
     let result = call.search(&known, &Surroundings { now: jiff::Timestamp::UNIX_EPOCH, seed: || 0 }).ok()?;
-    Some(result).filter(|result| result.as_f64().is_none_or(f64::is_finite) && result.to_json_within(1 << 16).len() < 1 << 15)
+    Some(result)
+        .filter(|result| result.as_f64().is_none_or(f64::is_finite) && result.to_json_within(1 << 16).len() < 1 << 15)
 }

@@ -79,7 +79,9 @@ impl Holes {
         let mut pieces = text.split(MARK);
         let mut parts = vec![Expr::text(pieces.next().unwrap_or_default())];
         for piece in pieces {
-            let found = piece.split_once(END).and_then(|(number, rest)| self.0.get(number.parse::<usize>().ok()?).zip(Some(rest)));
+            let found = piece
+                .split_once(END)
+                .and_then(|(number, rest)| self.0.get(number.parse::<usize>().ok()?).zip(Some(rest)));
             let (term, rest) = found.ok_or_else(|| Refusal::new("a nested variable stands where it cannot be read"))?;
             parts.extend([to_text(term)?, Expr::text(rest)]);
         }

@@ -15,7 +15,8 @@ const TAG: &str = "^[^@]*:([^/:@]+)(?:@|$)";
 const DIGEST: &str = "@(.+)$";
 
 pub(super) fn all(object: &Term, scope: &Scope<'_>) -> Converted<Term> {
-    let kind = scope.kind().ok_or_else(|| Refusal::new("`images` is read in a rule that matches no single built-in kind"))?;
+    let kind =
+        scope.kind().ok_or_else(|| Refusal::new("`images` is read in a rule that matches no single built-in kind"))?;
     let Some(keys) = pod_spec_keys(kind) else { return Ok(Term::null()) };
     let spec = keys.iter().fold(object.clone(), |parent, key| parent.key(key));
     let groups = ["containers", "ephemeralContainers", "initContainers"].map(|group| {

@@ -62,7 +62,14 @@ impl Compiler<'_, '_> {
     }
 
     /// The values of `each` that are not null, where `inner` reads the item that `local` names.
-    fn collect(&self, range: &Term, local: &Expr, inner: &Compiler<'_, '_>, filter: Option<&Node>, each: &Node) -> Converted<Term> {
+    fn collect(
+        &self,
+        range: &Term,
+        local: &Expr,
+        inner: &Compiler<'_, '_>,
+        filter: Option<&Node>,
+        each: &Node,
+    ) -> Converted<Term> {
         let (value, needs) = self.guarded(&|| {
             let is_kept = filter.map_or(Ok(true.into()), |filter| inner.test(filter))?;
             Ok(inner.only_if(&is_kept, &|| inner.value(each))?.when(&is_kept))
@@ -99,7 +106,10 @@ fn without_nulls(list: &Term) -> Term {
         Form::Call(None, "dyn", inner) => inner.iter().any(|inner| is_or_null(inner, &null)),
         _ => is_or_null(&item.value, &null),
     };
-    if !list.expr.holds(&|part| matches!(part.form(), Form::Collection(Brackets::List, items) if items.iter().any(is_null))) {
+    if !list
+        .expr
+        .holds(&|part| matches!(part.form(), Form::Collection(Brackets::List, items) if items.iter().any(is_null)))
+    {
         return list.clone();
     }
     let item = Expr::name("item");
@@ -147,12 +157,16 @@ pub(super) fn index(list: &Term, index: i64) -> Term {
         return Term::null();
     }
     let items = list.present().expr;
-    if index == 0 && matches!(items.form(), Form::Call(_, "split", arguments) if arguments.iter().all(|it| !it.literal().is_none_or(|it| it.text().is_empty()))) {
+    if index == 0
+        && matches!(items.form(), Form::Call(_, "split", arguments) if arguments.iter().all(|it| !it.literal().is_none_or(|it| it.text().is_empty())))
+    {
         return Term::certain(Form::Index(items, 0.into(), false).into(), list.sort.item()).when(&list.is_present());
     }
     match index {
         0.. => list.step(&index.into(), list.sort.item()),
-        _ => list.step(&size(&items).infix("-", &index.saturating_neg().into()), list.sort.item()).when(&list.is_present()),
+        _ => list
+            .step(&size(&items).infix("-", &index.saturating_neg().into()), list.sort.item())
+            .when(&list.is_present()),
     }
 }
 
@@ -211,10 +225,16 @@ pub(in crate::migrate) fn map_of(entries: &[(Term, Term)]) -> Term {
         return Term::constant(&known.into());
     }
     let values: Vec<_> = entries.iter().map(|(_, value)| value).collect();
-    let key = |key: &Term| if key.as_constant().is_some() { key.expr.clone() } else { Expr::call("string", &[key.present().expr]) };
+    let key = |key: &Term| {
+        if key.as_constant().is_some() { key.expr.clone() } else { Expr::call("string", &[key.present().expr]) }
+    };
     let item = |((own, _), value): (&(Term, Term), Expr)| Item { key: Some(key(own)), value, is_optional: false };
     let expr = Form::Collection(Brackets::Map, entries.iter().zip(uniform(&values)).map(item).collect()).into();
-    match entries.iter().map(|(key, value)| Some((key.as_constant()?.text(), value.clone()))).collect::<Option<Vec<_>>>() {
+    match entries
+        .iter()
+        .map(|(key, value)| Some((key.as_constant()?.text(), value.clone())))
+        .collect::<Option<Vec<_>>>()
+    {
         Some(members) => Term::record(expr, &members),
         None => Term::certain(expr, Sort::Map(shared_sort(&values).into())),
     }
@@ -226,11 +246,16 @@ pub(in crate::migrate) fn item_name(list: &Expr) -> String {
         Form::Field(_, key, _) if key.ends_with("ontainers") => "container".into(),
         Form::Field(_, key, _) if is_identifier(key) => {
             let endings = [("ies", "y"), ("sses", "ss"), ("uses", "us"), ("ss", "ssItem"), ("s", ""), ("", "Item")];
-            let name = endings.iter().find_map(|(plural, singular)| Some([key.strip_suffix(plural)?, singular].concat()));
+            let name =
+                endings.iter().find_map(|(plural, singular)| Some([key.strip_suffix(plural)?, singular].concat()));
             name.filter(|name| is_identifier(name)).unwrap_or_else(|| "item".into())
         }
         Form::Call(Some(_), "map", arguments) if let [local, body] = &arguments[..] => {
-            if local == body { "key".into() } else { item_name(body).trim_end_matches("Item").into() }
+            if local == body {
+                "key".into()
+            } else {
+                item_name(body).trim_end_matches("Item").into()
+            }
         }
         Form::Call(Some(inner), ..) | Form::Conditional([_, inner, _]) => item_name(inner),
         Form::Infix(_, parts) if let Some(last) = parts.last() => item_name(last),

@@ -111,7 +111,7 @@ pub(super) fn family(shape: Shape) -> Option<Shape> {
 }
 
 /// Whether the type checker sees `dyn`.
-pub(super) fn is_dyn(expr: &Expr) -> bool {
+pub(in crate::migrate) fn is_dyn(expr: &Expr) -> bool {
     match expr.form() {
         Form::Name(name) => name == "object" || name == "oldObject",
         Form::Field(parent, ..) | Form::Index(parent, ..) | Form::Call(Some(parent), "orValue", _) => is_dyn(parent),
@@ -154,7 +154,9 @@ pub(in crate::migrate) fn equals(left: &Term, right: &Term) -> Expr {
         (Some((left, right)), _) => (left == right).into(),
         (_, Some((one, other))) if one != other => false.into(),
         _ if left.is_null() || right.is_null() => false.into(),
-        _ if left.is_path() && right.is_path() && left.sort.is_like(&right.sort) => return left.expr.infix("==", &right.expr),
+        _ if left.is_path() && right.is_path() && left.sort.is_like(&right.sort) => {
+            return left.expr.infix("==", &right.expr);
+        }
         _ if left.is_path() && left.shape() == Shape::String && right.as_constant().is_some_and(|it| !is_false(it)) => {
             return left.or(&Expr::text("")).infix("==", &right.expr);
         }

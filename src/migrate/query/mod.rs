@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 
 pub(super) use holes::Holes;
 pub(super) use lists::{item_name, list_of, map_of};
-pub(super) use logic::{choose, equals};
+pub(super) use logic::{choose, equals, is_dyn};
 
 use super::scope::Scope;
 use super::term::{Sort, Term};
@@ -167,10 +167,13 @@ impl<'s> Compiler<'_, 's> {
                 Ok(list_of(&items.collect::<Converted<Vec<_>>>()?))
             })?,
             Node::Object(entries) => self.selection(&|inner| {
-                let entries = entries.iter().map(|(key, item)| Ok((self.holes.text(key)?, inner.value(item)?.plain()?)));
+                let entries =
+                    entries.iter().map(|(key, item)| Ok((self.holes.text(key)?, inner.value(item)?.plain()?)));
                 Ok(map_of(&entries.collect::<Converted<Vec<_>>>()?))
             })?,
-            Node::Reference(_) => return Err(Refusal::new("a `&` expression stands outside a function that takes one")),
+            Node::Reference(_) => {
+                return Err(Refusal::new("a `&` expression stands outside a function that takes one"));
+            }
             Node::Call(call) => self.call(call)?,
         })
     }

@@ -32,7 +32,8 @@ pub(super) fn member(parent: &Term, key: &str, scope: &Scope<'_>) -> Converted<T
         return Err(Refusal::new(format!("a CEL policy cannot read `request.{key}`")));
     }
     let term = parent.key(key);
-    let is_group = matches!((&parent.sort, &term.sort), (Sort::Record(_), Sort::Map(entry)) if matches!(**entry, Sort::Image));
+    let is_group =
+        matches!((&parent.sort, &term.sort), (Sort::Record(_), Sort::Map(entry)) if matches!(**entry, Sort::Image));
     Ok(if is_group { scope.declare(&format!("{}Images", key.trim_end_matches('s')), term) } else { term })
 }
 
@@ -48,8 +49,11 @@ fn new_object(scope: &Scope<'_>) -> Term {
 fn request(is_in_braces: bool, scope: &Scope<'_>) -> Term {
     let request = Expr::name("request");
     let text = Sort::Scalar(Shape::String);
-    let optional =
-        |parent: &Expr, key: &str, sort: &Sort| Term { expr: parent.optional_field(key), is_optional: true, sort: sort.clone() };
+    let optional = |parent: &Expr, key: &str, sort: &Sort| Term {
+        expr: parent.optional_field(key),
+        is_optional: true,
+        sort: sort.clone(),
+    };
     let record = |key: &str, last: &'static str| {
         let own = request.field(key);
         Term::record(to_dyn(&own), &["group", "version", last].map(|part| (part, string(own.field(part)))))
@@ -63,8 +67,12 @@ fn request(is_in_braces: bool, scope: &Scope<'_>) -> Term {
     let is_namespaced = scope.kind().and_then(kinds::named).is_some_and(|kind| kind.namespaced);
     let namespace = optional(&request, "namespace", &text);
     let user = request.field("userInfo");
-    let user_fields =
-        [("username", text.clone()), ("uid", text.clone()), ("groups", text.list()), ("extra", Sort::Map(text.list().into()))];
+    let user_fields = [
+        ("username", text.clone()),
+        ("uid", text.clone()),
+        ("groups", text.list()),
+        ("extra", Sort::Map(text.list().into())),
+    ];
     let members = [
         ("object", object),
         ("oldObject", unless_null("oldObject", scope)),

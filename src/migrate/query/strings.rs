@@ -21,7 +21,9 @@ pub(super) fn call(name: &str, values: &[Term]) -> Converted<Option<Term>> {
         ("replace_all" | "replace", [text, rest @ ..]) => string(method(text, "replace", rest)),
         ("to_lower", [text]) => string(method(text, "lowerAscii", &[])),
         ("to_upper", [text]) => string(method(text, "upperAscii", &[])),
-        ("equal_fold", [left, right]) => boolean(method(left, "lowerAscii", &[]).infix("==", &method(right, "lowerAscii", &[]))),
+        ("equal_fold", [left, right]) => {
+            boolean(method(left, "lowerAscii", &[]).infix("==", &method(right, "lowerAscii", &[])))
+        }
         ("to_boolean", [text]) => boolean(function("bool", &method(text, "lowerAscii", &[]))),
         ("trim_prefix", [text, prefix]) => {
             let rest = text.expr.method("substring", &[size(&prefix.expr)]);
@@ -37,12 +39,22 @@ pub(super) fn call(name: &str, values: &[Term]) -> Converted<Option<Term>> {
                 Some(most) => most.max(0).into(),
                 None => Expr::call("math.greatest", &[function("int", &most.expr), 0.into()]),
             };
-            string(size(&text.expr).infix(">", &most).choose(&text.expr.method("substring", &[0.into(), most.clone()]), &text.expr))
+            string(
+                size(&text.expr)
+                    .infix(">", &most)
+                    .choose(&text.expr.method("substring", &[0.into(), most.clone()]), &text.expr),
+            )
         }
         ("regex_match", [pattern, text]) => boolean(to_text(text)?.method("matches", &[checked(pattern)?])),
-        ("regex_replace_all_literal", [pattern, text, with]) => replaced(to_text(text)?, checked(pattern)?, literally(&to_text(with)?)),
+        ("regex_replace_all_literal", [pattern, text, with]) => {
+            replaced(to_text(text)?, checked(pattern)?, literally(&to_text(with)?))
+        }
         ("regex_replace_all", [pattern, text, with]) if let Some(Ok(compiled)) = known(pattern).map(regex::cached) => {
-            replaced(to_text(text)?, pattern.expr.clone(), with_groups(&to_text(with)?, compiled.group_count(), pattern)?)
+            replaced(
+                to_text(text)?,
+                pattern.expr.clone(),
+                with_groups(&to_text(with)?, compiled.group_count(), pattern)?,
+            )
         }
         ("pattern_match", [pattern, text]) => boolean(wildcard(pattern, &to_text(text)?)),
         ("semver_compare", [version, range]) if let Some(Ok(range)) = known(range).map(VersionRange::parse) => {
@@ -78,7 +90,9 @@ fn replaced(text: Expr, pattern: Expr, with: Expr) -> Term {
 }
 
 fn escaped(text: &str) -> String {
-    text.chars().flat_map(|letter| r"\.+*?()|[]{}^$".contains(letter).then_some('\\').into_iter().chain([letter])).collect()
+    text.chars()
+        .flat_map(|letter| r"\.+*?()|[]{}^$".contains(letter).then_some('\\').into_iter().chain([letter]))
+        .collect()
 }
 
 /// A replacement in which nothing stands for a group.
@@ -132,11 +146,14 @@ fn wildcard(pattern: &Term, text: &Expr) -> Expr {
     let test = |name| text.method(name, &[Expr::text(core)]);
     match (pattern.starts_with('*'), pattern.ends_with('*')) {
         _ if core.contains(['*', '?']) => {
-            let body: String = pattern.chars().map(|letter| match letter {
-                '*' => ".*".into(),
-                '?' => ".".into(),
-                _ => escaped(letter.encode_utf8(&mut [0; 4])),
-            }).collect();
+            let body: String = pattern
+                .chars()
+                .map(|letter| match letter {
+                    '*' => ".*".into(),
+                    '?' => ".".into(),
+                    _ => escaped(letter.encode_utf8(&mut [0; 4])),
+                })
+                .collect();
             text.method("matches", &[Expr::text(&format!("(?s)^{body}$"))])
         }
         (true, true) => test("contains"),

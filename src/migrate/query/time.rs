@@ -50,7 +50,9 @@ fn unwritten(text: &Expr) -> Option<&Expr> {
 
 fn moment(text: &Term) -> Option<Expr> {
     let is_valid = text.as_constant().is_none_or(|known| known.text().parse::<jiff::Timestamp>().is_ok());
-    is_valid.then(|| unwritten(&text.expr).cloned().unwrap_or_else(|| Expr::call("timestamp", std::slice::from_ref(&text.expr))))
+    is_valid.then(|| {
+        unwritten(&text.expr).cloned().unwrap_or_else(|| Expr::call("timestamp", std::slice::from_ref(&text.expr)))
+    })
 }
 
 /// The result of a classic function keeps the zone of its argument, which CEL does not promise.

@@ -50,12 +50,23 @@ blocks! {
         service: Service = "service",
         query: str = "jmesPath",
         default: Value = "default",
-        ..["data"]
+        data: List<Pair> = "data",
+    }
+
+    Pair {
+        key: str = "key",
+        value: Value = "value",
+    }
+
+    Header {
+        key: str = "key",
+        value: str = "value",
     }
 
     Service {
         url: str = "url",
-        ..["caBundle", "headers"]
+        ca_bundle: str = "caBundle",
+        headers: List<Header> = "headers",
     }
 
     ImageRegistry {
