@@ -145,7 +145,7 @@ impl Probe {
         now: jiff::Timestamp,
         seed: fn() -> u64,
     ) -> [Outcome; 2] {
-        let mut values = Values::default();
+        let mut values = Values::from_spec(&self.values);
         values.set_operation(self.operation.name());
         let settings = Settings::at(now, seed, values, Some(User::of(&self.user)));
         let resource = unwritten(&self.object);
@@ -251,8 +251,13 @@ fn attempt(old: &CompiledPolicy, migration: &Migration, bench: &Bench<'_>, proof
             let is_usual = |operation| operation != Operation::Delete && prober.users.first() == Some(user);
             for operation in prober.operations.iter().copied().filter(|operation| index == 0 || !is_usual(*operation)) {
                 for resource in bench.resources.iter().chain(bench.examples) {
-                    let probe =
-                        Probe { object: resource.value.clone(), operation, user: user.clone(), cluster: Value::Null };
+                    let probe = Probe {
+                        object: resource.value.clone(),
+                        operation,
+                        user: user.clone(),
+                        cluster: Value::Null,
+                        values: Value::Null,
+                    };
                     trial.run(name, &probe, Some(bench.cluster));
                 }
             }

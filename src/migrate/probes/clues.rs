@@ -317,6 +317,17 @@ impl Clues {
     fn cel(&mut self, rule: &Rule) {
         self.bind("object", vec![object_root()]);
         self.bind("oldObject", vec![object_root()]);
+        let check = &rule.validate.cel;
+        if check.written().to_json().contains("namespaceObject") {
+            let places = self.named(["v1", "Namespace", "", ""], Value::Null);
+            self.bind("namespaceObject", places);
+        }
+        if check.parameter_kind.is_given() {
+            let (kind, wanted) = (&check.parameter_kind, &check.parameter_ref);
+            let names: [&str; 4] = [&kind.api_version, &kind.kind, &wanted.namespace, &wanted.name];
+            let places = self.named(names, samples::labels(&wanted.selector));
+            self.bind("params", places);
+        }
         for named in rule.cel_preconditions.iter().chain(rule.validate.cel.variables.iter()) {
             let places = self.expression(&named.expression);
             self.bind(&named.name, places);
@@ -353,6 +364,11 @@ impl Clues {
                 (Some(_), _) => last.iter().for_each(|place| self.note(place, &samples::around(&word.into()))),
                 (_, Ok(number)) => {
                     last.iter().for_each(|place| self.note(place, &samples::around(&Value::Int(number))))
+                }
+                // A loop over the keys of a map.
+                _ if is_binding && text.contains(&format!("[{word}]")) => {
+                    last.iter().for_each(|map| self.note(&map.child("*"), &[]));
+                    last = last.iter().map(|map| map.child("*")).collect();
                 }
                 _ if is_binding => self.bind(word, last.iter().map(|list| list.child(0)).collect()),
                 _ if !is_call && word != "variables" => chain.push(word),

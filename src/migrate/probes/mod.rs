@@ -3,12 +3,14 @@
 mod clues;
 mod mould;
 mod samples;
+mod subresource;
 
 use rustc_hash::FxHashSet;
 
 use self::clues::{Clues, Lookup, OBJECT, object_root};
 use self::mould::Mould;
 use self::samples::{WORD, fitting};
+use self::subresource::Subresource;
 use crate::engine::Operation;
 use crate::kube::{kinds, split_api_version};
 use crate::policy::PolicyInfo;
@@ -41,6 +43,8 @@ pub(crate) struct Probe {
     pub(crate) user: Value,
     /// A list of the objects that exist. For an UPDATE, the old object may be among them.
     pub(crate) cluster: Value,
+    /// As in a values file. It is null but for a subresource.
+    pub(crate) values: Value,
 }
 
 /// What the old rule made of a probe.
@@ -53,13 +57,16 @@ pub(super) struct Reaction {
 }
 
 pub(super) struct Prober {
-    moulds: Vec<Mould>,
+    moulds: Vec<(Mould, Option<Subresource>)>,
     pub(super) operations: Vec<Operation>,
     pub(super) users: Vec<Value>,
     /// With every field that the lookups read, with other values there, and without those fields.
     clusters: Vec<Value>,
     reads_old_object: bool,
 }
+
+/// An object to start from, and the subresource that it is sent to.
+type Seed = (Value, Option<Subresource>);
 
 fn blank(api_version: &str, kind: &str, namespace: &str, name: &str) -> Value {
     let or_word = |text: &str| Value::from(if text.is_empty() { WORD } else { text });
@@ -70,8 +77,8 @@ fn blank(api_version: &str, kind: &str, namespace: &str, name: &str) -> Value {
     object! { "apiVersion" => api_version, "kind" => kind, "metadata" => metadata }
 }
 
-/// An object for each kind that an entry of `kinds` stands for. A subresource has none.
-fn blanks(entry: &str, namespace: &str) -> Vec<Value> {
+/// An object for each kind that an entry of `kinds` stands for.
+fn blanks(entry: &str, namespace: &str) -> Vec<Seed> {
     let KindSelector { group, version, kind, subresource } = KindSelector::parse(entry);
     let names =
         if kind == "*" { vec!["Pod".into(), "ConfigMap".into(), "Namespace".into()] } else { vec![fitting(&kind)] };
@@ -80,9 +87,12 @@ fn blanks(entry: &str, namespace: &str) -> Vec<Value> {
         let group = known.map_or_else(|| group.replace('*', "example.com"), |known| known.group.into());
         let preferred = known.and_then(|known| known.versions().next()).unwrap_or("v1");
         let version = if version.contains('*') { preferred } else { &version };
-        blank(format!("{group}/{version}").trim_start_matches('/'), kind, namespace, WORD)
+        let mut object = blank(format!("{group}/{version}").trim_start_matches('/'), kind, namespace, WORD);
+        let part =
+            (!subresource.is_empty()).then(|| subresource::enter(&mut object, &subresource.replace('*', "status")));
+        (object, part)
     };
-    names.iter().filter(|_| subresource.is_empty()).map(of_kind).collect()
+    names.iter().map(of_kind).collect()
 }
 
 /// The object that a lookup would find, and whether the answer is a list of such.
@@ -155,7 +165,7 @@ fn demands(filter: &Filter, namespaces: &mut Vec<Value>) -> Vec<(Vec<String>, Ve
 }
 
 /// The objects that the match takes, with no field that it does not ask for. Its other values become clues.
-fn seeds([matched, excluded]: [&Clause; 2], home: &str, clues: &mut Clues, namespaces: &mut Vec<Value>) -> Vec<Value> {
+fn seeds([matched, excluded]: [&Clause; 2], home: &str, clues: &mut Clues, namespaces: &mut Vec<Value>) -> Vec<Seed> {
     let filters = matched.deciding_filters();
     let wanted: Vec<_> = filters.iter().chain(excluded.filters()).map(|filter| demands(filter, namespaces)).collect();
     clues.is_rare = true;
@@ -168,7 +178,7 @@ fn seeds([matched, excluded]: [&Clause; 2], home: &str, clues: &mut Clues, names
     }
     let mut seeds = Vec::new();
     for (index, filter) in filters.iter().enumerate() {
-        for mut seed in filter.resources.kinds.texts().flat_map(|entry| blanks(entry, home)) {
+        for (mut seed, part) in filter.resources.kinds.texts().flat_map(|entry| blanks(entry, home)) {
             let own =
                 wanted.iter().take(filters.len()).enumerate().filter(|(at, _)| matched.needs_all() || *at == index);
             for (keys, values) in own.flat_map(|(_, demands)| demands) {
@@ -180,7 +190,7 @@ fn seeds([matched, excluded]: [&Clause; 2], home: &str, clues: &mut Clues, names
                     seed.set(&keys, values.first().map(Value::to_text).unwrap_or_default().into());
                 }
             }
-            seeds.push(seed);
+            seeds.push((seed, part));
         }
     }
     seeds.truncate(MAX_KINDS);
@@ -219,7 +229,8 @@ impl Prober {
         };
         let mut namespaces = vec![blank("v1", "Namespace", "", WORD)];
         let seeds = seeds(clauses, &policy.namespace, &mut clues, &mut namespaces);
-        let moulds = seeds.into_iter().map(|seed| Mould::new(seed, &clues.all, object_root().steps())).collect();
+        let moulds =
+            seeds.into_iter().map(|(seed, part)| (Mould::new(seed, &clues.all, object_root().steps()), part)).collect();
         let found = clues.lookups.iter().enumerate().filter_map(|(index, lookup)| {
             let (object, is_list) = looked_up(lookup)?;
             let root = Path::root().child(index);
@@ -240,7 +251,8 @@ impl Prober {
     }
 
     /// `object` under each operation, as each user and in each cluster.
-    fn requests(&self, object: &Value) -> Vec<Probe> {
+    fn requests(&self, object: &Value, part: Option<&Subresource>) -> Vec<Probe> {
+        let operations = part.map_or(self.operations.as_slice(), |part| std::slice::from_ref(&part.operation));
         let mut all = Vec::new();
         for cluster in &self.clusters {
             for user in &self.users {
@@ -249,8 +261,9 @@ impl Prober {
                     operation: *operation,
                     user: user.clone(),
                     cluster: cluster.clone(),
+                    values: part.map(|part| part.values.clone()).unwrap_or_default(),
                 };
-                all.extend(self.operations.iter().map(probe));
+                all.extend(operations.iter().map(probe));
             }
         }
         all
@@ -258,14 +271,22 @@ impl Prober {
 
     /// Hands about `budget` probes to `run`. Those that the rule treats in a new way are varied further.
     pub(super) fn explore(&self, budget: usize, run: &mut dyn FnMut(&Probe) -> Reaction) {
-        self.moulds.iter().for_each(|mould| self.explore_kind(mould, budget / self.moulds.len(), run));
+        self.moulds
+            .iter()
+            .for_each(|(mould, part)| self.explore_kind(mould, part.as_ref(), budget / self.moulds.len(), run));
     }
 
-    fn explore_kind(&self, mould: &Mould, budget: usize, run: &mut dyn FnMut(&Probe) -> Reaction) {
+    fn explore_kind(
+        &self,
+        mould: &Mould,
+        part: Option<&Subresource>,
+        budget: usize,
+        run: &mut dyn FnMut(&Probe) -> Reaction,
+    ) {
         let mut starts: Vec<_> = [Some(0), None, Some(1)].into_iter().map(|pick| mould.cast(&mut |_| pick)).collect();
         starts.dedup();
         // The request under which the rule gets furthest serves for most probes.
-        let tried = starts.iter().flat_map(|start| self.requests(start)).map(|probe| (run(&probe).depth, probe));
+        let tried = starts.iter().flat_map(|start| self.requests(start, part)).map(|probe| (run(&probe).depth, probe));
         let Some((_, usual)) = tried.reduce(|best, next| if next.0 > best.0 { next } else { best }) else { return };
         let (mut seen, mut reactions, mut bases) = (FxHashSet::default(), Vec::new(), Vec::new());
         let mut try_out = |object: Value, base: &Value, bases: &mut Vec<Value>| {
@@ -276,23 +297,18 @@ impl Prober {
             let reaction = run(&probe);
             let is_new = !reactions.contains(&reaction);
             if is_new || turn % 4 == 0 {
-                let others = self.requests(&probe.object);
+                let others = self.requests(&probe.object, part);
                 others.get(turn / 4 % others.len().max(1)).map(&mut *run);
             }
-            if probe.object.field("kind").text() == "Pod" && (is_new || turn % 4 == 1) {
+            if part.is_none() && probe.object.field("kind").text() == "Pod" && (is_new || turn % 4 == 1) {
                 for turn in (turn / 4..).take(if is_new { 2 } else { 1 }) {
                     in_controller(&probe.object, turn).map(|object| run(&Probe { object, ..usual.clone() }));
                 }
             }
-            if self.reads_old_object {
+            if self.reads_old_object && part.is_none_or(|part| part.operation == Operation::Update) {
                 for [old, new] in [[base, &probe.object], [&probe.object, base]] {
                     let cluster = usual.cluster.items().iter().chain([old]).cloned().collect();
-                    run(&Probe {
-                        object: new.clone(),
-                        operation: Operation::Update,
-                        cluster,
-                        user: usual.user.clone(),
-                    });
+                    run(&Probe { object: new.clone(), operation: Operation::Update, cluster, ..usual.clone() });
                 }
             }
             if is_new && bases.len() < MAX_BASES {

@@ -151,13 +151,13 @@ impl Mould {
         if has_spec && object.field("spec").is_null() {
             object.set(&["spec"], Map::new().into());
         }
-        self.complete(&object, self.schema, "", &mut 0)
+        self.complete(&object, self.schema, "", &mut Vec::new())
     }
 
     fn required_of(&self, schema: Schema<'static>) -> Vec<&'static str> {
         let Some(name) = schema.struct_name() else { return Vec::new() };
         let is_required =
-            |key: &&str| Sort::Schema(schema).field(key).1 || (*key == "image" && name.ends_with("Container"));
+            |key: &&str| Sort::Schema(schema).field(key).1 || (name, *key) == ("LocalObjectReference", "name");
         self.required
             .borrow_mut()
             .entry(name)
@@ -165,25 +165,24 @@ impl Mould {
             .clone()
     }
 
-    /// `renamed` counts the list items that got a name of their own, since what identifies one must not repeat.
-    fn complete(&self, node: &Value, schema: Schema<'static>, key: &str, renamed: &mut i64) -> Value {
+    /// What identifies a list's item must not repeat, nor a container's name in any of the lists of `containers`.
+    fn complete(&self, node: &Value, schema: Schema<'static>, key: &str, containers: &mut Vec<Value>) -> Value {
         if let Value::List(items) = node {
             let mut done: Vec<Value> = Vec::new();
             for item in items {
-                let mut item = self.complete(item, schema.item().unwrap_or(Schema::UNKNOWN), "", renamed);
+                let mut item = self.complete(item, schema.item().unwrap_or(Schema::UNKNOWN), "", containers);
+                let is_container = key.ends_with("ontainers");
+                let others = if is_container { &*containers } else { &done };
                 for id in ["name", "mountPath", "containerPort", "port"] {
-                    let own = item.field(id).clone();
-                    if done.iter().any(|other| *other.field(id) == own)
-                        || (key.ends_with("Containers") && own.text() == WORD)
-                    {
-                        *renamed += 1;
-                        match own {
-                            Value::String(text) => item.set(&[id], format!("{text}-{renamed}").into()),
-                            Value::Int(number) => item.set(&[id], Value::Int(number.saturating_add(*renamed))),
-                            _ => {}
+                    while others.iter().any(|other| other.field(id) == item.field(id)) {
+                        match item.field(id).clone() {
+                            Value::String(text) => item.set(&[id], format!("{text}-2").into()),
+                            Value::Int(number) => item.set(&[id], Value::Int(number.wrapping_add(1))),
+                            _ => break,
                         }
                     }
                 }
+                containers.extend(is_container.then(|| item.clone()));
                 done.push(item);
             }
             return done.into();
@@ -196,7 +195,7 @@ impl Mould {
             }
         }
         let child = |(key, child): &(crate::value::Str, Value)| {
-            (key.clone(), self.complete(child, schema.field(key).unwrap_or(Schema::UNKNOWN), key, renamed))
+            (key.clone(), self.complete(child, schema.field(key).unwrap_or(Schema::UNKNOWN), key, containers))
         };
         Value::Map(map.entries().iter().map(child).collect())
     }

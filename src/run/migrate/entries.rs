@@ -11,6 +11,14 @@ use crate::run::test::run_alone;
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
 
+pub(super) const API_VERSION: &str = "cli.kyverno.io/v1alpha1";
+
+/// A context file, by which a test's cluster holds the list of `objects`.
+pub(super) fn context(objects: Value) -> Value {
+    let (metadata, spec) = (object! { "name" => "cluster" }, object! { "resources" => objects });
+    object! { "apiVersion" => API_VERSION, "kind" => "Context", "metadata" => metadata, "spec" => spec }
+}
+
 /// About the new `policy` and one object, which goes by its name alone unless another of `all` has that too.
 pub(super) fn entry(policy: &Value, object: &Identity, status: Status, all: &[Evaluation]) -> Value {
     let Identity { kind, name, .. } = Identity::of(policy);

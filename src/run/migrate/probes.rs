@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entries::{entry, joined};
+use super::entries::{API_VERSION, context, entry, joined};
 use super::{Case, TEST_FILE, Writer};
 use crate::engine::{Status, TargetAction};
 use crate::kube::Identity;
@@ -14,7 +14,6 @@ use crate::value::{Value, object};
 
 /// Each way to send a probe needs a `Test` document and files of its own.
 const MAX_REQUESTS: usize = 8;
-const API_VERSION: &str = "cli.kyverno.io/v1alpha1";
 
 /// The objects of each request, with names that tell them apart. One whose name the rule asks for keeps it.
 fn by_request(probes: &[Probe]) -> Vec<(&Probe, Vec<Value>)> {
@@ -26,7 +25,8 @@ fn by_request(probes: &[Probe]) -> Vec<(&Probe, Vec<Value>)> {
             object.set(&["metadata", "name"], format!("{name}-{number}").into());
         }
         let is_alike = |other: &Probe| {
-            (other.operation, &other.user, &other.cluster) == (probe.operation, &probe.user, &probe.cluster)
+            (other.operation, &other.user, &other.cluster, &other.values)
+                == (probe.operation, &probe.user, &probe.cluster, &probe.values)
         };
         match requests.iter_mut().find(|(first, _)| is_alike(first)) {
             Some((_, objects)) if objects.iter().any(|other| Identity::of(other) == Identity::of(&object)) => {}
@@ -53,7 +53,6 @@ impl Writer<'_> {
                 Value::from(file)
             };
             let user = object! { "apiVersion" => API_VERSION, "kind" => "UserInfo", "userInfo" => request.user.field("userInfo").clone() };
-            let spec = object! { "resources" => request.cluster.clone() };
             let mut test = object! {
                 "apiVersion" => API_VERSION,
                 "kind" => "Test",
@@ -61,8 +60,11 @@ impl Writer<'_> {
                 "policies" => policies.iter().map(|file| Value::from(file.as_str())).collect::<Value>(),
                 "resources" => vec![save("resources", &objects)],
                 "userinfo" => save("user", &[user]),
-                "context" => save("context", &[object! { "apiVersion" => API_VERSION, "kind" => "Context", "spec" => spec }]),
+                "context" => save("context", &[context(request.cluster.clone())]),
             };
+            if !request.values.is_null() {
+                test.set(&["values"], request.values.clone());
+            }
             let operation = request.operation.name();
             let any = object! { "policy" => "any", "operation" => operation, "result" => "pass" };
             let entries = self.rehearse(&path, &test, &[any]).and_then(|run| {

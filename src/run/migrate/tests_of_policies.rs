@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entries::{entry, joined};
+use super::entries::{context, entry, joined};
 use super::{Case, Writer, file_of, is_classic};
-use crate::engine::Status;
+use crate::engine::{DEFAULT_NAMESPACE, Status};
 use crate::kube::Identity;
 use crate::migrate::Migrated;
 use crate::policy::{Phase, RuleInfo};
@@ -161,6 +161,31 @@ impl<'a> Move<'a, '_> {
         values
     }
 
+    /// A context file with the ConfigMaps for which `values` stand in, as in `NAME.data.KEY`.
+    fn config_maps(&mut self, values: &Value, test: &mut Value) {
+        let policies = values.field("policies").items().iter();
+        let owners = policies.flat_map(|own| own.field("rules").items().iter().chain(own.field("resources").items()));
+        let all =
+            owners.flat_map(|owner| owner.field("values").entries()).chain(values.field("globalValues").entries());
+        let rules = self.cases.iter().flat_map(|case| case.old.model.rules());
+        let mut maps = Vec::new();
+        for lookup in rules.flat_map(|rule| rule.gates()).flat_map(|gate| gate.context.iter()) {
+            let (prefix, map) = (format!("{}.data.", lookup.name), &lookup.config_map);
+            let data = all
+                .clone()
+                .filter_map(|(key, value)| Some((key.strip_prefix(&prefix)?.into(), value.to_text().into())));
+            let namespace = if map.namespace.is_empty() { DEFAULT_NAMESPACE } else { &map.namespace };
+            let metadata = value::object! { "name" => map.name.to_str(), "namespace" => namespace };
+            let data: value::Map = data.collect();
+            if !data.is_empty() && !map.name.is_empty() && !metadata.to_json().contains("{{") {
+                maps.push(value::object! { "apiVersion" => "v1", "kind" => "ConfigMap", "metadata" => metadata, "data" => data });
+            }
+        }
+        if !maps.is_empty() && test.field("context").is_null() {
+            test.set(&["context"], self.copy(Path::new("context.yaml"), Some(&[context(maps.into())])));
+        }
+    }
+
     /// The test without its `results`.
     fn frame(&mut self) -> Value {
         let (old, path) = (&self.old.document, &self.old.path);
@@ -179,10 +204,12 @@ impl<'a> Move<'a, '_> {
         }
         let file = beside(path, old.field("variables").text());
         if !old.field("values").is_null() {
+            self.config_maps(old.field("values"), &mut new);
             new.set(&["values"], self.values(old.field("values")));
         } else if let Ok(values) =
             load::single(&file, |value, origin| crate::engine::decode_file(value, origin, "Values"))
         {
+            self.config_maps(&values, &mut new);
             let values = self.values(&values);
             new.set(&["variables"], self.copy(&file, Some(&[values])));
         }
