@@ -16,6 +16,7 @@ mod policy;
 mod probes;
 mod proof;
 mod query;
+mod required;
 mod scope;
 mod template;
 mod term;

@@ -3,18 +3,11 @@
 use std::rc::Rc;
 
 use super::query::{self, images};
+use super::required::is_required;
 use super::{Converted, Refusal};
 use crate::cel::{Expr, Form};
 use crate::schema::{Schema, Shape};
 use crate::value::{Str, Value};
-
-/// The fields without which the API server refuses an object, by the name of their struct. They need no guard.
-const REQUIRED: [(&str, &[&str]); 4] = [
-    ("Pod", &["apiVersion", "kind", "metadata", "spec"]),
-    ("PodSpec", &["containers"]),
-    ("Container", &["name"]),
-    ("EphemeralContainer", &["name"]),
-];
 
 #[derive(Clone)]
 pub(super) struct Term {
@@ -36,6 +29,8 @@ pub(super) enum Sort {
     Map(Rc<Sort>),
     /// A part of a Kubernetes object.
     Schema(Schema<'static>),
+    /// A struct of one of these types, such as the object of a rule that matches several kinds.
+    OneOf(Rc<[Schema<'static>]>),
     /// A map with these members and no others.
     Record(Rc<[(Str, Term)]>),
     /// A map, some of whose keys are known.
@@ -58,6 +53,16 @@ impl Sort {
             Self::Record(_) | Self::Fields(_) | Self::Image => Shape::Map,
             Self::Scalar(shape) => *shape,
             Self::Schema(schema) => schema.shape(),
+            Self::OneOf(_) => Shape::Struct,
+        }
+    }
+
+    pub(super) fn one_of(schemas: &[Schema<'static>]) -> Self {
+        let is_like = |first: &Schema| schemas.iter().all(|own| own.type_name() == first.type_name());
+        match schemas.first() {
+            Some(first) if first.type_name().is_some() && is_like(first) => Self::Schema(*first),
+            Some(_) if schemas.iter().all(|own| own.shape() == Shape::Struct) => Self::OneOf(schemas.into()),
+            _ => Self::Unknown,
         }
     }
 
@@ -177,10 +182,10 @@ impl Sort {
             Self::Fields(fields) => {
                 (fields.iter().rfind(|(own, _)| own == key).map_or(Self::Unknown, |(_, sort)| sort.clone()), false)
             }
-            Self::Schema(schema) => {
-                let is_listed =
-                    |(name, keys): &(&str, &[&str])| schema.struct_name() == Some(name) && keys.contains(&key);
-                (schema.field(key).map_or(Self::Unknown, Self::Schema), REQUIRED.iter().any(is_listed))
+            Self::Schema(schema) => (schema.field(key).map_or(Self::Unknown, Self::Schema), is_required(*schema, key)),
+            Self::OneOf(schemas) => {
+                let fields: Vec<_> = schemas.iter().filter_map(|schema| schema.field(key)).collect();
+                (Self::one_of(&fields), schemas.iter().all(|schema| is_required(*schema, key)))
             }
             _ => (Self::Unknown, false),
         }

@@ -102,7 +102,7 @@ impl Validator<'_> {
         let element = if each.element_scope.unwrap_or(may_be_map) { Some(&elements.element) } else { self.element };
         let checks = Validator { element, nesting: self.nesting + 1, ..self }.check(each.checks.check(), &inner)?;
 
-        let applies = conditions::translate(&each.gate.preconditions, &inner)?;
+        let applies = conditions::translate_for_element(&each.gate.preconditions, &inner)?;
         let holds =
             Expr::any(&[applies.not(), Expr::all(&checks.iter().map(|own| own.holds.clone()).collect::<Vec<_>>())]);
         let last = checks.last().map_or_else(|| Expr::text(""), |own| own.message.clone());
@@ -165,10 +165,11 @@ pub(super) fn message(text: &str, scope: &Scope<'_>) -> Converted<Expr> {
 }
 
 fn variable_text(variable: &str, scope: &Scope<'_>) -> Converted<Expr> {
-    let term = template::translate(&Value::from(variable), scope)?;
-    let empty = Expr::text("");
-    if Kind::all_of(term.shape()) == [Kind::Text] {
-        return Ok(term.or(&empty));
-    }
-    Ok(term.is_present().choose(&template::to_text(&term.present())?, &empty))
+    let (answer, empty) = (template::answer(&Value::from(variable), scope)?, Expr::text(""));
+    let term = answer.term.plain()?;
+    let text = match Kind::all_of(term.shape()) {
+        [Kind::Text] => term.or(&empty),
+        _ => term.is_present().choose(&template::to_text(&term.present())?, &empty),
+    };
+    Ok(answer.needs.choose(&text, &empty))
 }

@@ -19,6 +19,18 @@ pub(super) fn translate(conditions: &Node<Conditions>, scope: &Scope<'_>) -> Con
     Ok(Expr::all(&[any, Expr::all(&each(required(conditions))?)]))
 }
 
+/// Upstream quirk: an element whose preconditions cannot be evaluated is passed over. This is false for it.
+pub(super) fn translate_for_element(conditions: &Node<Conditions>, scope: &Scope<'_>) -> Converted<Expr> {
+    let guarded = |condition: &Node<Condition>, later: Expr| {
+        let holds = translate_one(condition, scope)?;
+        let [key, value] = [&condition.left, &condition.right].map(|side| template::answer(side, scope));
+        Ok(Expr::all(&[key?.resolves(), value?.resolves(), Expr::any(&[holds, later])]))
+    };
+    let any = conditions.any.iter().try_rfold((!conditions.any.is_given()).into(), |later, own| guarded(own, later))?;
+    let all = required(conditions).iter().map(|own| guarded(own, false.into())).collect::<Converted<Vec<_>>>()?;
+    Ok(Expr::all(&[any, Expr::all(&all)]))
+}
+
 /// Those that must all hold.
 pub(super) fn required(conditions: &Conditions) -> &List<Condition> {
     if conditions.bare.is_empty() { &conditions.all } else { &conditions.bare }
@@ -29,7 +41,10 @@ pub(super) fn translate_one(condition: &Node<Condition>, scope: &Scope<'_>) -> C
         let unknown = || Refusal::new(format!("`{}` is no operator", condition.operator));
         let operator = Operator::parse(&condition.operator).ok_or_else(unknown)?;
         let side = |written: &Node<Value>| {
-            template::translate(written, scope).map(|term| Operand::new(term, scope)).map_err(|own| own.at(written))
+            let answer = template::answer(written, scope).map_err(|own| own.at(written))?;
+            // A missing key is an error in both engines.
+            let term = if answer.is_strict { answer.term.present() } else { answer.term };
+            Ok(Operand::new(term.plain()?, scope))
         };
         holds(operator, &side(&condition.left)?, &side(&condition.right)?, scope)
     };

@@ -3,7 +3,8 @@
 use crate::cel::Expr;
 use crate::engine::members_of;
 use crate::kube::wildcard::has_wildcard;
-use crate::migrate::operand::{Kind, Operand, Reading, any_of, equal, first_fitting, item_name};
+use crate::migrate::operand::{Kind, Operand, Reading, any_of, equal, first_fitting};
+use crate::migrate::query::item_name;
 use crate::migrate::scope::Scope;
 use crate::migrate::term::{Sort, Term};
 use crate::migrate::{Converted, Refusal, pattern};

@@ -100,7 +100,7 @@ pub(super) fn elements<'a>(
     let list = match term.shape() {
         _ if term.is_null() => Term::certain(none, Sort::Unknown.list()),
         Shape::List => Term::certain(term.or(&none), term.sort.item().list()),
-        Shape::Any => Term::certain(Expr::list(&[term.or(&none)]).method("flatten", &[]), Sort::Unknown.list()),
+        Shape::Any => Term::certain(Expr::list(&[term.or(&none)]).method("flatten", &[1.into()]), Sort::Unknown.list()),
         _ => Term::certain(term.is_present().choose(&Expr::list(&[term.present().expr]), &none), term.sort.list()),
     };
     let (element, inner) = scope.local(&query::item_name(&list.expr), list.sort.item());

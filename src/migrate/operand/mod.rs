@@ -4,7 +4,7 @@ mod names;
 mod readings;
 mod wildcards;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 pub(super) use readings::{Reading, first_fitting};
 pub(super) use wildcards::{may_match_number, wildcard};
@@ -107,7 +107,7 @@ impl Operand {
     /// The items of a list. Any other value is its own only item.
     pub(super) fn as_items(&self) -> Expr {
         let alone = Expr::list(std::slice::from_ref(self.expr()));
-        if self.kinds() == [Kind::List] { self.expr().clone() } else { alone.method("flatten", &[]) }
+        if self.kinds() == [Kind::List] { self.expr().clone() } else { alone.method("flatten", &[1.into()]) }
     }
 
     /// `test` of the value, which it gets as a constant null where there is none.
@@ -127,13 +127,15 @@ impl Operand {
         }
         let present = self.holding(self.term.present());
         let found = test(&present)?;
-        let uses = Cell::new(0);
+        let (uses, literals) = (Cell::new(0), RefCell::new(Vec::new()));
         found.holds(&|part| {
             uses.set(uses.get() + usize::from(part == present.expr()));
+            literals.borrow_mut().extend(part.literal().filter(|own| !own.is_null()).cloned());
             false
         });
         // It is shorter to fill in a value for which the test comes out as it does for none.
-        let stand_ins = ["".into(), 0_i64.into(), false.into(), true.into(), Value::from(Vec::new())];
+        let mut stand_ins = vec!["".into(), 0_i64.into(), false.into(), true.into(), Value::from(Vec::new())];
+        stand_ins.extend(literals.into_inner().into_iter().take(2).chain([1_i64.into()]));
         let fits = |stand_in: &&Value| {
             let is_own = |kind: &Kind| self.kinds().contains(kind);
             Self::of(stand_in).kinds().iter().any(is_own) && test(&Self::of(stand_in)).is_ok_and(|own| own == *absent)
@@ -248,27 +250,5 @@ pub(super) fn equal(left: &Expr, right: &Expr) -> Expr {
             }
         }
         _ => left.infix("==", right),
-    }
-}
-
-/// A name for an item of `list`, such as `container` for `initContainers`.
-pub(super) fn item_name(list: &Expr) -> String {
-    match list.form() {
-        Form::Field(_, key, _) => {
-            let word = key.get(key.rfind(char::is_uppercase).unwrap_or(0)..).unwrap_or_default().to_lowercase();
-            let singular = match (word.strip_suffix("ies"), word.strip_suffix("sses"), word.strip_suffix('s')) {
-                (Some(stem), ..) => format!("{stem}y"),
-                (_, Some(stem), _) => format!("{stem}ss"),
-                (.., Some(stem)) if !stem.ends_with('s') => stem.to_owned(),
-                _ => word,
-            };
-            let is_word = singular.len() > 2 && singular.bytes().all(|byte| byte.is_ascii_alphabetic());
-            let is_taken =
-                matches!(&*singular, "type" | "image" | "resource" | "map" | "list" | "string" | "add" | "drop");
-            if is_word && !is_taken && crate::cel::is_identifier(&singular) { singular } else { "item".into() }
-        }
-        Form::Call(Some(receiver), "orValue" | "value" | "filter" | "flatten", _) => item_name(receiver),
-        Form::Collection(_, items) if let [only] = items.as_slice() => item_name(&only.value),
-        _ => "item".into(),
     }
 }

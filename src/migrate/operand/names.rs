@@ -3,6 +3,7 @@
 use crate::cel::{Expr, Form};
 use crate::migrate::scope::Scope;
 use crate::migrate::term::Sort;
+use crate::schema::Schema;
 
 /// Fields that hold a name, a reference to an image or one of a few fixed words, wherever they stand.
 const NAME_FIELDS: &str = "operation kind apiVersion namespace Name Namespace username serviceAccountName nodeName \
@@ -21,7 +22,8 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
         }
         // The names in a role or a binding may be any text.
         Form::Field(parent, key, _) if key == "name" => match &scope.subject {
-            Sort::Schema(schema) => !schema.struct_name().is_some_and(|name| name.contains("Role")),
+            Sort::Schema(schema) => has_plain_names(schema),
+            Sort::OneOf(schemas) if schemas.iter().all(has_plain_names) => true,
             _ => last_key(parent) == "metadata" || *parent == Expr::name("request"),
         },
         Form::Field(parent, key, _) => {
@@ -59,6 +61,10 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
         Form::Collection(_, items) => items.iter().all(|item| is_name(&item.value, scope)),
         _ => false,
     }
+}
+
+fn has_plain_names(kind: &Schema<'_>) -> bool {
+    kind.struct_name().is_some_and(|name| !name.contains("Role"))
 }
 
 fn last_key(expr: &Expr) -> &str {

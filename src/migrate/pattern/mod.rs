@@ -6,7 +6,8 @@ mod masks;
 pub(super) use super::operand::wildcard;
 pub(super) use leaf::matches_text;
 
-use super::operand::{Kind, Operand, is_too_large, item_name};
+use super::operand::{Kind, Operand, is_too_large};
+use super::query::item_name;
 use super::scope::Scope;
 use super::term::{Sort, Term};
 use super::{Converted, Refusal};

@@ -89,16 +89,18 @@ impl<'a> Selection<'a> {
         self.reach.iter().any(|(kind, own)| is_pod(kind) && own.has("UPDATE"))
     }
 
-    /// The sort of the objects, if they are all of one built-in kind.
+    /// The sort of the objects. Of a custom resource only the metadata is known.
     pub(in crate::migrate) fn subject(&self) -> Sort {
-        let schema = || {
-            let (first, _) = self.reach.first()?;
-            let is_alike = |(kind, _): &(KindSelector, _)| kind.kind == first.kind && kind.subresource.is_empty();
-            let known = builtin(first).filter(|_| self.reach.iter().all(is_alike))?;
-            let version = known.versions().find(|version| matches(&first.version, version))?;
-            Schema::builtin(format!("{}/{version}", known.group).trim_start_matches('/'), known.kind)
+        static NO_DEFINITION: Value = Value::Null;
+        let schema = |(kind, _): &(KindSelector, _)| {
+            let listed = builtin(kind).and_then(|known| {
+                let version = known.versions().find(|version| matches(&kind.version, version))?;
+                Schema::builtin(format!("{}/{version}", known.group).trim_start_matches('/'), known.kind)
+            });
+            let is_whole = matches!(&*kind.subresource, "" | "status" | "ephemeralcontainers");
+            (is_whole && !kind.kind.ends_with("Options")).then(|| listed.unwrap_or(Schema::custom("", &NO_DEFINITION)))
         };
-        schema().map_or(Sort::Unknown, Sort::Schema)
+        self.reach.iter().map(schema).collect::<Option<Vec<_>>>().map_or(Sort::Unknown, |all| Sort::one_of(&all))
     }
 
     fn resource_rules(&self) -> Vec<([Str; 2], Vec<Value>, Operations)> {

@@ -129,7 +129,7 @@ fn flattened(list: &Term) -> Term {
     match item.shape() {
         _ if !may_be(list, Shape::List) => Term::null(),
         Shape::List => Term::certain(list.expr.method("flatten", &[]), item.item().list()),
-        Shape::Any => Term::certain(list.expr.method("flatten", &[]), Sort::Unknown.list()),
+        Shape::Any => Term::certain(list.expr.method("flatten", &[1.into()]), Sort::Unknown.list()),
         _ => list.clone(),
     }
 }
@@ -141,7 +141,9 @@ fn sum(parts: &[Term]) -> Term {
         let lone = Expr::list(&[part.present().expr]);
         let list = match part.shape() {
             Shape::List => part.clone(),
-            Shape::Any => Term::certain(Expr::list(&[part.or(&none)]).method("flatten", &[]), Sort::Unknown.list()),
+            Shape::Any => {
+                Term::certain(Expr::list(&[part.or(&none)]).method("flatten", &[1.into()]), Sort::Unknown.list())
+            }
             _ => Term::certain(lone, part.sort.list()).when(&part.is_present()),
         };
         Term::certain(list.or(&none), list.sort.item().list())
