@@ -132,7 +132,10 @@ pub(super) fn route(expr: &Expr) -> Option<Vec<Str>> {
         Form::Name(name) => Some(vec![name.clone()]),
         Form::Field(parent, key, _) => Some([route(parent)?, vec![key.clone()]].concat()),
         Form::Call(Some(list), "orValue", fallback) if *fallback == [Expr::list(&[])] => route(list),
-        Form::Call(Some(list), "value" | "flatten", _) => route(list),
+        Form::Call(Some(list), "value" | "flatten", _) => match list.form() {
+            Form::Collection(Brackets::List, items) if let [only] = items.as_slice() => route(&only.value),
+            _ => route(list),
+        },
         _ => None,
     }
 }
