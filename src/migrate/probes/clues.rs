@@ -369,6 +369,7 @@ impl Clues {
                 _ if is_binding && text.contains(&format!("[{word}]")) => {
                     last.iter().for_each(|map| self.note(&map.child("*"), &[]));
                     last = last.iter().map(|map| map.child("*")).collect();
+                    found.extend(last.iter().cloned());
                 }
                 _ if is_binding => self.bind(word, last.iter().map(|list| list.child(0)).collect()),
                 _ if !is_call && word != "variables" => chain.push(word),

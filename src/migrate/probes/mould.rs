@@ -77,8 +77,16 @@ impl Mould {
                 continue;
             };
             let is_parent = |other: &Clue| other.path != clue.path && other.path.steps().starts_with(clue.path.steps());
+            // Without a schema, what one clue takes for a list and another for a map is a map.
+            let disputes = |other: &Clue| {
+                let parting = clue.path.steps().iter().zip(other.path.steps()).find(|(own, other)| own != other);
+                matches!(parting, Some((Step::Index(_), Step::Key(_)))) && other.path.steps().starts_with(root)
+            };
             let is_type = ["apiVersion", "kind"].iter().any(|key| path.steps().first() == Some(&(*key).into()));
-            if path.steps().is_empty() || is_type || (shape == Shape::Any && clues.iter().any(is_parent)) {
+            if path.steps().is_empty()
+                || is_type
+                || (shape == Shape::Any && clues.iter().any(|other| is_parent(other) || disputes(other)))
+            {
                 continue;
             }
             let mut add = |path: Path, shape, hints: &[Value]| {
