@@ -44,7 +44,7 @@ fn a_refusal_has_its_line_and_leaves_no_stale_file() {
     passes(&sandbox, "migrate p.yaml -o new");
     sandbox.write("p.yaml", policy("p", "r", "Pod", SIGNED));
     let done = run(&sandbox, "migrate p.yaml -o new");
-    assert!(done.stderr.contains("`p/r` is not converted") && done.stderr.contains("p.yaml:11:"), "{done:?}");
+    assert!(done.stderr.contains("`p/r` is not converted") && done.stderr.contains("p.yaml:9:"), "{done:?}");
     assert!(done.code == 1 && !sandbox.path("new/p.yaml").exists());
 }
 
