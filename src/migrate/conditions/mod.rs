@@ -99,7 +99,14 @@ pub(super) fn equal_numbers(first: &Operand, second: &Operand, (left, right): (K
     let (own, other) = (Reading::number(first, left, false), Reading::number(second, right, left == Kind::Integer));
     let (own, other) =
         if first.constant().is_some() { (own.beside(second), other) } else { (own, other.beside(first)) };
-    first_fitting(&[[own, other]], "==", false.into())
+    // An integer equals only the text of an integer.
+    let is_spelt_alike = match (left, right) {
+        (Kind::Number, Kind::Text) if first.constant().is_none() && first.term.shape() != Shape::Number => {
+            Expr::any(&[Kind::Integer.test(first.expr()).not(), Reading::number(second, right, true).fits])
+        }
+        _ => true.into(),
+    };
+    Expr::all(&[first_fitting(&[[own, other]], "==", false.into()), is_spelt_alike])
 }
 
 fn equal_texts(key: &Operand, value: &Operand) -> Expr {

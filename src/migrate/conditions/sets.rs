@@ -29,7 +29,9 @@ pub(super) fn holds(operator: Operator, key: &Operand, set: &Operand, scope: &Sc
     // Against a list, a single key behaves like a list of one.
     let may_be_list = key.kinds().contains(&Kind::List);
     let own = if may_be_list { Kind::List } else { key.kinds().first().copied().unwrap_or(Kind::Map) };
-    test.of_kinds(own, set, Kind::List)
+    let is_map =
+        if may_be_list && key.kinds().contains(&Kind::Map) { Kind::Map.test(key.expr()) } else { false.into() };
+    Ok(Expr::all(&[is_map.not(), test.of_kinds(own, set, Kind::List)?]))
 }
 
 struct SetTest<'a> {

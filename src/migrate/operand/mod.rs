@@ -48,7 +48,7 @@ impl Kind {
         matches!(self, Self::Integer | Self::Number)
     }
 
-    fn test(self, value: &Expr) -> Expr {
+    pub(super) fn test(self, value: &Expr) -> Expr {
         let is = |name| Expr::call("type", std::slice::from_ref(value)).infix("==", &Expr::name(name));
         match self {
             Self::Text => is("string"),
