@@ -35,7 +35,7 @@ pub(crate) use function::{Function, Library};
 pub(crate) use host::{Collection, Host};
 pub(crate) use kyverno::Attestor;
 pub(crate) use kyverno::authorizer;
-pub(crate) use print::{Brackets, Expr, Form, Guards, Item, is_identifier};
+pub(crate) use print::{Brackets, Expr, Form, Guards, Item, Known, is_identifier};
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
 pub(crate) use registry::functions;
 pub(crate) use syntax::{find_names, find_receiver};

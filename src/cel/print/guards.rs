@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use crate::cel::Val;
+use crate::cel::operators::Operator;
 use crate::cel::syntax::{Form, Tree, balanced, parse};
 
 /// In bytes of guards, and steps through the tree. Guards of guards can grow fast.
@@ -15,17 +16,25 @@ const BUDGET: usize = 200_000;
 /// The keys from a global to a value, with `[]` for an item of a list.
 type Route = Option<Vec<String>>;
 
+/// What is known of the value at the end of a route.
+pub(crate) struct Known {
+    /// Whether there always is one, if the steps before it have values.
+    pub(crate) is_certain: bool,
+    pub(crate) is_no_bool: bool,
+    /// Whether the API server has checked that it is a quantity.
+    pub(crate) is_quantity: bool,
+}
+
 /// The expressions of one policy.
 pub(crate) struct Guards<'a> {
-    /// Whether the last step of a route always has a value.
-    is_certain: &'a dyn Fn(&[String]) -> bool,
+    know: &'a dyn Fn(&[String]) -> Known,
     /// Each with its route, and the guards that it needs.
     variables: Vec<(String, Route, Vec<String>)>,
 }
 
 impl<'a> Guards<'a> {
-    pub(crate) fn new(is_certain: &'a dyn Fn(&[String]) -> bool) -> Self {
-        Self { is_certain, variables: Vec::new() }
+    pub(crate) fn new(know: &'a dyn Fn(&[String]) -> Known) -> Self {
+        Self { know, variables: Vec::new() }
     }
 
     /// Like the other methods, it gives `None` if `text` does not parse or is too intricate.
@@ -39,7 +48,12 @@ impl<'a> Guards<'a> {
 
     /// The condition `text`, giving `fallback` where it would fail for a missing key.
     pub(crate) fn total(&self, text: &str, fallback: bool) -> Option<String> {
-        self.read(text, &|reader, tree| reader.total(tree, 0..text.len(), fallback, &Place::default()))
+        self.read(text, &|reader, tree| {
+            let total = reader.total(tree, 0..text.len(), fallback, &Place::default());
+            // A field has the type `dyn`, which a cluster does not take for a condition.
+            let is_field = matches!(tree.form, Form::Select { .. } | Form::Index { .. }) && total == text;
+            if is_field && reader.variable(tree).is_none() { format!("{} == true", reader.source(tree)) } else { total }
+        })
     }
 
     /// What holds just where `text` lacks no key. It is empty if that is everywhere.
@@ -129,8 +143,43 @@ impl Reader<'_> {
                 self.route(target, place)
             }
             // Lists that are joined have items of one sort.
-            Form::Binary(_, operands) => self.route(&operands[0], place),
+            Form::Binary(Operator::Add, operands) => self.route(&operands[0], place),
             Form::Conditional(operands) => self.route(&operands[1], place).or_else(|| self.route(&operands[2], place)),
+            _ => None,
+        }
+    }
+
+    fn known(&self, tree: &Tree<'_>, place: &Place) -> Option<Known> {
+        self.route(tree, place).map(|route| (self.policy.know)(&route))
+    }
+
+    /// The guard under which the function `name` can read the text `argument`.
+    fn conversion_need(&self, name: &str, argument: &Tree<'_>, place: &Place) -> Option<String> {
+        let form = match name {
+            _ if matches!(argument.form, Form::Constant(_)) => return None,
+            "quantity" if self.known(argument, place).is_some_and(|own| own.is_quantity) => return None,
+            "quantity" => return Some(format!("isQuantity({})", self.source(argument))),
+            "int" => "[-+]?[0-9]+",
+            "duration" => "[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)",
+            _ => return None,
+        };
+        Some(format!("(type({0}) != string || string({0}).matches('^{form}$'))", self.source(argument)))
+    }
+
+    /// A path such as `a.?b` as `a.b`, with the facts that follow if it has a value.
+    fn learn_path(&self, tree: &Tree<'_>, place: &mut Place) -> Option<String> {
+        match &tree.form {
+            Form::Name { name, .. } => Some((*name).to_owned()),
+            Form::Select { operand, field, .. } => {
+                let path = format!("{}.{}", self.learn_path(operand, place)?, field.text);
+                place.facts.extend(is_optional_chain(tree).then(|| format!("has({path})")));
+                Some(path)
+            }
+            Form::Index { operands, is_optional: true } => {
+                let holder = self.learn_path(&operands[0], place)?;
+                place.facts.push(format!("{} in {holder}", self.source(&operands[1]).replace('"', "'")));
+                None
+            }
             _ => None,
         }
     }
@@ -151,6 +200,9 @@ impl Reader<'_> {
             Form::Not(operand) => self.learn(operand, !outcome, place),
             Form::Logic { decisive, terms } if *decisive != outcome => {
                 terms.iter().for_each(|term| self.learn(term, outcome, place));
+            }
+            Form::Call { target: Some(path), name, .. } if outcome && name.text == "hasValue" => {
+                self.learn_path(path, place);
             }
             _ if outcome => place.facts.push(self.source(tree).replace('"', "'")),
             _ => place.facts.extend(self.source(tree).strip_suffix(" == null").map(|own| format!("{own} != null"))),
@@ -198,7 +250,7 @@ impl Reader<'_> {
 
     /// Those guards without which `tree` is an error whatever else holds.
     fn head_needs(&self, tree: &Tree<'_>, place: &Place) -> Vec<String> {
-        let is_certain = || self.route(tree, place).is_some_and(|route| (self.policy.is_certain)(&route));
+        let is_certain = || self.known(tree, place).is_some_and(|own| own.is_certain);
         let (operands, own): (Vec<&Tree<'_>>, Vec<String>) = match &tree.form {
             _ if !self.spend(1) => return Vec::new(),
             _ if let Some((.., needs)) = self.variable(tree) => (Vec::new(), needs.clone()),
@@ -235,6 +287,9 @@ impl Reader<'_> {
                 ("orValue" | "or" | "bind" | "optMap" | "optFlatMap" | "sortBy" | "map", _) => {
                     (target.iter().map(|own| &**own).collect(), Vec::new())
                 }
+                (name, _) if let (None, [argument]) = (target, arguments.as_slice()) => {
+                    (vec![argument], Vec::from_iter(self.conversion_need(name, argument, place)))
+                }
                 (name, _) if name.starts_with("transform") => (target.iter().map(|own| &**own).collect(), Vec::new()),
                 _ => (target.iter().map(|own| &**own).chain(arguments).collect(), Vec::new()),
             },
@@ -260,7 +315,7 @@ impl Reader<'_> {
     fn root_need(&self, tree: &Tree<'_>, place: &Place) -> Option<String> {
         let Form::Name { name, .. } = tree.form else { return None };
         let is_global = place.locals.iter().all(|(own, _)| own != name);
-        (is_global && !(self.policy.is_certain)(&[name.to_owned()])).then(|| format!("{name} != null"))
+        (is_global && !(self.policy.know)(&[name.to_owned()]).is_certain).then(|| format!("{name} != null"))
     }
 
     /// The text of `span`, in which `tree` has its guards.
@@ -321,6 +376,13 @@ impl Reader<'_> {
             }
             (_, Some(("all" | "exists", range, names, body))) => {
                 self.guard(body, fallback, true, &self.inside(range, names, &place), insertions);
+            }
+            // What is no bool is an error too.
+            (Form::Select { .. } | Form::Call { .. }, _)
+                if self.known(tree, &place).is_some_and(|own| own.is_no_bool) =>
+            {
+                insertions.push((span.start, "(".into()));
+                insertions.push((span.end, if fallback { " != false)" } else { " == true)" }.into()));
             }
             _ => {}
         }

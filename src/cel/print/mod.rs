@@ -2,10 +2,12 @@
 
 mod guards;
 mod layout;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-pub(crate) use guards::Guards;
+pub(crate) use guards::{Guards, Known};
 pub(crate) use layout::is_identifier;
 
 use crate::value::{Str, Value};

@@ -2,7 +2,7 @@
 
 use super::Operations;
 use super::selection::plural;
-use crate::cel::{Expr, Form, Guards, find_names};
+use crate::cel::{Expr, Form, Guards, Known, find_names};
 use crate::kube::{kinds, split_api_version};
 use crate::migrate::draft::{Draft, Part};
 use crate::migrate::term::Sort;
@@ -28,29 +28,33 @@ fn too_intricate(part: &Node<str>) -> Refusal {
     Refusal::new("the expression is too intricate to guard against missing fields").at(part)
 }
 
-/// Whether the last step of `route` always leads to a value.
-fn is_certain(route: &[String], subject: &Sort, operations: Operations) -> bool {
+fn know(route: &[String], subject: &Sort, operations: Operations) -> Known {
     let route = Vec::from_iter(route.iter().map(String::as_str));
-    match route.as_slice() {
+    let (sort, is_required) =
+        match route.as_slice() {
+            ["object" | "oldObject", steps @ ..] => steps.iter().fold((subject.clone(), true), |(sort, _), key| {
+                if *key == "[]" { (sort.item(), true) } else { sort.field(key) }
+            }),
+            _ => (Sort::Unknown, false),
+        };
+    let is_certain = match route.as_slice() {
         ["object"] => !operations.has("DELETE"),
         ["oldObject"] => !operations.has("CREATE") && !operations.has("CONNECT"),
         ["object" | "oldObject", "apiVersion" | "kind"] => true,
         ["object" | "oldObject", "metadata"] if subject.shape() == Shape::Any => true,
-        ["object" | "oldObject", steps @ .., last] => {
-            let step = |sort: Sort, key: &&str| if *key == "[]" { sort.item() } else { sort.field(key).0 };
-            steps.iter().fold(subject.clone(), step).field(last).1
-        }
         ["namespaceObject", .., last] => matches!(*last, "metadata" | "name"),
         ["request", .., last] => route.len() <= 3 && !matches!(*last, "subResource" | "name" | "groups" | "extra"),
         [_] => true,
-        _ => false,
-    }
+        _ => is_required,
+    };
+    let is_quantity = sort.shape() == Shape::Quantity;
+    Known { is_certain, is_no_bool: !matches!(sort.shape(), Shape::Any | Shape::Boolean), is_quantity }
 }
 
 /// The policy's match conditions. One that has no value does not hold.
 pub(super) fn match_conditions(list: &List<NamedExpression>, operations: Operations) -> Converted<Vec<(Str, Expr)>> {
-    let is_certain = |route: &[String]| is_certain(route, &Sort::Unknown, operations);
-    let guards = Guards::new(&is_certain);
+    let know = |route: &[String]| know(route, &Sort::Unknown, operations);
+    let guards = Guards::new(&know);
     let total = |own: &Node<NamedExpression>| {
         let text = guards.total(&own.expression, false).ok_or_else(|| too_intricate(&own.expression))?;
         Ok((own.name.to_str(), expression(&text)))
@@ -70,8 +74,8 @@ pub(super) struct Outline<'a> {
 /// An expression without a value fails a classic rule, but is an error in the new kinds. So each gets guards.
 pub(super) fn draft(check: &CelCheck, rule: &Rule, outline: Outline<'_>) -> Converted<Draft> {
     let Outline { subject, operations, is_namespaced, conditions, variables } = outline;
-    let is_certain = |route: &[String]| is_certain(route, subject, operations);
-    let mut guards = Guards::new(&is_certain);
+    let know = |route: &[String]| know(route, subject, operations);
+    let mut guards = Guards::new(&know);
     variables.extend(parameter(check, is_namespaced)?.map(|lookup| ("params".into(), lookup)));
     for own in check.variables.iter() {
         if variables.iter().any(|(name, _)| own.name.is(name)) {

@@ -40,9 +40,11 @@ pub(crate) fn copies(policy: &CelPolicy) -> Vec<(PodTemplate, Node<Constraints>)
             *own == template && wanted.is_none_or(|wanted| wanted.texts().any(|name| name == *plural))
         });
         let for_controller = |(group, plural, _): &(&str, &str, _)| {
+            // Any version counts, as for a classic rule, since the API server converts an older one.
+            let older = matches!(*plural, "daemonsets" | "deployments" | "replicasets").then_some("extensions");
             object! {
-                rule.groups.key() => one(group),
-                rule.versions.key() => one("v1"),
+                rule.groups.key() => older.into_iter().chain([*group]).map(Value::from).collect::<Value>(),
+                rule.versions.key() => one("*"),
                 rule.resources.key() => one(plural),
                 rule.operations.key() => rule.operations.written().clone(),
             }
