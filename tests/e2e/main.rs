@@ -42,6 +42,7 @@ mod loading;
 mod lookups;
 mod messages;
 mod migrate;
+mod migrate_policy;
 mod output;
 mod overwrites;
 mod pod_security;

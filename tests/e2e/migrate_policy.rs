@@ -99,7 +99,11 @@ fn overrides_split_a_rule_by_its_action() {
 #[test]
 fn names_are_valid_unique_and_short() {
     let (long, secrets) = ("x".repeat(62), "match: {any: [{resources: {kinds: [Secret]}}]}");
-    let rules = [(format!("{long}1"), PODS), (format!("{long}2"), secrets), ("Two Words".into(), &secrets.replace("Secret", "Node"))];
+    let rules = [
+        (format!("{long}1"), PODS),
+        (format!("{long}2"), secrets),
+        ("Two Words".into(), &secrets.replace("Secret", "Node")),
+    ];
     let new = converted(&policy("", "", &rules.each_ref().map(|(name, matched)| (name.as_str(), *matched, NAMED))));
     let [first, second, third] = names(&new)[..] else { panic!("{new:#?}") };
     assert_eq!((first.len(), second.len(), third), (63, 63, "old-two-words"));
