@@ -1,5 +1,7 @@
 //! Turns a PolicyException for classic rules into those for the policies that the rules have become.
 
+use std::sync::Arc;
+
 use super::policy::{Operations, Purpose, Selection, document, free_name, inlined, named_expressions};
 use super::scope::{Scope, Variables};
 use super::term::Sort;
@@ -64,6 +66,24 @@ pub(crate) fn convert_exception(
     Ok(documents)
 }
 
+fn is_named(spec: &ExceptionSpec, policy: &PolicyInfo, rule: &ExpandedRule) -> bool {
+    let mut entries = spec.entries.iter().filter(|entry| entry.policy_name.is(&policy.key));
+    entries.any(|entry| entry.rule_names.texts().any(|pattern| matches(pattern, &rule.name)))
+}
+
+/// The rules that must share no policy, since an exception names them and not all the rest.
+pub(super) fn waived_apart(policy: &PolicyInfo, exceptions: &[Arc<PolicyInfo>]) -> Vec<Str> {
+    let (expanded, mut apart) = (expand(&policy.model), Vec::new());
+    for exception in exceptions {
+        let Spec::Exception(spec) = &exception.model.spec else { continue };
+        let named = || expanded.iter().filter(|rule| is_named(spec, policy, rule));
+        if named().count() < expanded.len() {
+            apart.extend(named().map(|rule| rule.authored.name.to_str()));
+        }
+    }
+    apart
+}
+
 fn shared_conditions(spec: &ExceptionSpec, sees_deletes: bool) -> Converted<Vec<(Str, Expr)>> {
     let operations = if sees_deletes { Operations::WRITES.or(Operations::DELETE) } else { Operations::WRITES };
     let selection = Selection::of(&spec.matched, None, Purpose::Waive, &|_, _| operations);
@@ -80,8 +100,7 @@ fn shared_conditions(spec: &ExceptionSpec, sees_deletes: bool) -> Converted<Vec<
 
 /// Whether a resource that `new` matches was one for a rule, or an autogen copy, that the exception names.
 fn reach(spec: &ExceptionSpec, policy: &PolicyInfo, expanded: &[ExpandedRule], new: &Migrated) -> Converted<Expr> {
-    let entries = || spec.entries.iter().filter(|entry| entry.policy_name.is(&policy.key));
-    let is_named = |rule: &ExpandedRule| entries().any(|own| own.rule_names.texts().any(|it| matches(it, &rule.name)));
+    let is_named = |rule: &ExpandedRule| is_named(spec, policy, rule);
     let kind = Expr::name("request").field("kind").field("kind");
     let is_kind = |name: &str| kind.infix("==", &Expr::text(name));
     let of_rule = |name: &Str| {

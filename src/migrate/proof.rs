@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::difference::{self, Difference};
+use super::exception::waived_apart;
 use super::probes::{Probe, Prober, Reaction};
 use super::{Migration, Refusal, convert_apart};
 use crate::cluster::{Existing, Snapshot};
 use crate::engine::{Engine, Operation, Outcome, RuleResult, Settings, Status, User, Values};
 use crate::kube::Resource;
 use crate::plan::{CompiledPolicy, Plan};
+use crate::policy::PolicyInfo;
 use crate::policy::model::Sited;
 use crate::source::{Document, Origin};
 use crate::value::{Str, Value};
@@ -26,6 +28,8 @@ pub(crate) struct Bench<'a> {
     pub(crate) examples: &'a [Resource],
     /// The cluster that those are sent to.
     pub(crate) cluster: &'a Snapshot<'a>,
+    /// The rules that these name get policies of their own.
+    pub(crate) exceptions: &'a [Arc<PolicyInfo>],
     pub(crate) now: jiff::Timestamp,
 }
 
@@ -58,7 +62,7 @@ struct Fault {
 }
 
 pub(crate) fn prove(old: &CompiledPolicy, bench: &Bench<'_>) -> Proof {
-    let (mut apart, mut refused) = (Vec::<Str>::new(), Vec::<Fault>::new());
+    let (mut apart, mut refused) = (waived_apart(&old.info, bench.exceptions), Vec::<Fault>::new());
     // Each round sets rules apart or refuses one, so there is an end.
     loop {
         let mut migration = convert_apart(&old.info, &|rule| apart.iter().any(|name| name == rule));
@@ -282,7 +286,13 @@ mod tests {
     #[test]
     fn finds_a_translation_that_is_slightly_off() {
         let cluster = Snapshot::new(Vec::new(), &|_| Vec::new(), "default".into());
-        let bench = Bench { resources: &[], examples: &[], cluster: &cluster, now: jiff::Timestamp::UNIX_EPOCH };
+        let bench = Bench {
+            resources: &[],
+            examples: &[],
+            cluster: &cluster,
+            exceptions: &[],
+            now: jiff::Timestamp::UNIX_EPOCH,
+        };
         let each = "validate: {foreach: [{list: request.object.spec.containers, deny: {conditions: {all: [
             {key: \"{{ element.workingDir || '' }}\", operator: AnyIn, value: [/a, /b]}]}}}]}";
         let generate = "generate: {apiVersion: v1, kind: ConfigMap, name: c, namespace: ns, data: {data: {a: one}}}";

@@ -202,7 +202,7 @@ impl<'a> Converter<'a> {
         let subject = match source.template() {
             _ if is_for_templates && !rule.mutates() => autogen::template_sort(),
             // These controllers have their templates in the same place.
-            Some(PodTemplate::Controller) => autogen::controller_sort(),
+            Some(PodTemplate::Controller) if autogen::controllers(self.policy).is_some() => autogen::controller_sort(),
             _ => selection.subject(),
         };
         let (declared, mut written) = (Variables::default(), Vec::new());

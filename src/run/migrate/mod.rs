@@ -92,7 +92,14 @@ pub(crate) fn run(options: &Options, console: &mut Console) {
     let tests = run_tests(&test_paths, loader);
     let search = |_: &str| resources.clone();
     let cluster = Snapshot::new(existing, &search, DEFAULT_NAMESPACE.into());
-    let bench = Bench { resources: &resources, examples: &[], cluster: &cluster, now: jiff::Timestamp::now() };
+    let waivers: Vec<_> = policies.exceptions.iter().map(|exception| PolicyInfo::decode(exception).0).collect();
+    let bench = Bench {
+        resources: &resources,
+        examples: &[],
+        cluster: &cluster,
+        exceptions: &waivers,
+        now: jiff::Timestamp::now(),
+    };
     let cases = prove_all(&policies.compiled, &tests, &bench, options, console);
     cases.iter().for_each(|case| summary::report(case, console));
     console.diagnose_all(&summary::shared_names(&cases));
