@@ -47,7 +47,7 @@ pub(super) fn plural(group: &str, kind: &str) -> String {
 
 fn text(written: &Node<str>, scope: &Scope<'_>) -> Converted<Expr> {
     let term = template::translate(&written.to_str().into(), scope).map_err(|refusal| refusal.at(written))?;
-    template::to_text(&term)
+    template::to_text(&term.present())
 }
 
 /// The call that makes the objects of `blueprint`.

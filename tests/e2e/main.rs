@@ -43,6 +43,7 @@ mod lookups;
 mod messages;
 mod migrate;
 mod migrate_policy;
+mod migrate_mutate;
 mod output;
 mod overwrites;
 mod pod_security;

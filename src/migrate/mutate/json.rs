@@ -111,16 +111,12 @@ impl Patch<'_, '_> {
     }
 
     /// `written` as a template whose variables read names that `scope` gains, each with the type that YAML would give it.
-    fn template(&self, written: &Value, sort: &Sort, scope: &mut Scope<'_>) -> Converted<Value> {
+    fn template(&self, written: &Value, scope: &mut Scope<'_>) -> Converted<Value> {
         Ok(match written {
-            Value::List(items) => {
-                items.iter().map(|item| self.template(item, &sort.item(), scope)).collect::<Converted<_>>()?
-            }
+            Value::List(items) => items.iter().map(|item| self.template(item, scope)).collect::<Converted<_>>()?,
             Value::Map(map) => {
                 let entries = map.entries().iter();
-                let entries = entries.map(|(key, child)| {
-                    Ok((self.unmasked(key).into(), self.template(child, &sort.field(key).0, scope)?))
-                });
+                let entries = entries.map(|(key, child)| Ok((self.unmasked(key).into(), self.template(child, scope)?)));
                 entries.collect::<Converted<Map>>()?.into()
             }
             Value::String(text) => {
@@ -130,13 +126,19 @@ impl Patch<'_, '_> {
                     return Ok(self.unmasked(text).into());
                 };
                 let term = template::translate(&variable.text.into(), self.scope)?;
-                let is_text = matches!(sort.shape(), Shape::String | Shape::Quantity);
-                let term = if variable.is_quoted {
-                    Term::scalar(template::to_text(&term)?, Shape::String)
-                } else if term.shape() == Shape::String && !is_text {
-                    Term::certain(Expr::call("yaml.parse", &[term.present().expr]), Sort::Unknown)
-                } else {
-                    term
+                let parsed = Expr::call("yaml.parse", &[term.present().expr]);
+                let term = match term.shape() {
+                    _ if variable.is_quoted => Term::scalar(template::to_text(&term)?, Shape::String),
+                    _ if term.is_optional && term.shape() != Shape::String => term,
+                    Shape::String => {
+                        Term::certain(term.is_present().choose(&parsed, &(&Value::Null).into()), Sort::Unknown)
+                    }
+                    Shape::Any | Shape::IntOrString => {
+                        let is_text =
+                            Expr::call("type", std::slice::from_ref(&term.expr)).infix("==", &Expr::name("string"));
+                        Term::certain(is_text.choose(&parsed, &term.expr), Sort::Unknown)
+                    }
+                    _ => term,
                 };
                 let name = format!("patchValue{number}");
                 *scope = scope.with(&name, term);
@@ -241,16 +243,8 @@ impl Patch<'_, '_> {
         let from = matches!(name, "move" | "copy").then(|| self.tokens(written.field("from"))).transpose()?;
         let mut value = None;
         if matches!(name, "add" | "replace" | "test") {
-            let step = |sort: Sort, token: &Token| match token.is_in_list() {
-                true => sort.item(),
-                false => sort.field(constant_text(&token.text).unwrap_or_default()).0,
-            };
-            let mut sort = tokens.iter().fold(self.root.current.sort.clone(), step);
-            if (Place { pointer: pointer(&tokens), ..self.root.clone() }).is_label() {
-                sort = Sort::Scalar(Shape::String);
-            }
             let mut scope = self.scope.clone();
-            let term = template::translate(&self.template(written.field("value"), &sort, &mut scope)?, &scope)?;
+            let term = template::translate(&self.template(written.field("value"), &mut scope)?, &scope)?;
             value = Some(term.or(&(&Value::Null).into()));
         }
         let (path, is_item) = (pointer(&tokens), tokens.last().is_some_and(Token::is_in_list));

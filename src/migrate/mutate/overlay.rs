@@ -125,7 +125,11 @@ fn assign(value: &Term, place: &Place, scope: &Scope<'_>) -> Converted<Vec<Step>
         (Shape::Map, _) => {
             let (name, inner) = scope.local("key", Sort::Scalar(Shape::String));
             let entry = inner.local("value", Sort::Unknown).0.expr;
-            let set = add(&place.field(&name.expr).pointer, entry.clone());
+            let (own, may_be_null) = (place.field(&name.expr), value.sort.field("").0.shape() != Shape::String);
+            let is_null = Expr::call("dyn", std::slice::from_ref(&entry)).infix("==", &(&Value::Null).into());
+            let is_null = Expr::all(&[may_be_null.into(), is_null]);
+            let unset = when(&is_null, when(&own.current.is_present(), remove(&own.pointer)));
+            let set = [when(&is_null.not(), add(&own.pointer, entry.clone())), unset].concat();
             let each = Loop {
                 list: value.expr.clone(),
                 index: name.expr,

@@ -52,17 +52,11 @@ impl Place {
         self.settler.as_ref().unwrap_or(&self.current).is_present().not()
     }
 
-    /// Whether it is a label or an annotation, which is a string in every kind.
-    pub(super) fn is_label(&self) -> bool {
-        let keys: Vec<_> = self.pointer.iter().map(steps::constant_text).collect();
-        matches!(keys.as_slice(), [.., Some("metadata"), Some("labels" | "annotations"), _])
-    }
-
     pub(super) fn shape(&self) -> Shape {
         let keys: Vec<_> = self.pointer.iter().map(steps::constant_text).collect();
         match keys.as_slice() {
             [.., Some("metadata"), Some("labels" | "annotations")] => Shape::Map,
-            _ if self.is_label() => Shape::String,
+            [.., Some("metadata"), Some("labels" | "annotations"), _] => Shape::String,
             _ => self.schemas.first().map_or(self.current.shape(), |schema| schema.shape()),
         }
     }

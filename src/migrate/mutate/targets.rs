@@ -76,7 +76,7 @@ fn resource_rule(target: &Target) -> Converted<((String, String), Value)> {
 /// Whether the name, the namespace and the labels of `term` are those that `target` asks for.
 fn is_named(target: &Node<Target>, term: &Term, scope: &Scope<'_>) -> Converted<Expr> {
     let metadata = super::steps::member(term, &Expr::text("metadata"));
-    let text = |written: &Value| template::to_text(&template::translate(written, scope)?);
+    let text = |written: &Value| template::to_text(&template::translate(written, scope)?.present());
     let fits = |found: Expr, wanted: &Value| match has_wildcard(wanted.text()) && !wanted.text().starts_with("{{") {
         true => pattern::matches(wanted, &Term::scalar(found, Shape::String), scope),
         false => Ok(found.infix("==", &text(wanted)?)),
