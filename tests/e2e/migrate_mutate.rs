@@ -59,7 +59,7 @@ fn assert_same_effects(body: &str) {
 #[test]
 fn a_strategic_merge_keeps_its_effect() {
     for overlay in [
-        "{metadata: {labels: {+(tier): db, old: null, a/b: \"'] + ['\"}, finalizers: [c/d, a/b]}}",
+        "{metadata: {labels: {+(tier): db, a/b: \"'] + ['\"}, finalizers: [c/d, a/b]}, spec: {volumes: null}}",
         "{metadata: {labels: {(tier): 'w*', was: '{{ request.object.metadata.name }}'}}}",
         "{metadata: {annotations: {host: 'yes'}}, spec: {volumes: [{hostPath: {<(path): /w}}]}}",
         "{spec: {containers: [{(image): '*:latest', imagePullPolicy: Always}]}}",
