@@ -125,7 +125,7 @@ fn assign(value: &Term, place: &Place, scope: &Scope<'_>) -> Converted<Vec<Step>
         (Shape::Map, _) => {
             let (name, inner) = scope.local("key", Sort::Scalar(Shape::String));
             let entry = inner.local("value", Sort::Unknown).0.expr;
-            let (own, may_be_null) = (place.field(&name.expr), value.sort.field("").0.shape() != Shape::String);
+            let (own, may_be_null) = (place.field(&name.expr), !matches!(value.sort, Sort::Schema(_)));
             let is_null = Expr::call("dyn", std::slice::from_ref(&entry)).infix("==", &(&Value::Null).into());
             let is_null = Expr::all(&[may_be_null.into(), is_null]);
             let unset = when(&is_null, when(&own.current.is_present(), remove(&own.pointer)));
