@@ -129,8 +129,8 @@ fn by_key(items: &[Value], key: &str, place: &Place, scope: &Scope<'_>) -> Conve
     let all = names.each("map", &name.expr, &or_new(&first(&found, Sort::Unknown), key, &name.expr));
     // Upstream quirk: of several items with one key, the last is kept, and as it was.
     let guard = steps::size(&found).infix(">", &1.into());
-    let last =
-        add(&place.item(&position, own).pointer, Form::Index(found.method("reverse", &[]), 0.into(), false).into());
+    let value = Some(Form::Index(found.method("reverse", &[]), 0.into(), false).into());
+    let last = vec![Step::Operation { name: "replace", path: place.item(&position, own).pointer, from: None, value }];
     let repeats = Loop { list: names, index: position, element: name.expr, guard, is_descending: false };
     Ok([add(&place.pointer, all), changes, repeated(&[repeats], last)].concat())
 }
