@@ -23,7 +23,7 @@ pub(crate) use test_file::TestFolder;
 
 use crate::kube::{Identity, Resource};
 use crate::plan::{CompiledPolicy, Exception, Plan};
-use crate::policy::model::{Sited, Spec, check_structure};
+use crate::policy::model::{Model, Sited, Spec, check_structure};
 use crate::policy::{self, PolicyInfo};
 use crate::schema::typed::Definitions;
 use crate::source::Diagnostic;
@@ -36,7 +36,7 @@ pub(crate) struct Linted {
     /// The findings of what is outdated, which are not among the others.
     mends: Vec<Mend>,
     /// Whether its errors keep `mends` from having changes.
-    is_refused: bool,
+    is_misread: bool,
     subject: Subject,
     /// A policy with CEL, which is checked again if the inputs turn out to define custom kinds.
     with_cel: Option<Resource>,
@@ -54,7 +54,7 @@ impl Linted {
                 taken.push(changes);
             }
         }
-        if self.is_refused && !left.is_empty() {
+        if self.is_misread && !left.is_empty() {
             left.extend(self.findings.iter().filter(|finding| finding.is_error()));
         }
         (taken.concat(), left)
@@ -79,7 +79,7 @@ fn object_with(object: &Resource, definitions: &Definitions) -> Option<Linted> {
         return Some(Linted {
             findings,
             mends: Vec::new(),
-            is_refused: false,
+            is_misread: false,
             subject: Subject::Other,
             with_cel: None,
         });
@@ -89,8 +89,10 @@ fn object_with(object: &Resource, definitions: &Definitions) -> Option<Linted> {
         Spec::Exception(_) | Spec::CelException(_) => Subject::Exception(Exception::of(&info, &mut faults).into()),
         _ => Subject::Policy(CompiledPolicy::of(&info, &mut faults)),
     };
-    let is_refused = faults.has_errors();
-    let subject = if is_refused { Subject::RefusedPolicy(info.clone()) } else { subject };
+    // A rewrite could hide that a namespaced policy has overrides, or move what is misspelt or mistyped.
+    let is_misread =
+        faults.has_errors() && (faults.has("outside-namespace") || Model::decode(&object.value).1.has_errors());
+    let subject = if faults.has_errors() { Subject::RefusedPolicy(info.clone()) } else { subject };
     policy::check::cluster::check(&info.model, &mut faults);
     let mut outdated = Vec::new();
     match &info.model.spec {
@@ -106,11 +108,11 @@ fn object_with(object: &Resource, definitions: &Definitions) -> Option<Linted> {
         Spec::Classic(spec) => spec.rules.iter().any(|rule| rule.validate.cel.is_given()),
         other => matches!(other, Spec::Cel(_)),
     };
-    let mends = outdated.into_iter().map(|one| one.unless_refused(is_refused).placed(&object.origin)).collect();
+    let mends = outdated.into_iter().map(|one| one.unless_misread(is_misread).placed(&object.origin)).collect();
     Some(Linted {
         findings: faults.placed(&object.origin),
         mends,
-        is_refused,
+        is_misread,
         subject,
         with_cel: has_cel.then(|| object.clone()),
     })
@@ -124,7 +126,7 @@ pub(crate) fn cli_file(file: &Resource, written: &Value, folder: &dyn TestFolder
     let mut findings = test_file::check(file, folder);
     // A field that was removed is no unknown one.
     findings.retain(|finding| !mends.iter().any(|mend| mend.finding.is_error() && mend.finding.place == finding.place));
-    Linted { findings, mends, is_refused: false, subject: Subject::Other, with_cel: None }
+    Linted { findings, mends, is_misread: false, subject: Subject::Other, with_cel: None }
 }
 
 /// The findings of `objects`, those that lie between them, and `findings` from reading them, by file and position.

@@ -8,16 +8,16 @@ use super::pod::{Holder, Pod, read};
 use crate::value::{Path, Str, Value};
 
 #[derive(Debug)]
-pub(super) struct Check {
-    pub(super) id: &'static str,
+pub(crate) struct Check {
+    pub(crate) id: &'static str,
     /// The `controlName` that excludes it. Empty when none does.
-    pub(super) control: &'static str,
+    pub(crate) control: &'static str,
     /// Upstream's words for a failure.
     pub(super) reason: &'static str,
     /// Our words for what an offending field must be.
-    pub(super) demand: &'static str,
+    pub(crate) demand: &'static str,
     /// Whether `baseline` leaves it out.
-    pub(super) restricted: bool,
+    pub(crate) restricted: bool,
     pub(super) telling: Telling,
     /// Fills an empty list with the Pod's findings at a minor version of Kubernetes.
     pub(super) find: fn(&Pod<'_>, u32, &mut Vec<Finding>),
@@ -32,7 +32,7 @@ pub(super) enum Telling {
 }
 
 /// In the order that results list them.
-pub(super) static CHECKS: &[Check] = &[
+pub(crate) static CHECKS: &[Check] = &[
     Check {
         id: "allowPrivilegeEscalation",
         control: "Privilege Escalation",
@@ -202,29 +202,29 @@ const ADDED: &[&str] = &[CONTEXT, "capabilities", "add"];
 const DROPPED: &[&str] = &[CONTEXT, "capabilities", "drop"];
 
 #[rustfmt::skip]
-const DEFAULT_CAPABILITIES: &[&str] = &[
+pub(crate) const DEFAULT_CAPABILITIES: &[&str] = &[
     "AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP",
     "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT",
 ];
 
 #[rustfmt::skip]
-const ALLOWED_VOLUMES: &[&str] = &[
+pub(crate) const ALLOWED_VOLUMES: &[&str] = &[
     "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret",
 ];
 
 /// A volume with several of these is reported under the first.
 #[rustfmt::skip]
-const FORBIDDEN_VOLUMES: &[&str] = &[
+pub(crate) const FORBIDDEN_VOLUMES: &[&str] = &[
     "hostPath", "gcePersistentDisk", "awsElasticBlockStore", "gitRepo", "nfs", "iscsi", "glusterfs", "rbd",
     "flexVolume", "cinder", "cephfs", "flocker", "fc", "azureFile", "vsphereVolume", "quobyte", "azureDisk",
     "photonPersistentDisk", "portworxVolume", "scaleIO", "storageos",
 ];
 
 /// Stands in upstream's path for the source of a volume that has no known one.
-pub(super) const UNKNOWN_VOLUME: &str = "unknown";
+pub(crate) const UNKNOWN_VOLUME: &str = "unknown";
 
 /// Each with the minor version that made it safe.
-const SAFE_SYSCTLS: &[(&str, u32)] = &[
+pub(crate) const SAFE_SYSCTLS: &[(&str, u32)] = &[
     ("kernel.shm_rmid_forced", 0),
     ("net.ipv4.ip_local_port_range", 0),
     ("net.ipv4.ip_unprivileged_port_start", 0),
@@ -240,8 +240,19 @@ const SAFE_SYSCTLS: &[(&str, u32)] = &[
 ];
 
 /// Each with the minor version that allowed it.
-const SE_LINUX_TYPES: &[(&str, u32)] =
+pub(crate) const SE_LINUX_TYPES: &[(&str, u32)] =
     &[("container_t", 0), ("container_init_t", 0), ("container_kvm_t", 0), ("container_engine_t", 31)];
+
+/// Where a container has probes and hooks.
+pub(crate) const HANDLERS: [&[&str]; 5] = [
+    &["livenessProbe"],
+    &["readinessProbe"],
+    &["startupProbe"],
+    &["lifecycle", "postStart"],
+    &["lifecycle", "preStop"],
+];
+
+pub(crate) const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 fn is_listed(list: &[(&str, u32)], name: &str, minor: u32) -> bool {
     list.iter().any(|&(listed, since)| listed == name && minor >= since)
@@ -298,7 +309,7 @@ fn app_armor(pod: &Pod<'_>, _: u32, found: &mut Vec<Finding>) {
     for (key, value) in pod.annotations.entries() {
         let profile = value.text();
         let confined = matches!(profile, "" | "runtime/default") || profile.starts_with("localhost/");
-        if !confined && key.starts_with("container.apparmor.security.beta.kubernetes.io/") {
+        if !confined && key.starts_with(APP_ARMOR_PREFIX) {
             let path = Path::of_keys(&["metadata", "annotations", key]);
             found.push(Finding { path, container: None, fault: Fault::value(profile) });
         }
@@ -350,13 +361,6 @@ fn host_ports(pod: &Pod<'_>, _: u32, found: &mut Vec<Finding>) {
 }
 
 fn probe_hosts(pod: &Pod<'_>, _: u32, found: &mut Vec<Finding>) {
-    const HANDLERS: [&[&str]; 5] = [
-        &["livenessProbe"],
-        &["readinessProbe"],
-        &["startupProbe"],
-        &["lifecycle", "postStart"],
-        &["lifecycle", "preStop"],
-    ];
     for container in pod.containers() {
         for keys in HANDLERS {
             let handler = container.read(keys);

@@ -10,12 +10,16 @@ mod standard;
 mod tests;
 mod violations;
 
+pub(crate) use checks::{
+    ALLOWED_VOLUMES, APP_ARMOR_PREFIX, CHECKS, DEFAULT_CAPABILITIES, FORBIDDEN_VOLUMES, HANDLERS, SAFE_SYSCTLS,
+    SE_LINUX_TYPES, UNKNOWN_VOLUME,
+};
 pub(crate) use exclusion::{CONTAINER_CONTROLS, Exclusion, POD_CONTROLS};
+pub(crate) use standard::Standard;
 pub(crate) use violations::Violations;
 
 use crate::value::Value;
 use pod::{Layout, Pod};
-use standard::Standard;
 
 /// A compiled `validate.podSecurity`.
 #[derive(Debug)]

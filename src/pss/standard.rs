@@ -3,23 +3,23 @@
 use crate::value::Str;
 
 #[derive(Clone, Debug)]
-pub(super) struct Standard {
+pub(crate) struct Standard {
     /// As written, and so possibly empty.
     pub(super) level: Str,
     /// As written, and so possibly empty.
     pub(super) version: Str,
     /// The `x` of `v1.x`, or the largest number for `latest`.
-    pub(super) minor: u32,
+    pub(crate) minor: u32,
 }
 
 impl Standard {
-    pub(super) fn new(level: &str, version: &str) -> Self {
+    pub(crate) fn new(level: &str, version: &str) -> Self {
         let minor = version.strip_prefix("v1.").and_then(|minor| minor.parse().ok()).unwrap_or(u32::MAX);
         Self { level: level.into(), version: version.into(), minor }
     }
 
     /// Upstream quirk: every level but `baseline` runs the restricted checks, even `privileged`.
-    pub(super) fn is_restricted(&self) -> bool {
+    pub(crate) fn is_restricted(&self) -> bool {
         self.level != "baseline"
     }
 }

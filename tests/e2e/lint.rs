@@ -115,6 +115,12 @@ fn the_docs_list_every_id_and_no_other() {
     let docs = std::fs::read_to_string(in_project("docs/lint.md")).unwrap();
     assert_eq!(ids(r"(?m)^\| `([a-z0-9-]+)` \|", &docs), raised);
     let (errors, warnings) = docs.split_once("## Warnings").unwrap();
+    let silenced = Vec::from_iter(ids(r"(?m)^\| `([a-z0-9-]+)` \|", warnings)).join(", ");
+    let run = Sandbox::new()
+        .write(".kyverno-rs.yaml", format!("silence: [{silenced}]"))
+        .write("p.yaml", POLICY)
+        .run(&["lint", "p.yaml"]);
+    assert_eq!((run.code, run.stderr.as_str()), (0, ""), "each warning can be silenced");
     let stdout = lint_fixtures().stdout;
     for (severity, table) in [("error", errors), ("warning", warnings)] {
         for id in ids(&format!(r"(?m)^{severity}\[([a-z-]+)\]"), &stdout) {

@@ -32,9 +32,9 @@ pub(crate) struct Mend {
 }
 
 impl Outdated {
-    /// Nothing is rewritten in an object that a cluster refuses, since what it means is not known.
-    pub(super) fn unless_refused(self, is_refused: bool) -> Self {
-        if is_refused { Self { rewrite: Ok(Vec::new()), ..self } } else { self }
+    /// Nothing is rewritten in an object whose structure is wrong, since what it means is not known.
+    pub(super) fn unless_misread(self, is_misread: bool) -> Self {
+        if is_misread { Self { rewrite: Ok(Vec::new()), ..self } } else { self }
     }
 
     pub(super) fn placed(self, origin: &Origin) -> Mend {

@@ -1,0 +1,97 @@
+//! Spells out a level of the Pod Security Standards as validations, one for each check of `pss`.
+
+mod checks;
+mod waivers;
+
+use super::draft::{Draft, Part};
+use super::scope::Scope;
+use super::term::{Sort, Term};
+use super::{Converted, Refusal};
+use crate::cel::Expr;
+use crate::kube::pod_spec_keys;
+use crate::plan::classic::waived_controls;
+use crate::policy::model::{CelKind, Node, PodSecurity, Rule};
+use crate::pss::{CHECKS, Standard};
+use crate::value::{Map, Value};
+use checks::Translator;
+use waivers::Waivers;
+
+pub(super) fn draft(written: &Node<PodSecurity>, _: &Node<Rule>, scope: &Scope<'_>) -> Converted<Draft> {
+    let (standard, exclusions) =
+        (Standard::new(&written.level, &written.version), waived_controls(&written.exclusions));
+    let pod = Pod::of(scope)?;
+    let is_deleted = Expr::name("request").field("operation").infix("==", &Expr::text("DELETE"));
+    let is_deleted = Expr::all(&[scope.sees_deletes.into(), is_deleted]);
+    let mut validations = Vec::new();
+    for check in CHECKS.iter().filter(|check| standard.is_restricted() || !check.restricted) {
+        let waivers = Waivers::of(check.control, &exclusions).map_err(|refusal| refusal.at(&written.exclusions))?;
+        let translator = Translator { pod: &pod, minor: standard.minor, waivers };
+        let (subject, holds) = translator.check(check.id).map_err(|refusal| refusal.at(&written.exclusions))?;
+        if holds.as_bool() != Some(true) {
+            let control = if check.control.is_empty() { "Host Probes and Lifecycle Hooks" } else { check.control };
+            let message = format!("{control}: {subject} {}.", check.demand).replace('`', "");
+            let expression = Part::Cel(Expr::any(&[is_deleted.clone(), holds]));
+            validations.push(Part::Map(vec![("expression", expression), ("message", Part::Data(message.into()))]));
+        }
+    }
+    Ok(Draft { kind: CelKind::Validating, fields: vec![("validations", Part::List(validations))] })
+}
+
+const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
+/// The Pod inside the object.
+struct Pod<'a> {
+    spec: Expr,
+    scope: &'a Scope<'a>,
+}
+
+impl<'a> Pod<'a> {
+    fn of(scope: &'a Scope<'a>) -> Converted<Self> {
+        let object = Expr::name("object");
+        let kind = if let Sort::Schema(schema) = &scope.subject { schema.struct_name() } else { None };
+        let spec = match kind.map(|kind| (kind, pod_spec_keys(kind))) {
+            Some((_, Some(keys))) => keys.iter().fold(object, |parent, key| parent.field(key)),
+            Some((kind, None)) => return Err(Refusal::new(format!("a {kind} holds no Pod"))),
+            None => {
+                let own = object.field("spec");
+                let of_jobs = optional(&own, &["jobTemplate", "spec", "template", "spec"]);
+                of_jobs.method("or", &[optional(&own, &["template", "spec"])]).method("orValue", &[own])
+            }
+        };
+        Ok(Self { spec: if kind == Some("Pod") { spec } else { declare(scope, "podSpec", spec) }, scope })
+    }
+
+    fn list(&self, key: &str) -> Expr {
+        if key == "containers" { self.spec.field(key) } else { items(&self.spec, &[key]) }
+    }
+
+    fn containers(&self) -> Expr {
+        let [first, second, third] = CONTAINER_LISTS.map(|key| self.list(key));
+        declare(self.scope, "allContainers", first.infix("+", &second).infix("+", &third))
+    }
+
+    /// Upstream quirk: those of a CronJob are its Job's, and not its Pod's. So this is spelt to escape autogen.
+    fn annotations(&self) -> Expr {
+        let object = Expr::call("dyn", &[Expr::name("object")]);
+        let template =
+            optional(&object, &["spec", "jobTemplate"]).method("or", &[optional(&object, &["spec", "template"])]);
+        let owner = template.method("orValue", &[object]);
+        declare(self.scope, "annotations", read(&owner, &["metadata", "annotations"], Map::new().into()))
+    }
+}
+
+fn declare(scope: &Scope<'_>, name: &str, expr: Expr) -> Expr {
+    scope.declare(name, Term::certain(expr, Sort::Unknown)).expr
+}
+
+fn optional(owner: &Expr, keys: &[&str]) -> Expr {
+    keys.iter().fold(owner.clone(), |parent, key| parent.optional_field(key))
+}
+
+fn read(owner: &Expr, keys: &[&str], fallback: Value) -> Expr {
+    optional(owner, keys).method("orValue", &[(&fallback).into()])
+}
+
+fn items(owner: &Expr, keys: &[&str]) -> Expr {
+    read(owner, keys, Vec::new().into())
+}
