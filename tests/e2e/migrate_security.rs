@@ -75,7 +75,7 @@ fn a_reference_still_sees_the_default_registry_and_tag() {
         ("webs", false),
         ("ghcr.io/a/db", true),
         ("ghcr.io/a/db:1", false),
-        ("quay.io/x", true),
+        ("quay.io/xy", true),
     ] {
         let pod = pod(&json!({"name": "c", "image": image}));
         assert_eq!(["p.yaml", "out"].map(|policy| fails(&sandbox, policy, &pod)), [expected; 2], "{image}");

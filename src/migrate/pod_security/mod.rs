@@ -42,6 +42,7 @@ const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralCo
 /// The Pod inside the object.
 struct Pod<'a> {
     spec: Expr,
+    annotations: Expr,
     scope: &'a Scope<'a>,
 }
 
@@ -49,20 +50,34 @@ impl<'a> Pod<'a> {
     fn of(scope: &'a Scope<'a>) -> Converted<Self> {
         let object = Expr::name("object");
         let kind = if let Sort::Schema(schema) = &scope.subject { schema.struct_name() } else { None };
-        let spec = match kind.map(|kind| (kind, pod_spec_keys(kind))) {
-            Some((_, Some(keys))) => keys.iter().fold(object, |parent, key| parent.field(key)),
+        // Autogen leaves this spelling of the object alone.
+        let whole = Expr::call("optional.of", std::slice::from_ref(&object));
+        let or_empty = |map: Expr| map.method("orValue", &[Expr::from(&Value::from(Map::new()))]);
+        let first_of = |paths: [&[&str]; 3]| {
+            let [first, second, third] = paths.map(|keys| optional(&whole, keys));
+            first.method("or", &[second]).method("or", &[third])
+        };
+        // Upstream quirk: the annotations of a CronJob are read from its Job, and not from its Pod.
+        let any_owner = || first_of([&["spec", "jobTemplate"], &["spec", "template"], &[]]);
+        let (spec, owner) = match kind.map(|kind| (kind, pod_spec_keys(kind))) {
+            Some(("Pod", _)) => (object.field("spec"), object),
+            Some(("PodTemplateSpec", _)) => (object.field("spec"), any_owner()),
+            Some((_, Some(keys))) => {
+                let owner = optional(&object, keys.get(..2).unwrap_or_default());
+                (declare(scope, "podSpec", or_empty(optional(&object, keys))), owner)
+            }
             Some((kind, None)) => return Err(Refusal::new(format!("a {kind} holds no Pod"))),
             None => {
-                let own = object.field("spec");
-                let of_jobs = optional(&own, &["jobTemplate", "spec", "template", "spec"]);
-                of_jobs.method("or", &[optional(&own, &["template", "spec"])]).method("orValue", &[own])
+                let paths = ["CronJob", "Deployment", "Pod"].map(|kind| pod_spec_keys(kind).unwrap_or_default());
+                (declare(scope, "podSpec", or_empty(first_of(paths))), any_owner())
             }
         };
-        Ok(Self { spec: if kind == Some("Pod") { spec } else { declare(scope, "podSpec", spec) }, scope })
+        Ok(Self { spec, annotations: or_empty(optional(&owner, &["metadata", "annotations"])), scope })
     }
 
     fn list(&self, key: &str) -> Expr {
-        if key == "containers" { self.spec.field(key) } else { items(&self.spec, &[key]) }
+        let is_required = key == "containers" && self.spec == Expr::name("object").field("spec");
+        if is_required { self.spec.field(key) } else { items(&self.spec, &[key]) }
     }
 
     fn containers(&self) -> Expr {
@@ -70,13 +85,8 @@ impl<'a> Pod<'a> {
         declare(self.scope, "allContainers", first.infix("+", &second).infix("+", &third))
     }
 
-    /// Upstream quirk: those of a CronJob are its Job's, and not its Pod's. So this is spelt to escape autogen.
     fn annotations(&self) -> Expr {
-        let object = Expr::call("dyn", &[Expr::name("object")]);
-        let template =
-            optional(&object, &["spec", "jobTemplate"]).method("or", &[optional(&object, &["spec", "template"])]);
-        let owner = template.method("orValue", &[object]);
-        declare(self.scope, "annotations", read(&owner, &["metadata", "annotations"], Map::new().into()))
+        declare(self.scope, "annotations", self.annotations.clone())
     }
 }
 

@@ -89,6 +89,8 @@ fn strays(expr: &Expr) -> bool {
         Form::Infix("==" | "!=", operands) if operands.iter().any(|own| own.literal().is_some_and(Value::is_null)) => {
             operands.iter().any(|own| !is_root(own) && strays(own))
         }
+        // This is how `pod_security` reads the controller itself.
+        Form::Call(None, "optional.of", operands) if operands.iter().all(is_root) => false,
         Form::Literal(value) => ["bject.spec", "bject.metadata"].iter().any(|path| value.text().contains(path)),
         _ => {
             let mut is_found = is_root(expr);
