@@ -211,7 +211,8 @@ impl Translator<'_> {
                 self.waivers.forgive(own, &field, &|is_listed| Expr::any(&[is_unset.clone(), is_listed(&off)]));
             Expr::any(&[optional(&own.expr, &keys).method("orValue", std::slice::from_ref(&inherited)), forgiven])
         };
-        let of_pod = self.unless_forgiven(read(&spec.expr, &keys, true.into()), &spec, &field, &off);
+        let of_pod =
+            self.unless_forgiven(read(&spec.expr, &keys, true.into()).infix("!=", &false.into()), &spec, &field, &off);
         Ok(Expr::all(&[of_pod, self.required(&field, &inherited.not(), &test)?]))
     }
 

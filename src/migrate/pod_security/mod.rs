@@ -7,7 +7,7 @@ use super::draft::{Draft, Part};
 use super::scope::Scope;
 use super::term::{Sort, Term};
 use super::{Converted, Refusal};
-use crate::cel::Expr;
+use crate::cel::{Expr, Form};
 use crate::kube::pod_spec_keys;
 use crate::plan::classic::waived_controls;
 use crate::policy::model::{CelKind, Node, PodSecurity, Rule};
@@ -58,7 +58,11 @@ impl<'a> Pod<'a> {
             first.method("or", &[second]).method("or", &[third])
         };
         // Upstream quirk: the annotations of a CronJob are read from its Job, and not from its Pod.
-        let any_owner = || first_of([&["spec", "jobTemplate"], &["spec", "template"], &[]]);
+        let any_owner = || {
+            let is_a = |kind| Expr::name("object").field("kind").infix("==", &Expr::text(kind));
+            let key = is_a("CronJob").choose(&Expr::text("jobTemplate"), &Expr::text("template"));
+            is_a("Pod").choose(&whole, &Form::Index(whole.optional_field("spec"), key, true).into())
+        };
         let (spec, owner) = match kind.map(|kind| (kind, pod_spec_keys(kind))) {
             Some(("Pod", _)) => (object.field("spec"), object),
             Some(("PodTemplateSpec", _)) => (object.field("spec"), any_owner()),
