@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, documents};
 
 const DIGESTLESS: &str = "mutateDigest: false, verifyDigest: false";
 
@@ -24,7 +24,7 @@ fn converted(kind: &str, body: &str) -> (Sandbox, Value) {
     let lint = sandbox.run(&["lint", "--strict", "out"]);
     assert_eq!(lint.code, 0, "{}", lint.stdout);
     let file = std::fs::read_dir(sandbox.path("out")).unwrap().next().unwrap().unwrap().path();
-    let policy: Value = serde_yaml::from_str(&std::fs::read_to_string(file).unwrap()).unwrap();
+    let policy: Value = documents(&std::fs::read_to_string(file).unwrap()).remove(0);
     (sandbox, policy["spec"].clone())
 }
 

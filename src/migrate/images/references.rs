@@ -8,6 +8,8 @@ use crate::kube::pod_spec_keys;
 use crate::kube::wildcard::has_wildcard;
 use crate::migrate::draft::Part;
 use crate::migrate::operand::wildcard;
+use crate::migrate::pod_security::CONTAINER_LISTS;
+use crate::migrate::query::{Holes, Start};
 use crate::migrate::scope::Scope;
 use crate::migrate::term::{Sort, Term};
 use crate::migrate::{Converted, Refusal, query};
@@ -95,8 +97,12 @@ pub(super) fn images<'a>(
     let has_pods = |kind: &Str| pod_spec_keys(kind).is_some() && kind != "ReplicationController";
     let own = |kind: &Str| rule.image_extractors.named(kind).filter(|list| list.is_set());
     let (mut parts, mut names) = (Vec::new(), Vec::new());
-    if !kinds.is_empty() && kinds.iter().all(|kind| has_pods(kind) && own(kind).is_none()) {
-        names = ["containers", "initContainers", "ephemeralContainers"].map(str::to_owned).into();
+    // An autogen copy has no `match` of its own.
+    let is_copy = !rule.matched.is_given() && !rule.image_extractors.is_set();
+    if is_copy || !kinds.is_empty() && kinds.iter().all(|kind| has_pods(kind) && own(kind).is_none()) {
+        names = CONTAINER_LISTS.map(str::to_owned).into();
+        let is_cron_job = matches!(&scope.subject, Sort::Schema(schema) if schema.struct_name() == Some("CronJob"));
+        parts.extend(CONTAINER_LISTS.into_iter().filter(|_| is_copy && !is_cron_job).map(of_template));
     } else if kinds.is_empty() || kinds.iter().any(|kind| has_pods(kind) || own(kind).is_none()) {
         let reason = "the rule must match only Pods and their controllers, or only other kinds with `imageExtractors`";
         return Err(Refusal::new(reason).at(&rule.matched));
@@ -118,6 +124,18 @@ pub(super) fn images<'a>(
     let all = names.iter().map(|name| Expr::name("images").field(name)).reduce(|left, right| left.infix("+", &right));
     let all = Term::certain(all.unwrap_or(Expr::list(&[])), Sort::Unknown);
     Ok((parts, move || if names.len() > 1 { scope.declare("allImages", all.clone()).expr } else { all.expr.clone() }))
+}
+
+/// Kyverno finds no images in a ReplicationController by itself.
+fn of_template(list: &str) -> Part {
+    let (spec, container) =
+        (Expr::name("object").field("spec").field("template").field("spec"), Expr::name("container"));
+    let images = spec.optional_field(list).method("orValue", &[Expr::list(&[])]).each(
+        "map",
+        &container,
+        &container.field("image"),
+    );
+    Part::Map(vec![("name", Part::Data(list.into())), ("expression", Part::Cel(images))])
 }
 
 fn extract(extractor: &ImageExtractor, scope: &Scope<'_>) -> Converted<Expr> {
@@ -147,7 +165,7 @@ fn extract(extractor: &ImageExtractor, scope: &Scope<'_>) -> Converted<Expr> {
     let (image, inner) = scope.local("ref", Sort::Scalar(Shape::String));
     let list = list.unwrap_or(Expr::list(&[])).each("filter", &image.expr, &image.expr.infix("!=", &Expr::text("")));
     let rewritten = if extractor.query.is_set() {
-        query::translate(&extractor.query, Some(&image), &inner)?
+        query::answer(&extractor.query, Start::Value(&image), &Holes::default(), &inner)?.term
     } else {
         image.clone()
     };

@@ -37,7 +37,7 @@ pub(super) fn draft(written: &Node<PodSecurity>, _: &Node<Rule>, scope: &Scope<'
     Ok(Draft { kind: CelKind::Validating, fields: vec![("validations", Part::List(validations))] })
 }
 
-const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+pub(super) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
 
 /// The Pod inside the object.
 struct Pod<'a> {

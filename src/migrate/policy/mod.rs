@@ -159,9 +159,8 @@ impl<'a> Converter<'a> {
     fn judges_ephemeral(&self, rule: &'a ExpandedRule) -> bool {
         let authored = &rule.authored;
         let text = authored.validate.written().to_json() + &authored.gate.context.written().to_json();
-        authored.validates()
-            && self.selection(rule).has_pods()
-            && (authored.validate.pod_security.is_given() || text.contains("ephemeralContainers"))
+        let reads_them = authored.validate.pod_security.is_given() || text.contains("ephemeralContainers");
+        (authored.validates() && reads_them || authored.verifies_images()) && self.selection(rule).has_pods()
     }
 
     fn selection(&self, rule: &'a ExpandedRule) -> Selection<'a> {
