@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use crate::run::{Console, IgnoreRules, Loader, Threads, migrate};
-use crate::source::Diagnostic;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -15,12 +14,12 @@ Examples:
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// Files or folders of policies, with their exceptions and tests
-    #[arg(value_name = "POLICY", required_unless_present = "resource", value_hint = ValueHint::AnyPath)]
+    #[arg(value_name = "POLICY", required = true, value_hint = ValueHint::AnyPath)]
     policies: Vec<PathBuf>,
 
     /// Folder for the new policies, exceptions and tests
-    #[arg(short, long, value_name = "DIR", required_unless_present = "resource", value_hint = ValueHint::DirPath)]
-    output: Option<PathBuf>,
+    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    output: PathBuf,
 
     /// File or folder of manifests on which old and new must agree too. Repeat it for more
     #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
@@ -35,21 +34,18 @@ pub(super) struct Arguments {
     probes: Option<PathBuf>,
 
     /// Upstream's, which is refused
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, value_parser = refuse)]
     resource: Vec<String>,
+}
+
+fn refuse(_: &str) -> Result<String, &'static str> {
+    Err("this flag of the Kyverno CLI changes the stored versions in a cluster, which kyverno-rs never reaches; \
+         to try converted policies on manifests, pass `-r` or `--resources`")
 }
 
 impl Arguments {
     pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
-        let Self { policies, output, resources, cluster_state, probes, resource } = self;
-        let Some(output) = output.filter(|_| resource.is_empty()) else {
-            let message =
-                "`migrate --resource` changes the stored versions in a cluster, which kyverno-rs never reaches";
-            let help =
-                "use the Kyverno CLI for that; to try converted policies on manifests, pass `-r` or `--resources`";
-            console.diagnose(&Diagnostic::error("offline", message).with_help(help));
-            return 1;
-        };
+        let Self { policies, output, resources, cluster_state, probes, resource: _ } = self;
         let loader = Loader { ignore, threads: Threads(None) };
         migrate::run(&migrate::Options { policies, output, resources, cluster_state, probes, loader }, console);
         0

@@ -65,7 +65,7 @@ fn neither_an_input_nor_an_edited_file_is_replaced() {
 #[test]
 fn upstreams_flag_is_refused() {
     let done = run(&Sandbox::new(), "migrate --resource policyexceptions.kyverno.io");
-    assert!(done.code == 1 && done.stderr.contains("stored versions"), "{done:?}");
+    assert!(done.code != 0 && done.stderr.contains("stored versions"), "{done:?}");
 }
 
 #[test]
