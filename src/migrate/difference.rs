@@ -5,6 +5,7 @@ use std::fmt;
 use crate::cluster::without_management_labels;
 use crate::engine::{Outcome, RuleResult, Status, TargetAction};
 use crate::kube::Identity;
+use crate::policy::Phase;
 use crate::value::{Map, Path, Step, Str, Value};
 
 /// How much of a value is shown.
@@ -41,8 +42,9 @@ impl fmt::Display for Difference {
     }
 }
 
+/// A cleanup policy's `fail` only says that it keeps the object.
 fn fails(result: &RuleResult) -> bool {
-    matches!(result.status, Status::Fail | Status::Warn)
+    matches!(result.status, Status::Fail | Status::Warn) && result.rule.phase != Phase::Delete
 }
 
 fn counts(action: TargetAction) -> bool {

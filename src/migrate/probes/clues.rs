@@ -177,7 +177,7 @@ impl Clues {
         for condition in conditions.iter() {
             let sides = [condition.left.written(), condition.right.written()];
             for (own, other) in sides.into_iter().zip(sides.into_iter().rev()) {
-                let values = if other.text().contains("{{") { Vec::new() } else { samples::around(other) };
+                let values = samples::around(other);
                 self.data(own).iter().for_each(|place| self.note(place, &values));
             }
         }

@@ -60,7 +60,7 @@ pub(super) struct Prober {
     moulds: Vec<(Mould, Option<Subresource>)>,
     pub(super) operations: Vec<Operation>,
     pub(super) users: Vec<Value>,
-    /// With every field that the lookups read, with other values there, and without those fields.
+    /// With every field that the lookups read, with other values there, without those fields, and without the objects.
     clusters: Vec<Value>,
     reads_old_object: bool,
 }
@@ -95,6 +95,14 @@ fn blanks(entry: &str, namespace: &str) -> Vec<Seed> {
     names.iter().map(of_kind).collect()
 }
 
+/// A name from which `plural` would be guessed.
+fn guess_kind(plural: &str) -> Option<String> {
+    let (first, rest) = plural.split_at_checked(1)?;
+    let endings = [("ies", "y"), ("s", ""), ("es", "")].into_iter();
+    let mut names = endings.filter_map(|(many, one)| Some(first.to_uppercase() + rest.strip_suffix(many)? + one));
+    names.find(|kind| kinds::guess_plural(kind) == plural)
+}
+
 /// The object that a lookup would find, and whether the answer is a list of such.
 fn looked_up(lookup: &Lookup) -> Option<(Value, bool)> {
     let url = match lookup {
@@ -117,12 +125,13 @@ fn looked_up(lookup: &Lookup) -> Option<(Value, bool)> {
         ["namespaces", namespace, rest @ ..] if !rest.is_empty() => (*namespace, rest),
         _ => (WORD, rest),
     };
-    let known = kinds::all().find(|known| known.group == group && rest.first() == Some(&known.plural))?;
+    let plural = *rest.first()?;
+    let kind = match kinds::all().find(|known| (known.group, known.plural) == (group, plural)) {
+        Some(known) => known.kind.to_owned(),
+        None => guess_kind(plural)?,
+    };
     let api_version = format!("{group}/{version}");
-    Some((
-        blank(api_version.trim_start_matches('/'), known.kind, namespace, rest.get(1).unwrap_or(&WORD)),
-        rest.len() < 2,
-    ))
+    Some((blank(api_version.trim_start_matches('/'), &kind, namespace, rest.get(1).unwrap_or(&WORD)), rest.len() < 2))
 }
 
 fn user(name: &str, group: &str) -> Value {
@@ -239,13 +248,14 @@ impl Prober {
         let found: Vec<_> = found.collect();
         let picks = [Some(0), Some(1), None].into_iter().take(if found.is_empty() { 1 } else { 3 });
         let cluster = |pick| namespaces.iter().cloned().chain(found.iter().map(|it| it.cast(&mut |_| pick))).collect();
+        let empty = (!found.is_empty()).then(|| namespaces.clone().into());
         let mut operations = vec![Operation::Create, Operation::Update];
         operations.extend(text.contains(Operation::Delete.name()).then_some(Operation::Delete));
         Some(Self {
             moulds,
             operations,
             users: users(&clauses.iter().flat_map(|clause| clause.filters()).collect::<Vec<_>>()),
-            clusters: picks.map(cluster).collect(),
+            clusters: picks.map(cluster).chain(empty).collect(),
             reads_old_object: text.contains("oldObject"),
         })
     }

@@ -155,6 +155,12 @@ impl Mould {
                 object = put(&object, &["metadata".into(), key.into()], own);
             }
         }
+        // What the seed has beside its metadata, such as the target of a Binding, is required too.
+        for (key, own) in self.seed.entries() {
+            if object.field(key).entries().is_empty() && !own.entries().is_empty() {
+                object.set(&[key], own.clone());
+            }
+        }
         let has_spec = self.fields.iter().any(|field| field.path.steps().first() == Some(&"spec".into()));
         if has_spec && object.field("spec").is_null() {
             object.set(&["spec"], Map::new().into());

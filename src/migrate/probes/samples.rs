@@ -44,6 +44,7 @@ pub(super) fn around(constant: &Value) -> Vec<Value> {
             let firsts = all.iter().filter_map(|values| values.first());
             firsts.chain(all.iter().flat_map(|values| values.iter().skip(1))).cloned().collect()
         }
+        Value::String(text) if text.contains("{{") => Vec::new(),
         Value::String(text) => text.split(['|', '&']).take(12).flat_map(around_text).collect(),
         Value::Null | Value::Map(_) => Vec::new(),
     }
@@ -107,6 +108,7 @@ pub(super) fn typed(path: &Path, shape: Shape, hints: &[Value]) -> Vec<Value> {
             let is_valid = |text: &String| match (key(1), key(0)) {
                 ("metadata", "name" | "namespace") => is_dns_subdomain(text),
                 ("labels" | "matchLabels" | "nodeSelector", _) => is_label_value(text),
+                (_, "name") => !text.is_empty(),
                 _ => true,
             };
             let texts = own().filter(|text| !text.is_empty()).chain([WORD, "other", ""].map(String::from));

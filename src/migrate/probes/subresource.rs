@@ -26,6 +26,9 @@ pub(super) fn enter(object: &mut Value, name: &str) -> Subresource {
     };
     object.set(&["apiVersion"], api_version.into());
     object.set(&["kind"], kind.into());
+    if kind == "Binding" {
+        object.set(&["target", "name"], super::PROBE_NAME.into());
+    }
     let known = kinds::builtin(parent.group(), &parent.kind);
     let plural = known.map_or_else(|| kinds::guess_plural(&parent.kind), |known| known.plural.into());
     let described = |name: String, of: &Identity| {
