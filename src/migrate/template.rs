@@ -98,7 +98,7 @@ impl Filled {
         let piece = match found.term.as_constant() {
             Some(known) if is_shallow => spelt(known).replace("{{", "\\{{"),
             Some(known) => spelt(known),
-            None => self.holes.add(if found.is_strict { found.term.present() } else { found.term }.plain()?),
+            None => self.holes.add(if found.is_strict { found.term.present() } else { found.term }),
         };
         self.text.push_str(&piece);
         if self.text.len() > MAX_TEXT_BYTES { Err(Refusal::new("a text grows past 1 MiB")) } else { Ok(()) }

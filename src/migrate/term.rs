@@ -37,6 +37,8 @@ pub(super) enum Sort {
     Fields(Rc<[(Str, Sort)]>),
     /// An entry of `images`. Its expression is the text of the reference.
     Image,
+    /// A computed quantity. Its text has the right value, but another spelling.
+    Amount,
 }
 
 impl Sort {
@@ -51,6 +53,7 @@ impl Sort {
             Self::Constant(Value::List(_)) | Self::List(_) => Shape::List,
             Self::Constant(Value::Map(_)) | Self::Map(_) => Shape::Map,
             Self::Record(_) | Self::Fields(_) | Self::Image => Shape::Map,
+            Self::Amount => Shape::String,
             Self::Scalar(shape) => *shape,
             Self::Schema(schema) => schema.shape(),
             Self::OneOf(_) => Shape::Struct,
@@ -100,7 +103,7 @@ impl Sort {
         match (self, self.shape()) {
             (Self::Record(members), _) => {
                 let sort = |term: &Term| {
-                    if term.is_optional && !term.sort.holds_image() { Self::Unknown } else { term.sort.general() }
+                    if term.is_optional && !term.sort.holds_stand_in() { Self::Unknown } else { term.sort.general() }
                 };
                 Self::Fields(members.iter().map(|(key, term)| (key.clone(), sort(term))).collect())
             }
@@ -131,7 +134,8 @@ impl Sort {
         let is_empty = |sort: &Self| matches!(sort, Self::Constant(value) if value.items().is_empty() && value.entries().is_empty());
         let name = |sort: &Self| if let Self::Schema(schema) = sort { schema.struct_name() } else { None };
         match (self.shape(), other.shape()) {
-            _ if self.holds_image() && (other.holds_image() || is_empty(other)) => self.general(),
+            _ if self.holds_stand_in() => self.general(),
+            _ if other.holds_stand_in() => other.general(),
             (Shape::List, Shape::List) | (Shape::Map | Shape::Struct, Shape::Map) if is_empty(other) => {
                 match name(self) {
                     // An empty map lacks the required fields.
@@ -165,12 +169,12 @@ impl Sort {
         Self::Fields(schema.field_names().map(|key| (key.into(), self.field(key).0)).collect())
     }
 
-    fn holds_image(&self) -> bool {
+    fn holds_stand_in(&self) -> bool {
         match self {
-            Self::Image => true,
-            Self::List(inner) | Self::Map(inner) => inner.holds_image(),
-            Self::Record(members) => members.iter().any(|(_, term)| term.sort.holds_image()),
-            Self::Fields(fields) => fields.iter().any(|(_, sort)| sort.holds_image()),
+            Self::Image | Self::Amount => true,
+            Self::List(inner) | Self::Map(inner) => inner.holds_stand_in(),
+            Self::Record(members) => members.iter().any(|(_, term)| term.sort.holds_stand_in()),
+            Self::Fields(fields) => fields.iter().any(|(_, sort)| sort.holds_stand_in()),
             _ => false,
         }
     }
@@ -228,9 +232,12 @@ impl Term {
         Self::certain(whole, Sort::Record(members.iter().map(|(key, term)| ((*key).into(), term.clone())).collect()))
     }
 
-    /// Refuses a part of `images` that is not a plain value in CEL.
+    /// Refuses a part of `images`, or a computed quantity, that is not a plain value in CEL.
     pub(super) fn plain(self) -> Converted<Self> {
-        match self.sort.holds_image() {
+        match self.sort.holds_stand_in() {
+            true if self.shape() == Shape::String => {
+                Err(Refusal::new("CEL can compare a computed quantity, but cannot write it"))
+            }
             true => Err(Refusal::new("only an image's registry, path, name, tag, digest and reference are converted")),
             false => Ok(self),
         }

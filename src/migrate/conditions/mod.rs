@@ -4,6 +4,7 @@ mod sets;
 
 use super::operand::{Kind, Operand, Reading, equal, first_fitting, may_match_number};
 use super::scope::Scope;
+use super::term::Sort;
 use super::{Converted, Refusal, template};
 use crate::cel::Expr;
 use crate::kube::wildcard::has_wildcard;
@@ -44,7 +45,8 @@ pub(super) fn translate_one(condition: &Node<Condition>, scope: &Scope<'_>) -> C
             let answer = template::answer(written, scope).map_err(|own| own.at(written))?;
             // A missing key is an error in both engines.
             let term = if answer.is_strict { answer.term.present() } else { answer.term };
-            Ok(Operand::new(term.plain()?, scope))
+            let is_by_value = matches!(operator, Operator::Compare(_)) && matches!(term.sort, Sort::Amount);
+            Ok(Operand::new(if is_by_value { term } else { term.plain()? }, scope))
         };
         holds(operator, &side(&condition.left)?, &side(&condition.right)?, scope)
     };

@@ -1,5 +1,7 @@
 //! Translates the `context` entries that read the cluster, a service or a registry.
 
+use std::cell::RefCell;
+
 use super::search;
 use crate::cel::{Brackets, Expr, Form, Item};
 use crate::kube::kinds;
@@ -21,7 +23,11 @@ struct Fetched {
 
 pub(super) fn load(name: &str, source: DataSource<'_>, scope: &Scope<'_>) -> Converted<Answer> {
     let query = source.query().filter(|query| !query.is_empty());
-    let lookup = Lookup { name: &if query.is_some() { format!("{name}Source") } else { name.into() }, scope };
+    let lookup = Lookup {
+        name: &if query.is_some() { format!("{name}Source") } else { name.into() },
+        scope,
+        needs: RefCell::default(),
+    };
     let Fetched { data, exists } = match source {
         DataSource::ConfigMap(own) => {
             let home = if scope.home.is_empty() { "default" } else { &scope.home };
@@ -29,6 +35,7 @@ pub(super) fn load(name: &str, source: DataSource<'_>, scope: &Scope<'_>) -> Con
             lookup.get(
                 &Place { api_version: &constant("v1"), plural: &constant("configmaps"), namespace },
                 &lookup.text(&own.name)?,
+                None,
             )?
         }
         DataSource::ApiCall(call) if call.service.given().is_some() => lookup.service(call)?,
@@ -47,15 +54,20 @@ pub(super) fn load(name: &str, source: DataSource<'_>, scope: &Scope<'_>) -> Con
         None => (Answer { term: data, is_strict: false, needs: true.into() }, true.into()),
     };
     let needs = Expr::all(&[filled, found.needs.clone()]);
+    let is_addressed = Expr::all(&lookup.needs.take());
     let default = if let DataSource::ApiCall(call) = source { call.default.written() } else { &Value::Null };
     match exists {
         exists if default.is_null() => {
-            Ok(Answer { needs: Expr::all(&[exists.unwrap_or(true.into()), needs]), ..found })
+            Ok(Answer { needs: Expr::all(&[is_addressed, exists.unwrap_or(true.into()), needs]), ..found })
         }
         Some(exists) => {
             let term = if found.is_strict { found.term.present() } else { found.term.clone() };
             let needs = Expr::any(&[exists.not(), Expr::all(&[needs, found.resolves()])]);
-            Ok(Answer { term: query::choose(&exists, &term, &Term::constant(default)), is_strict: false, needs })
+            Ok(Answer {
+                term: query::choose(&exists, &term, &Term::constant(default)),
+                is_strict: false,
+                needs: Expr::all(&[is_addressed, needs]),
+            })
         }
         None => Err(Refusal::new("CEL cannot fall back on a `default` when a call fails")),
     }
@@ -77,7 +89,7 @@ impl Place<'_> {
             let (api_version, plural) = (self.api_version.as_constant()?.text(), self.plural.as_constant()?.text());
             kinds::all().filter(|kind| kind.plural == plural).find_map(|kind| Schema::builtin(api_version, kind.kind))
         };
-        schema().map_or(Sort::Map(Sort::Unknown.into()), Sort::Schema)
+        schema().map_or_else(query::any_object, Sort::Schema)
     }
 }
 
@@ -85,12 +97,18 @@ struct Lookup<'a, 's> {
     /// For the variable that holds the answer.
     name: &'a str,
     scope: &'a Scope<'s>,
+    /// Whether the variables in its address resolve.
+    needs: RefCell<Vec<Expr>>,
 }
 
 impl Lookup<'_, '_> {
+    fn filled(&self, written: &str) -> Converted<Filled> {
+        Filled::text(written, self.scope).inspect(|filled| self.needs.borrow_mut().push(filled.needs.clone()))
+    }
+
     fn text(&self, written: &str) -> Converted<Term> {
-        let filled = Filled::text(written, self.scope)?;
-        filled.holes.text(&filled.text)
+        let filled = self.filled(written)?;
+        filled.holes.text(&filled.text)?.plain()
     }
 
     fn unsure(&self, call: Expr, sort: Sort) -> Fetched {
@@ -108,14 +126,16 @@ impl Lookup<'_, '_> {
         Ok(Expr::call(function, &arguments.into_iter().flatten().collect::<Vec<_>>()))
     }
 
-    fn get(&self, place: &Place<'_>, name: &Term) -> Converted<Fetched> {
-        let data = self.unsure(self.call("resource.Get", place, Some(name.expr.clone()))?, place.sort()).data;
+    fn get(&self, place: &Place<'_>, name: &Term, unnamed: Option<Expr>) -> Converted<Fetched> {
+        let one = self.call("resource.Get", place, Some(name.expr.clone()))?;
+        let call = unnamed.map_or(one.clone(), |all| name.expr.infix("==", &Expr::text("")).choose(&all, &one));
+        let data = self.unsure(call, place.sort()).data;
         let exists = Expr::call("dyn", std::slice::from_ref(&data.expr)).infix("!=", &(&Value::Null).into());
         Ok(Fetched { data, exists: Some(exists) })
     }
 
     fn api_call(&self, call: &ApiCall) -> Converted<Fetched> {
-        let Filled { text, holes, .. } = Filled::text(&call.url_path, self.scope)?;
+        let Filled { text, holes, .. } = self.filled(&call.url_path)?;
         let (path, parameters) = text.split_once('?').unwrap_or((&text, ""));
         let segments: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
         let no_resource = || Refusal::new("CEL can call the API server only for a resource, not for any path");
@@ -135,7 +155,12 @@ impl Lookup<'_, '_> {
             [] if call.method.is("POST") => {
                 Ok(self.unsure(self.call("resource.Post", &place, Some(self.map(&call.data)?))?, place.sort()))
             }
-            [name] if !call.method.is("POST") => self.get(&place, &holes.text(name)?),
+            [name] if !call.method.is("POST") => {
+                // A path that ends in an empty name asks for the whole list.
+                let name = holes.text(name)?;
+                let all = may_be_empty(&name.expr).then(|| self.call("resource.List", &place, None)).transpose()?;
+                self.get(&place, &name, all)
+            }
             [] => self.list(&place, parameters, &holes),
             _ => Err(Refusal::new("CEL cannot call a subresource")),
         }
@@ -236,6 +261,18 @@ impl Lookup<'_, '_> {
             ("resolvedImage", text("resolvedImage")),
         ];
         Fetched { data: query::map_of(&members.map(|(key, member)| (constant(key), member))), exists: None }
+    }
+}
+
+fn may_be_empty(name: &Expr) -> bool {
+    match name.form() {
+        Form::Literal(_) => false,
+        Form::Infix("+", parts) => parts.iter().all(may_be_empty),
+        Form::Field(parent, ..) if *parent == Expr::name("request") => false,
+        Form::Field(parent, key, _) => {
+            !matches!(parent.form(), Form::Field(_, own, _) if own == "metadata") && key != "serviceAccountName"
+        }
+        _ => true,
     }
 }
 

@@ -95,14 +95,9 @@ pub(super) fn elements<'a>(
     scope: &Scope<'a>,
 ) -> Converted<Elements<'a>> {
     let found = query::answer(list, Start::Variables, &Holes::default(), scope).map_err(|refusal| refusal.at(list))?;
-    let (term, none) = (found.term, Expr::list(&[]));
     // Anything but a list is its own only element.
-    let list = match term.shape() {
-        _ if term.is_null() => Term::certain(none, Sort::Unknown.list()),
-        Shape::List => Term::certain(term.or(&none), term.sort.item().list()),
-        Shape::Any => Term::certain(Expr::list(&[term.or(&none)]).method("flatten", &[1.into()]), Sort::Unknown.list()),
-        _ => Term::certain(term.is_present().choose(&Expr::list(&[term.present().expr]), &none), term.sort.list()),
-    };
+    let list = query::sum(&[found.term]);
+    let list = Term { sort: list.sort.general(), ..list };
     let (element, inner) = scope.local(&query::item_name(&list.expr), list.sort.item());
     let mut inner = inner.with("element", element.clone()).with(&format!("element{nesting}"), element.clone());
     let mut index = None;

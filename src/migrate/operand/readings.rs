@@ -5,6 +5,8 @@ use crate::cel::Expr;
 use crate::go::duration;
 use crate::go::version_range::parse_version;
 use crate::kube::quantity::Quantity;
+use crate::migrate::query::unspelt;
+use crate::migrate::term::Sort;
 use crate::schema::Shape;
 use crate::value::Value;
 
@@ -27,6 +29,9 @@ impl Reading {
     }
 
     fn of_text(text: &Operand, function: &'static str, regex: &str, parses: &dyn Fn(&str) -> bool) -> Self {
+        if let Some(span) = unspelt(text.expr()) {
+            return Self::new(function == "duration", span.clone());
+        }
         let fits = match text.constant() {
             Some(value) => parses(value.text()).into(),
             None => text.expr().method("matches", &[Expr::text(regex)]),
@@ -36,7 +41,12 @@ impl Reading {
 
     fn opaque(text: &Operand, [test, function]: [&'static str; 2], parses: &dyn Fn(&str) -> bool) -> Self {
         let call = |name| Expr::call(name, std::slice::from_ref(text.expr()));
-        let fits = text.constant().map_or_else(|| call(test), |value| parses(value.text()).into());
+        let fits = match text.constant() {
+            Some(value) => parses(value.text()).into(),
+            None if unspelt(text.expr()).is_some() => false.into(),
+            None if matches!(text.term.sort, Sort::Amount) => (function == "quantity").into(),
+            None => call(test),
+        };
         Self { fits, value: call(function), is_opaque: true }
     }
 

@@ -1,4 +1,4 @@
-//! Arithmetic. CEL cannot write a quantity as text, so only what gives a number is translated.
+//! Arithmetic. CEL cannot write a quantity as Kubernetes does, so a computed one can only be compared.
 
 use super::functions::is_a;
 use super::logic::{family, is_number};
@@ -6,7 +6,7 @@ use super::{choose, size};
 use crate::cel::{Expr, Form};
 use crate::kube::quantity::Quantity;
 use crate::migrate::scope::Scope;
-use crate::migrate::term::Term;
+use crate::migrate::term::{Sort, Term};
 use crate::schema::Shape;
 use crate::value::Value;
 
@@ -36,12 +36,24 @@ pub(super) fn call(name: &str, values: &[Term], scope: &Scope<'_>) -> Option<Ter
         ("sum", [list]) => match list.sort.item().shape() {
             Shape::Integer => Term::scalar(list.expr.method("sum", &[]), Shape::Integer),
             Shape::Number => number(total(list)),
+            Shape::Quantity => {
+                let item = scope.local("amount", list.sort.item()).0;
+                computed(&list.expr.each("map", &item.expr, &amount(&item)).method("sum", &[]))
+            }
             _ => return None,
         },
         ("divide", [left, right])
             if is_quantity(left) && !is_plain(right) && right.shape() != Shape::Any || is_quantity(right) =>
         {
             number(amount(left).infix("/", &amount(right)))
+        }
+        ("add" | "subtract", [left, right])
+            if is_resource(left) && is_quantity(right) || is_quantity(left) && is_resource(right) =>
+        {
+            computed(&amount(left).infix(if name == "add" { "+" } else { "-" }, &amount(right)))
+        }
+        ("multiply", [size, factor] | [factor, size]) if is_resource(size) && factor.shape() == Shape::Integer => {
+            computed(&amount(size).infix("*", &double(factor)))
         }
         // A number goes only with a number, but for a factor or a divisor.
         ("add" | "subtract" | "modulo", [left, right]) if is_plain(left) || is_plain(right) => {
@@ -68,8 +80,19 @@ fn binary(name: &str, left: &Term, right: &Term) -> Option<Term> {
     })
 }
 
+/// The server rounds these to thousandths.
+fn is_resource(term: &Term) -> bool {
+    term.shape() == Shape::Quantity || matches!(term.sort, Sort::Amount)
+}
+
+/// In thousandths, which undoes the rounding of the doubles.
+fn computed(amount: &Expr) -> Term {
+    let whole = Expr::call("int", &[Expr::call("math.round", &[amount.infix("*", &(&Value::Float(1000.0)).into())])]);
+    Term::certain(Expr::call("string", &[whole]).infix("+", &Expr::text("m")), Sort::Amount)
+}
+
 fn is_quantity(term: &Term) -> bool {
-    term.shape() == Shape::Quantity || term.as_constant().and_then(Value::as_str).and_then(Quantity::parse).is_some()
+    is_resource(term) || term.as_constant().and_then(Value::as_str).and_then(Quantity::parse).is_some()
 }
 
 fn amount(term: &Term) -> Expr {

@@ -23,10 +23,17 @@ impl Compiler<'_, '_> {
                 return self.by_key(name, &self.required(&self.value(list)?), key);
             }
             ("length", [only]) => vec![self.measured(only)?],
+            // A number in place of the list is an error too.
+            ("sum", [Node::Or(list, other)]) if matches!(**other, Node::Literal(Value::Int(_))) => {
+                vec![self.value(list)?]
+            }
             (_, arguments) => arguments.iter().map(|argument| self.value(argument)).collect::<Converted<_>>()?,
         };
-        let takes_images = matches!(name, "length" | "keys" | "values" | "not_null" | "lookup");
-        let values = values.into_iter().map(|value| if takes_images { Ok(value) } else { value.plain() });
+        let takes_stand_ins = matches!(
+            name,
+            "length" | "keys" | "values" | "not_null" | "lookup" | "add" | "subtract" | "multiply" | "divide" | "sum"
+        );
+        let values = values.into_iter().map(|value| if takes_stand_ins { Ok(value) } else { value.plain() });
         let values = values.collect::<Converted<Vec<_>>>()?;
         if let Some(known) = folded(name, &values) {
             return Ok(Term::constant(&known));
@@ -39,7 +46,10 @@ impl Compiler<'_, '_> {
         }
         let values: Vec<_> = values.iter().map(|value| self.required(value)).collect();
         let found = match self.on_collections(name, &values) {
-            None => super::strings::call(name, &values)?,
+            None => super::strings::call(name, &values)?.map(|term| match name {
+                "parse_json" | "parse_yaml" => self.scope.declare("parsed", term),
+                _ => term,
+            }),
             found => found,
         };
         found
@@ -126,11 +136,11 @@ impl Compiler<'_, '_> {
                 Term::certain(map.expr.each("map", &key.expr, &value.expr), value.sort.list())
             }
             ("sort" | "reverse", [list]) => Term::certain(
-                list.expr.method(if name == "sort" { "sort" } else { "reverse" }, &[]),
+                to_dyn(&list.expr).method(if name == "sort" { "sort" } else { "reverse" }, &[]),
                 list.sort.general(),
             ),
             ("max" | "min", [list]) => {
-                let best = list.expr.method(if name == "max" { "max" } else { "min" }, &[]);
+                let best = to_dyn(&list.expr).method(if name == "max" { "max" } else { "min" }, &[]);
                 let is_spelt = matches!(list.expr.form(), Form::Collection(..));
                 Term::certain(best, list.sort.item())
                     .when(&Expr::any(&[is_spelt.into(), size(&list.expr).infix(">", &0.into())]))

@@ -73,6 +73,9 @@ impl Holes {
         if self.0.is_empty() || !text.contains(MARK) {
             return Ok(Term::constant(&text.into()));
         }
+        if let Some(term) = self.whole(text).filter(|term| !term.is_optional && matches!(term.sort, Sort::Amount)) {
+            return Ok(term.clone());
+        }
         if let Some(term) = self.whole(text).filter(|term| !term.is_optional && term.shape() == Shape::Quantity) {
             return Ok(Term::certain(to_text(term)?, term.sort.clone()));
         }

@@ -135,7 +135,7 @@ fn flattened(list: &Term) -> Term {
 }
 
 /// The items of those `parts` that are lists, and the others themselves.
-fn sum(parts: &[Term]) -> Term {
+pub(in crate::migrate) fn sum(parts: &[Term]) -> Term {
     let none = Expr::list(&[]);
     let lists = parts.iter().filter(|part| !part.is_null()).map(|part| {
         let lone = Expr::list(&[part.present().expr]);
@@ -247,16 +247,18 @@ pub(in crate::migrate) fn item_name(list: &Expr) -> String {
     match list.form() {
         Form::Field(_, key, _) if key.ends_with("ontainers") => "container".into(),
         Form::Field(_, key, _) if is_identifier(key) => {
-            let endings = [("ies", "y"), ("sses", "ss"), ("uses", "us"), ("ss", "ssItem"), ("s", ""), ("", "Item")];
+            let key = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
+            let endings = [("ies", "y"), ("sses", "ss"), ("uses", "us"), ("ss", ""), ("s", "")];
             let name =
                 endings.iter().find_map(|(plural, singular)| Some([key.strip_suffix(plural)?, singular].concat()));
-            name.filter(|name| is_identifier(name)).unwrap_or_else(|| "item".into())
+            name.filter(|name| is_identifier(name) && name.len() < 20 && !key.ends_with("ss"))
+                .unwrap_or_else(|| "item".into())
         }
         Form::Call(Some(_), "map", arguments) if let [local, body] = &arguments[..] => {
             if local == body {
                 "key".into()
             } else {
-                item_name(body).trim_end_matches("Item").into()
+                item_name(body)
             }
         }
         Form::Call(Some(inner), ..) | Form::Conditional([_, inner, _]) => item_name(inner),

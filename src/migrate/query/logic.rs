@@ -123,7 +123,12 @@ pub(in crate::migrate) fn is_dyn(expr: &Expr) -> bool {
 pub(super) fn beside(left: &Term, right: &Term) -> Expr {
     let is_blank = |term: &Term| term.as_constant().is_some_and(is_false);
     let fits = left.sort.is_like(&right.sort) || (left.shape() == right.shape() && (is_blank(left) || is_blank(right)));
-    if fits || is_dyn(&left.expr) || is_dyn(&right.expr) { right.expr.clone() } else { to_dyn(&right.expr) }
+    let is_open = |term: &Term| matches!(term.shape(), Shape::Any | Shape::Struct);
+    if fits || is_open(left) || is_open(right) || is_dyn(&left.expr) || is_dyn(&right.expr) {
+        right.expr.clone()
+    } else {
+        to_dyn(&right.expr)
+    }
 }
 
 /// `condition ? then : otherwise`
@@ -154,10 +159,13 @@ pub(in crate::migrate) fn equals(left: &Term, right: &Term) -> Expr {
         (Some((left, right)), _) => (left == right).into(),
         (_, Some((one, other))) if one != other => false.into(),
         _ if left.is_null() || right.is_null() => false.into(),
-        _ if left.is_path() && right.is_path() && left.sort.is_like(&right.sort) => {
+        _ if left.is_path() && right.is_path() && (left.sort.is_like(&right.sort) || left.shape() == Shape::Any) => {
             return left.expr.infix("==", &right.expr);
         }
-        _ if left.is_path() && left.shape() == Shape::String && right.as_constant().is_some_and(|it| !is_false(it)) => {
+        _ if left.is_path()
+            && matches!(left.shape(), Shape::String | Shape::Any)
+            && right.as_constant().is_some_and(|it| !is_false(it)) =>
+        {
             return left.or(&Expr::text("")).infix("==", &right.expr);
         }
         _ => first.expr.infix("==", &beside(&first, &second)),

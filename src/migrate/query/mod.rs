@@ -8,13 +8,17 @@ mod lists;
 mod logic;
 mod roots;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod time;
 
 use std::cell::{Cell, RefCell};
 
 pub(super) use holes::Holes;
-pub(super) use lists::{item_name, list_of, map_of};
+pub(super) use lists::{item_name, list_of, map_of, sum};
 pub(super) use logic::{choose, equals, is_dyn};
+pub(super) use roots::any_object;
+pub(super) use time::unspelt;
 
 use super::scope::Scope;
 use super::term::{Sort, Term};

@@ -6,7 +6,7 @@ use crate::kube::kinds;
 use crate::migrate::scope::Scope;
 use crate::migrate::term::{Sort, Term};
 use crate::migrate::{Converted, Refusal};
-use crate::schema::Shape;
+use crate::schema::{Schema, Shape};
 use crate::value::Value;
 
 pub(super) fn named(name: &str, is_in_braces: bool, scope: &Scope<'_>) -> Converted<Term> {
@@ -37,13 +37,23 @@ pub(super) fn member(parent: &Term, key: &str, scope: &Scope<'_>) -> Converted<T
     Ok(if is_group { scope.declare(&format!("{}Images", key.trim_end_matches('s')), term) } else { term })
 }
 
+/// What objects of every kind have in common.
+pub(in crate::migrate) fn any_object() -> Sort {
+    let pod = Schema::builtin("v1", "Pod").map_or(Sort::Unknown, Sort::Schema);
+    Sort::Fields(["apiVersion", "kind", "metadata"].map(|key| (key.into(), pod.field(key).0)).into())
+}
+
+fn subject(scope: &Scope<'_>) -> Sort {
+    if matches!(scope.subject, Sort::Unknown) { any_object() } else { scope.subject.clone() }
+}
+
 fn unless_null(name: &str, scope: &Scope<'_>) -> Term {
     let object = Expr::name(name);
-    Term::certain(object.clone(), scope.subject.clone()).when(&object.infix("!=", &(&Value::Null).into()))
+    Term::certain(object.clone(), subject(scope)).when(&object.infix("!=", &(&Value::Null).into()))
 }
 
 fn new_object(scope: &Scope<'_>) -> Term {
-    if scope.sees_deletes { unless_null("object", scope) } else { scope.object() }
+    if scope.sees_deletes { unless_null("object", scope) } else { Term { sort: subject(scope), ..scope.object() } }
 }
 
 fn request(is_in_braces: bool, scope: &Scope<'_>) -> Term {
@@ -60,7 +70,7 @@ fn request(is_in_braces: bool, scope: &Scope<'_>) -> Term {
     };
     let object = if scope.sees_deletes && is_in_braces {
         let choice = [new_object(scope).is_present(), Expr::name("object"), Expr::name("oldObject")];
-        Term::certain(Form::Conditional(choice).into(), scope.subject.clone())
+        Term::certain(Form::Conditional(choice).into(), subject(scope))
     } else {
         new_object(scope)
     };

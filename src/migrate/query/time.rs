@@ -62,6 +62,12 @@ fn is_utc(text: &Term) -> bool {
         || text.as_constant().is_some_and(|known| known.text().ends_with('Z'))
 }
 
+/// The duration that `spelt` made `text` from.
+pub(in crate::migrate) fn unspelt(text: &Expr) -> Option<&Expr> {
+    let Form::Call(None, "cel.bind", arguments) = text.form() else { return None };
+    arguments.get(1).filter(|span| spelt(span).expr == *text)
+}
+
 /// As Go writes a duration, such as `1h30m0s`. CEL would write `5400s`.
 fn spelt(span: &Expr) -> Term {
     let (own, length) = (Expr::name("span"), Expr::name("length"));
