@@ -18,10 +18,22 @@ const REQUIRED: &str = "\
     ReplicaSet.spec ReplicaSetSpec.selector ReplicaSetSpec.template Job.spec JobSpec.template CronJob.spec \
     CronJobSpec.schedule CronJobSpec.jobTemplate JobTemplateSpec.spec Service.spec ServicePort.port Ingress.spec \
     HTTPIngressRuleValue.paths HTTPIngressPath.backend IngressServiceBackend.name IPBlock.cidr PersistentVolume.spec \
-    PersistentVolumeClaim.spec StorageClass.provisioner HorizontalPodAutoscaler.spec \
+    StorageClass.provisioner HorizontalPodAutoscaler.spec \
     HorizontalPodAutoscalerSpec.scaleTargetRef HorizontalPodAutoscalerSpec.maxReplicas \
     CrossVersionObjectReference.kind CrossVersionObjectReference.name RoleBinding.roleRef ClusterRoleBinding.roleRef \
     RoleRef.kind RoleRef.name Subject.kind PolicyRule.verbs";
+
+/// Lists that the server writes as null when they are empty, and for which `has` is true all the same.
+const NULLABLE: &str =
+    "Role.rules ClusterRole.rules ProjectedVolumeSource.sources EndpointSlice.endpoints EndpointSlice.ports";
+
+fn is_listed(table: &str, schema: Schema<'_>, key: &str) -> bool {
+    table.split(' ').any(|entry| entry.split_once('.') == schema.struct_name().map(|name| (name, key)))
+}
+
+pub(super) fn is_nullable(schema: Schema<'_>, key: &str) -> bool {
+    is_listed(NULLABLE, schema, key)
+}
 
 pub(super) fn is_required(schema: Schema<'_>, key: &str) -> bool {
     let name = schema.struct_name().unwrap_or_default();
@@ -32,7 +44,7 @@ pub(super) fn is_required(schema: Schema<'_>, key: &str) -> bool {
     match key {
         "metadata" => is_object,
         "apiVersion" | "kind" if is_object => name != "PersistentVolumeClaim",
-        _ => REQUIRED.split(' ').any(|entry| entry.split_once('.') == Some((name, key))),
+        _ => is_listed(REQUIRED, schema, key),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::query::{self, images};
-use super::required::is_required;
+use super::required::{is_nullable, is_required};
 use super::{Converted, Refusal};
 use crate::cel::{Expr, Form};
 use crate::schema::{Schema, Shape};
@@ -297,6 +297,16 @@ impl Term {
             _ => {}
         }
         let (sort, is_required) = self.sort.field(key);
+        let schemas = match &self.sort {
+            Sort::Schema(schema) => std::slice::from_ref(schema),
+            Sort::OneOf(schemas) => schemas,
+            _ => &[],
+        };
+        if schemas.iter().any(|schema| is_nullable(*schema, key)) {
+            let (parent, null) = (self.present().expr, Expr::from(&Value::Null));
+            let is_set = parent.optional_field(key).method("orValue", std::slice::from_ref(&null)).infix("!=", &null);
+            return Self::certain(parent.field(key), sort).when(&Expr::all(&[self.is_present(), is_set]));
+        }
         self.followed(&|parent| {
             let expr = match parent.expr.form() {
                 _ if !is_required => parent.expr.optional_field(key),

@@ -46,6 +46,7 @@ mod migrate;
 mod migrate_mutate;
 mod migrate_policy;
 mod migrate_security;
+mod migrate_validate;
 mod output;
 mod overwrites;
 mod pod_security;

@@ -30,6 +30,10 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
             NAME_FIELDS.split(' ').any(|own| own == key) || NAME_MAPS.contains(&last_key(parent))
         }
         Form::Index(parent, ..) => NAME_MAPS.contains(&last_key(parent)) || is_name(parent, scope),
+        // The keys of labels or annotations.
+        Form::Call(Some(map), "map", arguments) if arguments.first() == arguments.last() => {
+            last_key(map) == "annotations" || NAME_MAPS.contains(&last_key(map))
+        }
         Form::Call(_, "map" | "optMap" | "optFlatMap" | "transformList", arguments) => {
             arguments.last().is_some_and(|body| is_name(body, scope))
         }
