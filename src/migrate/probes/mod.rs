@@ -330,7 +330,10 @@ impl Prober {
         let mixed =
             (0..budget / 8).map(|_| mould.cast(&mut |count| (dice.u8(..4) > 0).then(|| dice.usize(..count.max(1)))));
         let mixed: Vec<_> = mixed.collect();
-        starts.iter().chain(&mixed).for_each(|start| try_out(start.clone(), start, &mut bases));
+        starts
+            .iter()
+            .chain(&mixed)
+            .for_each(|start| try_out(start.clone(), starts.first().unwrap_or(start), &mut bases));
         let (mut left, mut next) = (budget, 0);
         while let Some(base) = bases.get(next).cloned() {
             let mut variations = mould.variations(&base);
