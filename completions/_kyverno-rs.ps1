@@ -35,9 +35,11 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change of policies would do to manifests')
             [CompletionResult]::new('create', 'create', [CompletionResultType]::ParameterValue, 'Write a test, a values file, a user info file or an exception')
+            [CompletionResult]::new('fix', 'fix', [CompletionResultType]::ParameterValue, 'Rewrite what is deprecated in policies or tests')
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a .kyverno-rs.yaml for this repository')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
+            [CompletionResult]::new('migrate', 'migrate', [CompletionResultType]::ParameterValue, 'Convert ClusterPolicies to the CEL kinds, and prove that nothing changed')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run the tests of policies')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
@@ -364,6 +366,60 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         'kyverno-rs;create;help;help' {
             break
         }
+        'kyverno-rs;fix' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('policy', 'policy', [CompletionResultType]::ParameterValue, 'Rewrite the deprecated fields and operators of policies')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Rewrite the deprecated fields of tests')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;fix;policy' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--save', '--save', [CompletionResultType]::ParameterName, 'Write the changes into the files')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;fix;test' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The name of the test files to look for')
+            [CompletionResult]::new('--file-name', '--file-name', [CompletionResultType]::ParameterName, 'The name of the test files to look for')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--save', '--save', [CompletionResultType]::ParameterName, 'Write the changes into the files')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'With --save, also write the files that need no change')
+            [CompletionResult]::new('--compress', '--compress', [CompletionResultType]::ParameterName, 'Join the results that differ only in their resources')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;fix;help' {
+            [CompletionResult]::new('policy', 'policy', [CompletionResultType]::ParameterValue, 'Rewrite the deprecated fields and operators of policies')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Rewrite the deprecated fields of tests')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kyverno-rs;fix;help;policy' {
+            break
+        }
+        'kyverno-rs;fix;help;test' {
+            break
+        }
+        'kyverno-rs;fix;help;help' {
+            break
+        }
         'kyverno-rs;init' {
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
@@ -455,6 +511,23 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
             [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Rewrite deprecated fields and operators in place, and report what is left')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kyverno-rs;migrate' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Folder for the new policies, exceptions and tests')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Folder for the new policies, exceptions and tests')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'File or folder of manifests on which old and new must agree too. Repeat it for more')
+            [CompletionResult]::new('--resources', '--resources', [CompletionResultType]::ParameterName, 'File or folder of manifests on which old and new must agree too. Repeat it for more')
+            [CompletionResult]::new('--cluster-state', '--cluster-state', [CompletionResultType]::ParameterName, 'File or folder of objects that exist in the cluster of those manifests')
+            [CompletionResult]::new('--probes', '--probes', [CompletionResultType]::ParameterName, 'Folder in which to save the probes, as a test of the new policies')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -526,9 +599,11 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('cel', 'cel', [CompletionResultType]::ParameterValue, 'Try out CEL expressions, with the libraries of Kubernetes and Kyverno')
             [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change of policies would do to manifests')
             [CompletionResult]::new('create', 'create', [CompletionResultType]::ParameterValue, 'Write a test, a values file, a user info file or an exception')
+            [CompletionResult]::new('fix', 'fix', [CompletionResultType]::ParameterValue, 'Rewrite what is deprecated in policies or tests')
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a .kyverno-rs.yaml for this repository')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
+            [CompletionResult]::new('migrate', 'migrate', [CompletionResultType]::ParameterValue, 'Convert ClusterPolicies to the CEL kinds, and prove that nothing changed')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
             [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run the tests of policies')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
@@ -579,6 +654,17 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
         'kyverno-rs;help;create;exception' {
             break
         }
+        'kyverno-rs;help;fix' {
+            [CompletionResult]::new('policy', 'policy', [CompletionResultType]::ParameterValue, 'Rewrite the deprecated fields and operators of policies')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Rewrite the deprecated fields of tests')
+            break
+        }
+        'kyverno-rs;help;fix;policy' {
+            break
+        }
+        'kyverno-rs;help;fix;test' {
+            break
+        }
         'kyverno-rs;help;init' {
             break
         }
@@ -598,6 +684,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help;lint' {
+            break
+        }
+        'kyverno-rs;help;migrate' {
             break
         }
         'kyverno-rs;help;status' {

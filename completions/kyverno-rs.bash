@@ -34,6 +34,9 @@ _kyverno__rs() {
             kyverno__rs,create)
                 cmd="kyverno__rs__subcmd__create"
                 ;;
+            kyverno__rs,fix)
+                cmd="kyverno__rs__subcmd__fix"
+                ;;
             kyverno__rs,help)
                 cmd="kyverno__rs__subcmd__help"
                 ;;
@@ -45,6 +48,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs,lint)
                 cmd="kyverno__rs__subcmd__lint"
+                ;;
+            kyverno__rs,migrate)
+                cmd="kyverno__rs__subcmd__migrate"
                 ;;
             kyverno__rs,status)
                 cmd="kyverno__rs__subcmd__status"
@@ -109,6 +115,24 @@ _kyverno__rs() {
             kyverno__rs__subcmd__create__subcmd__help,values)
                 cmd="kyverno__rs__subcmd__create__subcmd__help__subcmd__values"
                 ;;
+            kyverno__rs__subcmd__fix,help)
+                cmd="kyverno__rs__subcmd__fix__subcmd__help"
+                ;;
+            kyverno__rs__subcmd__fix,policy)
+                cmd="kyverno__rs__subcmd__fix__subcmd__policy"
+                ;;
+            kyverno__rs__subcmd__fix,test)
+                cmd="kyverno__rs__subcmd__fix__subcmd__test"
+                ;;
+            kyverno__rs__subcmd__fix__subcmd__help,help)
+                cmd="kyverno__rs__subcmd__fix__subcmd__help__subcmd__help"
+                ;;
+            kyverno__rs__subcmd__fix__subcmd__help,policy)
+                cmd="kyverno__rs__subcmd__fix__subcmd__help__subcmd__policy"
+                ;;
+            kyverno__rs__subcmd__fix__subcmd__help,test)
+                cmd="kyverno__rs__subcmd__fix__subcmd__help__subcmd__test"
+                ;;
             kyverno__rs__subcmd__help,admit)
                 cmd="kyverno__rs__subcmd__help__subcmd__admit"
                 ;;
@@ -127,6 +151,9 @@ _kyverno__rs() {
             kyverno__rs__subcmd__help,create)
                 cmd="kyverno__rs__subcmd__help__subcmd__create"
                 ;;
+            kyverno__rs__subcmd__help,fix)
+                cmd="kyverno__rs__subcmd__help__subcmd__fix"
+                ;;
             kyverno__rs__subcmd__help,help)
                 cmd="kyverno__rs__subcmd__help__subcmd__help"
                 ;;
@@ -138,6 +165,9 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help,lint)
                 cmd="kyverno__rs__subcmd__help__subcmd__lint"
+                ;;
+            kyverno__rs__subcmd__help,migrate)
+                cmd="kyverno__rs__subcmd__help__subcmd__migrate"
                 ;;
             kyverno__rs__subcmd__help,status)
                 cmd="kyverno__rs__subcmd__help__subcmd__status"
@@ -168,6 +198,12 @@ _kyverno__rs() {
                 ;;
             kyverno__rs__subcmd__help__subcmd__create,values)
                 cmd="kyverno__rs__subcmd__help__subcmd__create__subcmd__values"
+                ;;
+            kyverno__rs__subcmd__help__subcmd__fix,policy)
+                cmd="kyverno__rs__subcmd__help__subcmd__fix__subcmd__policy"
+                ;;
+            kyverno__rs__subcmd__help__subcmd__fix,test)
+                cmd="kyverno__rs__subcmd__help__subcmd__fix__subcmd__test"
                 ;;
             kyverno__rs__subcmd__help__subcmd__jp,function)
                 cmd="kyverno__rs__subcmd__help__subcmd__jp__subcmd__function"
@@ -209,7 +245,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version admit apply cel compare create init jp lint status test completion version help"
+            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version admit apply cel compare create fix init jp lint migrate status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1454,8 +1490,159 @@ _kyverno__rs() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kyverno__subcmd__rs__subcmd__fix)
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --help policy test help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__fix__subcmd__help)
+            opts="policy test help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__fix__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__fix__subcmd__help__subcmd__policy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__fix__subcmd__help__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__fix__subcmd__policy)
+            opts="-h --save --strict --remove-color --config --no-config --no-gitignore --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__fix__subcmd__test)
+            opts="-f -h --save --file-name --force --compress --strict --remove-color --config --no-config --no-gitignore --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="admit apply cel compare create init jp lint status test completion version help"
+            opts="admit apply cel compare create fix init jp lint migrate status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1650,6 +1837,48 @@ _kyverno__rs() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__fix)
+            opts="policy test"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__fix__subcmd__policy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__fix__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__help)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1735,6 +1964,20 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__lint)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__migrate)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2030,7 +2273,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__lint)
-            opts="-h --strict --remove-color --config --no-config --no-gitignore --output-format --report --help"
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --fix --output-format --report --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2057,6 +2300,68 @@ _kyverno__rs() {
                     ;;
                 --report)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__migrate)
+            opts="-o -r -h --strict --remove-color --config --no-config --no-gitignore --output --resources --cluster-state --probes --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --resources)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -r)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster-state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --probes)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
                     return 0
                     ;;
                 *)
