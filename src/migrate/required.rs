@@ -3,6 +3,7 @@
 use crate::schema::{Schema, Shape};
 
 /// By the name of their struct. Fields that the server fills in are left out, since a manifest may lack them.
+/// So is the `spec` of a controller, which partial manifests lack.
 const REQUIRED: &str = "\
     Pod.spec PodTemplateSpec.spec PodSpec.containers Container.name Container.image EphemeralContainer.name \
     EphemeralContainer.image ContainerPort.containerPort EnvVar.name Volume.name VolumeMount.name \
@@ -13,9 +14,9 @@ const REQUIRED: &str = "\
     TopologySpreadConstraint.maxSkew TopologySpreadConstraint.topologyKey TopologySpreadConstraint.whenUnsatisfiable \
     NodeSelector.nodeSelectorTerms NodeSelectorRequirement.key NodeSelectorRequirement.operator \
     LabelSelectorRequirement.key LabelSelectorRequirement.operator OwnerReference.apiVersion OwnerReference.kind \
-    OwnerReference.name Deployment.spec DeploymentSpec.selector DeploymentSpec.template DaemonSet.spec \
-    DaemonSetSpec.selector DaemonSetSpec.template StatefulSet.spec StatefulSetSpec.selector StatefulSetSpec.template \
-    ReplicaSet.spec ReplicaSetSpec.selector ReplicaSetSpec.template Job.spec JobSpec.template CronJob.spec \
+    OwnerReference.name DeploymentSpec.selector DeploymentSpec.template \
+    DaemonSetSpec.selector DaemonSetSpec.template StatefulSetSpec.selector StatefulSetSpec.template \
+    ReplicaSet.spec ReplicaSetSpec.selector ReplicaSetSpec.template JobSpec.template \
     CronJobSpec.schedule CronJobSpec.jobTemplate JobTemplateSpec.spec Service.spec ServicePort.port Ingress.spec \
     HTTPIngressRuleValue.paths HTTPIngressPath.backend IngressServiceBackend.name IPBlock.cidr PersistentVolume.spec \
     StorageClass.provisioner HorizontalPodAutoscaler.spec \
@@ -58,7 +59,7 @@ mod tests {
         let template = deployment.field("spec").and_then(|spec| spec.field("template")).unwrap();
         assert_eq!(
             ["kind", "metadata", "spec", "status"].map(|key| is_required(deployment, key)),
-            [true, true, true, false]
+            [true, true, false, false]
         );
         assert_eq!(["kind", "metadata", "spec"].map(|key| is_required(template, key)), [false, false, true]);
     }
