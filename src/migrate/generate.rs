@@ -4,7 +4,7 @@ use super::draft::{Draft, Part};
 use super::scope::Scope;
 use super::term::Sort;
 use super::{Converted, Refusal, conditions, context, template};
-use crate::cel::{Expr, Form};
+use crate::cel::Expr;
 use crate::kube::{kinds, split_api_version};
 use crate::policy::model::{Blueprint, CelKind, ClassicSpec, Node, Rule, Sited};
 use crate::value::{Value, object};
@@ -80,18 +80,7 @@ fn from_data(blueprint: &Blueprint, scope: &Scope<'_>) -> Converted<Expr> {
     }
     object.set(&["metadata", "name"], wanted.name.written().clone());
     crate::cluster::remove_metadata(&mut object, "namespace");
-    Ok(without_casts(&template::translate(&object, scope)?.expr))
-}
-
-/// A GeneratingPolicy may mix types in a literal.
-fn without_casts(expr: &Expr) -> Expr {
-    match expr.form() {
-        Form::Collection(..) => expr.with_operands(&mut |item| match item.form() {
-            Form::Call(None, "dyn", inner) if let [inner] = inner.as_slice() => without_casts(inner),
-            _ => without_casts(item),
-        }),
-        _ => expr.clone(),
-    }
+    Ok(template::translate(&object, scope)?.expr)
 }
 
 fn api_version(written: &str, kind: &str) -> Converted<String> {

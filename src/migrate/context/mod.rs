@@ -7,7 +7,7 @@ use super::scope::Scope;
 use super::template::{self, Filled};
 use super::term::{Sort, Term};
 use super::{Converted, Refusal};
-use crate::cel::Expr;
+use crate::cel::{Expr, Form};
 use crate::policy::model::{ContextEntry, DataSource, List, Node, Sited, Variable};
 use crate::schema::Shape;
 
@@ -55,6 +55,12 @@ fn variable(variable: &Variable, scope: &Scope<'_>) -> Converted<Answer> {
     } else {
         let start = if has_value { Start::Value(&value) } else { Start::Variables };
         let (found, filled) = search(&variable.query, start, scope)?;
+        let asks_registry = |part: &Expr| matches!(part.form(), Form::Call(_, "image.GetMetadata", _));
+        if variable.default.is_given() && found.term.expr.holds(&asks_registry) {
+            return Err(Refusal::new(
+                "a `default` also stands in when a registry fails, and CEL cannot catch an error",
+            ));
+        }
         needs.push(filled);
         // Null is replaced only when the query reads the variables.
         let is_found =

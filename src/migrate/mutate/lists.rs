@@ -143,8 +143,8 @@ fn listed(values: &[Expr]) -> Expr {
     Expr::list(&values.iter().map(|value| Expr::call("dyn", std::slice::from_ref(value))).collect::<Vec<_>>())
 }
 
-/// Upstream quirk: with two keys, as for ports, a patched item stays where it is. One without the second key stays
-/// as it is, too.
+/// Upstream quirk: with two keys, as for ports, a patched item stays where it is. It is patched only if both
+/// sides have the second key, or neither has.
 fn by_keys(items: &[Value], keys: &[&str], place: &Place, scope: &Scope<'_>) -> Converted<Vec<Step>> {
     let (each, own, inner) = walk(place, scope);
     let (mut changes, mut additions) = (Vec::new(), Vec::new());
@@ -153,7 +153,11 @@ fn by_keys(items: &[Value], keys: &[&str], place: &Place, scope: &Scope<'_>) -> 
             return Err(Refusal::new("`$patch` stands in an item of a list with two merge keys"));
         }
         let (mut is_same, mut is_rival) = (Vec::new(), Vec::new());
-        for (rank, key) in keys.iter().enumerate().filter(|(rank, key)| *rank == 0 || item.get(key).is_some()) {
+        for (rank, key) in keys.iter().enumerate() {
+            if rank > 0 && item.get(key).is_none() {
+                is_same.push(own.key(key).is_present().not());
+                continue;
+            }
             let (wanted, found) = (identity(item, key, scope)?, own.key(key));
             let is_equal = found.present().expr.infix("==", &wanted);
             is_same.push(Expr::all(&[found.is_present(), is_equal.clone()]));
@@ -164,7 +168,16 @@ fn by_keys(items: &[Value], keys: &[&str], place: &Place, scope: &Scope<'_>) -> 
         let front = overlay::put(item, &place.item(&0.into(), own.clone()), scope)?;
         additions = [when(&each.some(&Expr::all(&is_rival)).not(), front), additions].concat();
     }
-    Ok([when(&place.current.is_present().not(), add(&place.pointer, Expr::list(&[]))), changes, additions].concat())
+    let steps =
+        [when(&place.current.is_present().not(), add(&place.pointer, Expr::list(&[]))), changes, additions].concat();
+    match keys {
+        // A key that no item has takes no part.
+        [key, second] if items.iter().all(|item| item.get(second).is_none()) => {
+            let is_used = each.some(&own.key(second).is_present());
+            Ok([when(&is_used, steps), when(&is_used.not(), by_key(items, key, place, scope)?)].concat())
+        }
+        _ => Ok(steps),
+    }
 }
 
 /// The items that an item with anchors is merged into.
