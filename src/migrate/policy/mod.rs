@@ -22,11 +22,7 @@ use crate::policy::autogen::PodTemplate;
 use crate::policy::autogen::classic::{ExpandedRule, expand};
 use crate::policy::model::{Body, CelKind, Check, ClassicSpec, Sited, Spec};
 
-pub(crate) fn convert(policy: &PolicyInfo) -> Migration {
-    convert_apart(policy, &|_| false)
-}
-
-/// As `convert`, but each rule for whose name `is_apart` holds shares no policy with another.
+/// Each rule for whose name `is_apart` holds shares no policy with another.
 pub(crate) fn convert_apart(policy: &PolicyInfo, is_apart: &dyn Fn(&str) -> bool) -> Migration {
     let spec = match &policy.model.spec {
         Spec::Classic(spec) => spec,
