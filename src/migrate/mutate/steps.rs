@@ -116,6 +116,12 @@ pub(super) fn member(parent: &Term, key: &Expr) -> Term {
         Some("metadata") if matches!(parent.expr.form(), Form::Name(name) if name == "object" || name == "target") => {
             Term::certain(parent.expr.field("metadata"), parent.sort.field("metadata").0)
         }
+        // A patch creates the `spec` that a partial manifest lacks. Only a Pod is taken to have one.
+        Some("spec")
+            if matches!(parent.expr.form(), Form::Name(_)) && !parent.sort.field("spec").0.field("containers").1 =>
+        {
+            Term { expr: parent.expr.optional_field("spec"), is_optional: true, sort: parent.sort.field("spec").0 }
+        }
         Some(key) => parent.key(key),
         None if parent.as_constant() == Some(&Value::Null) => parent.clone(),
         None => Term {
