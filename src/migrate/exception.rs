@@ -107,12 +107,18 @@ fn reach(spec: &ExceptionSpec, policy: &PolicyInfo, expanded: &[ExpandedRule], n
         let own = || expanded.iter().filter(|rule| rule.authored.name.is(name));
         let written = own().find(|rule| rule.template().is_none());
         let is_whole = written.is_some_and(is_named);
-        let covers = |template| own().find(|rule| rule.template() == Some(template)).map_or(is_whole, is_named).into();
+        let covers = |template| -> Expr {
+            own().find(|rule| rule.template() == Some(template)).map_or(is_whole, is_named).into()
+        };
         let filters = written.into_iter().flat_map(|rule| rule.authored.matched.filters());
         let kinds = filters.flat_map(|filter| filter.resources.kinds.texts()).map(KindSelector::parse);
         let is_written = Expr::any(&Vec::from_iter(kinds.map(|own| is_kind(&own.kind))));
         let of_copies = is_kind("CronJob").choose(&covers(PodTemplate::CronJob), &covers(PodTemplate::Controller));
-        is_written.choose(&is_whole.into(), &of_copies)
+        // Only a rule for Pods has copies, so the test for CronJobs may be enough.
+        match covers(PodTemplate::Controller).as_bool() == Some(is_whole) {
+            true => of_copies,
+            false => is_written.choose(&is_whole.into(), &of_copies),
+        }
     };
     let mut reaches = new.rules.iter().map(of_rule);
     let first = reaches.next().unwrap_or_else(|| false.into());

@@ -94,7 +94,7 @@ fn as_loop<'t, 'a>(tree: &'t Tree<'a>) -> Option<(&'a str, &'t Tree<'a>, &'t [Tr
 fn is_optional_chain(tree: &Tree<'_>) -> bool {
     match &tree.form {
         Form::Select { operand, is_optional, .. } => *is_optional || is_optional_chain(operand),
-        Form::Index { operands, is_optional } => *is_optional || is_optional_chain(&operands[0]),
+        Form::Index { operands, is_optional } => *is_optional || is_optional_chain(&(**operands)[0]),
         _ => false,
     }
 }
@@ -143,8 +143,10 @@ impl Reader<'_> {
                 self.route(target, place)
             }
             // Lists that are joined have items of one sort.
-            Form::Binary(Operator::Add, operands) => self.route(&operands[0], place),
-            Form::Conditional(operands) => self.route(&operands[1], place).or_else(|| self.route(&operands[2], place)),
+            Form::Binary(Operator::Add, operands) => self.route(&(**operands)[0], place),
+            Form::Conditional(operands) => {
+                self.route(&(**operands)[1], place).or_else(|| self.route(&(**operands)[2], place))
+            }
             _ => None,
         }
     }
@@ -176,8 +178,8 @@ impl Reader<'_> {
                 Some(path)
             }
             Form::Index { operands, is_optional: true } => {
-                let holder = self.learn_path(&operands[0], place)?;
-                place.facts.push(format!("{} in {holder}", self.source(&operands[1]).replace('"', "'")));
+                let holder = self.learn_path(&(**operands)[0], place)?;
+                place.facts.push(format!("{} in {holder}", self.source(&(**operands)[1]).replace('"', "'")));
                 None
             }
             _ => None,
@@ -295,7 +297,7 @@ impl Reader<'_> {
             },
             Form::Negate(operand) => (vec![operand], Vec::new()),
             Form::Binary(_, operands) => (operands.iter().collect(), Vec::new()),
-            Form::Conditional(operands) => (vec![&operands[0]], Vec::new()),
+            Form::Conditional(operands) => (vec![&(**operands)[0]], Vec::new()),
             Form::List(items) | Form::Map(items) | Form::Object(.., items) => {
                 (items.iter().flat_map(|item| item.key.iter().chain([&item.value])).collect(), Vec::new())
             }
@@ -368,9 +370,9 @@ impl Reader<'_> {
                 }
             }
             (Form::Conditional(operands), _) => {
-                for (branch, outcome) in [(&operands[1], true), (&operands[2], false)] {
+                for (branch, outcome) in [(&(**operands)[1], true), (&(**operands)[2], false)] {
                     let mut own = place.clone();
-                    self.learn(&operands[0], outcome, &mut own);
+                    self.learn(&(**operands)[0], outcome, &mut own);
                     self.guard(branch, fallback, true, &own, insertions);
                 }
             }
