@@ -128,8 +128,9 @@ impl Lookup<'_, '_> {
 
     fn get(&self, place: &Place<'_>, name: &Term, unnamed: Option<Expr>) -> Converted<Fetched> {
         let one = self.call("resource.Get", place, Some(name.expr.clone()))?;
+        let sort = if unnamed.is_some() { query::any_object() } else { place.sort() };
         let call = unnamed.map_or(one.clone(), |all| name.expr.infix("==", &Expr::text("")).choose(&all, &one));
-        let data = self.unsure(call, place.sort()).data;
+        let data = self.unsure(call, sort).data;
         let exists = Expr::call("dyn", std::slice::from_ref(&data.expr)).infix("!=", &(&Value::Null).into());
         Ok(Fetched { data, exists: Some(exists) })
     }

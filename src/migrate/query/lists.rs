@@ -118,9 +118,9 @@ fn without_nulls(list: &Term) -> Term {
 
 fn is_or_null(expr: &Expr, null: &Expr) -> bool {
     match expr.form() {
-        Form::Call(_, "orValue", fallback) => fallback.contains(null),
-        Form::Conditional([.., otherwise]) => otherwise == null,
-        _ => expr == null,
+        Form::Call(_, "orValue", fallback) => fallback.iter().any(|own| is_or_null(own, null)),
+        Form::Conditional([.., otherwise]) => is_or_null(otherwise, null),
+        _ => expr == null || *expr == to_dyn(null),
     }
 }
 

@@ -72,6 +72,10 @@ pub(super) fn answer(text: &str, start: Start<'_>, holes: &Holes, scope: &Scope<
 fn is_strict(node: &Node) -> bool {
     match node {
         Node::Field(key) => key != "oldObject",
+        // The `data` of an empty ConfigMap is null.
+        Node::Child(left, right) if matches!((&**left, &**right), (Node::Field(_), Node::Field(key)) if key == "data") => {
+            false
+        }
         Node::Child(left, right) => {
             (is_strict(left) || matches!(**left, Node::Current | Node::Call(_)))
                 && (is_strict(right) || matches!(&**right, Node::Call(call) if call.name != "to_number"))
