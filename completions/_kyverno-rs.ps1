@@ -528,6 +528,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
             [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('--keep-foreign', '--keep-foreign', [CompletionResultType]::ParameterName, 'Convert generate rules with `synchronize` too, though they will no longer take over objects that others made')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

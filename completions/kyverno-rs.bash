@@ -2310,7 +2310,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__migrate)
-            opts="-o -r -h --strict --remove-color --config --no-config --no-gitignore --output --resources --cluster-state --probes --help"
+            opts="-o -r -h --strict --remove-color --config --no-config --no-gitignore --output --resources --cluster-state --probes --keep-foreign --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -358,6 +358,7 @@ complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand migrate" -l strict
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand migrate" -l remove-color -d 'Print without colour, as when NO_COLOR is set'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand migrate" -l no-config -d 'Read no configuration'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand migrate" -l no-gitignore -d 'Also read what .gitignore leaves out of folders'
+complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand migrate" -l keep-foreign -d 'Convert generate rules with `synchronize` too, though they will no longer take over objects that others made'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand migrate" -s h -l help -d 'Print help'
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -l config -d 'Read this configuration, in place of the nearest .kyverno-rs.yaml' -r -F
 complete -c kyverno-rs -n "__fish_kyverno_rs_using_subcommand status" -s r -l resource -d 'Files or folders that hold Kyverno\'s Deployment; `-` is stdin. Repeat it, or separate paths with commas' -r -F

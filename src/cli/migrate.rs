@@ -33,6 +33,10 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     probes: Option<PathBuf>,
 
+    /// Convert generate rules with `synchronize` too, though they will no longer take over objects that others made
+    #[arg(long)]
+    keep_foreign: bool,
+
     /// Upstream's, which is refused
     #[arg(long, hide = true, value_parser = refuse)]
     resource: Vec<String>,
@@ -45,9 +49,13 @@ fn refuse(_: &str) -> Result<String, &'static str> {
 
 impl Arguments {
     pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
-        let Self { policies, output, resources, cluster_state, probes, resource: _ } = self;
+        let Self { policies, output, resources, cluster_state, probes, keep_foreign: keeps_foreign, resource: _ } =
+            self;
         let loader = Loader { ignore, threads: Threads(None) };
-        migrate::run(&migrate::Options { policies, output, resources, cluster_state, probes, loader }, console);
+        migrate::run(
+            &migrate::Options { policies, output, resources, cluster_state, probes, keeps_foreign, loader },
+            console,
+        );
         0
     }
 }

@@ -30,6 +30,8 @@ pub(crate) struct Bench<'a> {
     pub(crate) cluster: &'a Snapshot<'a>,
     /// The rules that these name get policies of their own.
     pub(crate) exceptions: &'a [Arc<PolicyInfo>],
+    /// Whether the user accepts that a GeneratingPolicy leaves alone an object that it did not make.
+    pub(crate) keeps_foreign: bool,
     pub(crate) now: jiff::Timestamp,
 }
 
@@ -62,7 +64,9 @@ struct Fault {
 }
 
 pub(crate) fn prove(old: &CompiledPolicy, bench: &Bench<'_>) -> Proof {
-    let (mut apart, mut refused) = (waived_apart(&old.info, bench.exceptions), Vec::<Fault>::new());
+    let mut refused = if bench.keeps_foreign { Vec::new() } else { takeovers(&old.info) };
+    let mut apart = waived_apart(&old.info, bench.exceptions);
+    apart.extend(refused.iter().flat_map(|fault| fault.rules.clone()));
     // Each round sets rules apart or refuses one, so there is an end.
     loop {
         let mut migration = convert_apart(&old.info, &|rule| apart.iter().any(|name| name == rule));
@@ -77,6 +81,9 @@ pub(crate) fn prove(old: &CompiledPolicy, bench: &Bench<'_>) -> Proof {
         if faults.is_empty() {
             for Fault { rules, reason, probe } in refused {
                 for name in rules {
+                    if migration.refusals.iter().any(|(known, _)| *known == name) {
+                        continue;
+                    }
                     let path = old.info.model.rules().iter().find(|rule| rule.name.is(&name)).map(Sited::path);
                     proof.witnesses.extend(probe.clone().map(|probe| (name.clone(), probe)));
                     migration.refusals.push((name, Refusal { reason: reason.clone(), path }));
@@ -90,6 +97,14 @@ pub(crate) fn prove(old: &CompiledPolicy, bench: &Bench<'_>) -> Proof {
             refused.extend((!is_shared).then_some(fault));
         }
     }
+}
+
+/// The rules that would overwrite an object of their target's name, which no GeneratingPolicy does.
+fn takeovers(old: &PolicyInfo) -> Vec<Fault> {
+    const REASON: &str = "with `synchronize` it takes over an object that it did not make, and a GeneratingPolicy leaves \
+                          that alone; pass `--keep-foreign` to accept this";
+    let rules = old.model.rules().iter().filter(|rule| rule.generate.synchronize.is_true());
+    rules.map(|rule| Fault { rules: vec![rule.name.to_str()], reason: REASON.into(), probe: None }).collect()
 }
 
 fn unwritten(value: &Value) -> Resource {
@@ -287,6 +302,7 @@ mod tests {
     fn finds_a_translation_that_is_slightly_off() {
         let cluster = Snapshot::new(Vec::new(), &|_| Vec::new(), "default".into());
         let bench = Bench {
+            keeps_foreign: false,
             resources: &[],
             examples: &[],
             cluster: &cluster,

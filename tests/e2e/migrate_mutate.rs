@@ -49,7 +49,7 @@ fn effects(sandbox: &Sandbox, policies: &str) -> Vec<Value> {
 
 fn assert_same_effects(body: &str) {
     let sandbox = sandbox("Pod", body);
-    let run = sandbox.run(&["migrate", "old.yaml", "-o", "new"]);
+    let run = sandbox.run(&["migrate", "old.yaml", "-o", "new", "--keep-foreign"]);
     assert_eq!(run.code, 0, "{body}\n{}", run.stderr);
     let old = effects(&sandbox, "old.yaml");
     assert!(!old.is_empty(), "{body}");
@@ -127,6 +127,14 @@ fn generated_objects_are_the_same() {
     ] {
         assert_same_effects(&format!("generate: {{{block}}}"));
     }
+}
+
+#[test]
+fn a_rule_that_takes_objects_over_needs_consent() {
+    let body =
+        "generate: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: a, synchronize: true, data: {data: {}}}";
+    let run = sandbox("Namespace", body).run(&["migrate", "old.yaml", "-o", "new"]);
+    assert!(run.code == 1 && run.stderr.contains("pass `--keep-foreign`"), "{run:?}");
 }
 
 #[test]

@@ -169,6 +169,12 @@ impl Expr {
             Form::Infix(own, operands) if let Some(opposite) = opposite(own) => {
                 Form::Infix(opposite, operands.clone()).into()
             }
+            Form::Call(Some(list), "exists", arguments)
+                if let [local, body] = &arguments[..]
+                    && matches!(body.form(), Form::Not(_) | Form::Infix("!=", _)) =>
+            {
+                list.each("all", local, &body.not())
+            }
             _ => Form::Not(self.clone()).into(),
         }
     }

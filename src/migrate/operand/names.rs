@@ -27,7 +27,9 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
             _ => last_key(parent) == "metadata" || *parent == Expr::name("request"),
         },
         Form::Field(parent, key, _) => {
-            NAME_FIELDS.split(' ').any(|own| own == key) || NAME_MAPS.contains(&last_key(parent))
+            NAME_FIELDS.split(' ').any(|own| own == key)
+                || NAME_MAPS.contains(&last_key(parent))
+                || last_key(parent) == "capabilities"
         }
         Form::Index(parent, ..) => NAME_MAPS.contains(&last_key(parent)) || is_name(parent, scope),
         // The keys of labels or annotations.

@@ -25,8 +25,12 @@ pub(super) fn all(object: &Term, scope: &Scope<'_>) -> Converted<Term> {
         let (key, value) = (Some(container.expr.field("name")), container.expr.field("image"));
         let entry = Form::Collection(Brackets::Map, vec![Item { key, value, is_optional: false }]).into();
         let has_image = container.key("image").or(&Expr::text("")).infix("!=", &Expr::text(""));
-        let arguments = [inner.local("i", Sort::Unknown).0.expr, container.expr, has_image, entry];
-        let items = list.present().expr;
+        let (items, index, other) =
+            (list.present().expr, inner.local("i", Sort::Unknown), inner.local("other", Sort::Unknown));
+        // Kyverno judges a Pod before the API server refuses a repeated name, and the last one counts.
+        let names = items.each("map", &other.0.expr, &other.0.expr.field("name"));
+        let is_last = names.method("lastIndexOf", &[container.expr.field("name")]).infix("==", &index.0.expr);
+        let arguments = [index.0.expr, container.expr, Expr::all(&[has_image, is_last]), entry];
         let images = Term::certain(items.method("transformMapEntry", &arguments), Sort::Map(Sort::Image.into()));
         let is_filled = if group == "containers" { true.into() } else { size(&items).infix(">", &0.into()) };
         (group, images.when(&Expr::all(&[list.is_present(), is_filled])))

@@ -42,7 +42,7 @@ blocks! {
 
     AttestationCheck {
         deny: Denial = "deny",
-        message: str = "message",
+        ..["message"]
     }
 
     Attestation {

@@ -37,6 +37,7 @@ pub(crate) struct Options {
     pub(crate) resources: Vec<PathBuf>,
     pub(crate) cluster_state: Vec<PathBuf>,
     pub(crate) probes: Option<PathBuf>,
+    pub(crate) keeps_foreign: bool,
     pub(crate) loader: Loader,
 }
 
@@ -98,6 +99,7 @@ pub(crate) fn run(options: &Options, console: &mut Console) {
         examples: &[],
         cluster: &cluster,
         exceptions: &waivers,
+        keeps_foreign: options.keeps_foreign,
         now: jiff::Timestamp::now(),
     };
     let cases = prove_all(&policies.compiled, &tests, &bench, options, console);
