@@ -7,7 +7,7 @@ use crate::migrate::draft::Part;
 use crate::migrate::term::Sort;
 use crate::policy::PolicyInfo;
 use crate::policy::autogen::classic::ANNOTATION;
-use crate::policy::model::CelKind;
+use crate::policy::model::{CelKind, List, Sited, ValidationLoop};
 use crate::schema::Schema;
 use crate::value::{Map, Value};
 
@@ -22,6 +22,19 @@ pub(super) fn template_sort() -> Sort {
 pub(super) fn controllers(policy: &PolicyInfo) -> Option<Vec<Value>> {
     let names = policy.annotation(ANNOTATION).split(',').filter(|name| !matches!(*name, "" | "none" | "Pod"));
     names.map(|name| CONTROLLERS.contains(&name).then(|| format!("{}s", name.to_lowercase()).into())).collect()
+}
+
+/// A classic copy does not move a loop's pattern, even one for the whole object.
+pub(super) fn has_pattern_for_object(loops: &List<ValidationLoop>) -> bool {
+    loops.iter().any(|each| {
+        (each.element_scope.is_false() && each.checks.patterns().any(Sited::is_given))
+            || has_pattern_for_object(&each.checks.loops)
+    })
+}
+
+/// Authors write `request."object"` to keep a classic copy from moving the path.
+pub(super) fn has_quoted_root(rule: &dyn Sited) -> bool {
+    rule.site().holds_any(&|_, node| ["bject\".", "bject.\""].iter().any(|quoted| node.text().contains(quoted)))
 }
 
 fn is_root(expr: &Expr) -> bool {

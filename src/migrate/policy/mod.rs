@@ -119,7 +119,14 @@ impl<'a> Converter<'a> {
         let is_alike = |copy: &&'a ExpandedRule| conditions(&self.selection(copy)) == conditions(&selection);
         // A classic copy leaves these as they are.
         let reads_object = self.spec.webhook.match_conditions.iter().any(|own| own.expression.contains("bject."));
-        if copies.is_empty() || !selection.is_for_pods() || reads_object || !copies.iter().all(is_alike) {
+        let has_fixed_paths =
+            autogen::has_pattern_for_object(&authored.validate.checks.loops) || autogen::has_quoted_root(authored);
+        if copies.is_empty()
+            || !selection.is_for_pods()
+            || reads_object
+            || has_fixed_paths
+            || !copies.iter().all(is_alike)
+        {
             return None;
         }
         let (controllers, mut pieces) = (autogen::controllers(self.policy)?, self.pieces(rule, true).ok()?);
