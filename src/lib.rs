@@ -5,6 +5,7 @@
 mod cel;
 mod cli;
 mod cluster;
+mod editor;
 mod engine;
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -20,6 +20,7 @@ const LAYERS: &[&[&str]] = &[
     &["lint"],
     &["engine"],
     &["migrate"],
+    &["editor"],
     &["report"],
     &["run"],
     &["cli", "fuzzing"],
