@@ -1,6 +1,7 @@
 //! What an editor asks of a file, as pure functions of its text. The text may be half typed, and offsets are in bytes.
 
 mod assist;
+mod cursor;
 mod references;
 
 use std::ops::Range;

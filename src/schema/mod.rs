@@ -2,6 +2,7 @@
 //!
 //! Built-in kinds and the kinds that Kyverno reads come from tables, and a custom resource from its definition.
 
+mod describe;
 mod respell;
 pub(crate) mod server;
 pub(crate) mod stored;

@@ -127,6 +127,11 @@ impl Type {
         self.referent().map_or(&self.body, Self::body)
     }
 
+    /// The name of the line that references lead to.
+    pub(super) fn line_name(&self) -> &'static str {
+        self.referent().map_or(self.name, Self::line_name)
+    }
+
     /// A field's note, or else that of the type which it names.
     pub(super) fn note(&self, name: &str) -> Option<&'static str> {
         self.own_note(name).or_else(|| self.referent()?.note(name))

@@ -26,6 +26,7 @@ pub(crate) use fault::EmbeddedFault;
 pub(crate) use items::{Item, isolate_item, list_items, parse_item};
 pub(crate) use locate::{Outline, helm_source, locate, start};
 pub(crate) use parse::{is_unrendered, parse, parse_noting_repeats, parse_str, parse_template};
+pub(crate) use scalar::resolve as resolve_plain;
 pub(crate) use split::Splitter;
 #[cfg(fuzzing)]
 pub(crate) use split::split_in_chunks;

@@ -10,7 +10,7 @@ pub(super) const LONGEST_KEYWORD: usize = "false".len();
 
 /// What unquoted text stands for, or `None` if it is a string. Dates and `1:30` are strings to kubectl.
 #[inline]
-pub(super) fn resolve(text: &str) -> Option<Value> {
+pub(crate) fn resolve(text: &str) -> Option<Value> {
     match text.as_bytes() {
         [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => number(text),
         _ if text.len() > LONGEST_KEYWORD => None,
