@@ -52,6 +52,9 @@ _kyverno__rs() {
             kyverno__rs,migrate)
                 cmd="kyverno__rs__subcmd__migrate"
                 ;;
+            kyverno__rs,schema)
+                cmd="kyverno__rs__subcmd__schema"
+                ;;
             kyverno__rs,status)
                 cmd="kyverno__rs__subcmd__status"
                 ;;
@@ -169,6 +172,9 @@ _kyverno__rs() {
             kyverno__rs__subcmd__help,migrate)
                 cmd="kyverno__rs__subcmd__help__subcmd__migrate"
                 ;;
+            kyverno__rs__subcmd__help,schema)
+                cmd="kyverno__rs__subcmd__help__subcmd__schema"
+                ;;
             kyverno__rs__subcmd__help,status)
                 cmd="kyverno__rs__subcmd__help__subcmd__status"
                 ;;
@@ -245,7 +251,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version admit apply cel compare create fix init jp lint migrate status test completion version help"
+            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version admit apply cel compare create fix init jp lint migrate schema status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1642,7 +1648,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="admit apply cel compare create fix init jp lint migrate status test completion version help"
+            opts="admit apply cel compare create fix init jp lint migrate schema status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1978,6 +1984,20 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__migrate)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__schema)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2361,6 +2381,35 @@ _kyverno__rs() {
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__schema)
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --help CleanupPolicy ClusterCleanupPolicy ClusterPolicy ClusterResource Context DeletingPolicy GeneratingPolicy GlobalContextEntry ImageValidatingPolicy MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingPolicy NamespacedDeletingPolicy NamespacedGeneratingPolicy NamespacedImageValidatingPolicy NamespacedMutatingPolicy NamespacedValidatingPolicy Policy PolicyException UserInfo ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingPolicy Values test config"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
                     fi
                     return 0
                     ;;

@@ -20,6 +20,7 @@ mod lint;
 mod logging;
 mod migrate;
 mod request;
+mod schema;
 mod selection;
 mod spelling;
 mod status;
@@ -135,6 +136,12 @@ enum Command {
     /// and tests are converted too. Exits 1 if a rule is refused.
     #[command(after_long_help = migrate::EXAMPLES)]
     Migrate(migrate::Arguments),
+    /// Print a JSON Schema of policies, tests or the configuration
+    ///
+    /// It is meant for yaml-language-server. Without an argument, the schema picks by each document's `kind` among
+    /// the policies, exceptions, bindings and tests, and lets any other object pass.
+    #[command(after_long_help = schema::EXAMPLES)]
+    Schema(schema::Arguments),
     /// Report or set the webhook status on Kyverno's Deployment
     ///
     /// Reads a dump and prints the JSON patch for `kubectl patch --type json`. Without --set, exits 0 only if the
@@ -177,6 +184,7 @@ impl Command {
             Self::Jp(command) => command.run(console),
             Self::Lint(arguments) => arguments.run(ignore, silences, console),
             Self::Migrate(arguments) => arguments.run(ignore, console),
+            Self::Schema(arguments) => arguments.run(console),
             Self::Status(arguments) => arguments.run(ignore, console),
             Self::Test(arguments) => arguments.run(ignore, console),
         }

@@ -3,6 +3,7 @@
 //! Built-in kinds and the kinds that Kyverno reads come from tables, and a custom resource from its definition.
 
 mod describe;
+pub(crate) mod export;
 mod respell;
 pub(crate) mod server;
 pub(crate) mod stored;

@@ -66,6 +66,11 @@ impl Table {
         self.definition(self.index(name, origin)?)
     }
 
+    /// The kind and `apiVersion` of each whole object whose group has a name, in order.
+    pub(super) fn objects(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.0.iter().map(|line| (line.name, line.origin)).filter(|(_, origin)| origin.contains('/'))
+    }
+
     fn index(&self, name: &str, origin: &str) -> Option<usize> {
         self.0.binary_search_by(|line| (line.name, line.origin).cmp(&(name, origin))).ok()
     }

@@ -54,6 +54,7 @@ mod properties;
 mod refused_policies;
 mod request;
 mod sandbox;
+mod schema;
 mod scripts;
 mod selection;
 mod setup;
