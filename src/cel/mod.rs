@@ -38,5 +38,5 @@ pub(crate) use kyverno::authorizer;
 pub(crate) use print::{Brackets, Expr, Form, Guards, Item, Known, is_identifier};
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
 pub(crate) use registry::functions;
-pub(crate) use syntax::{find_names, find_receiver};
+pub(crate) use syntax::{find_binding, find_names, find_receiver};
 pub(crate) use val::{ListView, Val};

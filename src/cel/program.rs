@@ -7,6 +7,7 @@ use super::cost::Budget;
 use super::evaluate::Evaluator;
 use super::tree::Node;
 use super::{Error, Host, Val, compile, syntax};
+use crate::source::Help;
 use crate::value::Str;
 
 /// The most that the heights of programs may add up to, while they wait for each other's `variables`.
@@ -61,7 +62,7 @@ pub(crate) struct CompileError {
     pub(crate) message: String,
     /// In bytes of the text.
     pub(crate) span: Range<usize>,
-    pub(crate) help: Option<String>,
+    pub(crate) help: Option<Help>,
     /// Whether the cause is a variable that is not declared.
     pub(crate) names_variable: bool,
 }
@@ -72,7 +73,7 @@ impl CompileError {
     }
 
     pub(super) fn or_help(self, help: &str) -> Self {
-        Self { help: self.help.or_else(|| Some(help.to_owned())), ..self }
+        Self { help: self.help.or_else(|| Some(help.into())), ..self }
     }
 }
 

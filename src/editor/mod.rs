@@ -2,13 +2,15 @@
 
 mod assist;
 mod cursor;
+pub(crate) mod fixes;
 mod references;
 
 use std::ops::Range;
 
 pub(crate) use assist::{complete, hover};
-pub(crate) use references::reference;
+pub(crate) use references::{declared, reference};
 
+use crate::source::Place;
 use crate::value::Str;
 
 pub(crate) struct Completion {
@@ -41,7 +43,10 @@ pub(crate) struct Hover {
 #[derive(PartialEq, Debug)]
 pub(crate) enum Reference {
     /// A declaration in the same text.
-    Here(Range<usize>),
+    Here(Place),
     /// A policy by its name or its key, or one of its rules, perhaps by the name of an autogen copy.
-    Policy { name: Str, rule: Option<Str> },
+    /// The kind and the rule may be empty. A test names the files to look in.
+    Policy { kind: Str, name: Str, rule: Str, files: Vec<Str> },
+    /// A path from the folder of the test.
+    File(Str),
 }

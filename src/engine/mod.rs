@@ -38,6 +38,7 @@ pub(crate) use record::{Conditions, Record};
 pub(crate) use request::Operation;
 pub(crate) use served::FORMING_KINDS;
 pub(crate) use settings::{DEFAULT_NAMESPACE, Settings, User, Values, decode_file};
+pub(crate) use stored::replay;
 
 use std::sync::Arc;
 

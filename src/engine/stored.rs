@@ -5,7 +5,7 @@ use crate::value::{Map, Value};
 
 /// Makes the change from `before` to `after` on `written`, of which `before` is the stored form.
 /// What storing added or dropped is thus no part of any diff.
-pub(super) fn replay(written: &Value, before: &Value, after: &Value) -> Value {
+pub(crate) fn replay(written: &Value, before: &Value, after: &Value) -> Value {
     let mut replayed = replay_node(written, before, after);
     match written.field("kind").text() {
         "Pod" if has_token(before) && !has_token(written) => remove_token(&mut replayed),

@@ -140,7 +140,7 @@ impl<'a> Walker<'a> {
         let late =
             found.faults.into_iter().filter(|_| dialect == Dialect::Any).map(|fault| ("failing-expression", fault));
         for (code, error) in found.doubts.into_iter().map(|doubt| (doubt.code, doubt)).chain(late) {
-            let warning = Diagnostic { help: error.help, ..Diagnostic::warning(code, error.message) };
+            let warning = Diagnostic::warning(code, error.message).with_any_help(error.help);
             self.faults.add(Mark::Span(site, error.span), warning);
         }
         found.result

@@ -15,6 +15,7 @@ use crate::policy::model::{
 };
 use crate::policy::variables;
 use crate::schema::typed::{Definitions, Typed};
+use crate::source::Help;
 use crate::source::spelling::nearest;
 use crate::value::{Path, Step};
 use crate::{jmespath, yaml};
@@ -302,19 +303,22 @@ fn loops_needed(name: &str) -> Option<usize> {
     if level.is_empty() { Some(1) } else { level.parse::<usize>().ok()?.checked_add(1) }
 }
 
-fn describe(name: &str, fault: &CallFault) -> (String, String) {
+fn describe(name: &str, fault: &CallFault) -> (String, Help) {
     match fault {
         CallFault::UnknownFunction => {
             let help = match nearest(name, &jmespath::function_names().collect::<Vec<_>>()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "`kyverno-rs jp function` lists Kyverno's functions".to_owned(),
+                Some(near) => Help::did_you_mean(name, near),
+                None => "`kyverno-rs jp function` lists Kyverno's functions".into(),
             };
             (format!("unknown function `{name}`"), help)
         }
         CallFault::WrongCount { given, signature } => {
             let plural = if *given == 1 { "" } else { "s" };
-            (format!("`{name}` does not take {given} argument{plural}"), format!("call it as `{signature}`"))
+            (format!("`{name}` does not take {given} argument{plural}"), format!("call it as `{signature}`").into())
         }
-        CallFault::BadRegex(cause) => describe_regex(name, cause),
+        CallFault::BadRegex(cause) => {
+            let (message, help) = describe_regex(name, cause);
+            (message, help.into())
+        }
     }
 }

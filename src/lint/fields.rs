@@ -4,6 +4,7 @@ use super::text::any_text;
 use crate::policy::model::{Faults, Mark};
 use crate::schema::Schema;
 use crate::schema::typed::Typed;
+use crate::source::Help;
 use crate::source::spelling::nearest;
 use crate::value::Value;
 
@@ -23,16 +24,16 @@ pub(super) fn check_exists(owner: &Typed, name: &str, mark: Mark<'_>, faults: &m
     let (what, help) = match owner.structs().next().map(Schema::struct_name) {
         Some(Some(type_name)) => (format!("`{type_name}`"), help(owner, name)),
         Some(None) => ("this part of the custom resource".to_owned(), help(owner, name)),
-        None if owner.is_list() => ("a list".to_owned(), "take the field from each item of the list".to_owned()),
-        None => ("a plain value".to_owned(), "end the path before it".to_owned()),
+        None if owner.is_list() => ("a list".to_owned(), "take the field from each item of the list".into()),
+        None => ("a plain value".to_owned(), "end the path before it".into()),
     };
     faults.warn(mark, "unknown-path", format!("`{name}` is no field of {what}"), help);
 }
 
-fn help(owner: &Typed, name: &str) -> String {
+fn help(owner: &Typed, name: &str) -> Help {
     let known: Vec<_> = owner.structs().flat_map(Schema::field_names).collect();
     if let Some(near) = nearest(name, &known) {
-        return format!("did you mean `{near}`?");
+        return Help::did_you_mean(name, near);
     }
     let mut level: Vec<_> = owner.structs().map(|schema| (String::new(), schema)).collect();
     // A CronJob's Pod is four levels down.
@@ -43,10 +44,10 @@ fn help(owner: &Typed, name: &str) -> String {
         });
         level = below.collect();
         if let Some((path, _)) = level.iter().find(|(_, schema)| schema.field_names().any(|field| field == name)) {
-            return format!("did you mean `{path}{name}`?");
+            return format!("did you mean `{path}{name}`?").into();
         }
     }
-    "check the path against the matched kind, as with `kubectl explain`".to_owned()
+    "check the path against the matched kind, as with `kubectl explain`".into()
 }
 
 /// Whether any part of the policy minds init containers, by name or through `images`.

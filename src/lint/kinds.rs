@@ -9,6 +9,7 @@ use crate::policy::kind_selector::KindSelector;
 use crate::policy::model::{Clause, Constraints, Faults, List, Mark, Node, ObjectName, ResourceRule, Sited};
 use crate::schema::Schema;
 use crate::schema::typed::{Definitions, Typed};
+use crate::source::Help;
 use crate::source::spelling::suggest;
 
 /// Kinds that only a subresource serves, which the table of kinds leaves out.
@@ -67,14 +68,19 @@ fn selector(wanted: &KindSelector, site: &Node<str>, faults: &mut Faults) -> Typ
         }
         return if subresource.is_empty() { typed } else { Typed::unknown() };
     }
+    let whole = site.strip_suffix(subresource.as_str()).unwrap_or(site).trim_end_matches('/');
     let help = match (kinds::named(kind), near_miss(kind, |info| info.kind)) {
         _ if !has_wildcard(group) && !is_builtin(group) => None,
-        (Some(info), _) => is_builtin(group).then(|| format!("did you mean `{}`?", full_name(info))),
+        // Here the group and the version are fields of their own.
+        (Some(info), _) if site.key() == "kind" => {
+            is_builtin(group).then(|| format!("did you mean `{}`?", full_name(info)).into())
+        }
+        (Some(info), _) => is_builtin(group).then(|| Help::did_you_mean(whole, &full_name(info))),
         // `apps/Deployment` reads as a kind and its subresource.
-        _ if let Some(info) = kinds::named(subresource) => Some(format!("did you mean `{}`?", full_name(info))),
-        (None, Some(info)) => Some(format!("did you mean `{}`?", info.kind)),
+        _ if let Some(info) = kinds::named(subresource) => Some(Help::did_you_mean(site, &full_name(info))),
+        (None, Some(info)) => Some(Help::did_you_mean(kind, info.kind)),
         _ if kind.starts_with(char::is_lowercase) => Some("write the kind as its manifests do, with a capital".into()),
-        _ => is_builtin(group).then(|| "check the kind against `kubectl api-resources`".to_owned()),
+        _ => is_builtin(group).then(|| "check the kind against `kubectl api-resources`".into()),
     };
     if let Some(help) = help {
         let name = if site.key() == "kind" && is_builtin(group) {
@@ -113,11 +119,11 @@ fn plural(rule: &ResourceRule, site: &Node<str>, definitions: &Definitions, faul
     let help = match (namesakes().min_by_key(|info| info.group == "extensions"), near_miss(name, |info| info.plural)) {
         (Some(info), _) => is_closed.then(|| {
             let version = info.versions().next().unwrap_or("*");
-            format!("`{name}` needs `apiGroups: [\"{}\"]` and `apiVersions: [{version}]`", info.group)
+            format!("`{name}` needs `apiGroups: [\"{}\"]` and `apiVersions: [{version}]`", info.group).into()
         }),
-        (None, Some(info)) if is_closed || groups.contains(&"*") => Some(format!("did you mean `{}`?", info.plural)),
-        _ if name.contains(char::is_uppercase) => Some("write the plural, in lower case".to_owned()),
-        _ => is_closed.then(|| "check the plural against `kubectl api-resources`".to_owned()),
+        (None, Some(info)) if is_closed || groups.contains(&"*") => Some(Help::did_you_mean(name, info.plural)),
+        _ if name.contains(char::is_uppercase) => Some("write the plural, in lower case".into()),
+        _ => is_closed.then(|| "check the plural against `kubectl api-resources`".into()),
     };
     if let Some(help) = help {
         let message = format!("there is no resource `{name}` in these `apiGroups` and `apiVersions`");

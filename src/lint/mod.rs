@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub(crate) use deprecated::Mend;
 pub(crate) use deprecated::test_file::{header, tidy};
 pub(crate) use silence::{Silences, check_id};
-pub(crate) use test_file::TestFolder;
+pub(crate) use test_file::{TestFolder, names_file};
 
 use crate::kube::{Identity, Resource};
 use crate::plan::{CompiledPolicy, Exception, Plan};

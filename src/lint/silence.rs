@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::source::spelling::did_you_mean;
-use crate::source::{Diagnostic, Document};
+use crate::source::{Diagnostic, Document, Help};
 use crate::value::Str;
 use crate::yaml;
 
@@ -27,12 +27,12 @@ pub(crate) struct Silences {
 }
 
 /// The message and the help for an id that cannot be silenced.
-pub(crate) fn check_id(id: &str) -> Result<(), (String, String)> {
+pub(crate) fn check_id(id: &str) -> Result<(), (String, Help)> {
     if WARNINGS.contains(&id) {
         return Ok(());
     }
     let help = did_you_mean(id, WARNINGS.into_iter());
-    let help = help.unwrap_or_else(|| "give the id in a warning's brackets; an error cannot be silenced".to_owned());
+    let help = help.unwrap_or_else(|| "give the id in a warning's brackets; an error cannot be silenced".into());
     Err((format!("`{id}` is not the id of a warning"), help))
 }
 
@@ -54,7 +54,7 @@ impl Silences {
             let Some(order) = pieces.find_map(|piece| piece.trim_start().strip_prefix(MARKER)) else { continue };
             let Some(list) = order.trim_start().strip_prefix("ignore") else { continue };
             let place = document.place(comment.clone());
-            let mut complain = |(message, help): (String, String)| {
+            let mut complain = |(message, help): (String, Help)| {
                 problems.push(Diagnostic::warning("invalid-silence", message).at(place.clone()).with_help(help));
             };
             let Some((ids, _)) = list.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']')) else {

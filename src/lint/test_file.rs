@@ -3,7 +3,7 @@
 use crate::kube::Resource;
 use crate::policy::autogen::classic::expand;
 use crate::policy::is_policy;
-use crate::policy::model::{Faults, Mark, Model, Site, Spec, check_structure};
+use crate::policy::model::{Faults, Mark, Model, Site, Sited, Spec, check_structure};
 use crate::source::Diagnostic;
 use crate::source::spelling::suggest;
 
@@ -53,6 +53,12 @@ pub(super) fn check(file: &Resource, folder: &dyn TestFolder) -> Vec<Diagnostic>
         results(&root, folder, &mut faults);
     }
     faults.placed(&file.origin)
+}
+
+/// Whether a string of a test is the name of a file.
+pub(crate) fn names_file(site: &Site) -> bool {
+    let keys = if site.depth() > 2 { &RESULT_FILE_FIELDS[..] } else { &FILE_FIELDS };
+    keys.iter().any(|key| key.eq_ignore_ascii_case(site.key()))
 }
 
 /// Upstream quirk: Go's JSON decoder reads a test, and it ignores case.

@@ -2,8 +2,8 @@
 
 use crate::kube::wildcard::matches;
 use crate::policy::{PolicyInfo, RuleInfo};
-use crate::source::Diagnostic;
 use crate::source::spelling::did_you_mean;
+use crate::source::{Diagnostic, Help};
 
 /// The values of `policies.kyverno.io/severity`, mildest first.
 pub(crate) const SEVERITIES: [&str; 5] = ["info", "low", "medium", "high", "critical"];
@@ -65,7 +65,7 @@ fn unknown(pattern: &str, rules: &[&RuleInfo]) -> Diagnostic {
         rules.iter().flat_map(names_of).filter(|name| !name.is_empty() && !name.ends_with('/')).collect();
     let (word, names) = (pattern.trim_matches('*'), || names.iter().map(String::as_str));
     let longer = || names().filter(|name| !word.is_empty() && name.contains(word)).min_by_key(|name| name.len());
-    let help = did_you_mean(word, names()).or_else(|| longer().map(|name| format!("did you mean `{name}`?")));
+    let help = did_you_mean(word, names()).or_else(|| longer().map(|name| Help::did_you_mean(word, name)));
     Diagnostic::error("unknown-rule", format!("`--only {pattern}` names no loaded policy or rule"))
         .with_help(help.unwrap_or_else(|| "give `POLICY`, `POLICY/RULE` or `RULE`; each takes wildcards".into()))
 }

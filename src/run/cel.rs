@@ -71,10 +71,7 @@ pub(crate) fn query(expression: String, input: Option<&Path>, console: &mut Cons
 }
 
 fn invalid(error: CompileError, source: &Document) -> Diagnostic {
-    Diagnostic {
-        help: error.help,
-        ..Diagnostic::error("invalid-expression", error.message).at(source.place(error.span))
-    }
+    Diagnostic::error("invalid-expression", error.message).at(source.place(error.span)).with_any_help(error.help)
 }
 
 /// Without an offset, an expression that is whole must also be sound.
@@ -119,9 +116,9 @@ fn builtin(kind: &str) -> Result<Typed, Diagnostic> {
         info.versions()
             .find_map(|version| Schema::builtin(format!("{}/{version}", info.group).trim_start_matches('/'), info.kind))
     });
-    schema.map(Typed::of).ok_or_else(|| Diagnostic {
-        help: did_you_mean(kind, kinds::all().map(|info| info.kind)),
-        ..Diagnostic::error("unknown-kind", format!("there is no built-in kind `{kind}`"))
+    schema.map(Typed::of).ok_or_else(|| {
+        Diagnostic::error("unknown-kind", format!("there is no built-in kind `{kind}`"))
+            .with_any_help(did_you_mean(kind, kinds::all().map(|info| info.kind)))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Place;
+use super::{Help, Place, Remedy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Severity {
@@ -24,11 +24,12 @@ pub(crate) struct Diagnostic {
     pub(crate) file: Option<Arc<str>>,
     pub(crate) place: Option<Box<Place>>,
     pub(crate) help: Option<String>,
+    pub(crate) remedy: Option<Box<Remedy>>,
 }
 
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), file: None, place: None, help: None }
+        Self { severity, code, message: message.into(), file: None, place: None, help: None, remedy: None }
     }
 
     pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
@@ -51,8 +52,13 @@ impl Diagnostic {
         Self { file: Some(place.file.clone()), place: Some(Box::new(place)), ..self }
     }
 
-    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+    pub(crate) fn with_help(self, help: impl Into<Help>) -> Self {
+        self.with_any_help(Some(help.into()))
+    }
+
+    pub(crate) fn with_any_help(self, help: Option<Help>) -> Self {
+        let Some(Help { text, remedy }) = help else { return self };
+        Self { help: Some(text), remedy, ..self }
     }
 
     pub(crate) fn is_error(&self) -> bool {

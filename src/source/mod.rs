@@ -2,10 +2,12 @@
 
 mod diagnostic;
 mod document;
+mod help;
 pub(crate) mod inert;
 mod rendered;
 pub(crate) mod spelling;
 
 pub(crate) use diagnostic::{Diagnostic, Severity};
 pub(crate) use document::{Document, Origin, Place};
+pub(crate) use help::{Help, Remedy};
 pub(crate) use rendered::{Rendered, Rendition, Traced, Tracer};

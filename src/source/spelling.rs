@@ -1,5 +1,7 @@
 //! Finds the name that a misspelt word stands for, to offer it as help.
 
+use super::Help;
+
 /// The known name that `word` is most likely a slip for. Case is ignored.
 pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let word = word.to_lowercase();
@@ -20,11 +22,11 @@ pub(crate) fn nearest_by<'a>(
 }
 
 /// Help that offers the nearest of `known`, if one is near.
-pub(crate) fn did_you_mean<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    nearest(word, &known.collect::<Vec<_>>()).map(|name| format!("did you mean `{name}`?"))
+pub(crate) fn did_you_mean<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<Help> {
+    nearest(word, &known.collect::<Vec<_>>()).map(|name| Help::did_you_mean(word, name))
 }
 
 /// Help for a word that is none of `known`: the nearest of them, or else all.
-pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
-    did_you_mean(word, known.iter().copied()).unwrap_or_else(|| format!("use one of `{}`", known.join("`, `")))
+pub(crate) fn suggest(word: &str, known: &[&str]) -> Help {
+    did_you_mean(word, known.iter().copied()).unwrap_or_else(|| format!("use one of `{}`", known.join("`, `")).into())
 }

@@ -63,7 +63,7 @@ impl Checker<'_> {
     fn regex(&mut self, function: &str, pattern: &str, span: &Range<usize>, is_refused: bool) {
         let Err(cause) = regex::cached(pattern) else { return };
         let (message, help) = describe_regex(function, &cause);
-        let error = CompileError { help: Some(help), ..CompileError::new(message, span.clone()) };
+        let error = CompileError { help: Some(help.into()), ..CompileError::new(message, span.clone()) };
         if is_refused {
             self.faults.push(CompileError { code: "invalid-regex", ..error });
         } else {

@@ -239,8 +239,9 @@ impl<'a> Checker<'a> {
         }
         let names = || fields().map(|(known, _)| known);
         let help = did_you_mean(name, names())
-            .unwrap_or_else(|| format!("its fields are `{}`", Vec::from_iter(names()).join("`, `")));
-        self.refuse(format!("`{name}` is no field of `{owner}`"), span, Some(help)).ty
+            .unwrap_or_else(|| format!("its fields are `{}`", Vec::from_iter(names()).join("`, `")).into());
+        let error = CompileError::new(format!("`{name}` is no field of `{owner}`"), span.clone());
+        self.reject(CompileError { help: Some(help), ..error }).ty
     }
 
     fn read(&mut self, owner: Typed, name: &str, span: &Range<usize>) -> Typed {
@@ -294,7 +295,11 @@ impl<'a> Checker<'a> {
     }
 
     fn refuse(&mut self, message: String, span: &Range<usize>, help: Option<String>) -> Inferred {
-        self.faults.push(CompileError { help, ..CompileError::new(message, span.clone()) });
+        self.reject(CompileError { help: help.map(Into::into), ..CompileError::new(message, span.clone()) })
+    }
+
+    fn reject(&mut self, error: CompileError) -> Inferred {
+        self.faults.push(error);
         Inferred::unsure()
     }
 

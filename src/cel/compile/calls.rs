@@ -8,6 +8,7 @@ use crate::cel::syntax::{Form, Tree, Word};
 use crate::cel::tree::{Fold, Invocation, Kind, Loop, Node};
 use crate::cel::{CompileError, registry};
 use crate::go::regex;
+use crate::source::Help;
 use crate::source::spelling::did_you_mean;
 
 /// Each loop macro: its name, how many names it binds, and whether a filter may come before its body.
@@ -31,6 +32,12 @@ const OTHER_MACROS: [&str; 6] = ["has", "cel.bind", "optMap", "optFlatMap", "or"
 
 fn macros() -> impl Iterator<Item = &'static str> {
     LOOPS.into_iter().map(|(name, ..)| name).chain(OTHER_MACROS)
+}
+
+/// How many names a macro binds at most, by the last part of its name.
+pub(in crate::cel) fn most_bound(name: &str) -> usize {
+    let counts = LOOPS.iter().filter(|(own, ..)| *own == name).map(|(_, count, ..)| *count);
+    counts.max().unwrap_or(usize::from(matches!(name, "bind" | "optMap" | "optFlatMap")))
 }
 
 impl<'a> Compiler<'a> {
@@ -166,7 +173,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// The message and help for a call that no function takes.
-fn misfit(name: &str, is_method: bool, count: usize) -> (String, Option<String>) {
+fn misfit(name: &str, is_method: bool, count: usize) -> (String, Option<Help>) {
     let named: Vec<_> = registry::named(name).collect();
     if macros().any(|own| own == name) {
         (wrong_count(name, count), None)
@@ -174,11 +181,11 @@ fn misfit(name: &str, is_method: bool, count: usize) -> (String, Option<String>)
         (format!("unknown function `{name}`"), did_you_mean(name, registry::names().chain(macros())))
     } else if named.iter().flat_map(|function| function.overloads()).any(|overload| overload.is_method == is_method) {
         let signatures: Vec<_> = named.iter().flat_map(|function| function.signatures).copied().collect();
-        (wrong_count(name, count), Some(format!("call it as `{}`", signatures.join("` or `"))))
+        (wrong_count(name, count), Some(format!("call it as `{}`", signatures.join("` or `")).into()))
     } else if is_method {
-        (format!("`{name}` is not a method"), Some(format!("write `{name}(value)`")))
+        (format!("`{name}` is not a method"), Some(format!("write `{name}(value)`").into()))
     } else {
-        (format!("`{name}` is a method"), Some(format!("write `value.{name}()`")))
+        (format!("`{name}` is a method"), Some(format!("write `value.{name}()`").into()))
     }
 }
 

@@ -4,11 +4,14 @@ mod calls;
 
 use std::ops::Range;
 
+pub(super) use calls::most_bound;
+
 use super::cost::Budget;
 use super::evaluate::Evaluator;
 use super::syntax::{Form, Item, Tree, Word};
 use super::tree::{Element, Kind, Node, Selection};
 use super::{Activation, CompileError, Environment, Error, Global, Host, Program, Val, protobuf, registry};
+use crate::source::Help;
 use crate::source::spelling::did_you_mean;
 use crate::value::Str;
 
@@ -89,7 +92,8 @@ impl<'a> Compiler<'a> {
     /// `advice` is the help in a policy, if the error has none.
     fn unknown(&mut self, error: CompileError, advice: Option<&str>, operands: Vec<Node>) -> Kind {
         let CompileError { message, help, .. } = &error;
-        let cause = Error::failed(help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}; {help}")));
+        let cause =
+            Error::failed(help.as_ref().map_or_else(|| message.clone(), |help| format!("{message}; {}", help.text)));
         if self.environment.is_strict {
             self.remarks.unknown.push(advice.into_iter().fold(error, CompileError::or_help));
         }
@@ -110,7 +114,7 @@ impl<'a> Compiler<'a> {
         constant_named(name).map(Ok).unwrap_or_else(|| {
             let known = globals.iter().map(|global| global.name()).chain([VARIABLES]);
             let help = match variables.iter().any(|variable| variable == name) {
-                true => Some(format!("did you mean `variables.{name}`?")),
+                true => Some(Help::did_you_mean(name, &format!("variables.{name}"))),
                 false => did_you_mean(name, self.locals.iter().copied().chain(known.map(|name| name as &str))),
             };
             let error = CompileError { help, ..CompileError::new(format!("unknown name `{name}`"), span) };

@@ -70,6 +70,34 @@ pub(crate) fn find_names(text: &str, name: &str) -> Vec<Range<usize>> {
     tokens.iter().enumerate().filter(|(at, _)| is(*at, name) && !is_field(*at)).map(|(_, token)| token.span()).collect()
 }
 
+/// Where a macro binds the name that starts at byte `start`. The text may be unfinished.
+pub(crate) fn find_binding(text: &str, start: usize) -> Option<Range<usize>> {
+    let tokens = tokenize(text);
+    let word = |index: usize| tokens.get(index).map_or("", |token| token.text);
+    let used = tokens.iter().position(|token| token.start == start)?;
+    find_names(text, word(used)).iter().find(|span| span.start == start)?;
+    let (mut depth, mut commas) = (0_usize, 0);
+    for at in (0..used).rev() {
+        match word(at) {
+            ")" | "]" | "}" => depth += 1,
+            "," if depth == 0 => commas += 1,
+            "(" | "[" | "{" if depth > 0 => depth -= 1,
+            opening @ ("(" | "[" | "{") => {
+                let name = if opening == "(" && word(at.wrapping_sub(2)) == "." { word(at - 1) } else { "" };
+                let places = (0..super::compile::most_bound(name)).map(|count| at + 1 + 2 * count);
+                let bound = places.take_while(|at| word(at + 1) == ",").find(|at| word(*at) == word(used));
+                // The value that `cel.bind` names cannot read that name.
+                if let Some(bound) = bound.filter(|_| name != "bind" || commas != 1) {
+                    return tokens.get(bound).map(Token::span);
+                }
+                commas = 0;
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
 /// `span` with the parentheses that it opens or closes in part, as that of `(a + b).c` may.
 pub(super) fn balanced(text: &str, mut span: Range<usize>) -> Range<usize> {
     let (mut unopened, mut unclosed) = (0, 0_usize);

@@ -146,7 +146,7 @@ impl<'a> Compiler<'a> {
         } else {
             error.help
         };
-        let fault = self.faults.add(mark, Diagnostic { help, ..Diagnostic::error(error.code, error.message) });
+        let fault = self.faults.add(mark, Diagnostic::error(error.code, error.message).with_any_help(help));
         if let Some(list) = self.declarations.as_ref().filter(|_| error.names_variable) {
             fault.rests_on(list.iter().map(|variable| &variable.name as &dyn Sited).chain([list as &dyn Sited]));
         }

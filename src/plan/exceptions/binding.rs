@@ -9,7 +9,7 @@ use super::index::Index;
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::plan::{BoundRule, Rule, Warning};
 use crate::policy::model::{Mark, Sited};
-use crate::source::{Diagnostic, spelling};
+use crate::source::{Diagnostic, Help, spelling};
 
 /// For each policy's key, the positions in the plan of the rules of each name.
 struct Names<'a>(FxHashMap<&'a str, FxHashMap<&'a str, Vec<usize>>>);
@@ -31,7 +31,7 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
     let mut warnings = Vec::new();
     for (rank, exception) in exceptions.iter().enumerate() {
         let unknown_rule =
-            |mark: Mark<'_>, cause: String, help: String| warning(exception, mark, "unknown-rule", &cause, help);
+            |mark: Mark<'_>, cause: String, help: Help| warning(exception, mark, "unknown-rule", &cause, help);
         if let Some(terms) = &exception.cel {
             for reference in terms.spec.policies.iter() {
                 let (kind, name) = (&*reference.kind, &*reference.name);
@@ -41,7 +41,7 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
                 group.index.insert(rank, exception);
                 if group.rules.is_empty() {
                     let cause = format!("names no loaded policy: there is no {kind} `{name}`");
-                    let help = "both `kind` and `name` must be the policy's".to_owned();
+                    let help = "both `kind` and `name` must be the policy's".into();
                     warnings.push(unknown_rule(Mark::Key(reference), cause, help).for_want_of(name));
                 }
             }
@@ -96,7 +96,7 @@ fn cel_rules(rules: &[BoundRule], kind: &str, name: &str) -> Vec<usize> {
     rules.iter().enumerate().filter(|(_, rule)| is_named(&rule.rule)).map(|(position, _)| position).collect()
 }
 
-fn warning(exception: &Exception, mark: Mark<'_>, code: &'static str, cause: &str, help: impl Into<String>) -> Warning {
+fn warning(exception: &Exception, mark: Mark<'_>, code: &'static str, cause: &str, help: impl Into<Help>) -> Warning {
     let diagnostic = Diagnostic::warning(code, format!("exception `{}` {cause}", exception.key));
     Warning::at(&exception.info, mark, diagnostic.with_help(help))
 }
@@ -133,28 +133,28 @@ impl<'a> Names<'a> {
         rules.iter().filter(|(name, _)| matches(pattern, name)).flat_map(|(_, positions)| positions).copied().collect()
     }
 
-    fn policy_help(&self, policy: &str) -> String {
+    fn policy_help(&self, policy: &str) -> Help {
         let keys = || self.0.keys().copied();
         let namesake = keys().filter(|key| key.rsplit('/').next() == policy.rsplit('/').next()).min();
         match (namesake, nearest(policy, keys())) {
-            (Some(key), _) => format!("did you mean `{key}`? Only a Policy is named as `namespace/name`"),
-            (None, Some(key)) => format!("did you mean `{key}`?"),
+            (Some(key), _) => Help::did_you_mean(policy, key).followed_by("Only a Policy is named as `namespace/name`"),
+            (None, Some(key)) => Help::did_you_mean(policy, key),
             (None, None) if has_wildcard(policy) => "name each policy in full: only `ruleNames` take wildcards".into(),
             (None, None) => "load that policy, or remove the entry".into(),
         }
     }
 
-    fn rule_help(&self, policy: &str, pattern: &str) -> String {
+    fn rule_help(&self, policy: &str, pattern: &str) -> Help {
         let mut known: Vec<&str> = self.0.get(policy).into_iter().flat_map(|rules| rules.keys().copied()).collect();
         known.sort_unstable();
         let guess = match nearest(pattern, known.iter().copied()) {
-            Some(name) => format!("did you mean `{name}`?"),
-            None => format!("use one of `{}`.", known.join("`, `")),
+            Some(name) => Help::did_you_mean(pattern, name),
+            None => format!("use one of `{}`.", known.join("`, `")).into(),
         };
         if known.iter().any(|name| name.starts_with("autogen-")) {
-            format!("{guess} For Pod controllers, also name `autogen-RULE` and `autogen-cronjob-RULE`")
+            guess.followed_by("For Pod controllers, also name `autogen-RULE` and `autogen-cronjob-RULE`")
         } else {
-            guess.trim_end_matches('.').to_owned()
+            Help { text: guess.trim_end_matches('.').to_owned(), ..guess }
         }
     }
 }

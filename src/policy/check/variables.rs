@@ -8,6 +8,7 @@ use crate::jmespath::Expression;
 use crate::policy::model::{ContextEntry, Faults, ImageVerification, Mark, Model, Node, Rule, Site, Sited};
 use crate::policy::variables::{expression, find};
 use crate::source::spelling::nearest;
+use crate::source::{Help, Remedy};
 use crate::value::Value;
 
 pub(super) const SYNTAX_HELP: &str = "put a key that has `-`, `.` or `/` in double quotes, and text in single quotes";
@@ -25,10 +26,11 @@ pub(super) fn check(model: &Model, policy: &Policy<'_>, faults: &mut Faults) {
             && !policy.spec.find_all(|_, node| has_variables(node.text())).is_empty()
     };
     let userless_help = if policy.is_background() {
-        Some("set `spec.background: false`")
+        Some(Help::from("set `spec.background: false`").by(Remedy::TurnOff(policy.spec.background.path())))
     } else {
-        runs_on_update().then_some("set `mutateExistingOnPolicyUpdate: false`")
+        runs_on_update().then(|| "set `mutateExistingOnPolicyUpdate: false`".into())
     };
+    let userless_help = userless_help.as_ref();
     // Upstream quirk: one rule with targets lets the whole policy name the user.
     let user_ban = userless_help.filter(|_| !rules.iter().any(|rule| rule.mutate.targets.is_given()));
     if let Some(help) = user_ban {
@@ -89,12 +91,12 @@ fn has_variable_in(key: &str, node: &Value) -> bool {
     has_variables(key) || has_variables(node.text())
 }
 
-fn refuse_user(name: &str, mark: Mark<'_>, help: &str, faults: &mut Faults) {
+fn refuse_user(name: &str, mark: Mark<'_>, help: &Help, faults: &mut Faults) {
     let message = format!("`{name}` needs a user, and there is none when the policy runs in the background");
-    faults.refuse(mark, "user-in-background", message, help);
+    faults.refuse(mark, "user-in-background", message, help.clone());
 }
 
-fn refuse_user_variable<'a>(variable: &str, mark: impl Fn() -> Mark<'a>, help: &str, faults: &mut Faults) -> bool {
+fn refuse_user_variable<'a>(variable: &str, mark: impl Fn() -> Mark<'a>, help: &Help, faults: &mut Faults) -> bool {
     let is_named = |name: &&str| {
         variable.contains(name)
             && variable.match_indices(name).any(|(start, _)| {
@@ -125,9 +127,9 @@ struct Scope<'a> {
     policy: &'a Policy<'a>,
     rule: &'a Node<Rule>,
     /// If the policy also runs without a user, how to turn that off.
-    userless_help: Option<&'static str>,
+    userless_help: Option<&'a Help>,
     /// The same, if naming the user is refused.
-    user_ban: Option<&'static str>,
+    user_ban: Option<&'a Help>,
     has_targets: bool,
     sees_target: bool,
 }
@@ -255,10 +257,10 @@ impl<'a> Scope<'a> {
                 && attestations.any(|attestation| declares(&attestation.name, false)))
     }
 
-    fn help(self, query: &str, holder: &Site) -> String {
+    fn help(self, query: &str, holder: &Site) -> Help {
         let root = query.split(|letter| !u8::try_from(letter).is_ok_and(is_word)).next().unwrap_or_default();
         if self.context().any(|entry| entry.name.is(root) && entry.config_map.is_given()) {
-            return format!("read a ConfigMap as `{root}.data.KEY` or `{root}.metadata.KEY`");
+            return format!("read a ConfigMap as `{root}.data.KEY` or `{root}.metadata.KEY`").into();
         }
         if root == "target" {
             return "`target` is known only in the patches of a rule with `targets`, and in a target's own \
@@ -266,7 +268,7 @@ impl<'a> Scope<'a> {
                 .into();
         }
         if let Some(help) = self.userless_help.filter(|_| USER_VARIABLES.contains(&root)) {
-            return help.into();
+            return help.clone();
         }
         let declared = self.context().map(|entry| &*entry.name);
         let known: Vec<&str> = declared.chain(["request", "element", "images"]).collect();
@@ -274,7 +276,7 @@ impl<'a> Scope<'a> {
             Some("element") if !holder.is_in_loop() => {
                 "did you mean `element`? It exists only inside a `foreach`".into()
             }
-            Some(near) => format!("did you mean `{near}`?"),
+            Some(near) => Help::did_you_mean(root, near),
             None => "declare it in the `context` of the rule or of its outermost `foreach`, even if `--set` or a \
                      values file gives its value"
                 .into(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Sited;
-use crate::source::{Diagnostic, Origin};
+use crate::source::{Diagnostic, Help, Origin};
 use crate::value::{Path, Step, Value};
 use crate::yaml::Outline;
 
@@ -100,12 +100,12 @@ impl Faults {
         mark: Mark<'_>,
         code: &'static str,
         message: impl Into<String>,
-        help: impl Into<String>,
+        help: impl Into<Help>,
     ) -> &mut Fault {
         self.add(mark, Diagnostic::error(code, message).with_help(help))
     }
 
-    pub(crate) fn warn(&mut self, mark: Mark<'_>, code: &'static str, message: String, help: impl Into<String>) {
+    pub(crate) fn warn(&mut self, mark: Mark<'_>, code: &'static str, message: String, help: impl Into<Help>) {
         self.add(mark, Diagnostic::warning(code, message).with_help(help));
     }
 

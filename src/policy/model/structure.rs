@@ -3,8 +3,8 @@
 use super::fault::Part;
 use super::{ExceptionSpec, Faults, Node, Object, Sited};
 use crate::schema::{Schema, Shape};
-use crate::source::Diagnostic;
 use crate::source::spelling::{nearest, suggest};
+use crate::source::{Diagnostic, Help, Remedy};
 use crate::value::{Path, Step, Value};
 
 /// Unknown fields, wrong types, bad values and missing fields. `None` for a kind or version that Kyverno does not read.
@@ -128,7 +128,7 @@ impl Walk {
             Some(owner) => {
                 let parent = self.path.child(owner);
                 let meant = if node.field(owner).is_null() { parent } else { parent.child(key) };
-                (format!("`{key}` is a field of `{owner}`; check the indentation"), Some(meant))
+                (format!("`{key}` is a field of `{owner}`; check the indentation").into(), Some(meant))
             }
             // A field that is also written in its right spelling has been read.
             None => {
@@ -155,15 +155,22 @@ impl Walk {
             Shape::Any | Shape::Map | Shape::Struct => ("a map", "write `key: value` lines, without `- `"),
         };
         let part = if is_scalar { Part::Value } else { Part::Key };
-        self.refuse(part, "wrong-type", format!("{name} must be {expected}, not {}", describe(node)), help.to_owned());
+        let remedy = match shape {
+            Shape::Boolean if matches!(node.text(), "true" | "false") => Some(Remedy::Unquote),
+            Shape::Integer | Shape::Number if node.text().parse::<i64>().is_ok() => Some(Remedy::Unquote),
+            Shape::String if is_scalar => Some(Remedy::Quote),
+            _ => None,
+        };
+        let help = remedy.into_iter().fold(help.into(), Help::by);
+        self.refuse(part, "wrong-type", format!("{name} must be {expected}, not {}", describe(node)), help);
     }
 
-    fn refuse(&mut self, part: Part, code: &'static str, message: String, help: String) {
+    fn refuse(&mut self, part: Part, code: &'static str, message: String, help: impl Into<Help>) {
         self.faults.add_structural(self.path.clone(), part, error(code, message, help), Some(&self.path));
     }
 }
 
-fn error(code: &'static str, message: String, help: String) -> Diagnostic {
+fn error(code: &'static str, message: String, help: impl Into<Help>) -> Diagnostic {
     Diagnostic::error(code, message).with_help(help)
 }
 

@@ -31,7 +31,12 @@ pub(crate) struct GeneratedExceptions {
 }
 
 impl GeneratedExceptions {
-    fn exception(&self, result: &RuleResult, checked: &Checked<'_>) -> Value {
+    /// Kubernetes' own policies have no exceptions.
+    pub(crate) fn exist_for(rule: &RuleInfo) -> bool {
+        !rule.policy.kind.ends_with("AdmissionPolicy")
+    }
+
+    pub(crate) fn exception(&self, result: &RuleResult, checked: &Checked<'_>) -> Value {
         let (rule, resource) = (&*result.rule, &checked.outcome.identity);
         let is_classic = matches!(rule.policy.kind.as_str(), "ClusterPolicy" | "Policy");
         let entry = object! { "policyName" => rule.policy.key.clone(), "ruleNames" => one(rule.name.clone()) };
@@ -60,10 +65,7 @@ impl GeneratedExceptions {
 
 impl Renderer for GeneratedExceptions {
     fn render(&self, checked: &Checked<'_>, out: &mut String) {
-        // Kubernetes' own policies have no exceptions.
-        let can_be_waived = |result: &&RuleResult| {
-            result.status == Status::Fail && !result.rule.policy.kind.ends_with("AdmissionPolicy")
-        };
+        let can_be_waived = |result: &&RuleResult| result.status == Status::Fail && Self::exist_for(&result.rule);
         for result in checked.outcome.results.iter().filter(can_be_waived) {
             let exception = self.exception(result, checked);
             out.push_str("---\n");

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::kube::{Identity, Resource};
 use crate::policy::RuleInfo;
 use crate::source::spelling::{did_you_mean, nearest, suggest};
-use crate::source::{Diagnostic, Origin};
+use crate::source::{Diagnostic, Help, Origin};
 use crate::value::{Path, Value};
 use crate::yaml;
 
@@ -52,8 +52,8 @@ impl Given {
     }
 }
 
-fn unused(message: String, help: Option<String>) -> Diagnostic {
-    Diagnostic { help, ..Diagnostic::notice("unused-value", message) }
+fn unused(message: String, help: Option<Help>) -> Diagnostic {
+    Diagnostic::notice("unused-value", message).with_any_help(help)
 }
 
 /// The request would be a `CREATE`, and the rules for the operation that was meant would not run.
@@ -65,13 +65,13 @@ fn misspelt_operation(key: &str, text: &str) -> Option<Diagnostic> {
         return (!is_known).then(|| unused(format!("`{text}` is no operation"), Some(suggest(text, &OPERATIONS))));
     }
     (strsim::osa_distance(key, KEY) <= 2)
-        .then(|| unused(format!("no request has `{key}`"), Some(format!("did you mean `{KEY}`?"))))
+        .then(|| unused(format!("no request has `{key}`"), Some(Help::did_you_mean(key, KEY))))
 }
 
 fn unread_variable(key: &str, text: &str, rules: &[&Arc<RuleInfo>]) -> Option<Diagnostic> {
     let variable = key.split('.').next().unwrap_or_default().trim_matches('"');
     let is_read = variable == "request" || rules.iter().any(|rule| rule.policy.origin.document.text.contains(variable));
-    let help = || nearest(variable, &["request"]).map(|name| format!("did you mean `{name}`?"));
+    let help = || nearest(variable, &["request"]).map(|name| Help::did_you_mean(variable, name));
     misspelt_operation(key, text)
         .or_else(|| (!is_read).then(|| unused(format!("no policy reads `{variable}`, which `--set` gives"), help())))
 }
@@ -106,7 +106,7 @@ fn unknown_names(
         missing.remove(Identity::of(&resource.value).name.as_str());
     }
     for (at, name, _) in awaited.into_iter().filter(|(_, name, _)| missing.contains(name)) {
-        let help = "give the `metadata.name` of a resource, without its namespace".to_owned();
+        let help = "give the `metadata.name` of a resource, without its namespace".into();
         found.push((
             at.child("name"),
             unused(format!("these values are not used: no resource is named `{name}`"), Some(help)),
