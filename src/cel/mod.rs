@@ -29,7 +29,7 @@ mod tests;
 mod tree;
 mod val;
 
-pub(crate) use check::{Dialect, Inferred, Read, Setting, Wanted, describe_regex, type_at};
+pub(crate) use check::{Dialect, Inferred, Read, Setting, Wanted, describe_regex, names_after, type_at};
 pub(crate) use error::Error;
 pub(crate) use function::{Function, Library};
 pub(crate) use host::{Collection, Host};

@@ -1,6 +1,6 @@
 //! Follows the types of the matched kinds through a policy's CEL expressions.
 
-use super::{cancelled, fields, kinds, unused};
+use super::{CelScope, Position, cancelled, fields, kinds, unused};
 use crate::cel::{Dialect, Environment, Global, Inferred, Program, Read, Setting, Wanted};
 use crate::plan::cel::{ADMISSION_GLOBALS, KYVERNO_GLOBALS, dialect, globals};
 use crate::policy::model::{
@@ -11,15 +11,22 @@ use crate::schema::typed::{Definitions, Typed};
 use crate::source::Diagnostic;
 use crate::value::Str;
 
-pub(super) fn policy(policy: &CelPolicy, definitions: &Definitions, faults: &mut Faults) {
+pub(super) fn policy(
+    policy: &CelPolicy,
+    definitions: &Definitions,
+    faults: &mut Faults,
+    position: Option<&mut Position<'_>>,
+) {
     let spec = &policy.spec;
     let targets = policy.mutating().map(|mutating| &mutating.targets);
     let object = matched(&Vec::from_iter(std::iter::once(&spec.constraints).chain(targets)), definitions, faults);
     let object = if spec.evaluation.mode.is("JSON") { Typed::unknown() } else { object };
     let misses_init = matches!(policy.body, CelBody::Validate) && !fields::names_init_containers(spec.written());
     let schemas = schemas(&object, &spec.parameter_kind, definitions);
-    let mut walker = Walker { misses_init, ..Walker::new(dialect(policy.kind), globals(policy.kind), schemas, faults) };
+    let mut walker =
+        Walker { misses_init, position, ..Walker::new(dialect(policy.kind), globals(policy.kind), schemas, faults) };
     walker.variables(&spec.variables, spec);
+    policy.templates().for_each(|template| walker.note(template));
     walker.conditions(&spec.match_conditions);
     walker.validations(&spec.validations, &spec.audit_annotations);
     match &policy.body {
@@ -39,8 +46,9 @@ pub(super) fn policy(policy: &CelPolicy, definitions: &Definitions, faults: &mut
     }
 }
 
-pub(super) fn exception(spec: &CelExceptionSpec, faults: &mut Faults) {
-    Walker::new(Dialect::Any, KYVERNO_GLOBALS, Typed::unknown(), faults).conditions(&spec.match_conditions);
+pub(super) fn exception(spec: &CelExceptionSpec, faults: &mut Faults, position: Option<&mut Position<'_>>) {
+    Walker { position, ..Walker::new(Dialect::Any, KYVERNO_GLOBALS, Typed::unknown(), faults) }
+        .conditions(&spec.match_conditions);
 }
 
 /// Checks each set of constraints, and gives the type of what they match.
@@ -60,10 +68,11 @@ pub(super) fn classic_rule(
     misses_init: bool,
     definitions: &Definitions,
     faults: &mut Faults,
+    position: Option<&mut Position<'_>>,
 ) {
     let cel = &rule.validate.cel;
     let schemas = schemas(object, &cel.parameter_kind, definitions);
-    let mut walker = Walker { misses_init, ..Walker::new(Dialect::Any, ADMISSION_GLOBALS, schemas, faults) };
+    let mut walker = Walker { misses_init, position, ..Walker::new(Dialect::Any, ADMISSION_GLOBALS, schemas, faults) };
     walker.variables(&cel.variables, cel);
     walker.validations(&cel.validations, &cel.audit_annotations);
     walker.conditions(&rule.cel_preconditions);
@@ -74,20 +83,30 @@ fn schemas(object: &Typed, parameters: &ParameterKind, definitions: &Definitions
     fields::request(object).with_member("request", fields::request(object)).with_member("params", parameters)
 }
 
-struct Walker<'a> {
+struct Walker<'a, 'p> {
     /// `Any` where a cluster admits the expressions unchecked, so that their faults show only when they run.
     dialect: Dialect,
-    globals: &'a [Global],
+    globals: &'static [Global],
     schemas: Typed,
     names: Vec<Str>,
     variables: Vec<Inferred>,
     misses_init: bool,
     faults: &'a mut Faults,
+    position: Option<&'a mut Position<'p>>,
 }
 
-impl<'a> Walker<'a> {
-    fn new(dialect: Dialect, globals: &'a [Global], schemas: Typed, faults: &'a mut Faults) -> Self {
-        Self { dialect, globals, schemas, names: Vec::new(), variables: Vec::new(), misses_init: false, faults }
+impl<'a> Walker<'a, '_> {
+    fn new(dialect: Dialect, globals: &'static [Global], schemas: Typed, faults: &'a mut Faults) -> Self {
+        Self {
+            dialect,
+            globals,
+            schemas,
+            names: Vec::new(),
+            variables: Vec::new(),
+            misses_init: false,
+            faults,
+            position: None,
+        }
     }
 
     /// `body` is all that can read them.
@@ -114,11 +133,21 @@ impl<'a> Walker<'a> {
 
     /// For expressions that give no verdict.
     fn each<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Node<str>>) {
-        expressions.into_iter().filter(|text| text.is_set()).for_each(|text| _ = self.expression(text, false));
+        for text in expressions {
+            if text.is_set() { _ = self.expression(text, false) } else { self.note(text) }
+        }
+    }
+
+    fn note(&mut self, site: &Node<str>) {
+        if let Some(position) = self.position.as_mut().filter(|position| *position.path == site.path()) {
+            let (schemas, names, variables) = (self.schemas.clone(), self.names.clone(), self.variables.clone());
+            position.cel = Some(CelScope { dialect: self.dialect, globals: self.globals, schemas, names, variables });
+        }
     }
 
     /// Loading has reported what a cluster refuses.
     fn expression(&mut self, site: &Node<str>, judges: bool) -> Inferred {
+        self.note(site);
         let environment = Environment { globals: self.globals, variables: &self.names, is_strict: true };
         let Ok((program, _)) = Program::read(site, &environment) else { return Inferred::unsure() };
         let (dialect, schemas, variables) = (self.dialect, &self.schemas, &self.variables);

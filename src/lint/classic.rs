@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::deprecated::Outdated;
 use super::text::occurrences;
-use super::{cancelled, cel, deprecated, fields, kinds, unused};
+use super::{Position, cancelled, cel, deprecated, fields, kinds, unused};
 use crate::cel::describe_regex;
 use crate::jmespath::{CallFault, Expression};
 use crate::kube::wildcard::has_wildcard;
@@ -20,37 +20,50 @@ use crate::source::spelling::nearest;
 use crate::value::{Path, Step};
 use crate::{jmespath, yaml};
 
-pub(super) fn policy(spec: &Node<ClassicSpec>, definitions: &Definitions, faults: &mut Faults) -> Vec<Outdated> {
+pub(super) fn policy(
+    spec: &Node<ClassicSpec>,
+    definitions: &Definitions,
+    faults: &mut Faults,
+    mut position: Option<&mut Position<'_>>,
+) -> Vec<Outdated> {
     let mut outdated = Vec::new();
     deprecated::settings(spec, &mut outdated);
     let names_init_containers = fields::names_init_containers(spec.written());
     for rule in spec.rules.iter() {
-        let object = selection(&rule.matched, &rule.excluded, &mut outdated, faults);
+        let object = selection(&rule.matched, &rule.excluded, &mut outdated, faults, position.as_deref());
         let targets: Vec<_> = rule.mutate.targets.iter().map(|target| kinds::target(&target.object, faults)).collect();
         let target = if targets.is_empty() { object.clone() } else { Typed::union(targets) };
         let misses_init = rule.validate.is_given() && !names_init_containers;
-        cel::classic_rule(rule, &object, misses_init, definitions, faults);
-        let mut walker = Walker { rule, misses_init, scalars: Vec::new(), faults };
+        cel::classic_rule(rule, &object, misses_init, definitions, faults, position.as_deref_mut());
+        let mut walker = Walker { rule, misses_init, scalars: Vec::new(), faults, position: position.as_deref_mut() };
         walker.rule(rule, &Scope::of(object, target));
         deprecated::rule(rule, &walker.scalars, &mut outdated);
     }
     outdated
 }
 
-pub(super) fn cleanup(spec: &Node<CleanupSpec>, faults: &mut Faults) -> Vec<Outdated> {
+pub(super) fn cleanup(
+    spec: &Node<CleanupSpec>,
+    faults: &mut Faults,
+    position: Option<&mut Position<'_>>,
+) -> Vec<Outdated> {
     let mut outdated = Vec::new();
-    let object = selection(&spec.matched, &spec.excluded, &mut outdated, faults);
-    let mut walker = Walker { rule: spec, misses_init: false, scalars: Vec::new(), faults };
+    let object = selection(&spec.matched, &spec.excluded, &mut outdated, faults, position.as_deref());
+    let mut walker = Walker { rule: spec, misses_init: false, scalars: Vec::new(), faults, position };
     let scope = walker.context(&spec.context, &Scope::of(object.clone(), object));
     walker.texts(&spec.conditions, &scope);
     deprecated::conditions(&spec.conditions, &walker.scalars, &mut outdated);
     outdated
 }
 
-pub(super) fn exception(spec: &Node<ExceptionSpec>, faults: &mut Faults) -> Vec<Outdated> {
+pub(super) fn exception(
+    spec: &Node<ExceptionSpec>,
+    faults: &mut Faults,
+    position: Option<&mut Position<'_>>,
+) -> Vec<Outdated> {
     let mut outdated = Vec::new();
-    let object = selection(&spec.matched, &spec.excluded, &mut outdated, faults);
-    let mut walker = Walker { rule: spec, misses_init: false, scalars: Vec::new(), faults };
+    let object = selection(&spec.matched, &spec.excluded, &mut outdated, faults, position.as_deref());
+    let mut walker = Walker { rule: spec, misses_init: false, scalars: Vec::new(), faults, position };
     walker.texts(&spec.conditions, &Scope::of(object.clone(), object));
     deprecated::conditions(&spec.conditions, &walker.scalars, &mut outdated);
     outdated
@@ -62,12 +75,17 @@ fn selection(
     excluded: &Node<Clause>,
     outdated: &mut Vec<Outdated>,
     faults: &mut Faults,
+    position: Option<&Position<'_>>,
 ) -> Typed {
     deprecated::clause(matched, outdated);
     deprecated::clause(excluded, outdated);
     cancelled::clause(matched, excluded, faults);
     kinds::clause(excluded, faults);
-    kinds::clause(matched, faults)
+    let object = kinds::clause(matched, faults);
+    match position {
+        Some(position) => position.with_custom_kinds(object, matched),
+        None => object,
+    }
 }
 
 #[derive(Clone)]
@@ -91,16 +109,28 @@ impl Scope {
     }
 }
 
-struct Walker<'a> {
+struct Walker<'a, 'p> {
     /// The rule, or the `spec` of a policy that has no rules.
     rule: &'a dyn Sited,
     misses_init: bool,
     /// The keys of conditions that are one variable, and never a list.
     scalars: Vec<Path>,
     faults: &'a mut Faults,
+    position: Option<&'a mut Position<'p>>,
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
+    /// The scope of the deepest part around the position counts.
+    fn note(&mut self, part: &Site, scope: &Scope) {
+        if let Some(position) = &mut self.position
+            && part.depth() >= position.depth.max(1)
+            && position.path.steps().starts_with(part.path().steps())
+        {
+            (position.depth, position.names) = (part.depth(), Some(scope.names.clone()));
+            position.reads_variables = scope.loops.is_some();
+        }
+    }
+
     fn rule(&mut self, rule: &Node<Rule>, scope: &Scope) {
         let scope = &self.gate(&rule.gate, scope);
         self.texts(&rule.only(&[&rule.report_properties, &rule.image_extractors, &rule.verify_images]), scope);
@@ -162,6 +192,9 @@ impl Walker<'_> {
         self.texts(entry, scope);
         let mut result = Typed::unknown();
         for source in entry.sources() {
+            if let (DataSource::ConfigMap(_), Some(position)) = (source, &self.position) {
+                result = position.definitions.type_of("v1", "ConfigMap");
+            }
             let reads_variables = matches!(source, DataSource::Variable(variable) if !variable.value.is_given());
             let names = if reads_variables { scope.names.clone() } else { Typed::unknown() };
             if let Some(query) = source.query() {
@@ -190,6 +223,9 @@ impl Walker<'_> {
     }
 
     fn pattern(&mut self, pattern: &Site, typed: &Typed, judges: bool) {
+        if let Some(position) = self.position.as_mut().filter(|position| *position.path == pattern.path()) {
+            position.subject = Some(typed.clone());
+        }
         pattern.items().for_each(|item| self.pattern(&item, &typed.item(), judges));
         for entry in pattern.entries() {
             let (anchor, name) =
@@ -225,6 +261,7 @@ impl Walker<'_> {
 
     /// Checks the innermost `{{ }}` of every string under `part`.
     fn texts(&mut self, part: &impl Sited, scope: &Scope) {
+        self.note(part.site(), scope);
         for site in part.find_all(|_, node| node.text().contains("{{")) {
             for span in variables::find(site.text()) {
                 let (query, _) = variables::expression(site.text().get(span.clone()).unwrap_or_default());
@@ -242,6 +279,7 @@ impl Walker<'_> {
         if text.is_empty() || text.contains("{{") {
             return Typed::unknown();
         }
+        self.note(site, scope);
         // Loading checks the syntax only where a cluster does.
         if let Err(cause) = Expression::parse(text)
             && !self.faults.has("invalid-jmespath")

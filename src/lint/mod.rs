@@ -9,6 +9,7 @@ mod deprecated;
 mod exceptions;
 mod fields;
 mod kinds;
+mod position;
 mod silence;
 mod test_file;
 mod text;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub(crate) use deprecated::Mend;
 pub(crate) use deprecated::test_file::{header, tidy};
+pub(crate) use position::{CelScope, Position};
 pub(crate) use silence::{Silences, check_id};
 pub(crate) use test_file::{TestFolder, names_file};
 
@@ -96,11 +98,11 @@ fn object_with(object: &Resource, definitions: &Definitions) -> Option<Linted> {
     policy::check::cluster::check(&info.model, &mut faults);
     let mut outdated = Vec::new();
     match &info.model.spec {
-        Spec::Classic(spec) => outdated = classic::policy(spec, definitions, &mut faults),
-        Spec::Cleanup(spec) => outdated = classic::cleanup(spec, &mut faults),
-        Spec::Exception(spec) => outdated = classic::exception(spec, &mut faults),
-        Spec::Cel(policy) => cel::policy(policy, definitions, &mut faults),
-        Spec::CelException(spec) => cel::exception(spec, &mut faults),
+        Spec::Classic(spec) => outdated = classic::policy(spec, definitions, &mut faults, None),
+        Spec::Cleanup(spec) => outdated = classic::cleanup(spec, &mut faults, None),
+        Spec::Exception(spec) => outdated = classic::exception(spec, &mut faults, None),
+        Spec::Cel(policy) => cel::policy(policy, definitions, &mut faults, None),
+        Spec::CelException(spec) => cel::exception(spec, &mut faults, None),
         Spec::Binding(spec) => _ = cel::matched(&[&spec.constraints], definitions, &mut faults),
         Spec::Unknown => {}
     }

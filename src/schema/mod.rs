@@ -87,6 +87,11 @@ impl Schema<'static> {
         table::KYVERNO.find(kind, api_version).filter(|_| api_version.contains('/')).map(Self::listed)
     }
 
+    /// Each kind that [`Schema::kyverno`] has, with an `apiVersion`.
+    pub(crate) fn kyverno_kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
+        table::KYVERNO.objects()
+    }
+
     /// One of the Go types that Pod Security decodes an object into.
     pub(crate) fn go(name: &str) -> Option<Self> {
         table::GO.find(name, "").map(Self::listed)

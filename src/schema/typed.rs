@@ -4,7 +4,7 @@ mod definitions;
 
 use std::rc::Rc;
 
-pub(crate) use definitions::Definitions;
+pub(crate) use definitions::{Definitions, Served};
 
 use super::{Schema, Shape, Source};
 use crate::value::{Str, Value};
@@ -89,6 +89,11 @@ impl Typed {
         self
     }
 
+    /// The last of a name comes first.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &(Str, Self)> {
+        self.members.iter().flat_map(|members| members.iter().rev())
+    }
+
     /// A value of any of `types`. Their members are forgotten.
     pub(crate) fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut all = Self::default();
@@ -157,7 +162,8 @@ impl Typed {
             .map(|(schema, _)| schema)
     }
 
-    fn schemas(&self) -> impl Iterator<Item = (Schema<'_>, usize)> {
+    /// Each schema, with the number of lists around it.
+    pub(crate) fn schemas(&self) -> impl Iterator<Item = (Schema<'_>, usize)> {
         self.choices.iter().map(|(held, lists)| (held.schema(), *lists))
     }
 

@@ -9,6 +9,7 @@ mod dialect;
 mod inference;
 mod literals;
 mod loops;
+mod names;
 mod position;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ use std::ops::Range;
 pub(crate) use constants::describe_regex;
 pub(crate) use dialect::{Dialect, Wanted};
 use inference::Inference;
+pub(crate) use names::names_after;
 pub(crate) use position::type_at;
 use types::{BOOL, STRING, Ty};
 
@@ -107,6 +109,8 @@ struct Checker<'a> {
     formatted: Option<constants::Parts>,
     siblings: Vec<literals::Siblings>,
     probe: Option<position::Probe>,
+    /// The owner of the field `names::WANTED`, with the locals there.
+    wanted: Option<(Inferred, Vec<Inferred>)>,
     faults: Vec<CompileError>,
     doubts: Vec<CompileError>,
     reads: Vec<Read>,
@@ -124,6 +128,7 @@ impl<'a> Checker<'a> {
             formatted: None,
             siblings: Vec::new(),
             probe: None,
+            wanted: None,
             faults: program.liberties.clone(),
             doubts: Vec::new(),
             reads: Vec::new(),
@@ -210,6 +215,9 @@ impl<'a> Checker<'a> {
     }
 
     fn select(&mut self, owner: Inferred, name: &str, is_optional: bool, span: &Range<usize>) -> Inferred {
+        if name == names::WANTED {
+            self.wanted = Some((owner.clone(), self.locals.clone()));
+        }
         self.refuse_backticks(span, &|| format!("write `['{name}']`, or test for it with `'{name}' in`"));
         let whole = self.inference.current(&owner.ty);
         let (target, dialect) = (whole.content().unwrap_or(&whole), self.setting.dialect);

@@ -33,7 +33,7 @@ impl Checker<'_> {
         }
     }
 
-    fn describe(&self, value: &Inferred) -> Description {
+    pub(super) fn describe(&self, value: &Inferred) -> Description {
         let name_of = |known: &Typed| Ty::Plain(known.structs().find_map(Schema::struct_name).unwrap_or("object"));
         let ty = self.inference.settled(&value.ty).refined(&value.known, &name_of);
         let own = self.inference.settled(&value.ty);

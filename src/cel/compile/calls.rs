@@ -30,7 +30,7 @@ const LOOPS: [(&str, usize, bool, Fold); 14] = [
 ];
 const OTHER_MACROS: [&str; 6] = ["has", "cel.bind", "optMap", "optFlatMap", "or", "orValue"];
 
-fn macros() -> impl Iterator<Item = &'static str> {
+pub(in crate::cel) fn macros() -> impl Iterator<Item = &'static str> {
     LOOPS.into_iter().map(|(name, ..)| name).chain(OTHER_MACROS)
 }
 

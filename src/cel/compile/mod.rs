@@ -2,6 +2,9 @@
 
 mod calls;
 
+#[cfg(test)]
+pub(super) use calls::macros;
+
 use std::ops::Range;
 
 pub(super) use calls::most_bound;

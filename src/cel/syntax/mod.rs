@@ -145,6 +145,36 @@ pub(super) fn completions(text: &str) -> impl Iterator<Item = (String, usize)> {
     })
 }
 
+/// The names that open macros bind at the end of unfinished text, outermost first. `None` unless it ends with `last`.
+pub(super) fn locals_at_end<'a>(text: &'a str, last: &str) -> Option<Vec<&'a str>> {
+    let tokens = tokenize(text);
+    tokens.last().filter(|token| token.text == last)?;
+    // Each open bracket, with the commas that it has had.
+    let mut open = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        match (token.text, open.last_mut()) {
+            (",", Some((_, commas))) => *commas += 1,
+            ("(" | "[" | "{", _) => open.push((at, 0_usize)),
+            (")" | "]" | "}", _) => _ = open.pop(),
+            _ => {}
+        }
+    }
+    let word = |at: usize| tokens.get(at).map_or("", |token| token.text);
+    let mut locals = Vec::new();
+    for (at, commas) in open.into_iter().filter(|(at, _)| word(*at) == "(" && word(at + 2) == ",") {
+        let count = match word(at.wrapping_sub(1)) {
+            "bind" => usize::from(commas > 1),
+            "filter" | "map" | "sortBy" | "optMap" | "optFlatMap" => 1,
+            "all" | "exists" | "exists_one" | "existsOne" | "transformList" | "transformMap" | "transformMapEntry" => {
+                commas.min(2)
+            }
+            _ => 0,
+        };
+        locals.extend([word(at + 1), word(at + 3)].into_iter().take(count));
+    }
+    Some(locals)
+}
+
 /// Chains of operators, fields and conditionals deepen the tree, as brackets do.
 fn height(tokens: &[Token<'_>]) -> Result<usize, CompileError> {
     #[derive(Default)]

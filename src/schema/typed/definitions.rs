@@ -9,7 +9,24 @@ use crate::value::Value;
 #[derive(Default)]
 pub(crate) struct Definitions(Vec<Value>);
 
+/// A kind, and where it is served.
+pub(crate) struct Served<'a> {
+    pub(crate) group: &'a str,
+    pub(crate) kind: &'a str,
+    pub(crate) plural: &'a str,
+    pub(crate) versions: Vec<&'a str>,
+}
+
 impl Definitions {
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = Served<'_>> {
+        self.0.iter().map(|definition| definition.field("spec")).map(|spec| Served {
+            group: spec.field("group").text(),
+            kind: spec.field("names").field("kind").text(),
+            plural: spec.field("names").field("plural").text(),
+            versions: spec.field("versions").items().iter().map(|version| version.field("name").text()).collect(),
+        })
+    }
+
     /// Keeps `object` if it is a definition, and says whether it is.
     pub(crate) fn add(&mut self, object: &Value) -> bool {
         let is_definition = object.field("kind").text() == "CustomResourceDefinition"
