@@ -24,7 +24,7 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
-        admit::print(&self.resource, &self.cluster_state, &Loader { ignore, threads: Threads(None) }, console);
+        admit::print(&self.resource, &self.cluster_state, &Loader::new(ignore, Threads(None)), console);
         0
     }
 }

@@ -85,7 +85,7 @@ impl Arguments {
                 only_namespace: None,
             },
             settings: self.request.into_sources(self.audit_warn),
-            loader: Loader { ignore, threads: Threads(self.threads) },
+            loader: Loader::new(ignore, Threads(self.threads)),
         };
         u8::from(compare(&options, console))
     }

@@ -56,7 +56,7 @@ impl Fix {
             Self::Policy(files) => (files, Subject::Policies),
             Self::Test { files, file_name, force, compress } => (files, Subject::Tests { file_name, compress, force }),
         };
-        let loader = &Loader { ignore, threads: Threads(None) };
+        let loader = &Loader::new(ignore, Threads(None));
         Fixer { subject, saves: files.save, silences, loader }.run(&files.paths, console);
         0
     }

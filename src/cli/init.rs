@@ -19,7 +19,7 @@ impl Arguments {
         let outcome = match self.config {
             Some(_) => Err(Diagnostic::error("usage", "`init` does not take `--config`")
                 .with_help(format!("run it in the folder where `{FILE_NAME}` belongs"))),
-            None => init::run(Loader { ignore, threads: Threads(None) }, console),
+            None => init::run(Loader::new(ignore, Threads(None)), console),
         };
         outcome.unwrap_or_else(|problem| console.diagnose(&problem));
         0

@@ -30,7 +30,7 @@ impl Arguments {
             console.diagnose(&super::no_path("policies"));
             return 1;
         }
-        let (loader, reports) = (Loader { ignore, threads: Threads(None) }, self.formats.reports());
+        let (loader, reports) = (Loader::new(ignore, Threads(None)), self.formats.reports());
         match lint::guard(self.paths.iter().chain(&self.config), &reports, &loader) {
             Ok(guard) => {
                 if self.fix {

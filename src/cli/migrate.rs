@@ -51,7 +51,7 @@ impl Arguments {
     pub(super) fn run(self, ignore: IgnoreRules, console: &mut Console) -> u8 {
         let Self { policies, output, resources, cluster_state, probes, keep_foreign: keeps_foreign, resource: _ } =
             self;
-        let loader = Loader { ignore, threads: Threads(None) };
+        let loader = Loader::new(ignore, Threads(None));
         migrate::run(
             &migrate::Options { policies, output, resources, cluster_state, probes, keeps_foreign, loader },
             console,

@@ -18,6 +18,7 @@ mod jp;
 mod lacking;
 mod lint;
 mod logging;
+mod lsp;
 mod migrate;
 mod request;
 mod schema;
@@ -62,7 +63,7 @@ struct Cli {
     silences: Silences,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 struct Globals {
     /// Exit 1 on any notice or warning about the input
     #[arg(long, global = true, display_order = 900)]
@@ -130,6 +131,12 @@ enum Command {
     /// meant, and exit 1 only under --strict.
     #[command(after_long_help = "Examples:\n  kyverno-rs lint policies/\n  kyverno-rs lint --fix --strict policy.yaml")]
     Lint(lint::Arguments),
+    /// Run the language server, for an editor
+    ///
+    /// Speaks the Language Server Protocol on stdin and stdout. It judges manifests, and checks policies, exceptions
+    /// and tests, as they are typed.
+    #[command(after_long_help = "Examples:\n  kyverno-rs lsp")]
+    Lsp(lsp::Arguments),
     /// Convert ClusterPolicies to the CEL kinds, and prove that nothing changed
     ///
     /// Runs old and new on probes that it builds from each rule, and refuses a rule on which they differ. Exceptions
@@ -183,6 +190,7 @@ impl Command {
             Self::Init(arguments) => arguments.run(ignore, console),
             Self::Jp(command) => command.run(console),
             Self::Lint(arguments) => arguments.run(ignore, silences, console),
+            Self::Lsp(arguments) => arguments.run(),
             Self::Migrate(arguments) => arguments.run(ignore, console),
             Self::Schema(arguments) => arguments.run(console),
             Self::Status(arguments) => arguments.run(ignore, console),
@@ -248,6 +256,7 @@ fn configured(line: &mut Line) -> Result<(Cli, Result<IgnoreRules, Vec<Diagnosti
         Command::Apply(arguments) => arguments.config = path,
         Command::Init(arguments) => arguments.config = cli.globals.config.clone(),
         Command::Lint(arguments) => arguments.config = path,
+        Command::Lsp(arguments) => arguments.globals = cli.globals.clone(),
         _ => {}
     }
     let resolved = match (&mut cli.command, &typed) {

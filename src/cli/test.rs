@@ -154,7 +154,7 @@ impl Arguments {
             update: self.update,
             coverage: self.coverage,
             fail_under: self.fail_under,
-            loader: Loader { ignore, threads: Threads(self.threads) },
+            loader: Loader::new(ignore, Threads(self.threads)),
         }
     }
 }

@@ -45,6 +45,12 @@ pub(crate) struct Linted {
 }
 
 impl Linted {
+    /// A policy that is not checked itself, but that the checked objects may name.
+    pub(crate) fn beside(policy: Result<CompiledPolicy, Arc<PolicyInfo>>) -> Self {
+        let subject = policy.map_or_else(Subject::RefusedPolicy, Subject::Policy);
+        Self { findings: Vec::new(), mends: Vec::new(), is_misread: false, subject, with_cel: None }
+    }
+
     /// The changes that mend what is not silenced, and the findings that call for a change by hand.
     pub(crate) fn fix(&self, silences: &Silences) -> (Vec<Change>, Vec<&Diagnostic>) {
         let (hidden, shown): (Vec<_>, Vec<_>) = self.mends.iter().partition(|mend| silences.hide(&mend.finding));

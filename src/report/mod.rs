@@ -16,6 +16,7 @@ mod snippet;
 mod statistics;
 mod tally;
 pub(crate) mod test;
+mod violation;
 
 pub(crate) use diagnostic::render_diagnostic;
 pub(crate) use diff::render_patch;
@@ -26,3 +27,4 @@ pub(crate) use palette::Palette;
 pub(crate) use position::rule_label;
 pub(crate) use statistics::Statistics;
 pub(crate) use tally::Tally;
+pub(crate) use violation::{Violation, Violations};

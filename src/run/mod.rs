@@ -11,6 +11,7 @@ pub(crate) mod init;
 pub(crate) mod jp;
 pub(crate) mod lint;
 pub(crate) mod load;
+pub(crate) mod lsp;
 pub(crate) mod migrate;
 pub(crate) mod output;
 pub(crate) mod render;

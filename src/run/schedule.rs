@@ -69,7 +69,7 @@ fn with_room<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-fn big_stack_thread() -> thread::Builder {
+pub(super) fn big_stack_thread() -> thread::Builder {
     thread::Builder::new().stack_size(STACK_BYTES)
 }
 

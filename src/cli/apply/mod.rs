@@ -246,7 +246,7 @@ impl Arguments {
         ]
     }
 
-    fn into_options(self, ignore: IgnoreRules) -> Options {
+    pub(super) fn into_options(self, ignore: IgnoreRules) -> Options {
         let syntax = self.formats.syntax();
         let shown = Shown::of(self.quiet, self.warn_exit_code != 0);
         let reports = self.formats.reports_of_results(self.policy_report || self.exceptions.generate_exceptions, shown);
@@ -280,7 +280,7 @@ impl Arguments {
             pipe_resources: self.stdin,
             output: self.output,
             fix: self.write.then_some(Fix::Write).or(self.check.then_some(Fix::Check)),
-            loader: Loader { ignore, threads: Threads(self.threads) },
+            loader: Loader::new(ignore, Threads(self.threads)),
         }
     }
 }

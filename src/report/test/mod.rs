@@ -150,6 +150,22 @@ impl TestRun {
         if name.is_empty() { self.document.field("name").text() } else { name }
     }
 
+    /// Each failed row at its place, with the place of the rule that decided.
+    pub(crate) fn failures(&self) -> Vec<(Diagnostic, Option<Place>)> {
+        let failure = |row: &Row| {
+            let mut message = row.message();
+            if row.reason == Reason::WrongResult {
+                let why = row.actual.as_ref().map_or(message, super::plain::brief);
+                message = format!("{}: want {}, got {}", row.resource_name(), row.wanted.name(), row.actual_name());
+                message.extend((!why.is_empty()).then(|| format!("\n{why}")));
+            }
+            let help = if let Reason::Unknown { help, .. } = &row.reason { Some(help.clone()) } else { None };
+            let rule = row.actual.as_ref().map(|it| yaml::locate(&it.rule.policy.origin, it.policy_path()).key);
+            (Diagnostic { help, ..Diagnostic::error("failed-test", message).at(self.place_of(row)) }, rule)
+        };
+        self.rows.iter().filter(|row| row.is_failure()).map(failure).collect()
+    }
+
     /// The part of the test file that a failed row is about.
     fn place_of(&self, row: &Row) -> Place {
         let within = match (&row.reason, &row.comparison) {

@@ -23,6 +23,7 @@ use crate::value::{Path, Step, Str, Value};
 /// How often one rule is run again on one resource, in search of further offending items.
 const MOST_ROUNDS: usize = 256;
 
+#[derive(Clone)]
 pub(crate) enum BaselineFile {
     Read(PathBuf),
     /// `unread` is the `--baseline` that it takes the place of.
@@ -41,7 +42,7 @@ impl BaselineFile {
     }
 
     /// The file of `--baseline`.
-    pub(super) fn given(&self) -> Option<&PathBuf> {
+    pub(crate) fn given(&self) -> Option<&PathBuf> {
         match self {
             Self::Read(path) => Some(path),
             Self::Write { unread, .. } => unread.as_ref(),
@@ -80,8 +81,8 @@ struct Seen {
     has_results: bool,
 }
 
-pub(super) struct Baseline<'a> {
-    file: &'a BaselineFile,
+pub(crate) struct Baseline {
+    file: BaselineFile,
     folder: PathBuf,
     known: Known,
     by_resource: FxHashMap<Str, Vec<Entry>>,
@@ -92,8 +93,8 @@ pub(super) struct Baseline<'a> {
     seen: Mutex<Seen>,
 }
 
-impl<'a> Baseline<'a> {
-    pub(super) fn open(file: &'a BaselineFile, clusters: &[Cluster]) -> Result<Self, Vec<Diagnostic>> {
+impl Baseline {
+    pub(crate) fn open(file: &BaselineFile, clusters: &[Cluster]) -> Result<Self, Vec<Diagnostic>> {
         let known = if let BaselineFile::Read(path) = file { load::single(path, decode)? } else { Known::default() };
         let mut by_resource: FxHashMap<Str, Vec<Entry>> = FxHashMap::default();
         for entry in known.entries.keys() {
@@ -102,7 +103,15 @@ impl<'a> Baseline<'a> {
         let folder = file.folder();
         let named = |cluster: &Cluster| Some((cluster.name.clone(), target_name(cluster, &folder)?));
         let targets = clusters.iter().filter(|_| !known.goes_by_name).filter_map(named).collect();
-        Ok(Self { file, folder, known, by_resource, files: Mutex::default(), targets, seen: Mutex::default() })
+        Ok(Self {
+            file: file.clone(),
+            folder,
+            known,
+            by_resource,
+            files: Mutex::default(),
+            targets,
+            seen: Mutex::default(),
+        })
     }
 
     /// The `target` and the `file` of the entries for a source. At most one is not empty.
@@ -126,7 +135,7 @@ impl<'a> Baseline<'a> {
     }
 
     /// `is_input` says that every rule has had its turn, so that a rule's silence means a fix.
-    pub(super) fn sift(&self, engine: &Engine<'_>, resource: &Resource, outcome: &mut Outcome, is_input: bool) {
+    pub(crate) fn sift(&self, engine: &Engine<'_>, resource: &Resource, outcome: &mut Outcome, is_input: bool) {
         let (name, document) = (resource_name(&outcome.identity), &resource.origin.document);
         let source =
             document.rendered.as_ref().map(|it| &it.target).filter(|it| !it.is_empty()).unwrap_or(&document.file);

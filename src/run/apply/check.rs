@@ -76,7 +76,7 @@ pub(super) struct Checker<'a> {
     pub(super) engine: Engine<'a>,
     pub(super) renderer: &'a dyn Renderer,
     pub(super) reporters: &'a [Box<dyn Renderer>],
-    pub(super) baseline: Option<&'a Baseline<'a>>,
+    pub(super) baseline: Option<&'a Baseline>,
     pub(super) keeps_inputs: bool,
     pub(super) keeps_generated: bool,
     /// Set under `--watch`.

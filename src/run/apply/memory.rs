@@ -17,7 +17,7 @@ use crate::source::{Diagnostic, Document, Origin};
 type Placed = (Arc<str>, usize, String, bool);
 
 #[derive(Default)]
-pub(super) struct Memory {
+pub(crate) struct Memory {
     /// By target and text alone, so that a manifest keeps its record when the lines above it move.
     manifests: Memo<(Option<Arc<str>>, String, bool), Parsed>,
     policies: Memo<Placed, Policies>,
@@ -88,7 +88,7 @@ impl Memory {
     }
 
     /// Ends a run: drops the documents that it did not meet, and their records.
-    pub(super) fn sweep(&mut self) {
+    pub(crate) fn sweep(&mut self) {
         self.manifests.sweep();
         self.policies.sweep();
         self.exceptions.sweep();

@@ -14,18 +14,18 @@ use crate::run::load::unused_values::Given;
 use crate::run::load::{Cluster, compile, exceptions, settings};
 use crate::source::Diagnostic;
 
-pub(super) struct Prepared {
-    pub(super) plans: Plans,
-    pub(super) settings: Settings,
-    pub(super) given: Given,
+pub(crate) struct Prepared {
+    pub(crate) plans: Plans,
+    pub(crate) settings: Settings,
+    pub(crate) given: Given,
     /// What the context file adds to every cluster.
-    pub(super) existing: Vec<Resource>,
-    pub(super) problems: Vec<Diagnostic>,
+    pub(crate) existing: Vec<Resource>,
+    pub(crate) problems: Vec<Diagnostic>,
     /// Documents among the policies that are none.
-    pub(super) skipped: usize,
+    pub(crate) skipped: usize,
 }
 
-pub(super) struct Plans {
+pub(crate) struct Plans {
     common: Plan,
     /// For each cluster, its plan if it holds policies or exceptions of its own.
     own: Vec<Option<Plan>>,
@@ -33,7 +33,7 @@ pub(super) struct Plans {
 
 impl Plans {
     /// One for each cluster.
-    pub(super) fn each(&self) -> impl Iterator<Item = &Plan> {
+    pub(crate) fn each(&self) -> impl Iterator<Item = &Plan> {
         self.own.iter().map(|own| own.as_ref().unwrap_or(&self.common))
     }
 
@@ -41,12 +41,12 @@ impl Plans {
         std::iter::once(&self.common).chain(self.own.iter().flatten())
     }
 
-    pub(super) fn policies(&self) -> impl Iterator<Item = &Arc<PolicyInfo>> {
+    pub(crate) fn policies(&self) -> impl Iterator<Item = &Arc<PolicyInfo>> {
         self.distinct().flat_map(Plan::policies)
     }
 
     /// Each once.
-    pub(super) fn rules(&self) -> impl Iterator<Item = &Arc<RuleInfo>> {
+    pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<RuleInfo>> {
         let mut seen = FxHashSet::default();
         self.distinct().flat_map(Plan::rules).filter(move |rule| seen.insert(Arc::as_ptr(rule)))
     }
@@ -70,9 +70,6 @@ struct Common<'a> {
 
 /// The plans are empty if the values, the user or the context are unusable, since verdicts without them would mislead.
 pub(super) fn prepare(options: &Options, clusters: &[Cluster], memory: Option<&Memory>) -> Prepared {
-    let mut problems = Vec::new();
-    let settings::Loaded { settings, given, existing, is_usable } = options.settings.load(&mut problems);
-
     let mut policies = compile::Policies::default();
     if !options.policies.is_empty() {
         policies = match memory {
@@ -80,6 +77,18 @@ pub(super) fn prepare(options: &Options, clusters: &[Cluster], memory: Option<&M
             None => compile::policies(&options.policies, &options.loader),
         };
     }
+    prepare_with(policies, options, clusters, memory)
+}
+
+/// As `prepare`, with the policies of `options` compiled already.
+pub(crate) fn prepare_with(
+    policies: compile::Policies,
+    options: &Options,
+    clusters: &[Cluster],
+    memory: Option<&Memory>,
+) -> Prepared {
+    let mut problems = Vec::new();
+    let settings::Loaded { settings, given, existing, is_usable } = options.settings.load(&mut problems);
     problems.extend(policies.problems);
     let skipped = policies.skipped;
 

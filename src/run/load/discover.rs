@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::ignored::Ignored;
 use super::source::{Source, unreadable};
-use super::walk::{Walk, Walked, Wanted, resolved};
+use super::walk::{Walk, Walked, Wanted, has_manifest_extension, resolved};
 use super::{Loader, Sought};
 use crate::run::schedule::{Threads, lock};
 use crate::source::Diagnostic;
@@ -67,6 +67,14 @@ impl Loader {
                 Named::Nothing(problem) => found.problems.push(problem),
             },
         );
+        for (real, text) in self.unsaved.iter() {
+            if let Some(path) = found.place_of_new(real).filter(|_| !self.ignore.is_configured_out(real)) {
+                found.add(real.clone(), Source::file(&path).unnamed());
+            }
+            if let Some(file) = found.seen.get(real.as_os_str()).and_then(|index| found.files.get_mut(*index)) {
+                *file = file.edited(text);
+            }
+        }
         found
     }
 }
@@ -129,6 +137,18 @@ impl Search {
 }
 
 impl Discovered {
+    /// Where the walk would find a manifest that has not been saved yet.
+    fn place_of_new(&self, real: &Path) -> Option<PathBuf> {
+        if self.reaches(real) || !has_manifest_extension(real) || real.exists() {
+            return None;
+        }
+        self.folders.iter().find_map(|folder| {
+            let inner = real.strip_prefix(resolved(folder)).ok()?;
+            let is_open = inner.parent()?.iter().all(|name| Wanted::Manifests.opens(name));
+            is_open.then(|| folder.strip_prefix(".").unwrap_or(folder).join(inner))
+        })
+    }
+
     fn folder(&mut self, root: &Path, Walked { files, problems, ignored, kustomizations }: Walked) {
         if files.is_empty() && problems.is_empty() {
             let name = root.to_string_lossy();

@@ -32,11 +32,14 @@ pub(super) use documents::{
 pub(super) use hidden::{Sought, is_called_like};
 pub(crate) use ignored::IgnoreRules;
 pub(super) use ignored::Ignored;
-pub(super) use objects::{objects, objects_of_item, objects_of_stream};
+pub(super) use objects::{Objects, objects, objects_of_item, objects_of_stream};
 pub(super) use rereadable::Rereadable;
 pub(crate) use source::{Source, is_url, unreadable};
 pub(crate) use walk::Wanted;
 pub(super) use walk::{Walk, has_manifest_extension};
+
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Threads;
 
@@ -45,11 +48,17 @@ use super::Threads;
 pub(crate) struct Loader {
     pub(crate) ignore: IgnoreRules,
     pub(crate) threads: Threads,
+    /// What an editor holds in place of files, by their real paths.
+    pub(crate) unsaved: Arc<[(PathBuf, Arc<str>)]>,
 }
 
 impl Loader {
+    pub(crate) fn new(ignore: IgnoreRules, threads: Threads) -> Self {
+        Self { ignore, threads, unsaved: Arc::default() }
+    }
+
     /// For work that is itself one of many parallel items.
     pub(crate) fn on_one_thread(ignore: &IgnoreRules) -> Self {
-        Self { ignore: ignore.clone(), threads: Threads(Some(std::num::NonZeroUsize::MIN)) }
+        Self::new(ignore.clone(), Threads(Some(std::num::NonZeroUsize::MIN)))
     }
 }

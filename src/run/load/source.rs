@@ -25,6 +25,8 @@ pub(crate) struct Source {
 #[derive(Clone, Debug)]
 enum Content {
     File(PathBuf),
+    /// A file with the text that an editor holds for it.
+    Edited(PathBuf, Arc<[u8]>),
     Stdin,
     /// A named pipe or a device, which can be read only once.
     Pipe(PathBuf),
@@ -69,15 +71,26 @@ impl Source {
         Self { named: false, ..self }
     }
 
+    /// This file with other text than the disk has.
+    pub(crate) fn edited(&self, text: &Arc<str>) -> Self {
+        let path = self.path().map(Path::to_owned).unwrap_or_default();
+        Self { name: self.name.clone(), named: self.named, content: Content::Edited(path, text.clone().into()) }
+    }
+
+    pub(crate) fn is_edited(&self) -> bool {
+        matches!(self.content, Content::Edited(..))
+    }
+
     /// `None` for all but a file.
     pub(crate) fn path(&self) -> Option<&Path> {
-        if let Content::File(path) = &self.content { Some(path) } else { None }
+        if let Content::File(path) | Content::Edited(path, _) = &self.content { Some(path) } else { None }
     }
 
     /// In bytes, if that can be told without reading.
     pub(crate) fn length(&self) -> Option<u64> {
         match &self.content {
             Content::File(path) => Some(fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len()),
+            Content::Edited(_, text) => Some(text.len() as u64),
             Content::Held(spool) => Some(spool.length),
             Content::Rendered(documents) => Some(documents.iter().map(|it| it.text.len() as u64).sum()),
             Content::Stdin | Content::Pipe(_) => None,
@@ -96,6 +109,7 @@ impl Source {
     fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match &self.content {
             Content::File(path) | Content::Pipe(path) => Box::new(File::open(path)?),
+            Content::Edited(_, text) => Box::new(io::Cursor::new(text.clone())),
             Content::Stdin => Box::new(io::stdin()),
             Content::Held(spool) => Box::new(SpoolReader { spool: spool.clone(), position: 0 }),
             Content::Rendered(_) => Box::new(io::empty()),

@@ -65,6 +65,12 @@ pub(super) fn run_alone(path: &Path, source: &Source, ignore: &IgnoreRules, assu
         .run_file(path, source)
 }
 
+/// As `run_alone`, for an editor: the files that it names are read by `loader`.
+pub(super) fn run_edited(path: &Path, source: &Source, loader: &Loader, as_cluster: bool) -> FileRun {
+    let (selector, policies) = (&Selector::default(), &PolicyCache::default());
+    Runner { selector, policies, loader: loader.clone(), assumes_cluster: false, as_cluster }.run_file(path, source)
+}
+
 /// One run for each of `files`, in their order.
 fn run_files(files: &[PathBuf], options: &Options, policies: &PolicyCache) -> Vec<FileRun> {
     let mut runs = Vec::with_capacity(files.len());

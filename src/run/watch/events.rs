@@ -18,14 +18,14 @@ const QUIET: Duration = Duration::from_millis(5);
 const LONGEST_BURST: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Wake {
+pub(crate) enum Wake {
     Timeout,
     /// A file has changed that a renderer may or may not read.
     Chance,
     Change,
 }
 
-pub(super) struct Events {
+pub(crate) struct Events {
     wanted: Wanted,
     given: Vec<PathBuf>,
     /// Each input as an absolute path, with and without its links resolved.
@@ -41,14 +41,14 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub(super) fn new(wanted: Wanted) -> Self {
+    pub(crate) fn new(wanted: Wanted) -> Self {
         let (sender, receiver) = mpsc::channel();
         let (given, inputs, whole, output) = Default::default();
         Self { wanted, given, inputs, whole, output, watcher: None, is_stale: false, sender, receiver }
     }
 
     /// Watches `paths` from here on, but for `output`, and returns whether any of them is new.
-    pub(super) fn follow(&mut self, paths: Vec<PathBuf>, output: Option<&Path>) -> Result<bool, Diagnostic> {
+    pub(crate) fn follow(&mut self, paths: Vec<PathBuf>, output: Option<&Path>) -> Result<bool, Diagnostic> {
         self.output = output.map(resolved);
         if paths == self.given {
             return Ok(false);
@@ -60,7 +60,7 @@ impl Events {
     }
 
     /// Among the folders that are followed, has these report a file of any name.
-    pub(super) fn take_all_in(&mut self, paths: &[PathBuf]) {
+    pub(crate) fn take_all_in(&mut self, paths: &[PathBuf]) {
         self.whole = paths.iter().map(|path| resolved(path)).collect();
     }
 
@@ -94,7 +94,7 @@ impl Events {
         Ok(())
     }
 
-    pub(super) fn wait(&mut self, patience: Duration) -> Result<Wake, Diagnostic> {
+    pub(crate) fn wait(&mut self, patience: Duration) -> Result<Wake, Diagnostic> {
         let Some(mut wake) = self.change_within(patience) else { return Ok(Wake::Timeout) };
         let started = Instant::now();
         while started.elapsed() < LONGEST_BURST

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 pub(super) use self::difference::{error_count, new_problems, pair_up};
 pub(super) use self::events::is_output;
-use self::events::{Events, Wake};
+pub(super) use self::events::{Events, Wake};
 pub(super) use self::memo::Memo;
 use super::Console;
 use super::load::Wanted;

@@ -6,7 +6,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use self::renderings::Renderings;
+pub(crate) use self::renderings::Renderings;
 use super::changes::{self, Evaluated};
 use super::check::{Checker, DocumentResults, search_all};
 use super::memory::{Memory, Parsed};

@@ -12,7 +12,7 @@ use crate::run::render::{Renderers, Target};
 use crate::run::watch::is_output;
 
 #[derive(Default)]
-pub(super) struct Renderings(Vec<Kept>);
+pub(crate) struct Renderings(Vec<Kept>);
 
 #[derive(Clone)]
 struct Kept {
@@ -25,7 +25,7 @@ struct Kept {
 
 impl Renderings {
     /// What the run itself writes is no change, since a chart that uses `randAlphaNum` would never come to rest.
-    pub(super) fn update(&mut self, targets: &[Target], renderers: &Renderers, output: Option<&Path>) -> Vec<Cluster> {
+    pub(crate) fn update(&mut self, targets: &[Target], renderers: &Renderers, output: Option<&Path>) -> Vec<Cluster> {
         let output = output.map(real);
         let is_ours =
             |file: &Path| is_console(file) || output.as_ref().is_some_and(|output| is_output(&real(file), output));

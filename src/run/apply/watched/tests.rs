@@ -49,7 +49,7 @@ fn watched(root: &Path) -> Watched {
         config: None,
         baseline: None,
         explain: None,
-        loader: Loader { ignore: IgnoreRules::default(), threads: Threads(None) },
+        loader: Loader::new(IgnoreRules::default(), Threads(None)),
     };
     Watched::new(options, Vec::new())
 }
