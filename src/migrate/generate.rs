@@ -33,9 +33,9 @@ pub(super) fn draft(rule: &Node<Rule>, spec: &ClassicSpec, scope: &Scope<'_>) ->
         ("orphanDownstreamOnPolicyDelete", generate.orphans.is_true()),
     ];
     let enabled = switches.into_iter().filter(|(_, is_on)| *is_on);
-    let mut evaluation: Vec<_> = enabled.map(|(name, _)| (name, Part::Data(object! { "enabled" => true }))).collect();
-    evaluation.extend(spec.server_side_apply.is_true().then(|| ("useServerSideApply", Part::Data(true.into()))));
+    let evaluation: Vec<_> = enabled.map(|(name, _)| (name, Part::Data(object! { "enabled" => true }))).collect();
     let mut fields = Vec::from_iter((!evaluation.is_empty()).then_some(("evaluation", Part::Map(evaluation))));
+    fields.extend(spec.server_side_apply.is_true().then(|| ("useServerSideApply", Part::Data(true.into()))));
     let entry = |expr: Expr| Part::Map(vec![("expression", Part::Cel(expr))]);
     fields.push(("generate", Part::List(entries.into_iter().map(entry).collect())));
     Ok(Draft { kind: CelKind::Generating, fields })

@@ -2,6 +2,7 @@
 
 use super::draft::{Draft, Part};
 use super::operand::Kind;
+use super::query::is_dyn;
 use super::scope::Scope;
 use super::term::Term;
 use super::{Converted, Refusal, conditions, context, pattern, template};
@@ -169,6 +170,13 @@ fn variable_text(variable: &str, scope: &Scope<'_>) -> Converted<Expr> {
     let term = answer.term.plain()?;
     let text = match Kind::all_of(term.shape()) {
         [Kind::Text] => term.or(&empty),
+        // `json.marshal` would tie the whole policy to a newer Kyverno.
+        kinds if term.as_constant().is_none() && (kinds.contains(&Kind::List) || kinds.contains(&Kind::Map)) => {
+            let value = term.present().expr;
+            // The checker lets `format` take no struct.
+            let value = if is_dyn(&value) { value } else { Expr::call("dyn", &[value]) };
+            term.is_present().choose(&Expr::text("%s").method("format", &[Expr::list(&[value])]), &empty)
+        }
         _ => term.is_present().choose(&template::to_text(&term.present())?, &empty),
     };
     Ok(answer.needs.choose(&text, &empty))

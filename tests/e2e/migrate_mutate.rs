@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, policy};
+use crate::sandbox::{Sandbox, documents, policy};
 
 const PODS: &str = "\
 {apiVersion: v1, kind: Pod, metadata: {name: bare, namespace: shop}, spec: {containers: [{name: a, image: a}]}}
@@ -135,6 +135,26 @@ fn a_rule_that_takes_objects_over_needs_consent() {
         "generate: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: a, synchronize: true, data: {data: {}}}";
     let run = sandbox("Namespace", body).run(&["migrate", "old.yaml", "-o", "new"]);
     assert!(run.code == 1 && run.stderr.contains("pass `--keep-foreign`"), "{run:?}");
+}
+
+#[test]
+fn server_side_apply_is_a_field_of_the_new_spec() {
+    let sandbox = Sandbox::new();
+    let rule = |name| {
+        format!(
+            "{{name: {name}, match: {{any: [{{resources: {{kinds: [Namespace]}}}}]}}, \
+             generate: {{apiVersion: v1, kind: ConfigMap, namespace: shop, name: {name}, data: {{data: {{a: b}}}}}}}}"
+        )
+    };
+    let head = "apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: {name: p}";
+    sandbox.write(
+        "old.yaml",
+        format!("{head}\nspec: {{useServerSideApply: true, rules: [{}, {}]}}", rule("a"), rule("b")),
+    );
+    let run = sandbox.run(&["migrate", "old.yaml", "-o", "new"]);
+    assert_eq!(run.code, 0, "{run:?}");
+    let new: Vec<Value> = documents(&sandbox.read("new/old.yaml"));
+    assert!(!new.is_empty() && new.iter().all(|own| own["spec"]["useServerSideApply"] == true), "{new:?}");
 }
 
 #[test]

@@ -43,6 +43,29 @@ fn common_patterns_are_short() {
 }
 
 #[test]
+fn two_names_are_compared_as_text() {
+    let mounts = json!({"spec": {"containers": [{"=(volumeMounts)": [{"name": "{{ element.name }}"}]}]}});
+    let each = json!({"list": "request.object.spec.volumes", "elementScope": false, "pattern": mounts});
+    let found = expression("Pod", &json!({"foreach": [each]}));
+    assert!(found.contains("volumeMount.name == volume.name") && !found.contains("quantity"), "{found}");
+    // A label may well hold an amount.
+    let labels = json!({"metadata": {"labels": {"size": "{{ request.object.metadata.name }}"}}});
+    assert!(expression("Service", &json!({"pattern": labels})).contains("quantity"));
+}
+
+#[test]
+fn a_message_shows_a_list_without_the_json_library() {
+    let message = "100% of {{ request.object.spec.externalIPs }} and {{ request.object.spec.selector }}";
+    let (sandbox, run) = migrate("Service", &json!({"message": message, "deny": {}}));
+    assert_eq!(run.code, 0, "{run:#?}");
+    assert!(!sandbox.read("new/old.yaml").contains("json."));
+    let spec = json!({"externalIPs": ["a", "b"], "selector": {"c": "d"}});
+    let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "s"}, "spec": spec});
+    let run = sandbox.write("service.json", service.to_string()).run(&["apply", "new", "-r", "service.json"]);
+    assert!(run.stdout.contains(r#"100% of ["a", "b"] and {"c":"d"}"#), "{run:#?}");
+}
+
+#[test]
 fn common_conditions_are_short() {
     let (kind, ports) = (json!("{{ request.object.spec.type }}"), json!("{{ length(request.object.spec.ports) }}"));
     for (validate, expected) in [

@@ -6,6 +6,7 @@ mod wildcards;
 
 use std::cell::{Cell, RefCell};
 
+pub(super) use names::is_name_field;
 pub(super) use readings::{Reading, first_fitting};
 pub(super) use wildcards::{may_match_number, wildcard};
 

@@ -36,10 +36,12 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
         Form::Call(Some(map), "map", arguments) if arguments.first() == arguments.last() => {
             last_key(map) == "annotations" || NAME_MAPS.contains(&last_key(map))
         }
-        Form::Call(_, "map" | "optMap" | "optFlatMap" | "transformList", arguments) => {
+        Form::Call(_, "map" | "optMap" | "optFlatMap" | "transformList" | "transformMapEntry", arguments) => {
             arguments.last().is_some_and(|body| is_name(body, scope))
         }
-        Form::Call(Some(receiver), "filter" | "split" | "substring" | "flatten", _) => is_name(receiver, scope),
+        Form::Call(Some(receiver), "filter" | "find" | "split" | "substring" | "flatten", _) => {
+            is_name(receiver, scope)
+        }
         Form::Call(_, "size" | "registry" | "repository" | "tag" | "digest" | "identifier", _) => true,
         Form::Call(
             receiver,
@@ -67,6 +69,12 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
         Form::Collection(_, items) => items.iter().all(|item| is_name(&item.value, scope)),
         _ => false,
     }
+}
+
+/// Whether `expr` is a field that names something, and so is not meant as a duration or a quantity.
+pub(in crate::migrate) fn is_name_field(expr: &Expr) -> bool {
+    let key = last_key(expr);
+    matches!(key, "name" | "namespace") || key.ends_with("Name")
 }
 
 fn has_plain_names(kind: &Schema<'_>) -> bool {

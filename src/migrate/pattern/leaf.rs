@@ -5,7 +5,7 @@ use crate::cel::Expr;
 use crate::kube::quantity::Quantity;
 use crate::kube::wildcard::has_wildcard;
 use crate::migrate::conditions::equal_numbers;
-use crate::migrate::operand::{Kind, Operand, Reading, any_of, equal, first_fitting, may_match_number};
+use crate::migrate::operand::{Kind, Operand, Reading, any_of, equal, first_fitting, is_name_field, may_match_number};
 use crate::migrate::scope::Scope;
 use crate::migrate::{Converted, Refusal};
 use crate::pattern::{Comparand, Scalar, ScalarTerm, is_range};
@@ -112,6 +112,9 @@ fn compare(value: &Operand, kind: Kind, sign: &'static str, bound: &Operand) -> 
         "!=" if !is_absent => is_match.not(),
         _ => false.into(),
     };
+    if kind == Kind::Text && matches!(sign, "==" | "!=") && is_name_field(value.expr()) && is_name_field(bound.expr()) {
+        return as_text;
+    }
     let text = if is_absent { Operand::of(&"0".into()) } else { value.printed().as_text() };
     let text = if kind == Kind::Text { value.as_text() } else { text };
     let mut pairs = Vec::new();

@@ -1,4 +1,4 @@
-//! The `images` variable. CEL's own image library splits a reference differently, so regular expressions do it.
+//! The `images` variable. CEL's own image library splits a reference differently, so the functions on text do it.
 
 use super::{choose, map_of, size, string};
 use crate::cel::{Brackets, Expr, Form, Item};
@@ -6,13 +6,9 @@ use crate::kube::pod_spec_keys;
 use crate::migrate::scope::Scope;
 use crate::migrate::term::{Sort, Term};
 use crate::migrate::{Converted, Refusal};
-use crate::schema::Shape;
 
-const REGISTRY: &str = "^([^/]*[.:A-Z][^/]*|localhost)/";
-const PATH: &str = "^(?:(?:[^/]*[.:A-Z][^/]*|localhost)/)?([^:@]+)";
-const NAME: &str = "([^/:@]+)(?::[^/@]*)?(?:@.*)?$";
-const TAG: &str = "^[^@]*:([^/:@]+)(?:@|$)";
-const DIGEST: &str = "@(.+)$";
+const HAS_REGISTRY: &str = "^([^/]*[.:A-Z][^/]*|localhost)/";
+const HAS_TAG: &str = "^[^@]*:[^/:@]+(@|$)";
 
 pub(super) fn all(object: &Term, scope: &Scope<'_>) -> Converted<Term> {
     let kind =
@@ -41,30 +37,28 @@ pub(super) fn all(object: &Term, scope: &Scope<'_>) -> Converted<Term> {
 
 /// The field `key` of the image whose reference is `text`.
 pub(in crate::migrate) fn part(text: &Expr, key: &str) -> Term {
-    let found = |pattern: &str| Term {
-        expr: Expr::call("regex.extract", &[text.clone(), Expr::text(pattern)]),
-        is_optional: true,
-        sort: Sort::Scalar(Shape::String),
-    };
-    let has_digest = text.method("contains", &[Expr::text("@")]);
+    let with = |text: &Expr, method, argument| text.method(method, &[Expr::text(argument)]);
+    let item = |list: Expr, index: i64| Expr::from(Form::Index(list, index.into(), false));
+    let (has_registry, has_tag) = (with(text, "matches", HAS_REGISTRY), with(text, "matches", HAS_TAG));
+    let has_digest = with(text, "contains", "@");
+    let [tagged, digest] = [0, 1].map(|index| item(with(text, "split", "@"), index));
+    let tag_or = |fallback: &Expr| has_tag.choose(&with(&tagged, "find", "[^:]+$"), fallback);
+    let latest = Expr::text("latest");
     let joined = |mark: &str, last: Expr| {
         let parts = vec![part(text, "registry").expr, Expr::text("/"), part(text, "path").expr, Expr::text(mark), last];
         string(Form::Infix("+", parts).into())
     };
-    let tag = || found(TAG).or(&has_digest.choose(&Expr::text(""), &Expr::text("latest")));
     match key {
-        "registry" => string(found(REGISTRY).or(&Expr::text("docker.io"))),
-        "path" => found(PATH).present(),
-        "name" => found(NAME).present(),
-        "digest" => found(DIGEST),
-        "tag" => {
-            string(found(TAG).or(&Expr::text("latest"))).when(&Expr::any(&[has_digest.not(), found(TAG).is_present()]))
+        "registry" => string(has_registry.choose(&item(with(text, "split", "/"), 0), &Expr::text("docker.io"))),
+        "path" => {
+            let rest = item(text.method("split", &[Expr::text("/"), 2.into()]), 1);
+            string(with(&has_registry.choose(&rest, text), "find", "^[^:@]+"))
         }
-        "referenceWithTag" => joined(":", tag()),
-        "reference" => {
-            let with_tag = joined(":", found(TAG).or(&Expr::text("latest")));
-            choose(&has_digest, &joined("@", found(DIGEST).present().expr), &with_tag)
-        }
+        "name" => string(item(with(&with(&tagged, "find", "[^/]+$"), "split", ":"), 0)),
+        "digest" => string(digest).when(&has_digest),
+        "tag" => string(tag_or(&latest)).when(&Expr::any(&[has_digest.not(), has_tag.clone()])),
+        "referenceWithTag" => joined(":", tag_or(&has_digest.choose(&Expr::text(""), &latest))),
+        "reference" => choose(&has_digest, &joined("@", digest), &joined(":", tag_or(&latest))),
         // Still an image, which is refused wherever it would be read.
         "jsonPointer" => Term::certain(text.clone(), Sort::Image),
         _ => Term::null(),

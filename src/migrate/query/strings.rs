@@ -4,6 +4,7 @@ use super::{boolean, images, size, string, strings};
 use crate::cel::{Expr, Form};
 use crate::go::regex;
 use crate::go::version_range::VersionRange;
+use crate::migrate::operand::Operand;
 use crate::migrate::template::to_text;
 use crate::migrate::term::{Sort, Term};
 use crate::migrate::{Converted, Refusal};
@@ -31,8 +32,8 @@ pub(super) fn call(name: &str, values: &[Term]) -> Converted<Option<Term>> {
         }
         ("trim", [text, letters]) if let Some(letters) = known(letters) => {
             let class = escaped(letters).replace('-', r"\-");
-            let ends = Expr::text(&format!("^[{class}]+|[{class}]+$"));
-            if letters.is_empty() { text.clone() } else { replaced(text.expr.clone(), ends, Expr::text("")) }
+            let core = Expr::text(&format!("(?s)[^{class}](.*[^{class}])?"));
+            if letters.is_empty() { text.clone() } else { string(text.expr.method("find", &[core])) }
         }
         ("truncate", [text, most]) => {
             let most = match most.as_constant().and_then(|most| most.as_i64()) {
@@ -46,6 +47,13 @@ pub(super) fn call(name: &str, values: &[Term]) -> Converted<Option<Term>> {
             )
         }
         ("regex_match", [pattern, text]) => boolean(to_text(text)?.method("matches", &[checked(pattern)?])),
+        // `regex.replace` needs a newer Kyverno than `replace` does.
+        ("regex_replace_all_literal" | "regex_replace_all", [pattern, text, with])
+            if known(pattern).is_some_and(|own| !own.is_empty() && escaped(own) == own)
+                && (name.ends_with("literal") || known(with).is_some_and(|own| !own.contains('$'))) =>
+        {
+            string(to_text(text)?.method("replace", &[pattern.expr.clone(), to_text(with)?]))
+        }
         ("regex_replace_all_literal", [pattern, text, with]) => {
             replaced(to_text(text)?, checked(pattern)?, literally(&to_text(with)?))
         }
@@ -56,7 +64,9 @@ pub(super) fn call(name: &str, values: &[Term]) -> Converted<Option<Term>> {
                 with_groups(&to_text(with)?, compiled.group_count(), pattern)?,
             )
         }
-        ("pattern_match", [pattern, text]) => boolean(wildcard(pattern, &to_text(text)?)),
+        ("pattern_match", [pattern, text]) => {
+            boolean(Operand { term: pattern.clone(), is_name: false }.accepts(&to_text(text)?))
+        }
         ("semver_compare", [version, range]) if let Some(Ok(range)) = known(range).map(VersionRange::parse) => {
             boolean(in_range(&version.expr, &range))
         }
@@ -133,34 +143,6 @@ fn with_groups(with: &Expr, groups: usize, pattern: &Term) -> Converted<Expr> {
         }
     }
     Ok(Expr::text(&(text + &rest.replace('\\', r"\\"))))
-}
-
-fn wildcard(pattern: &Term, text: &Expr) -> Expr {
-    let Some(pattern) = known(pattern) else {
-        let quoted = replaced(pattern.expr.clone(), Expr::text(r"[\\.+()|\[\]{}^$]"), Expr::text(r"\\\0")).expr;
-        let swap = |text: Expr, (old, new)| text.method("replace", &[Expr::text(old), Expr::text(new)]);
-        let body = [("?", "."), ("*", ".*")].into_iter().fold(quoted, swap);
-        return text.method("matches", &[Form::Infix("+", vec![Expr::text("(?s)^"), body, Expr::text("$")]).into()]);
-    };
-    let core = pattern.trim_matches('*');
-    let test = |name| text.method(name, &[Expr::text(core)]);
-    match (pattern.starts_with('*'), pattern.ends_with('*')) {
-        _ if core.contains(['*', '?']) => {
-            let body: String = pattern
-                .chars()
-                .map(|letter| match letter {
-                    '*' => ".*".into(),
-                    '?' => ".".into(),
-                    _ => escaped(letter.encode_utf8(&mut [0; 4])),
-                })
-                .collect();
-            text.method("matches", &[Expr::text(&format!("(?s)^{body}$"))])
-        }
-        (true, true) => test("contains"),
-        (true, false) => test("endsWith"),
-        (false, true) => test("startsWith"),
-        (false, false) => text.infix("==", &Expr::text(core)),
-    }
 }
 
 /// A version that does not parse counts as 0.0.0.

@@ -72,6 +72,10 @@ split(M.name, '-')[1]
 replace(M.name, 'e', 'E', `1`)
 truncate(M.name, `3`)
 trim(M.name, 'w-1')
+trim(M.name, 'x')
+trim(M.name, 'wb1-')
+regex_replace_all('e', M.name, '\1')
+regex_replace_all('e', M.name, '$0$0')
 trim_prefix(M.name, 'web')
 regex_match('^\d+$', M.labels.n)
 regex_replace_all('(\w+)-(\d)', M.name, '${2}\ $1 $1x $$ $9')
@@ -196,11 +200,34 @@ fn templates_keep_types_and_text() {
 }
 
 #[test]
+fn an_image_is_split_without_the_regex_library() {
+    let query =
+        "{{ images.containers.a.[registry, path, name, tag || '-', digest || '-', reference, referenceWithTag] }}";
+    for (image, expected) in [
+        ("a", "docker.io a a latest - docker.io/a:latest docker.io/a:latest"),
+        ("t/a:1.2", "docker.io t/a a 1.2 - docker.io/t/a:1.2 docker.io/t/a:1.2"),
+        ("localhost/a", "localhost a a latest - localhost/a:latest localhost/a:latest"),
+        ("r:80/t/a", "r:80 t/a a latest - r:80/t/a:latest r:80/t/a:latest"),
+        ("r:80/a@sha256:0f", "r:80 a a - sha256:0f r:80/a@sha256:0f r:80/a:"),
+        ("a.b:1@sha256:0f", "docker.io a.b a.b 1 sha256:0f docker.io/a.b@sha256:0f docker.io/a.b:1"),
+    ] {
+        let object = format!(r#"{{"spec": {{"containers": [{{"name": "a", "image": "{image}"}}]}}}}"#);
+        let found = with_template(query, &|term, variables| {
+            assert!(!term.expr.print().contains("regex."));
+            evaluate(&term.or_null(), variables, &object)
+        });
+        assert_eq!(found, format!(r#"["{}"]"#, expected.replace(' ', r#"",""#)));
+    }
+}
+
+#[test]
 fn common_queries_read_plainly() {
     for (text, expected) in [
         ("{{ M.labels.app || '' }}", "object.metadata.?labels.?app.orValue('')"),
         ("{{ S.[ephemeralContainers, initContainers, containers][] }}", "variables.allContainers"),
         ("{{ S.volumes[].name || `[]` | length(@) }}", "size(object.spec.?volumes.orValue([]))"),
+        ("{{ trim(M.name, 'x') }}", "object.metadata.name.find('(?s)[^x](.*[^x])?')"),
+        ("{{ regex_replace_all('-', M.name, '_') }}", "object.metadata.name.replace('-', '_')"),
         ("{{ contains(keys(request.object.spec), 'tls') }}", "'tls' in object.spec"),
     ] {
         assert_eq!(with_template(text, &|term, _| term.expr.print()), expected);
