@@ -10,7 +10,6 @@ use std::ops::Range;
 pub(crate) use assist::{complete, hover};
 pub(crate) use references::{declared, reference};
 
-use crate::source::Place;
 use crate::value::Str;
 
 pub(crate) struct Completion {
@@ -43,7 +42,7 @@ pub(crate) struct Hover {
 #[derive(PartialEq, Debug)]
 pub(crate) enum Reference {
     /// A declaration in the same text.
-    Here(Place),
+    Here(Range<usize>),
     /// A policy by its name or its key, or one of its rules, perhaps by the name of an autogen copy.
     /// The kind and the rule may be empty. A test names the files to look in.
     Policy { kind: Str, name: Str, rule: Str, files: Vec<Str> },

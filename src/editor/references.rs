@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Reference;
+use super::cursor::{Cursor, Role};
 use crate::cel;
-use crate::kube::Resource;
 use crate::policy::autogen::classic::expand;
 use crate::policy::model::{
     CelBody, CelPolicy, ContextEntry, Gate, List, Model, MutationLoop, NamedExpression, Node, Rule, Site, Sited, Spec,
@@ -12,30 +12,25 @@ use crate::policy::model::{
 };
 use crate::policy::{self, PolicyInfo, variables};
 use crate::source::Place;
-use crate::value::Str;
-use crate::yaml::{self, Outline};
+use crate::value::{Step, Str};
+use crate::yaml;
 
-/// A line and a column, as in a `Place`.
-type Position = (usize, usize);
-
-fn start(place: &Place) -> Position {
-    (place.line, place.column)
-}
-
-/// What the name at `position` of a policy, exception, binding or test stands for.
-pub(crate) fn reference(object: &Resource, is_test: bool, position: Position) -> Option<Reference> {
-    let (root, outline) = (Site::root(&object.value), Outline::of(&object.origin));
-    let texts = root.find_all(|_, node| node.as_str().is_some()).into_iter();
-    let placed = texts.map(|site| (outline.locate(&site.path()), site)).filter(|(at, _)| start(&at.key) <= position);
-    let (at, site) = placed.max_by_key(|(at, _)| start(&at.key))?;
-    let is_on_it = position <= (at.value.line, at.value.column + at.value.width);
-    if is_test {
-        return of_test(&root, &site).filter(|_| is_on_it);
+/// What the name at `offset` of a policy, exception, binding or test stands for.
+pub(crate) fn reference(text: &str, offset: usize) -> Option<Reference> {
+    let cursor = Cursor::at(text, offset)?;
+    let root = Site::root(&cursor.document);
+    let site = cursor.path.steps().iter().try_fold(root.clone(), |site, step| match step {
+        Step::Key(key) => Some(site.field(key)),
+        Step::Index(index) => site.items().nth(*index),
+    })?;
+    let is_value = !matches!(cursor.role, Role::Key { .. });
+    if !policy::is_policy(&cursor.document) {
+        return of_test(&root, &site).filter(|_| is_value && root.caseless_field("policies").is_given());
     }
-    let model = policy::is_policy(&object.value).then(|| Model::decode(&object.value).0)?;
-    of_waiver(&model, &site).filter(|_| is_on_it).or_else(|| {
-        let usage = Usage { at: offset_in(&site, &outline, position)?, site: &site, outline: &outline };
-        usage.declaration(&model).map(Reference::Here)
+    let model = Model::decode(&cursor.document).0;
+    of_waiver(&model, &site).filter(|_| is_value).or_else(|| {
+        let word = Some(cursor.word(is_word)).filter(|word| !word.is_empty())?;
+        Usage { site: &site, at: word.start, cursor: &cursor }.declaration(&model).map(Reference::Here)
     })
 }
 
@@ -100,26 +95,11 @@ fn is_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
-/// The start of the word of the string that is written at `position`, or that ends there.
-fn offset_in(site: &Site, outline: &Outline, position: Position) -> Option<usize> {
-    let (text, path) = (site.text(), site.path());
-    let words = text.split(|letter| !is_word(letter)).filter(|word| !word.is_empty());
-    let span = |word: &str| {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        start..start + word.len()
-    };
-    let spans: Vec<_> = words.map(span).collect();
-    let place = |span: &Range<usize>| outline.locate_in_text(&path, text, span.clone());
-    let span = spans.get(spans.partition_point(|span| start(&place(span)) <= position).checked_sub(1)?)?;
-    let place = place(span);
-    (position <= (place.line, place.column + place.width)).then_some(span.start)
-}
-
 /// A word of a string in a policy.
 struct Usage<'a> {
     site: &'a Site,
     at: usize,
-    outline: &'a Outline,
+    cursor: &'a Cursor,
 }
 
 /// The declarations of classic variables that a string can see, the innermost last.
@@ -132,7 +112,7 @@ struct Scope<'a> {
 }
 
 impl Usage<'_> {
-    fn declaration(&self, model: &Model) -> Option<Place> {
+    fn declaration(&self, model: &Model) -> Option<Range<usize>> {
         let mut scope = Scope::default();
         match &model.spec {
             Spec::Cel(policy) => return self.in_cel_policy(policy),
@@ -154,7 +134,7 @@ impl Usage<'_> {
 
     /// Whether the word is a part of `name`, and that is no field of something else.
     fn reads(&self, name: &str) -> bool {
-        let text = self.site.text();
+        let text = &self.cursor.text;
         text.match_indices(name).any(|(start, _)| {
             let (before, after) = (text.split_at(start).0, text.split_at(start + name.len()).1);
             (start..start + name.len()).contains(&self.at)
@@ -164,16 +144,16 @@ impl Usage<'_> {
         })
     }
 
-    fn place(&self, node: &dyn Sited) -> Place {
-        self.outline.locate(&node.path()).value
+    fn place(&self, node: &dyn Sited) -> Option<Range<usize>> {
+        self.cursor.locate(&node.path())
     }
 
-    fn member(&self, owner: &str, names: &mut dyn Iterator<Item = &Node<str>>) -> Option<Place> {
+    fn member(&self, owner: &str, names: &mut dyn Iterator<Item = &Node<str>>) -> Option<Range<usize>> {
         let is_read = |name: &&Node<str>| [".", ".?"].iter().any(|dot| self.reads(&[owner, dot, name].concat()));
-        names.filter(|name| !name.is_empty()).find(is_read).map(|name| self.place(name))
+        names.filter(|name| !name.is_empty()).find(is_read).and_then(|name| self.place(name))
     }
 
-    fn in_cel_policy(&self, policy: &CelPolicy) -> Option<Place> {
+    fn in_cel_policy(&self, policy: &CelPolicy) -> Option<Range<usize>> {
         self.in_cel(&policy.spec.variables).or_else(|| {
             let CelBody::VerifyImages(own) = &policy.body else { return None };
             self.member("attestors", &mut own.attestors.iter().map(|one| &one.name))
@@ -182,15 +162,15 @@ impl Usage<'_> {
         })
     }
 
-    fn in_cel(&self, variables: &List<NamedExpression>) -> Option<Place> {
-        let local = cel::find_binding(self.site.text(), self.at);
-        let local = local.map(|span| self.outline.locate_in_text(&self.site.path(), self.site.text(), span));
+    fn in_cel(&self, variables: &List<NamedExpression>) -> Option<Range<usize>> {
+        let local = cel::find_binding(&self.cursor.text, self.at);
+        let local = local.map(|span| self.cursor.span(span));
         local.or_else(|| self.member("variables", &mut variables.iter().map(|variable| &variable.name)))
     }
 
-    fn in_jmespath(&self, scope: &Scope<'_>) -> Option<Place> {
+    fn in_jmespath(&self, scope: &Scope<'_>) -> Option<Range<usize>> {
         let is_evaluated =
-            scope.is_query || variables::outermost(self.site.text()).iter().any(|span| span.contains(&self.at));
+            scope.is_query || variables::outermost(&self.cursor.text).iter().any(|span| span.contains(&self.at));
         let entry = scope.entries.iter().rfind(|entry| self.reads(&entry.name)).map(|entry| &entry.name);
         let is_element =
             |level: &str| ["element", "elementIndex"].iter().any(|name| self.reads(&[name, level].concat()));
@@ -199,7 +179,7 @@ impl Usage<'_> {
             let numbered = levels.find(|(level, _)| is_element(&level.to_string())).map(|(_, list)| list);
             numbered.or(scope.lists.last().filter(|_| is_element(""))).copied()
         };
-        entry.or_else(list).filter(|_| is_evaluated).map(|node| self.place(node))
+        entry.or_else(list).filter(|_| is_evaluated).and_then(|node| self.place(node))
     }
 
     /// An entry sees only those before it.
@@ -238,6 +218,62 @@ impl Usage<'_> {
         }
         for own in rule.generate.loops.iter() {
             self.enter_loop(own, &own.list, &own.gate, scope);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `‸` marks the cursor, and `«` the start of the declaration, if there is one.
+    fn check(head: &str, body: &str) {
+        let marked = format!("{head}\nmetadata: {{name: p}}\nspec:\n{body}\n");
+        let (offset, declared) = (marked.replace('«', "").find('‸').unwrap(), marked.replace('‸', "").find('«'));
+        let found = reference(&marked.replace(['‸', '«'], ""), offset);
+        assert_eq!(
+            found.map(|found| if let Reference::Here(span) = found { span.start } else { 0 }),
+            declared,
+            "{body}"
+        );
+    }
+
+    #[test]
+    fn cel_names_lead_to_their_declarations() {
+        for (variable, expression) in [
+            ("«ab", "variables.a‸b > 1"),
+            ("«ab", "vari‸ables.?ab"),
+            ("ab", "object.variables.a‸b"),
+            ("a", "variables.a‸b"),
+            ("v", "x.all(c, c.ports.all(«c, c‸.a))"),
+            ("v", "x.all(«c, c‸.ports.all(c, c.a))"),
+            ("v", "x.all(k, «v, f(k, v‸"),
+            ("v", "x.all(c, true) && c‸"),
+            ("v", "x.all(c, a.c‸)"),
+            ("v", "x.all(«c, cel.bind(c, c‸, c))"),
+            ("v", "x.all(c, cel.bind(«c, c, c‸))"),
+        ] {
+            let body =
+                format!("  variables:\n  - name: {variable}\n  validations:\n  - expression: >-\n      {expression}");
+            check("apiVersion: policies.kyverno.io/v1\nkind: ValidatingPolicy", &body);
+        }
+    }
+
+    #[test]
+    fn jmespath_names_lead_to_their_context_entries_and_loops() {
+        for rule in [
+            "{context: [{name: «a}], validate: {message: '{{ a‸.b }}'}}",
+            "{context: [{name: a}], validate: {message: 'a‸ {{ b }}'}}",
+            "{context: [{name: a}], validate: {message: '{{ b.a‸ }}'}}",
+            "{context: [{name: «a-b}], validate: {pattern: {'{{ \"a-b‸\" }}': x}}}",
+            "{context: [{name: «a}, {name: a, variable: {jmesPath: a‸}}]}",
+            "{context: [{name: a}], validate: {foreach: [{context: [{name: «a}], pattern: '{{a‸}}'}]}}",
+            "{validate: {foreach: [{list: «x, foreach: [{list: ele‸ment.y}]}]}}",
+            "{mutate: {foreach: [{list: «x, foreach: [{list: y, patchesJson6902: '{{ element‸Index0 }}'}]}]}}",
+            "{mutate: {foreach: [{list: x, foreach: [{list: «y, patchesJson6902: '{{ element‸ }}'}]}]}}",
+            "{context: [{name: a}]}\n  - {validate: {message: '{{ a‸ }}'}}",
+        ] {
+            check("apiVersion: kyverno.io/v1\nkind: ClusterPolicy", &format!("  rules:\n  - {rule}"));
         }
     }
 }

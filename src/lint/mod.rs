@@ -51,6 +51,10 @@ impl Linted {
         Self { findings: Vec::new(), mends: Vec::new(), is_misread: false, subject, with_cel: None }
     }
 
+    pub(crate) fn mends(&self) -> &[Mend] {
+        &self.mends
+    }
+
     /// The changes that mend what is not silenced, and the findings that call for a change by hand.
     pub(crate) fn fix(&self, silences: &Silences) -> (Vec<Change>, Vec<&Diagnostic>) {
         let (hidden, shown): (Vec<_>, Vec<_>) = self.mends.iter().partition(|mend| silences.hide(&mend.finding));

@@ -24,7 +24,7 @@ pub(crate) use finding::{Finding, Repository, Shown};
 pub(crate) use formats::exceptions::GeneratedExceptions;
 pub(crate) use formats::{Assembler, Checked, Format, Renderer, ReportFormat, Syntax, TextOptions};
 pub(crate) use palette::Palette;
-pub(crate) use position::rule_label;
+pub(crate) use position::{rule_id, rule_label};
 pub(crate) use statistics::Statistics;
 pub(crate) use tally::Tally;
 pub(crate) use violation::{Violation, Violations};

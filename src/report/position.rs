@@ -168,7 +168,7 @@ fn former_index(index: usize, after: &[Value], before: &[Value]) -> Option<usize
 }
 
 /// `policy/rule`, or the policy alone for a kind that has no rules.
-pub(super) fn rule_id(rule: &RuleInfo) -> String {
+pub(crate) fn rule_id(rule: &RuleInfo) -> String {
     rule_label(&rule.policy.key, &rule.name)
 }
 

@@ -28,13 +28,13 @@ pub(crate) enum Fix {
 }
 
 /// A resource that the run has changed.
-pub(super) struct Changed {
+pub(in crate::run) struct Changed {
     /// One index into `items` for each enclosing `List`.
-    pub(super) items: Vec<usize>,
-    pub(super) before: Value,
-    pub(super) after: Value,
+    pub(in crate::run) items: Vec<usize>,
+    pub(in crate::run) before: Value,
+    pub(in crate::run) after: Value,
     /// Whether a merge has dropped list items that its policy did not ask to delete.
-    pub(super) drops_items: bool,
+    pub(in crate::run) drops_items: bool,
 }
 
 /// A document with its new text, or the reason that it can have none.
@@ -46,23 +46,24 @@ pub(super) struct Edit {
 impl Edit {
     /// `None` if nothing has changed.
     pub(super) fn of(document: &Arc<Document>, changed: &[Changed]) -> Option<Self> {
-        let edited = || {
-            if document.rendered.is_some() {
-                return Ok(String::new());
-            }
-            if changed.iter().any(|resource| resource.drops_items) {
-                let refusal =
-                    Diagnostic::error("lossy-edit", "a merge would drop list items, so the file is left alone");
-                return Err(refusal.in_file(document.file.clone()).with_help("see the notice `dropped-items` above"));
-            }
-            yaml::edit(document, &with_changes(&yaml::parse(document)?, changed, 0))
-        };
-        (!changed.is_empty()).then(|| Self { document: document.clone(), text: edited() })
+        (!changed.is_empty()).then(|| Self { document: document.clone(), text: edited(document, changed) })
     }
 
     fn target(&self) -> Option<&str> {
         self.document.rendered.as_ref().map(|rendered| &*rendered.target)
     }
+}
+
+/// The new text of a document that stands in a file.
+pub(in crate::run) fn edited(document: &Document, changed: &[Changed]) -> Result<String, Diagnostic> {
+    if document.rendered.is_some() {
+        return Ok(String::new());
+    }
+    if changed.iter().any(|resource| resource.drops_items) {
+        let refusal = Diagnostic::error("lossy-edit", "a merge would drop list items, so the file is left alone");
+        return Err(refusal.in_file(document.file.clone()).with_help("see the notice `dropped-items` above"));
+    }
+    yaml::edit(document, &with_changes(&yaml::parse(document)?, changed, 0))
 }
 
 /// `changed` is in input order, and all of it lies in `written`, which is `depth` lists deep.
@@ -191,7 +192,7 @@ fn as_rendered(target: &str, count: usize) -> Diagnostic {
 }
 
 /// The checksum of SOPS covers every value of the file, also those that it leaves readable.
-fn as_encrypted(name: &str, text: &str) -> Option<Diagnostic> {
+pub(in crate::run) fn as_encrypted(name: &str, text: &str) -> Option<Diagnostic> {
     let documents = text.contains("sops").then(|| Source::in_memory(name, text).documents())?;
     let mut values = documents.flatten().filter_map(|document| yaml::parse(&document).ok());
     values.any(|value| value.field("sops").as_map().is_some()).then(|| {

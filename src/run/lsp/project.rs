@@ -225,7 +225,11 @@ impl Project {
         true
     }
 
-    fn is_of_test(&self, path: &Path) -> bool {
+    pub(super) fn all_files(&self) -> impl Iterator<Item = &Arc<File>> {
+        self.all.iter().filter_map(|path| self.files.get(path))
+    }
+
+    pub(super) fn is_of_test(&self, path: &Path) -> bool {
         self.test_folders.iter().any(|folder| *folder != self.home.folder && path.starts_with(folder))
     }
 
