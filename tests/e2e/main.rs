@@ -41,6 +41,8 @@ mod lint;
 mod lint_fix;
 mod loading;
 mod lookups;
+mod lsp;
+mod lsp_client;
 mod messages;
 mod migrate;
 mod migrate_mutate;
