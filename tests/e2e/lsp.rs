@@ -169,7 +169,7 @@ fn policies_are_found_in_any_kind_of_workspace() {
         editor.open(&web, POD);
         let rule = editor.uri(&format!("{folder}/rules/tag.yaml"));
         assert_eq!(editor.expect(&web, TAG)[0]["relatedInformation"][0]["location"]["uri"], rule);
-        editor.open(&other, "services: [");
+        editor.open(&other, "kind: pipeline\nsteps: [");
         editor.expect(&other, &[]);
     }
 }
@@ -194,7 +194,7 @@ fn a_template_gets_the_findings_of_what_is_saved() {
     let template = POD.replace("name: web", "name: {{ .Release.Name }}");
     sandbox.write("c/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n").write(name, &template);
     let helm = "#!/bin/sh\necho ---; echo '# Source: shop/templates/pod.yaml'\n\
-                tar -xzOf chart.tgz shop/templates/pod.yaml | sed 's/{{.*}}/web/'\n";
+                tar -xzOf chart.tgz chart/templates/pod.yaml | sed 's/{{.*}}/web/'\n";
     fs::set_permissions(sandbox.write("bin/helm", helm).path("bin/helm"), fs::Permissions::from_mode(0o755)).unwrap();
     let mut command = sandbox.command(&["lsp"]);
     command.env("PATH", format!("{}:/usr/bin:/bin", sandbox.path("bin").display()));

@@ -104,7 +104,8 @@ pub(super) fn analyse(project: &Project, buffer: &Buffer) -> Analysis {
         || project.exception_files.contains(path)
         || project.state_files.contains(path);
     let is_yaml = buffer.is_untitled || has_manifest_extension(path);
-    let is_ours = is_named || (is_yaml && ["apiVersion", "kind:", "policies:"].iter().any(|it| file.mentions(it)));
+    let is_test = file.mentions("policies") && file.mentions("results");
+    let is_ours = is_named || (is_yaml && (is_test || file.mentions("apiVersion")));
     if buffer.sort == Sort::Patch {
         syntax_errors(file).into_iter().for_each(|problem| analysis.add(problem, None));
     } else if is_ours && buffer.sort != Sort::Template {
