@@ -73,6 +73,14 @@ pub(crate) fn remedied(origin: &Origin, finding: &Diagnostic) -> Option<(String,
         Remedy::Quote if marked.ends_with(':') || rest.split_at(marked.len()).1.starts_with(':') => return None,
         Remedy::Quote => ("Put the value in quotes".into(), 0, marked, format!("\"{marked}\"")),
         Remedy::Unquote => ("Remove the quotes".into(), 0, marked, marked.trim_matches(['"', '\'']).into()),
+        Remedy::Append(path, names) => {
+            let (whole, path) = (yaml::parse(document).ok()?, origin.path().join(path));
+            let list = whole.at(&path)?.items().iter().cloned().chain(names.iter().cloned().map(Value::from)).collect();
+            return Some((
+                format!("Add `{}`", names.join("`, `")),
+                yaml::change(document, &[Change::Set(path, list)]).ok()?,
+            ));
+        }
         Remedy::TurnOff(path) => {
             let text = yaml::change(document, &[Change::Set(path.clone(), false.into()).within(origin)]).ok()?;
             return Some((format!("Set `{path}: false`"), text));

@@ -5,7 +5,7 @@ use crate::plan::{Exception, Plan};
 use crate::policy::autogen::classic::{ExpandedRule, expand};
 use crate::policy::kind_selector::KindSelector;
 use crate::policy::model::{Clause, Faults, Mark, Sited};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Help, Remedy};
 
 pub(super) fn missed_autogen(exception: &Exception, plan: &Plan) -> Vec<Diagnostic> {
     let (mut faults, kinds) = (Faults::default(), kinds_of(&exception.spec.matched));
@@ -28,11 +28,13 @@ pub(super) fn missed_autogen(exception: &Exception, plan: &Plan) -> Vec<Diagnost
                 && !is_named(copy)
                 && kinds_of_copy(copy).any(|own| !has_wildcard(&own.kind) && is_matched(&own.kind))
         });
-        let missed: Vec<_> = missed.map(|copy| format!("`{}`", copy.name)).collect();
+        let missed: Vec<_> = missed.map(|copy| copy.name.clone()).collect();
         if !missed.is_empty() {
             let message =
                 format!("the exception matches Pod controllers, but not the rules of `{}` for them", policy.key);
-            faults.warn(Mark::Key(&entry.rule_names), "missed-autogen", message, format!("add {}", missed.join(", ")));
+            let help = Help::from(format!("add `{}`", missed.join("`, `")))
+                .by(Remedy::Append(entry.rule_names.path(), missed));
+            faults.warn(Mark::Key(&entry.rule_names), "missed-autogen", message, help);
         }
     }
     faults.placed(&exception.info.origin)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::Rendition;
-use crate::value::Value;
+use crate::value::{Path, Value};
 
 /// A line may be all of a large document, which must not be held twice.
 const LONGEST_COPIED_LINE: usize = 1 << 20;
@@ -78,6 +78,11 @@ pub(crate) struct Origin {
 impl Origin {
     pub(crate) fn of(document: Arc<Document>) -> Self {
         Self { document, items: Vec::new() }
+    }
+
+    /// From the root of the document.
+    pub(crate) fn path(&self) -> Path {
+        self.items.iter().fold(Path::root(), |list, index| list.child("items").child(*index))
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) enum Remedy {
     Unquote,
     /// Turns off a switch, by its path in the object.
     TurnOff(Path),
+    /// Adds strings to a list, by its path in the object.
+    Append(Path, Vec<Str>),
 }
 
 impl Help {

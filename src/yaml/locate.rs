@@ -84,10 +84,11 @@ impl Outline {
                 origin.items.iter().try_fold(&whole, |list, index| list.entry("items")?.1.as_items()?.get(*index));
             root.get_or_init(|| item.unwrap_or(&whole).clone());
         }
-        let rendered = origin.document.rendered.as_ref().map(|_| {
-            let path = origin.items.iter().fold(Path::root(), |path, index| path.child("items").child(*index));
-            (super::parse(&origin.document).unwrap_or_default(), path)
-        });
+        let rendered = origin
+            .document
+            .rendered
+            .as_ref()
+            .map(|_| (super::parse(&origin.document).unwrap_or_default(), origin.path()));
         Self { document: origin.document.clone(), root, glances: AtomicUsize::new(0), rendered }
     }
 

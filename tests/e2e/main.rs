@@ -42,6 +42,7 @@ mod lint_fix;
 mod loading;
 mod lookups;
 mod lsp;
+mod lsp_actions;
 mod lsp_client;
 mod messages;
 mod migrate;

@@ -3,7 +3,7 @@
 use super::place_of;
 use crate::kube::kinds::{self, KindInfo};
 use crate::kube::{pod_spec_keys, split_api_version};
-use crate::source::{Diagnostic, Origin};
+use crate::source::{Diagnostic, Help, Origin};
 use crate::value::{Path, Value};
 use crate::yaml;
 
@@ -20,7 +20,7 @@ pub(super) fn unknown_type(object: &Value, origin: &Origin) -> Option<Diagnostic
     let (key, fault, help) = match meant {
         Some(known) => {
             let right = format!("{}/{}", known.group, known.versions().next().unwrap_or_default());
-            let help = format!("did you mean `{}`?", right.trim_start_matches('/'));
+            let help = Help::did_you_mean(api_version, right.trim_start_matches('/'));
             ("apiVersion", format!("`{api_version}` has no kind `{kind}`"), help)
         }
         None if kinds::builtin(group, kind).is_some() => return None,
@@ -55,15 +55,15 @@ fn is_slip_for(group: &str, right: &str) -> bool {
         || (!group.ends_with(".x-k8s.io") && strsim::osa_distance(group, right) <= 2)
 }
 
-fn help_with_kind(group: &str, kind: &str) -> Option<String> {
+fn help_with_kind(group: &str, kind: &str) -> Option<Help> {
     let is_near = |known: &&KindInfo| {
         (known.group == group || (!group.contains('.') && is_of_kubernetes(known.group)))
             && strsim::osa_distance(&known.kind.to_lowercase(), &kind.to_lowercase()) <= known.kind.len() / 6 + 1
     };
     match kinds::all().filter(is_near).min_by_key(|known| known.group != group) {
-        Some(known) => Some(format!("did you mean `{}`?", known.kind)),
+        Some(known) => Some(Help::did_you_mean(kind, known.kind)),
         None => (!kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'))
-            .then(|| "a kind has only ASCII letters and digits".to_owned()),
+            .then(|| "a kind has only ASCII letters and digits".into()),
     }
 }
 

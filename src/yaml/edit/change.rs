@@ -39,7 +39,7 @@ impl Change {
     /// The same change, to an object that stands at `origin` in its document.
     pub(crate) fn within(mut self, origin: &Origin) -> Self {
         let (Self::Set(path, _) | Self::Remove(path) | Self::Rename(path, _) | Self::Nest(path, _)) = &mut self;
-        *path = origin.items.iter().fold(Path::root(), |list, index| list.child("items").child(*index)).join(path);
+        *path = origin.path().join(path);
         self
     }
 
