@@ -48,6 +48,10 @@ pub(crate) fn names_after(before: &str, environment: &Environment<'_>, setting: 
     let receiver = lead.strip_suffix('.').or_else(|| lead.strip_suffix(".?"));
     let text = format!("{before}{}{WANTED}", if receiver.is_some() { "" } else { " object." });
     let locals = syntax::locals_at_end(&text, WANTED)?;
+    let built = receiver.map(syntax::name_at_end).or_else(|| syntax::struct_at_end(before));
+    if let Some(fields) = built.and_then(|name| fields_to_set(name, setting)) {
+        return Some(fields);
+    }
     let read = |text: &str| Program::read(text, environment).ok().map(|(program, _)| program);
     let program = syntax::completions(&text).next().and_then(|(whole, _)| read(&whole)).or_else(|| read("0"))?;
     let mut checker = Checker::new(&program, setting);
@@ -73,11 +77,14 @@ pub(crate) fn names_after(before: &str, environment: &Environment<'_>, setting: 
         if !environment.variables.is_empty() {
             add("variables", None, None);
         }
+        if setting.dialect.has_patch_types() {
+            add("Object", None, Some("Builds a partial object to merge, as in `Object{spec: Object.spec{}}`."));
+            add("JSONPatch", None, Some("Builds one operation of a JSON Patch."));
+        }
         names.add_calls(setting, "", None);
         return Some(names);
     };
-    let start = receiver.trim_end_matches(|letter: char| letter.is_alphanumeric() || "_.".contains(letter)).len();
-    let qualifier = lead.get(start..).unwrap_or_default().trim_end_matches('?');
+    let qualifier = &format!("{}.", syntax::name_at_end(receiver));
     if qualifier == "variables." {
         environment
             .variables
@@ -92,11 +99,29 @@ pub(crate) fn names_after(before: &str, environment: &Environment<'_>, setting: 
     }
     names.add_calls(setting, qualifier, None);
     if names.functions.is_empty() || locals.contains(&qualifier.trim_end_matches('.')) {
+        // The checker takes `a[?b]` for `dyn` if `a` is.
+        if ty == Ty::Dyn && receiver.contains("[?") {
+            names.add_calls(setting, "", Some("optional"));
+        }
         let ty = ty.refined(&owner.known, &|_| STRING.map_to(Ty::Dyn));
         let is_struct = ty == Ty::Dyn && owner.known.structs().next().is_some();
         names.add_calls(setting, "", Some(if is_struct { "map" } else { ty.split().0 }));
     }
     Some(Names { owner: Some(owner.known), ..names })
+}
+
+/// The fields of `JSONPatch`, or of `Object` or a type below it.
+fn fields_to_set(name: &str, setting: &Setting<'_>) -> Option<Names> {
+    let mut steps = name.split('.');
+    if name == "JSONPatch" {
+        let fields = setting.dialect.fields(name)?.map(|(field, ty)| (field.into(), ty.into(), None));
+        return Some(Names { owner: Some(Typed::unknown()), values: fields.collect(), ..Names::default() });
+    }
+    steps.next().filter(|first| *first == "Object")?;
+    let owner = steps.fold(setting.schemas.field("object"), |owner, step| {
+        Some(owner.field(step)).filter(|field| !field.is_list()).unwrap_or_else(|| owner.field(step).item())
+    });
+    Some(Names { owner: Some(owner), ..Names::default() })
 }
 
 impl Names {

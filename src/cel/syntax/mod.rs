@@ -145,6 +145,22 @@ pub(super) fn completions(text: &str) -> impl Iterator<Item = (String, usize)> {
     })
 }
 
+/// The name of the struct, such as `Object.spec`, if unfinished text ends where one of its fields is to be named.
+pub(super) fn struct_at_end(text: &str) -> Option<&str> {
+    let (tokens, mut depth) = (tokenize(text), 0);
+    tokens.last().filter(|token| matches!(token.text, "{" | ","))?;
+    let open = tokens.iter().rfind(|token| {
+        depth += i32::from(matches!(token.text, ")" | "]" | "}")) - i32::from(matches!(token.text, "(" | "[" | "{"));
+        depth < 0
+    });
+    Some(name_at_end(text.get(..open.filter(|token| token.text == "{")?.start)?.trim_end()))
+}
+
+/// The name, with any dots in it, that the text ends with.
+pub(super) fn name_at_end(text: &str) -> &str {
+    text.rsplit(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter)).next().unwrap_or_default()
+}
+
 /// The names that open macros bind at the end of unfinished text, outermost first. `None` unless it ends with `last`.
 pub(super) fn locals_at_end<'a>(text: &'a str, last: &str) -> Option<Vec<&'a str>> {
     let tokens = tokenize(text);

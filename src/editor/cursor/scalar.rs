@@ -146,7 +146,7 @@ impl Reader<'_> {
                 self.copy(&mut scalar);
             }
         }
-        if indent.is_some() && !marks.contains('-') {
+        if indent.is_some() && self.at < self.text.len() && !marks.contains('-') {
             scalar.text.push('\n');
         }
         scalar
