@@ -45,7 +45,8 @@ impl Reader<'_> {
     /// Goes to the content of a later line that is indented by `least`, and gives the number of breaks before it.
     fn next_line(&mut self, least: usize, stops_at_cursor: bool) -> Option<usize> {
         let (at, line, mut breaks) = (self.at, self.line, 0);
-        let is_typed = |reader: &Self| stops_at_cursor && reader.at == reader.cursor && reader.column() >= least;
+        // On a blank line that is indented less, the cursor is at a new key, which ends the scalar.
+        let is_typed = |reader: &Self| reader.at == reader.cursor && (stops_at_cursor || reader.column() < least);
         while self.rest().starts_with([' ', '\t', '\r', '\n']) && !(breaks > 0 && is_typed(self) && self.ends_line()) {
             breaks += usize::from(self.rest().starts_with('\n'));
             self.step();

@@ -19,6 +19,8 @@ fn finds_the_place_in_half_typed_text() {
         ("a:\n  mes§\n  b: 1\n", "a key mes|"),
         ("a:\n  b: 1\n  §\n  c: 1\n", "a key |"),
         ("a:\n  b: 1\n§", " key |"),
+        ("a:\n  b: c\n  §\n    - d\n", "a key |"),
+        ("a:\n  b: |\n    c\n  §\n    d\n", "a key |"),
         ("a:\n  §", "a either |"),
         ("a:\n- b: 1\n- §\n  c: 1\n", "a[1] either |"),
         ("a:\n- b: 1\n  c§\n- d\n", "a[0] key c|"),
