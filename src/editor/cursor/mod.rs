@@ -36,6 +36,7 @@ pub(crate) struct Cursor {
     in_file: usize,
     /// Where each byte of `text` was written, but for the break that ends a block.
     sources: Vec<Range<usize>>,
+    scalars: Vec<(Path, Range<usize>)>,
 }
 
 impl Cursor {
@@ -53,6 +54,11 @@ impl Cursor {
             [only] => only.clone(),
             [first, .., last] => first.start..last.end,
         }
+    }
+
+    /// Where the scalar at `path` of the document stands in the file, without its quotes.
+    pub(crate) fn locate(&self, path: &Path) -> Option<Range<usize>> {
+        self.scalars.iter().find(|(known, _)| known == path).map(|(_, span)| span.clone())
     }
 
     /// The run of such letters in `text` that the offset touches.

@@ -17,19 +17,20 @@ pub(super) struct Reader<'a> {
     pub(super) line: usize,
     path: Path,
     found: Option<(Path, Role, Scalar)>,
+    scalars: Vec<(Path, std::ops::Range<usize>)>,
     anchors: Map,
     aliases: usize,
 }
 
 pub(super) fn read(text: &str, start: usize, cursor: usize) -> Option<Cursor> {
-    let (path, anchors) = (Path::root(), Map::new());
-    let mut reader = Reader { text, at: start, cursor, line: start, path, found: None, anchors, aliases: 0 };
+    let (path, scalars, anchors) = (Path::root(), Vec::new(), Map::new());
+    let mut reader = Reader { text, at: start, cursor, line: start, path, found: None, scalars, anchors, aliases: 0 };
     reader.skip_blanks();
     let document =
         if reader.rest().starts_with(['{', '[']) { reader.inline(0, Role::Value, false) } else { reader.map(0) };
     let (path, role, Scalar { text, sources, is_plain, .. }) = reader.found?;
     let offset = sources.iter().take_while(|source| source.end <= cursor).count();
-    Some(Cursor { document, path, role, text, offset, is_plain, in_file: cursor, sources })
+    Some(Cursor { document, path, role, text, offset, is_plain, in_file: cursor, sources, scalars: reader.scalars })
 }
 
 /// Wherever a method takes `least`, it is the least column at which a later line still belongs to the node.
@@ -220,6 +221,7 @@ impl<'a> Reader<'a> {
         let is_block = !in_flow && self.rest().starts_with(['|', '>']);
         let scalar = if is_block { self.block(least) } else { self.scalar(least, in_flow) };
         self.note(&scalar, if is_block { Role::Value } else { role });
+        self.scalars.push((self.path.clone(), scalar.span.clone()));
         if !scalar.is_plain {
             return scalar.text.into();
         }

@@ -48,4 +48,5 @@ fn reads_sound_text_as_the_parser_does() {
                 -\n  a: \"\\u00e9\\n\\\n    b\"\nfold: >\n  a\n  b\n\n    c\n  d\nkeep: |-\n  # a\n   b\nurl: http://a#b\n";
     let cursor = Cursor::at(text, 0).unwrap();
     assert_eq!(cursor.document, crate::yaml::parse_str(text).unwrap());
+    assert_eq!(text.get(cursor.locate(&Path::of_keys(&["url"])).unwrap()), Some("http://a#b"));
 }
