@@ -39,6 +39,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a .kyverno-rs.yaml for this repository')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
+            [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server, for an editor')
             [CompletionResult]::new('migrate', 'migrate', [CompletionResultType]::ParameterValue, 'Convert ClusterPolicies to the CEL kinds, and prove that nothing changed')
             [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema of policies, tests or the configuration')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
@@ -517,6 +518,17 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'kyverno-rs;lsp' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 on any notice or warning about the input')
+            [CompletionResult]::new('--remove-color', '--remove-color', [CompletionResultType]::ParameterName, 'Print without colour, as when NO_COLOR is set')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-gitignore', '--no-gitignore', [CompletionResultType]::ParameterName, 'Also read what .gitignore leaves out of folders')
+            [CompletionResult]::new('--stdio', '--stdio', [CompletionResultType]::ParameterName, 'Accepted for the editors that pass it: the server always uses stdin and stdout')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'kyverno-rs;migrate' {
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this configuration, in place of the nearest .kyverno-rs.yaml')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Folder for the new policies, exceptions and tests')
@@ -615,6 +627,7 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a .kyverno-rs.yaml for this repository')
             [CompletionResult]::new('jp', 'jp', [CompletionResultType]::ParameterValue, 'Try out JMESPath expressions, in Kyverno''s dialect')
             [CompletionResult]::new('lint', 'lint', [CompletionResultType]::ParameterValue, 'Check policies, exceptions and tests, with no resources')
+            [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server, for an editor')
             [CompletionResult]::new('migrate', 'migrate', [CompletionResultType]::ParameterValue, 'Convert ClusterPolicies to the CEL kinds, and prove that nothing changed')
             [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema of policies, tests or the configuration')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Report or set the webhook status on Kyverno''s Deployment')
@@ -697,6 +710,9 @@ Register-ArgumentCompleter -Native -CommandName 'kyverno-rs' -ScriptBlock {
             break
         }
         'kyverno-rs;help;lint' {
+            break
+        }
+        'kyverno-rs;help;lsp' {
             break
         }
         'kyverno-rs;help;migrate' {

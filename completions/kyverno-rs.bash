@@ -49,6 +49,9 @@ _kyverno__rs() {
             kyverno__rs,lint)
                 cmd="kyverno__rs__subcmd__lint"
                 ;;
+            kyverno__rs,lsp)
+                cmd="kyverno__rs__subcmd__lsp"
+                ;;
             kyverno__rs,migrate)
                 cmd="kyverno__rs__subcmd__migrate"
                 ;;
@@ -169,6 +172,9 @@ _kyverno__rs() {
             kyverno__rs__subcmd__help,lint)
                 cmd="kyverno__rs__subcmd__help__subcmd__lint"
                 ;;
+            kyverno__rs__subcmd__help,lsp)
+                cmd="kyverno__rs__subcmd__help__subcmd__lsp"
+                ;;
             kyverno__rs__subcmd__help,migrate)
                 cmd="kyverno__rs__subcmd__help__subcmd__migrate"
                 ;;
@@ -251,7 +257,7 @@ _kyverno__rs() {
 
     case "${cmd}" in
         kyverno__rs)
-            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version admit apply cel compare create fix init jp lint migrate schema status test completion version help"
+            opts="-h -V --strict --remove-color --config --no-config --no-gitignore --help --version admit apply cel compare create fix init jp lint lsp migrate schema status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1648,7 +1654,7 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help)
-            opts="admit apply cel compare create fix init jp lint migrate schema status test completion version help"
+            opts="admit apply cel compare create fix init jp lint lsp migrate schema status test completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1970,6 +1976,20 @@ _kyverno__rs() {
             return 0
             ;;
         kyverno__subcmd__rs__subcmd__help__subcmd__lint)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__help__subcmd__lsp)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2320,6 +2340,35 @@ _kyverno__rs() {
                     ;;
                 --report)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kyverno__subcmd__rs__subcmd__lsp)
+            opts="-h --strict --remove-color --config --no-config --no-gitignore --stdio --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 *)
