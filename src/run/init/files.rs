@@ -58,7 +58,7 @@ impl Files {
         let read = |path: PathBuf| {
             let is_plain = plain.contains(&path) && !tests.iter().any(|folder| path.starts_with(folder));
             match whole_objects.contains(&path) && !charts::is_rendered(&real(&path)) {
-                true => File::read(&path, is_plain).map_err(|problem| (path, Some(problem).filter(|_| is_plain))),
+                true => File::read(&path, is_plain).map_err(|problem| (path, is_plain.then(|| Box::new(problem)))),
                 false => Err((path, None)),
             }
         };
@@ -67,7 +67,7 @@ impl Files {
         loader.threads.in_order(paths(&loader.discover(&here)).into_iter(), read, |outcome| match outcome {
             Ok(file) => files.all.extend(file.map(|file| without_twins(file, &mut owners, &mut files.notices))),
             Err((path, problem)) => {
-                files.notices.extend(problem.map(|problem| super::targets::left_out(&path, problem)));
+                files.notices.extend(problem.map(|problem| super::targets::left_out(&path, *problem)));
                 files.all.push(File { path, ..File::default() });
             }
         });
