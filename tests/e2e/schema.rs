@@ -58,7 +58,7 @@ fn validator(args: &[&str]) -> impl Fn(&str) -> bool + use<> {
 #[test]
 fn sound_documents_pass_and_each_slip_is_refused() {
     let long = format!("name: {}", "m".repeat(64));
-    let cases: [(&str, &str, &[(&str, &str)]); 6] = [
+    let cases: [(_, _, &[_]); 6] = [
         (
             "ClusterPolicy",
             CLASSIC,
