@@ -10,6 +10,7 @@ use super::standard::to_text;
 use super::tree::{Fold, Loop};
 use super::val::MapView;
 use super::{Error, Val};
+use crate::value::Arrange;
 
 /// One round of a loop.
 pub(super) struct Round {
@@ -117,7 +118,7 @@ impl Evaluator<'_> {
                 return Err(Error::failed("list elements must have the same type"));
             }
         }
-        keyed.sort_by(|(left, _), (right, _)| left.compare(right).unwrap_or(Ordering::Equal));
+        keyed.arrange_by(|(left, _), (right, _)| left.compare(right).unwrap_or(Ordering::Equal));
         Ok(keyed.into_iter().map(|(_, item)| item).collect())
     }
 }

@@ -10,6 +10,7 @@ use crate::run::load::config::Config;
 use crate::run::output::destination::tidy;
 use crate::run::render::{HelmTarget, Target};
 use crate::source::Diagnostic;
+use crate::value::Arrange;
 
 const TARGETS: [&str; 4] = ["kustomize", "helm", "flux", "argocd"];
 const OUTPUTS: [&str; 3] = ["output", "report", "write-baseline"];
@@ -105,7 +106,7 @@ fn in_order(typed: &ArgMatches) -> Result<Vec<Target>, Diagnostic> {
         typed.indices_of(id).into_iter().flatten().zip(paths).map(move |(index, path)| (index, id, path))
     };
     let mut flags: Vec<_> = TARGETS.into_iter().chain(["helm_values"]).flat_map(of_flag).collect();
-    flags.sort();
+    flags.arrange();
     let mut targets = Vec::new();
     for (_, id, path) in flags {
         match id {

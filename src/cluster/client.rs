@@ -9,7 +9,7 @@ use super::snapshot::Key;
 use super::{Error, Snapshot, merge_by_field, ownership, without_server_metadata};
 use crate::kube::selector::Selector;
 use crate::kube::{Identity, kinds, split_api_version};
-use crate::value::{Str, Value};
+use crate::value::{Arrange, Str, Value};
 
 /// The objects of a longer listing stay parsed, since the next trigger is likely to ask for all of them again.
 const SHORT_LISTING: usize = 100;
@@ -92,7 +92,7 @@ impl<'a> Client<'a> {
         found.retain(|(_, object)| {
             query.labels.is_none_or(|labels| labels.matches(object.field("metadata").field("labels")))
         });
-        found.sort_by_key(|(key, _)| (&key.namespace, &key.name));
+        found.arrange_by_key(|(key, _)| (&key.namespace, &key.name));
         found.into_iter().map(|(_, object)| object).collect()
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Error, Snapshot};
 use crate::kube::kinds::{self, is_stable};
 use crate::kube::split_api_version;
-use crate::value::{Str, Value, object};
+use crate::value::{Arrange, Str, Value, object};
 
 struct Served<'s> {
     group: &'s str,
@@ -51,7 +51,7 @@ fn described_groups(snapshot: &Snapshot<'_>) -> BTreeMap<Str, Value> {
         versions_by_group.entry(served.group).or_default().push(served.version);
     }
     let describe = |(name, mut versions): (&str, Vec<&str>)| {
-        versions.sort_by_key(|version| std::cmp::Reverse((is_stable(version), version.contains("beta"), *version)));
+        versions.arrange_by_key(|version| std::cmp::Reverse((is_stable(version), version.contains("beta"), *version)));
         versions.dedup();
         let entry = |version| object! { "groupVersion" => format!("{name}/{version}"), "version" => version };
         let versions: Vec<Value> = versions.into_iter().map(entry).collect();
@@ -68,7 +68,7 @@ pub(super) fn resources(snapshot: &Snapshot<'_>, api_version: &str) -> Result<Va
     if kinds.is_empty() {
         return Err(Error::unknown_path());
     }
-    kinds.sort_by_key(|served| served.plural);
+    kinds.arrange_by_key(|served| served.plural);
     let describe = |served: &Served<'_>| {
         object! {
             "name" => served.plural,

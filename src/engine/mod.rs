@@ -47,7 +47,7 @@ use crate::kube::{Identity, Resource};
 use crate::plan::{BoundRule, Plan, Rule};
 use crate::policy::{Phase, RuleInfo};
 use crate::source::Diagnostic;
-use crate::value::{Map, Str, Value};
+use crate::value::{Arrange, Map, Str, Value};
 use observers::{explained, metered};
 use picking::Unpicked;
 use pipeline::Pipeline;
@@ -161,7 +161,7 @@ impl<'a> Engine<'a> {
         if self.settings.as_cluster && self.plan.rules_for(trigger.kind).any(is_native_mutation) {
             // The API server runs its own policies before it calls a webhook.
             let rules = listed.get_or_insert_with(|| self.plan.rules_for(trigger.kind).collect());
-            rules.sort_by_key(|rule| !is_native_mutation(rule));
+            rules.arrange_by_key(|rule| !is_native_mutation(rule));
         }
         let indexed = listed.is_none().then(|| self.plan.rules_for(trigger.kind));
         let rules = indexed.into_iter().flatten().chain(listed.into_iter().flatten());

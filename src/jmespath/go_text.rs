@@ -1,7 +1,7 @@
 //! Values as Go's `fmt` prints them, for upstream's messages and `jp parse`.
 
 pub(super) use crate::go::float::format_double as float;
-use crate::value::{Map, Str, Value};
+use crate::value::{Arrange, Map, Str, Value};
 
 /// Go's `%v`.
 pub(super) fn plain(value: &Value) -> String {
@@ -39,7 +39,7 @@ pub(super) fn quoted(text: &str) -> String {
 
 pub(super) fn sorted(map: &Map) -> impl Iterator<Item = &(Str, Value)> {
     let mut entries: Vec<_> = map.entries().iter().collect();
-    entries.sort_by_key(|(key, _)| key);
+    entries.arrange_by_key(|(key, _)| key);
     entries.into_iter()
 }
 

@@ -29,7 +29,7 @@ use crate::policy::model::{Model, Sited, Spec, check_structure};
 use crate::policy::{self, PolicyInfo};
 use crate::schema::typed::Definitions;
 use crate::source::Diagnostic;
-use crate::value::{Str, Value};
+use crate::value::{Arrange, Str, Value};
 use crate::yaml::Change;
 
 /// One object's own findings, and what the checks across objects need of it.
@@ -171,7 +171,7 @@ pub(crate) fn conclude(
     let warnings = plan.warnings.into_iter().filter(|warning| warning.absent_policy.as_ref().is_none_or(is_due));
     findings.extend(warnings.map(|warning| warning.diagnostic));
     findings.iter_mut().for_each(ensure_help);
-    findings.sort_by_cached_key(|finding| {
+    findings.arrange_by_key(|finding| {
         let position = finding.place.as_ref().map(|place| (place.line, place.column));
         (finding.file.clone(), position, finding.severity, finding.message.clone())
     });

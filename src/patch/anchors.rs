@@ -2,7 +2,7 @@
 
 use super::{scalar_text, weight, wrong_kind};
 use crate::pattern::{Anchor, Pattern};
-use crate::value::{List, Map, Str, Value};
+use crate::value::{Arrange, List, Map, Str, Value};
 
 /// The most bytes of anchored items to try against resource items. Nested anchored lists multiply.
 const MAX_WORK: usize = 256 << 20;
@@ -64,7 +64,7 @@ impl Resolver {
         }
         settle_additions(overlay, resource);
         let mut keys: Vec<Str> = overlay.keys().cloned().collect();
-        keys.sort_unstable();
+        keys.arrange();
         for (anchor, stop) in [(Anchor::Global, Stop::Global), (Anchor::Condition, Stop::Condition)] {
             for key in &keys {
                 if let Some(name) = name_under(key, anchor)

@@ -6,7 +6,7 @@ use super::node::{KeyPattern, Node};
 use super::scalar::{Scalar, scientific};
 use super::walk::{Fault, Observer, Place, Problem, Verdict};
 use super::{Anchor, Mismatch};
-use crate::value::{Map, Path, Step, Str, Value};
+use crate::value::{Arrange, Map, Path, Step, Str, Value};
 
 /// The most characters of a value that a label quotes.
 const QUOTE_LIMIT: usize = 60;
@@ -233,7 +233,7 @@ fn go_text(value: &Value) -> String {
         Value::List(items) => format!("[{}]", items.iter().map(go_text).collect::<Vec<_>>().join(" ")),
         Value::Map(map) => {
             let mut entries: Vec<_> = map.entries().iter().collect();
-            entries.sort_by_key(|(key, _)| key);
+            entries.arrange_by_key(|(key, _)| key);
             let entries: Vec<_> = entries.iter().map(|(key, value)| format!("{key}:{}", go_text(value))).collect();
             format!("map[{}]", entries.join(" "))
         }

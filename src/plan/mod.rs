@@ -16,7 +16,7 @@ use crate::kube::{Identity, Resource};
 use crate::policy::model::{Faults, Mark, Spec};
 use crate::policy::{Phase, PolicyInfo, RuleInfo, autogen};
 use crate::source::Diagnostic;
-use crate::value::Str;
+use crate::value::{Arrange, Str};
 use cel::Binding;
 use exceptions::RuleExceptions;
 
@@ -170,8 +170,8 @@ impl Plan {
         let bindings: Vec<_> = compiled.iter().filter_map(|policy| policy.binding.clone()).collect();
         let unbound = |rule| BoundRule { rule, exceptions: RuleExceptions::default(), bindings: Vec::new() };
         let mut rules: Vec<_> = compiled.into_iter().flat_map(|policy| policy.rules).map(unbound).collect();
-        rules.sort_by_cached_key(BoundRule::rank);
-        exceptions.sort_by(|left, right| order(&left.identity).cmp(&order(&right.identity)));
+        rules.arrange_by_key(BoundRule::rank);
+        exceptions.arrange_by(|left, right| order(&left.identity).cmp(&order(&right.identity)));
         let mut warnings = exceptions::bind(&mut rules, &exceptions);
         warnings.extend(bindings.iter().filter_map(|binding| bind(binding, &mut rules)));
         warnings.extend(policies.iter().flat_map(|policy| unknown_controllers(policy)));

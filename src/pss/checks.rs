@@ -5,7 +5,7 @@
 
 use super::finding::{Fault, Finding};
 use super::pod::{Holder, Pod, read};
-use crate::value::{Path, Str, Value};
+use crate::value::{Arrange, Path, Str, Value};
 
 #[derive(Debug)]
 pub(crate) struct Check {
@@ -283,7 +283,7 @@ fn forbid_added(container: Holder<'_>, allowed: &[&str]) -> Option<Finding> {
 
 fn sorted<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Str> {
     let mut names: Vec<Str> = names.map(Str::from).collect();
-    names.sort();
+    names.arrange();
     names.dedup();
     names
 }

@@ -8,7 +8,7 @@ use super::finding::{Container, Fault, Finding};
 use super::pod::{Layout, Pod};
 use super::standard::Standard;
 use crate::kube::image::Image;
-use crate::value::{Path, Step, Str, Value, object};
+use crate::value::{Arrange, Path, Step, Str, Value, object};
 
 #[derive(Debug)]
 pub(crate) struct Violations {
@@ -86,7 +86,7 @@ impl Violations {
         let mut fields = Vec::new();
         for failure in &self.failures {
             let mut findings: Vec<_> = failure.findings.iter().filter(|finding| seen.insert(&finding.path)).collect();
-            findings.sort_by_key(|finding| &finding.path);
+            findings.arrange_by_key(|finding| &finding.path);
             for finding in findings {
                 let root = if finding.is_annotation() { self.layout.metadata } else { self.layout.spec };
                 let steps = finding.path.steps().iter().skip(1);

@@ -11,6 +11,7 @@ use super::Tally;
 use super::palette::push_visible;
 use crate::engine::{RuleResult, Status, TargetAction};
 use crate::policy::{Phase, RuleInfo};
+use crate::value::Arrange;
 
 const HEADINGS: [&str; 10] =
     ["PASS", "FAIL", "WARN", "ERROR", "SKIP", "APPLIED", "GENERATED", "MUTATE", "VALIDATE", "GENERATE"];
@@ -78,10 +79,10 @@ impl Statistics {
                 rules.extend(Some((rule.name.as_str(), counts)).filter(|_| !rule.name.is_empty()));
             }
         }
-        policies.sort_by_key(|(_, total, _)| Reverse(total.time()));
+        policies.arrange_by_key(|(_, total, _)| Reverse(total.time()));
         let mut rows = vec![("POLICY / RULE".to_owned(), HEADINGS.map(str::to_owned).to_vec())];
         for (policy, total, mut rules) in policies {
-            rules.sort_by_key(|(_, counts)| Reverse(counts.time()));
+            rules.arrange_by_key(|(_, counts)| Reverse(counts.time()));
             rows.push((visible("", policy), total.cells()));
             rows.extend(rules.iter().map(|(rule, counts)| (visible("  ", rule), counts.cells())));
         }

@@ -14,6 +14,7 @@ use crate::schema::typed::Typed;
 use crate::source::inert;
 use crate::source::spelling::did_you_mean;
 use crate::source::{Diagnostic, Document};
+use crate::value::Arrange;
 use crate::yaml;
 
 /// A query has its input and the time, but no variables and no cluster.
@@ -96,7 +97,7 @@ pub(crate) fn type_of(
     let read = Program::read(&source.text, &environment);
     if let (Ok((program, unknown)), None) = (&read, at) {
         let mut faults = [unknown.clone(), program.check(&setting).faults].concat();
-        faults.sort_by_key(|fault| fault.span.start);
+        faults.arrange_by_key(|fault| fault.span.start);
         if let Some(last) = faults.pop() {
             faults.into_iter().for_each(|fault| console.diagnose(&invalid(fault, &source)));
             return Err(invalid(last, &source));
@@ -131,7 +132,7 @@ pub(crate) fn describe(names: &[String], console: &mut Console) -> Result<(), Di
     }
     let is_asked = |own: &str| names.is_empty() || names.iter().any(|name| name == own);
     let mut functions: Vec<_> = cel::functions().filter(|function| function.names().any(is_asked)).collect();
-    functions.sort_by_key(|function| function.name);
+    functions.arrange_by_key(|function| function.name);
     for Function { name, alias, library, signatures, note, .. } in functions {
         let alias = alias.map(|alias| format!("  Also:      {alias}\n")).unwrap_or_default();
         let (library, signatures) = (library.title(), signatures.join("\n  Signature: "));

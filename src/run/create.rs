@@ -13,7 +13,7 @@ use crate::kube::Identity;
 use crate::policy::Phase;
 use crate::report::test::{Evaluation, FileRun, TestRun};
 use crate::source::Diagnostic;
-use crate::value::{Value, object};
+use crate::value::{Arrange, Value, object};
 use crate::yaml;
 
 /// The file that lets the lookups of a recorded test see its resources.
@@ -195,7 +195,7 @@ fn entries(probe: &TestRun, console: &mut Console) -> (Vec<Value>, Vec<String>) 
             }
         }
     }
-    files.sort();
+    files.arrange();
     files.dedup();
     (groups.into_iter().map(|(_, entry)| entry).collect(), files)
 }

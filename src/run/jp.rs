@@ -8,7 +8,7 @@ use super::load::{Source, first_document};
 use crate::jmespath::{Error, Expression, Surroundings};
 use crate::source::inert;
 use crate::source::{Diagnostic, Document};
-use crate::value::Value;
+use crate::value::{Arrange, Value};
 use crate::{jmespath, yaml};
 
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ pub(crate) fn describe(names: &[String], console: &mut Console) -> Result<(), Di
         [] => jmespath::custom_functions().collect(),
         _ => names.iter().map(find).collect::<Result<_, _>>()?,
     };
-    functions.sort_by_key(|function| function.name);
+    functions.arrange_by_key(|function| function.name);
     functions.dedup_by_key(|function| function.name);
     for function in functions {
         let (name, signature, note) = (function.name, function.signature(), function.note);

@@ -1,9 +1,11 @@
 //! The one JSON tree. Clones share their nodes, and a write copies only the nodes above it.
 
+mod arrange;
 mod json;
 mod map;
 mod path;
 
+pub(crate) use arrange::Arrange;
 pub(crate) use json::{JsonStyle, format_float};
 pub(crate) use map::Map;
 pub(crate) use path::{Path, Step};

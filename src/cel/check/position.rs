@@ -7,6 +7,7 @@ use super::{Checker, Inferred, Setting};
 use crate::cel::{Environment, Program, syntax};
 use crate::schema::Schema;
 use crate::schema::typed::Typed;
+use crate::value::Arrange;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Description {
@@ -40,7 +41,7 @@ impl Checker<'_> {
         let declared = self.setting.dialect.fields(own.content().unwrap_or(&own).split().0).into_iter().flatten();
         let mut fields = Vec::from_iter(declared.map(|(name, _)| name.to_owned()));
         fields.extend(value.known.structs().flat_map(Schema::field_names).map(str::to_owned));
-        fields.sort();
+        fields.arrange();
         fields.dedup();
         Description { name: ty.to_string(), fields }
     }

@@ -8,7 +8,7 @@ use crate::cel::function::{Call, functions};
 use crate::cel::standard::{to_text, unix_nanos};
 use crate::cel::{Error, Val};
 use crate::go::split_digits;
-use crate::value::{MAX_DEPTH, format_float};
+use crate::value::{Arrange, MAX_DEPTH, format_float};
 
 functions! {
     in Extension;
@@ -206,7 +206,7 @@ fn literal(value: &Val, call: &Call<'_>, depth: usize) -> Result<String, Error> 
         }
         let entries = map.iter().map(|(key, value)| Ok([inner(key)?, inner(value)?]));
         let mut entries = entries.collect::<Result<Vec<_>, Error>>()?;
-        entries.sort();
+        entries.arrange();
         format!("{{{}}}", entries.iter().map(|entry| entry.join(":")).collect::<Vec<_>>().join(", "))
     } else {
         let text = scalar_text(value).ok_or_else(|| {

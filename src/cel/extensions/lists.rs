@@ -6,6 +6,7 @@ use ecow::EcoVec;
 
 use crate::cel::function::{Call, functions};
 use crate::cel::{Error, ListView, Val};
+use crate::value::Arrange;
 
 functions! {
     in Extension;
@@ -92,7 +93,9 @@ fn sort(args: &[Val], call: &Call<'_>) -> Result<Val, Error> {
         }
     }
     // NaN goes last, since sorting needs a total order.
-    items.sort_by(|left, right| is_nan(left).cmp(&is_nan(right)).then(left.compare(right).unwrap_or(Ordering::Equal)));
+    items.arrange_by(|left, right| {
+        is_nan(left).cmp(&is_nan(right)).then(left.compare(right).unwrap_or(Ordering::Equal))
+    });
     Ok(Val::List(items.into()))
 }
 

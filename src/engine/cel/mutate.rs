@@ -16,7 +16,7 @@ use crate::patch::{JsonPatch, Leniency, PatchError};
 use crate::plan::BoundRule;
 use crate::plan::cel::{Expression, Mutation, Mutations, Named, Rule};
 use crate::schema::{Schema, stored};
-use crate::value::{Path, Value, object};
+use crate::value::{Arrange, Path, Value, object};
 
 /// The expression that failed, and why.
 type Fault<'m> = (&'m Expression, Error);
@@ -183,7 +183,7 @@ impl Progress {
 /// Upstream quirk: Kyverno makes one list of what a selector finds, in the order given.
 fn as_list(mut found: Vec<Value>, trigger: &Trigger<'_>) -> Value {
     let snapshot = trigger.cluster.snapshot();
-    found.sort_by_cached_key(|params| {
+    found.arrange_by_key(|params| {
         let identity = Identity::of(params);
         let is_same_version = |given: &Existing| given.identity.api_version == identity.api_version;
         snapshot.position(&identity).filter(|position| snapshot.existing().get(*position).is_some_and(is_same_version))

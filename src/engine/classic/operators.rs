@@ -9,7 +9,7 @@ use crate::kube::quantity::Quantity;
 use crate::kube::wildcard;
 use crate::pattern;
 use crate::plan::classic::{Comparison, Operator};
-use crate::value::{Value, format_float};
+use crate::value::{Arrange, Value, format_float};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -89,7 +89,7 @@ pub(crate) fn printed(value: &Value) -> Cow<'_, str> {
         Value::List(items) => format!("[{}]", items.iter().map(printed).collect::<Vec<_>>().join(" ")).into(),
         Value::Map(map) => {
             let mut entries: Vec<_> = map.entries().iter().map(|(key, item)| (key, printed(item))).collect();
-            entries.sort();
+            entries.arrange();
             format!("map[{}]", entries.iter().map(|(key, item)| format!("{key}:{item}")).collect::<Vec<_>>().join(" "))
                 .into()
         }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Arguments, Returned, functions};
 use crate::jmespath::{Error, go_values};
-use crate::value::Value;
+use crate::value::{Arrange, Value};
 
 functions! {
     max(Numbers | Strings) -> Any => |it| extreme(it, Ordering::Greater), "picks the largest element";
@@ -36,13 +36,13 @@ fn extreme_by(arguments: &Arguments<'_>, wanted: Ordering) -> Returned {
 
 fn sort(arguments: &Arguments<'_>) -> Returned {
     let mut items = arguments.items(0).to_vec();
-    items.sort_by(order);
+    items.arrange_by(order);
     Ok(items.into())
 }
 
 fn sort_by(arguments: &Arguments<'_>) -> Returned {
     let mut keyed = with_keys(arguments, |_| "error in sort_by comparison".into())?;
-    keyed.sort_by(|(left, _), (right, _)| order(left, right));
+    keyed.arrange_by(|(left, _), (right, _)| order(left, right));
     Ok(keyed.into_iter().map(|(_, item)| item.clone()).collect())
 }
 

@@ -10,6 +10,7 @@ use crate::kube::wildcard::{has_wildcard, matches};
 use crate::plan::{BoundRule, Rule, Warning};
 use crate::policy::model::{Mark, Sited};
 use crate::source::{Diagnostic, Help, spelling};
+use crate::value::Arrange;
 
 /// For each policy's key, the positions in the plan of the rules of each name.
 struct Names<'a>(FxHashMap<&'a str, FxHashMap<&'a str, Vec<usize>>>);
@@ -146,7 +147,7 @@ impl<'a> Names<'a> {
 
     fn rule_help(&self, policy: &str, pattern: &str) -> Help {
         let mut known: Vec<&str> = self.0.get(policy).into_iter().flat_map(|rules| rules.keys().copied()).collect();
-        known.sort_unstable();
+        known.arrange();
         let guess = match nearest(pattern, known.iter().copied()) {
             Some(name) => Help::did_you_mean(pattern, name),
             None => format!("use one of `{}`.", known.join("`, `")).into(),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Exception;
 use crate::kube::Identity;
 use crate::plan::classic::Filter;
-use crate::value::Str;
+use crate::value::{Arrange, Str};
 
 /// A filter is filed under each pair of its namespaces and names. With more of both than this, it goes by name alone.
 const MOST_PAIRED: usize = 8;
@@ -25,7 +25,7 @@ impl RuleExceptions {
         let namespace = if resource.kind == "Namespace" { &resource.name } else { &resource.namespace };
         let by_name = self.0.iter().flat_map(|index| index.0.get(namespace));
         let mut found: Vec<_> = by_name.flat_map(|by_name| by_name.get(&resource.name)).flatten().collect();
-        found.sort_unstable_by_key(|(rank, _)| *rank);
+        found.arrange_by_key(|(rank, _)| *rank);
         found.dedup_by_key(|(rank, _)| *rank);
         found.into_iter().map(|(_, exception)| &**exception).collect()
     }

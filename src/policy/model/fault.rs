@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Sited;
 use crate::source::{Diagnostic, Help, Origin};
-use crate::value::{Path, Step, Value};
+use crate::value::{Arrange, Path, Step, Value};
 use crate::yaml::Outline;
 
 /// The code of a fault that is nothing but an absence.
@@ -144,7 +144,7 @@ impl Faults {
         let own = std::mem::take(&mut self.found).into_iter().filter(|fault| !self.follows_from_another(fault));
         let mut diagnostics: Vec<Diagnostic> = own.map(|fault| fault.placed(&outline)).collect();
         let position = |diagnostic: &Diagnostic| diagnostic.place.as_ref().map(|place| (place.line, place.column));
-        diagnostics.sort_by(|left, right| (position(left), &left.message).cmp(&(position(right), &right.message)));
+        diagnostics.arrange_by(|left, right| (position(left), &left.message).cmp(&(position(right), &right.message)));
         diagnostics.dedup();
         diagnostics
     }

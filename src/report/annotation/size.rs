@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::record::Record;
-use crate::value::{Str, Value};
+use crate::value::{Arrange, Str, Value};
 
 /// In bytes, over all keys and values.
 pub(super) const LIMIT: usize = 256 * 1024;
@@ -36,7 +36,7 @@ pub(super) fn fit(records: &mut [(Str, Record)], [written, mutated]: [&Value; 2]
     }
     for cut in CUTS {
         let mut largest_first: Vec<_> = records.iter_mut().map(|entry| (size(entry), entry)).collect();
-        largest_first.sort_by_key(|(before, _)| Reverse(*before));
+        largest_first.arrange_by_key(|(before, _)| Reverse(*before));
         for (before, entry) in largest_first {
             cut(&mut entry.1);
             total = total - before + size(entry);

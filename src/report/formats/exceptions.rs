@@ -13,7 +13,7 @@ use crate::policy::RuleInfo;
 use crate::pss::{Exclusion, Violations};
 use crate::report::Tally;
 use crate::report::palette::push_json;
-use crate::value::{Path, Str, Value, object};
+use crate::value::{Arrange, Path, Str, Value, object};
 use crate::{kube, yaml};
 
 /// With the digest, a name stays within the 253 characters that Kubernetes allows.
@@ -166,7 +166,7 @@ fn offending_images<'a>(violations: &Violations, object: &'a Value) -> Vec<&'a s
         }
     };
     let mut images: Vec<&str> = violations.fields().into_iter().filter_map(image_above).collect();
-    images.sort_unstable();
+    images.arrange();
     images.dedup();
     images
 }

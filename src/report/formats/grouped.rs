@@ -17,6 +17,7 @@ use crate::report::plain::Plain;
 use crate::report::position::{ResourcePlaces, rule_label};
 use crate::report::snippet::cells;
 use crate::source::inert;
+use crate::value::Arrange;
 
 /// With many rules, each gets fewer places, down to one.
 const SCREEN_LINES: usize = 48;
@@ -62,7 +63,7 @@ impl Heading {
 /// Sorts by level, severity and count, and gives the width of the largest count.
 fn in_order<T>(groups: BTreeMap<Heading, T>, count: impl Fn(&T) -> usize) -> (Vec<(Heading, T)>, usize) {
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(heading, group)| (heading.level, heading.severity, Reverse(count(group))));
+    groups.arrange_by_key(|(heading, group)| (heading.level, heading.severity, Reverse(count(group))));
     let width = groups.iter().map(|(_, group)| count(group).to_string().len()).max().unwrap_or_default();
     (groups, width)
 }

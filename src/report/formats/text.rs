@@ -19,7 +19,7 @@ use crate::report::reach::{Fault, Reach};
 use crate::report::snippet::Snippet;
 use crate::report::{Shown, Tally};
 use crate::source::Place;
-use crate::value::Value;
+use crate::value::{Arrange, Value};
 use crate::yaml;
 
 /// Further offending fields of one result are only counted.
@@ -182,7 +182,7 @@ impl Subject<'_> {
         }
         let chief = marks.first().map(|mark| mark.place.clone());
         let chief_file = chief.as_ref().map(|place| &place.file);
-        marks.sort_by_key(|Mark { place, .. }| {
+        marks.arrange_by_key(|Mark { place, .. }| {
             (Some(&place.file) != chief_file, place.file.clone(), place.line, place.column)
         });
         marks.dedup_by(|later, earlier| later.place == earlier.place && later.label == earlier.label);

@@ -10,6 +10,7 @@ use crate::run::load::kustomization::FILE_NAMES;
 use crate::run::output::destination::{real, tidy};
 use crate::run::render::{MISSING_RENDERER, Renderers, Target};
 use crate::source::{Diagnostic, Severity};
+use crate::value::Arrange;
 use crate::yaml;
 
 #[derive(Default)]
@@ -85,7 +86,7 @@ impl Chosen {
     /// Adds those that no other leads to. Each comes with whether to try it late, and the real path that suggested it.
     fn add_outermost(&mut self, candidates: impl Iterator<Item = (bool, Target, PathBuf)>, renderers: &Renderers) {
         let mut candidates: Vec<_> = candidates.collect();
-        candidates.sort_by_key(|(is_late, target, _)| (*is_late, entry(target).1.iter().count()));
+        candidates.arrange_by_key(|(is_late, target, _)| (*is_late, entry(target).1.iter().count()));
         let mut trials: Vec<(Trial, PathBuf)> = Vec::new();
         for (_, target, source) in candidates {
             let covers = |(trial, _): &(Trial, PathBuf)| trial.target == target || holds(&trial.inputs, &source);

@@ -12,6 +12,7 @@ use super::{IgnoreRules, Source, objects};
 use crate::kube::Resource;
 use crate::policy::{is_exception, is_policy};
 use crate::source::Diagnostic;
+use crate::value::Arrange;
 
 /// How many entries of one folder that was left out are looked at, the outermost first. It may be a `node_modules`.
 const MOST_ENTRIES: usize = 1000;
@@ -101,7 +102,7 @@ fn first_file(root: &Path, rules: &IgnoreRules, is_missed: impl Fn(&Path) -> boo
         } else if let Ok(entries) = fs::read_dir(&path) {
             let mut inside: Vec<_> = entries.flatten().take(room).map(|entry| entry.path()).collect();
             room -= inside.len();
-            inside.sort();
+            inside.arrange();
             queue.extend(inside.into_iter().filter(|path| !path.ends_with(".git")));
         }
     }

@@ -16,7 +16,7 @@ use crate::run::output::guard::{Content, Guard, Reading};
 use crate::run::output::rewrite::{append, rewrite};
 use crate::run::{Console, IgnoreRules, Loader};
 use crate::source::{Diagnostic, Document};
-use crate::value::{Str, Value, object};
+use crate::value::{Arrange, Str, Value, object};
 use crate::{value, yaml};
 
 const PICKS: [&str; 2] = ["resources", "resourceSpecs"];
@@ -156,7 +156,7 @@ fn split(test: &TestRun, entry: &Value, wanted: Status, rows: &[&Row]) -> Option
             }
         }
     }
-    groups.sort_by_key(|(status, ..)| *status != wanted);
+    groups.arrange_by_key(|(status, ..)| *status != wanted);
     let entries = groups.into_iter().map(|(_, rule, mut copy)| {
         if let Some(rule) = rule {
             copy.set(&[spelt(entry, "rule")], rule.as_str().into());

@@ -16,7 +16,7 @@ use crate::report::formats::Assembler;
 use crate::report::formats::fingerprints::Fingerprints;
 use crate::report::palette::push_json;
 use crate::source::{Diagnostic, Severity};
-use crate::value::{Value, object};
+use crate::value::{Arrange, Value, object};
 
 const OPENING: &str = concat!(
     r#"{"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json","#,
@@ -60,7 +60,7 @@ impl Log {
 
     fn text(&self) -> String {
         let mut results: Vec<_> = self.results.iter().map(|((_, arrival), held)| (arrival, held)).collect();
-        results.sort_unstable_by_key(|(arrival, _)| *arrival);
+        results.arrange_by_key(|(arrival, _)| *arrival);
         let mut out = String::with_capacity(self.held_bytes + 2 * results.len());
         out.push_str(OPENING);
         for (index, (_, held)) in results.iter().enumerate() {

@@ -16,7 +16,7 @@ use crate::report::finding::{Finder, Finding, Level, Spot};
 use crate::report::palette::{push_json, push_visible};
 use crate::report::position::{ResourcePlaces, rule_id};
 use crate::source::{Document, Origin, Place, Severity};
-use crate::value::{Value, object};
+use crate::value::{Arrange, Value, object};
 use crate::yaml;
 use log::Log;
 
@@ -178,11 +178,11 @@ fn severity(finding: &Finding<'_>) -> Option<usize> {
 fn tags<'a>(finding: &'a Finding<'_>) -> Vec<&'a str> {
     let categories = finding.annotation("category").split(',').map(str::trim).filter(|tag| !tag.is_empty());
     let mut tags: Vec<_> = categories.chain(severity(finding).map(|_| "security")).collect();
-    tags.sort_unstable();
+    tags.arrange();
     tags.dedup();
     if tags.len() > MOST_TAGS {
         // GitHub reads a score only beside this tag, so it must outlast the cut.
-        tags.sort_by_key(|tag| *tag != "security");
+        tags.arrange_by_key(|tag| *tag != "security");
     }
     tags
 }

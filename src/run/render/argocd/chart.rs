@@ -10,6 +10,7 @@ use crate::run::render::Setting;
 use crate::run::render::gitops::{self, Entry, Yield, is_encrypted, literal_parameter};
 use crate::run::render::helm::{Chart, Install, Values};
 use crate::source::Diagnostic;
+use crate::value::Arrange;
 
 /// `folder` is `None` for a chart from elsewhere.
 pub(super) fn install(
@@ -23,7 +24,7 @@ pub(super) fn install(
     let mut values = files.values(&option("valueFiles"), option("ignoreMissingValueFiles").is_true(), found)?;
     values.extend(inline_values(options)?.into_iter().map(Values::Inline));
     let mut parameters = option("parameters").items();
-    parameters.sort_by_key(|parameter| parameter.entry("forceString").is_true());
+    parameters.arrange_by_key(|parameter| parameter.entry("forceString").is_true());
     for parameter in parameters {
         let (name, value) = (parameter.entry("name").text().into(), parameter.entry("value"));
         let text = application.expand(source, &value);

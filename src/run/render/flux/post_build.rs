@@ -7,7 +7,7 @@ use super::known::{self, Datum, Known};
 use crate::run::render::Setting;
 use crate::run::render::gitops::{Object, Yield};
 use crate::source::Diagnostic;
-use crate::value::{Path, Str, Value};
+use crate::value::{Arrange, Path, Str, Value};
 use crate::yaml;
 
 const SWITCH: &str = "kustomize.toolkit.fluxcd.io/substitute";
@@ -116,7 +116,7 @@ impl Variables {
         let value = yaml::parse_str(&filled.text)
             .map_err(|fault| refusal(object.root(), format!("the result is not YAML, at its {fault}")))?;
         let mut unset = filled.unset;
-        unset.sort();
+        unset.arrange();
         unset.dedup();
         for name in unset {
             let reads = |text: &str| {
@@ -128,7 +128,7 @@ impl Variables {
             notices.push(place(&reads).notice("unset-variable", message).with_help(help));
         }
         object.unknowns.extend(filled.unknown);
-        object.unknowns.sort();
+        object.unknowns.arrange();
         object.unknowns.dedup();
         object.fill_in(value);
         Ok(())

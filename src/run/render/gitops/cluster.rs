@@ -9,7 +9,7 @@ use crate::kube::Identity;
 use crate::run::render::scopes::Scopes;
 use crate::run::render::{Output, Piece, Rendering, Setting};
 use crate::source::Diagnostic;
-use crate::value::{Path, Step, Value};
+use crate::value::{Arrange, Path, Step, Value};
 
 /// The most text that one cluster's objects may take.
 const MOST_BYTES: usize = 512 << 20;
@@ -60,7 +60,7 @@ impl Cluster {
     }
 
     pub(in crate::run::render) fn into_rendering(self, name: &str, mut inputs: Vec<PathBuf>) -> Rendering {
-        inputs.sort();
+        inputs.arrange();
         inputs.dedup();
         let mut problems = Vec::new();
         for problem in self.problems {

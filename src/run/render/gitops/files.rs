@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Object, Repository, Yield, written_in};
 use crate::run::load::{self, Source};
 use crate::source::Diagnostic;
-use crate::value::Value;
+use crate::value::{Arrange, Value};
 
 pub(in crate::run::render) fn has_kustomization(folder: &Path) -> bool {
     load::kustomization::FILE_NAMES.iter().any(|name| folder.join(name).is_file())
@@ -59,7 +59,7 @@ pub(in crate::run::render) fn walk(
             }
         }
     }
-    taken.sort();
+    taken.arrange();
     taken.retain(|path| {
         let is_outside = repository.leads_outside(path);
         if is_outside {

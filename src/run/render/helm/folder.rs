@@ -9,6 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::package::{Allowance, Files, Package};
 use super::refusal;
 use crate::source::Diagnostic;
+use crate::value::Arrange;
 
 /// Only a loop of links makes folders this deep.
 const DEEPEST_FOLDER: usize = 32;
@@ -60,7 +61,7 @@ impl Reader {
         }
         let listed = self.allowance.read(io::empty()).and_then(|_| fs::read_dir(folder)?.collect::<io::Result<_>>());
         let mut entries: Vec<fs::DirEntry> = listed.map_err(|cause| unreadable(folder, &cause))?;
-        entries.sort_by_key(fs::DirEntry::file_name);
+        entries.arrange_by_key(fs::DirEntry::file_name);
         for entry in entries {
             let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().to_string_lossy()));
             let is_folder = path.is_dir();

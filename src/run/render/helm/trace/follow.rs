@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::library::Library;
 use super::pattern::{self, Part, Shape, Spot, Start};
 use super::syntax::{Keyword, Node, Pipeline, Term};
-use crate::value::{Path, Step, Str, Value};
+use crate::value::{Arrange, Path, Step, Str, Value};
 
 /// Roughly in nodes visited and parts copied.
 const MOST_WORK: usize = 1_000_000;
@@ -197,7 +197,7 @@ impl Walk<'_> {
             }
             Value::Map(map) => {
                 let mut keys: Vec<_> = map.keys().collect();
-                keys.sort();
+                keys.arrange();
                 let entry = |key: &Str| (Known::Data(Value::String(key.clone()), None), self.child(over, key.into()));
                 Some(keys.into_iter().map(entry).collect())
             }

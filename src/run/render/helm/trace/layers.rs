@@ -6,7 +6,7 @@ use super::super::package::{parse_all, scalar_text, shown_path};
 use super::super::values::Given;
 use super::library::Mounted;
 use crate::source::{Document, Origin, Place, Traced};
-use crate::value::{Map, Path, Step, Value};
+use crate::value::{Arrange, Map, Path, Step, Value};
 use crate::yaml;
 
 const GLOBAL: &str = "global";
@@ -43,7 +43,9 @@ impl Layers {
         }
         // Helm takes all files, then each `--set`, then each `--set-string`.
         let mut given: Vec<_> = given.iter().collect();
-        given.sort_by_key(|given| if let Given::Parameter { is_string, .. } = given { Some(*is_string) } else { None });
+        given.arrange_by_key(
+            |given| if let Given::Parameter { is_string, .. } = given { Some(*is_string) } else { None },
+        );
         for given in given {
             match given {
                 Given::File { name, bytes, is_editable } => {

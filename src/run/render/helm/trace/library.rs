@@ -9,7 +9,7 @@ use super::align::Pattern;
 use super::follow;
 use super::syntax::{self, Node, Template};
 use crate::source::{Document, Place};
-use crate::value::{Path, Str, Value};
+use crate::value::{Arrange, Path, Str, Value};
 
 /// Aliases of aliases could otherwise make a small chart into any number.
 const MOST_CHARTS: usize = 500;
@@ -104,7 +104,7 @@ impl Library {
             }
         }
         // Of two helpers with one name, Helm keeps that of the file which comes first in this order.
-        files.sort_by_cached_key(|file| (file.name.matches('/').count(), file.name.clone()));
+        files.arrange_by_key(|file| (file.name.matches('/').count(), file.name.clone()));
         let (mut defines, mut changed_values) = (FxHashMap::default(), Vec::new());
         for (index, file) in files.iter().enumerate().rev().filter(|(_, file)| file.is_template) {
             let text = &file.document.text;
@@ -114,7 +114,7 @@ impl Library {
             }
             changed_values.extend(changes(text).map(|path| file.mount.join(&path)));
         }
-        changed_values.sort();
+        changed_values.arrange();
         changed_values.dedup();
         Self { files, defines, changed_values }
     }
