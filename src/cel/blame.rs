@@ -71,15 +71,21 @@ struct Tracer<'a> {
 impl Tracer<'_> {
     /// Why `node` is not `wanted`. `None` if it is, or if no field has a part in it.
     fn culprit(self, node: &Node, scope: Scope<'_>, wanted: bool) -> Option<Culprit> {
-        let outcome = self.evaluator.truth(node, scope);
-        if outcome == Ok(wanted) || outcome == Err(Error::CostLimit) {
+        self.culprit_of(node, &self.evaluator.truth(node, scope), scope, wanted)
+    }
+
+    /// As `culprit`, for a node whose `outcome` is known.
+    fn culprit_of(self, node: &Node, outcome: &Result<bool, Error>, scope: Scope<'_>, wanted: bool) -> Option<Culprit> {
+        if *outcome == Ok(wanted) || *outcome == Err(Error::CostLimit) {
             return None;
         }
         let inner = match &node.kind {
             Kind::Not(operand) => return self.culprit(operand, scope, !wanted),
             Kind::Logic { decisive, terms } => {
-                let is_cause = |term: &&Node| self.evaluator.truth(term, scope).is_ok() == outcome.is_ok();
-                let mut culprits = terms.iter().filter(is_cause).filter_map(|term| self.culprit(term, scope, wanted));
+                let mut culprits = terms.iter().filter_map(|term| {
+                    let own = Some(self.evaluator.truth(term, scope)).filter(|own| own.is_ok() == outcome.is_ok())?;
+                    self.culprit_of(term, &own, scope, wanted)
+                });
                 // Where any term would have done, the deepest is the check itself and the others guard it.
                 return if *decisive == wanted {
                     culprits.max_by_key(|culprit| culprit.path.steps().len())
@@ -107,7 +113,7 @@ impl Tracer<'_> {
         };
         inner.or_else(|| {
             let path = if self.note_cause(node, scope) { Path::root() } else { self.locate(node, scope)? };
-            Some(Culprit { path, label: self.label(node, &outcome) })
+            Some(Culprit { path, label: self.label(node, outcome) })
         })
     }
 
@@ -139,7 +145,7 @@ impl Tracer<'_> {
             if outcome == Ok(wanted) || outcome.is_ok() != has_value {
                 return None;
             }
-            self.culprit(&each.body, scope, wanted)
+            self.culprit_of(&each.body, &outcome, scope, wanted)
                 .or_else(|| Some(Culprit { path: self.locate_local(scope)?, label: self.label(&each.body, &outcome) }))
         })
     }

@@ -143,7 +143,11 @@ impl Type {
     }
 
     fn own_note(&self, name: &str) -> Option<&'static str> {
-        self.notes.split_terminator(';').find_map(|note| note.strip_prefix(name)?.strip_prefix('='))
+        // Most types have none, and each value that is checked asks for several.
+        Some(self.notes)
+            .filter(|notes| !notes.is_empty())?
+            .split_terminator(';')
+            .find_map(|note| note.strip_prefix(name)?.strip_prefix('='))
     }
 
     fn referent(&self) -> Option<&'static Self> {

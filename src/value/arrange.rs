@@ -25,6 +25,9 @@ impl<T> Arrange<T> for [T] {
     }
 
     fn arrange_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
+        if self.len() < 2 {
+            return;
+        }
         let keys: Vec<K> = self.iter().map(key).collect();
         for (place, source) in
             swaps(keys.len(), &|left, right| keys.get(left).cmp(&keys.get(right))).into_iter().enumerate()
@@ -34,8 +37,11 @@ impl<T> Arrange<T> for [T] {
     }
 }
 
-/// For each place in turn, the one to swap it with.
+/// For each place in turn, the one to swap it with. None if they are in order.
 fn swaps(length: usize, order: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    if (1..length).all(|place| order(place - 1, place).is_le()) {
+        return Vec::new();
+    }
     let mut sources: Vec<usize> = (0..length).collect();
     sources.sort_by(|left, right| order(*left, *right));
     for place in 0..length {

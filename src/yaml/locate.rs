@@ -155,7 +155,8 @@ impl Outline {
         let (before, after) = text.split_at(text.floor_char_boundary(spot.start));
         let before = before.split_at(before.ceil_char_boundary(before.len().saturating_sub(LONGEST_QUOTED_LINE))).1;
         let after = after.split_at(after.floor_char_boundary(LONGEST_QUOTED_LINE)).0;
-        let lead = before.rsplit('\n').next().unwrap_or_default().trim_start_matches(BOM);
+        let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |end| end + 1);
+        let lead = before.split_at(line_start).1.trim_start_matches(BOM);
         let rest = after.lines().next().unwrap_or_default();
         let marked = rest.split_at(rest.floor_char_boundary(spot.end.saturating_sub(spot.start))).0;
         // Each cut above may have given up three bytes to end on a whole character.

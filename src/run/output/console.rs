@@ -67,17 +67,7 @@ impl Console {
 
     /// Prints a diagnostic on stderr. An error makes the exit code 1, and so does any other under `--strict`.
     pub(crate) fn diagnose(&mut self, diagnostic: &Diagnostic) {
-        self.count(diagnostic.severity);
-        if let Some(kept) = &mut self.kept {
-            kept.push(diagnostic.clone());
-        }
-        if self.hides_notices && !diagnostic.is_error() {
-            self.hidden += 1;
-            return;
-        }
-        let mut text = String::new();
-        render_diagnostic(diagnostic, self.err_palette, &mut text);
-        self.err(&text);
+        self.diagnose_all(std::slice::from_ref(diagnostic));
     }
 
     pub(crate) fn keep_diagnostics(&mut self) {
@@ -94,7 +84,21 @@ impl Console {
     }
 
     pub(crate) fn diagnose_all(&mut self, diagnostics: &[Diagnostic]) {
-        diagnostics.iter().for_each(|diagnostic| self.diagnose(diagnostic));
+        let mut text = String::new();
+        for diagnostic in diagnostics {
+            self.count(diagnostic.severity);
+            if let Some(kept) = &mut self.kept {
+                kept.push(diagnostic.clone());
+            }
+            if self.hides_notices && !diagnostic.is_error() {
+                self.hidden += 1;
+            } else {
+                render_diagnostic(diagnostic, self.err_palette, &mut text);
+            }
+        }
+        if !text.is_empty() {
+            self.err(&text);
+        }
     }
 
     pub(crate) fn flush(&mut self) {
