@@ -41,8 +41,7 @@ pub(crate) trait Host {
     }
 
     fn plural(&self, api_version: &str, kind: &str) -> Str {
-        let builtin = kinds::builtin(split_api_version(api_version).0, kind);
-        builtin.map_or_else(|| kinds::guess_plural(kind).into(), |info| Str::new_static(info.plural))
+        kinds::plural(split_api_version(api_version).0, kind).into()
     }
 
     /// Null if there is no such entry.

@@ -65,6 +65,11 @@ pub(crate) fn guess_plural(kind: &str) -> String {
     }
 }
 
+/// That of a built-in kind, or else a guess.
+pub(crate) fn plural(group: &str, kind: &str) -> String {
+    builtin(group, kind).map_or_else(|| guess_plural(kind), |known| known.plural.to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

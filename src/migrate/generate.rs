@@ -41,10 +41,6 @@ pub(super) fn draft(rule: &Node<Rule>, spec: &ClassicSpec, scope: &Scope<'_>) ->
     Ok(Draft { kind: CelKind::Generating, fields })
 }
 
-pub(super) fn plural(group: &str, kind: &str) -> String {
-    kinds::builtin(group, kind).map_or_else(|| kinds::guess_plural(kind), |known| known.plural.to_owned())
-}
-
 fn text(written: &Node<str>, scope: &Scope<'_>) -> Converted<Expr> {
     let term = template::translate(&written.to_str().into(), scope).map_err(|refusal| refusal.at(written))?;
     template::to_text(&term.present())
@@ -97,7 +93,8 @@ fn collection(written: &str, kind: &str, namespace: &Node<str>, scope: &Scope<'_
         return Err(Refusal::new("the kind to clone must be known beforehand"));
     }
     let api_version = api_version(written, kind)?;
-    let mut arguments = vec![Expr::text(&api_version), Expr::text(&plural(split_api_version(&api_version).0, kind))];
+    let mut arguments =
+        vec![Expr::text(&api_version), Expr::text(&kinds::plural(split_api_version(&api_version).0, kind))];
     arguments.extend(scope.home.is_empty().then(|| text(namespace, scope)).transpose()?);
     Ok(arguments)
 }

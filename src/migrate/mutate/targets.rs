@@ -68,7 +68,7 @@ fn resource_rule(target: &Target) -> Converted<((String, String), Value)> {
         "apiGroups" => one(group),
         "apiVersions" => one(version),
         "operations" => Value::from(vec!["CREATE".into(), "UPDATE".into()]),
-        "resources" => one(&(crate::migrate::generate::plural(group, kind) + subresource)),
+        "resources" => one(&(crate::kube::kinds::plural(group, kind) + subresource)),
     };
     Ok(((format!("{group}/{version}").trim_start_matches('/').to_owned(), kind.to_owned()), rule))
 }

@@ -29,8 +29,7 @@ pub(super) fn enter(object: &mut Value, name: &str) -> Subresource {
     if kind == "Binding" {
         object.set(&["target", "name"], super::PROBE_NAME.into());
     }
-    let known = kinds::builtin(parent.group(), &parent.kind);
-    let plural = known.map_or_else(|| kinds::guess_plural(&parent.kind), |known| known.plural.into());
+    let plural = kinds::plural(parent.group(), &parent.kind);
     let described = |name: String, of: &Identity| {
         object! { "name" => name, "group" => of.group(), "version" => of.version(), "kind" => of.kind.clone() }
     };

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::lint::TEST_FILE;
 use super::load::settings::DEFAULT_NAMESPACE;
 use super::load::{Source, cluster_state, compile, internal_error, place_of};
 use super::output::destination::real;
@@ -29,7 +30,6 @@ use crate::value::Value;
 use crate::yaml;
 
 const HEADING: &str = "# From `kyverno-rs migrate`.\n";
-const TEST_FILE: &str = "kyverno-test.yaml";
 
 pub(crate) struct Options {
     pub(crate) policies: Vec<PathBuf>,
