@@ -46,7 +46,7 @@ impl Program {
 }
 
 fn described(text: &str, result: &Result<Val, Error>) -> String {
-    let mut quoted = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut quoted = text.split_whitespace().take(MAX_QUOTED / 2 + 2).collect::<Vec<_>>().join(" ");
     if let Some((end, _)) = quoted.char_indices().nth(MAX_QUOTED) {
         quoted.replace_range(end.., "...");
     }
@@ -298,33 +298,32 @@ impl Tracer<'_> {
 
     /// The place of a list or map that is a node of the subject. Empty ones have no identity.
     fn identify(self, value: &Val) -> Option<Path> {
-        let mut path = Path::root();
+        let mut steps = Vec::new();
         let is_found = match content(value) {
             Val::JsonMap(map) if !map.is_empty() => {
-                self.search(self.subject, &|node| ptr::eq(node.entries(), map.entries()), &mut path)
+                self.search(self.subject, &|node| ptr::eq(node.entries(), map.entries()), &mut steps)
             }
             Val::JsonList(items) if !items.is_empty() => {
-                self.search(self.subject, &|node| ptr::eq(node.items(), items.as_slice()), &mut path)
+                self.search(self.subject, &|node| ptr::eq(node.items(), items.as_slice()), &mut steps)
             }
             _ => false,
         };
-        is_found.then_some(path)
+        is_found.then(|| steps.into_iter().rev().collect())
     }
 
-    fn search(self, node: &Value, is_wanted: &dyn Fn(&Value) -> bool, path: &mut Path) -> bool {
+    /// Adds the steps to what it finds, the last one first.
+    fn search(self, node: &Value, is_wanted: &dyn Fn(&Value) -> bool, steps: &mut Vec<Step>) -> bool {
         if is_wanted(node) {
             return true;
         }
-        let entries = node.entries().iter().map(|(key, value)| (Step::from(key), value));
-        let items = node.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
-        for (step, child) in entries.chain(items).take_while(|_| self.evaluator.budget.charge(1).is_ok()) {
-            path.push(step);
-            if self.search(child, is_wanted, path) {
-                return true;
-            }
-            path.pop();
+        if self.evaluator.budget.charge(node.entries().len() + node.items().len()).is_err() {
+            return false;
         }
-        false
+        let mut holds =
+            |child| matches!(child, &Value::Map(_) | &Value::List(_)) && self.search(child, is_wanted, steps);
+        let entry = node.entries().iter().find(|(_, child)| holds(child)).map(|(key, _)| Step::from(key));
+        let step = entry.or_else(|| node.items().iter().position(holds).map(Step::Index));
+        step.map(|step| steps.push(step)).is_some()
     }
 
     fn label(self, node: &Node, outcome: &Result<bool, Error>) -> String {

@@ -24,6 +24,7 @@ mod registry;
 mod signature;
 mod standard;
 mod syntax;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -35,8 +36,10 @@ pub(crate) use function::{Function, Library};
 pub(crate) use host::{Collection, Host};
 pub(crate) use kyverno::Attestor;
 pub(crate) use kyverno::authorizer;
+#[cfg(fuzzing)]
+pub(crate) use print::fuzzing::print_and_read_back;
 pub(crate) use print::{Brackets, Expr, Form, Guards, Item, Known, is_identifier};
 pub(crate) use program::{Activation, CompileError, Environment, Global, Program};
 pub(crate) use registry::functions;
-pub(crate) use syntax::{find_binding, find_names, find_receiver};
+pub(crate) use syntax::{find_binding, find_names, find_null_tests, find_receiver};
 pub(crate) use val::{ListView, Val};

@@ -111,8 +111,13 @@ impl Program {
     }
 
     pub(crate) fn evaluate(&self, activation: &dyn Activation) -> Result<Val, Error> {
+        self.evaluate_part(&self.root, activation)
+    }
+
+    /// `node` must stand outside of every macro.
+    pub(super) fn evaluate_part(&self, node: &Node, activation: &dyn Activation) -> Result<Val, Error> {
         let _entered = self.enter()?;
-        Evaluator { activation, budget: Budget::full() }.value(&self.root, None)
+        Evaluator { activation, budget: Budget::full() }.value(node, None)
     }
 
     /// Counts this program against the thread's stack, until the result is dropped.

@@ -42,9 +42,11 @@ use crate::run::{Console, IgnoreRules};
 use crate::source::Diagnostic;
 use spelling::Line;
 
+const HELP_WIDTH: usize = 100;
+
 /// Apply Kyverno policies to Kubernetes manifests, offline and fast
 #[derive(Parser)]
-#[command(name = "kyverno-rs", version, max_term_width = 100, args_override_self = true)]
+#[command(name = "kyverno-rs", version, max_term_width = HELP_WIDTH, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

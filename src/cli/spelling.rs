@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, Id};
 
-use super::Cli;
+use super::{Cli, HELP_WIDTH};
 
 /// Numbers and durations, which upstream wants too, and flags of ours whose loss would loosen or change a run.
 const NEVER_EMPTY: [(&str, &str); 20] = [
@@ -50,7 +50,13 @@ impl Line {
     }
 
     pub(super) fn parse(&self) -> Result<ArgMatches, clap::Error> {
-        Cli::command().try_get_matches_from(&self.words)
+        let root = Cli::command();
+        // Clap copies the global flags into every command, so the others are left out if the line starts with one.
+        let Some(named) = self.words.get(1).and_then(|word| root.find_subcommand(word)) else {
+            return root.try_get_matches_from(&self.words);
+        };
+        let alone = Command::new("kyverno-rs").args(root.get_arguments().cloned()).subcommand(named.clone());
+        alone.max_term_width(HELP_WIDTH).args_override_self(true).try_get_matches_from(&self.words)
     }
 
     fn of(words: Vec<OsString>) -> Self {

@@ -3,16 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::listing::Listing;
 use super::metadata::with_server_metadata_of;
 use super::reads::{Question, Read};
 use super::snapshot::Key;
-use super::{Error, Snapshot, merge_by_field, ownership, without_server_metadata};
-use crate::kube::selector::Selector;
+use super::{Error, ListQuery, Snapshot, merge_by_field, ownership, without_server_metadata};
 use crate::kube::{Identity, kinds, split_api_version};
-use crate::value::{Arrange, Str, Value};
-
-/// The objects of a longer listing stay parsed, since the next trigger is likely to ask for all of them again.
-const SHORT_LISTING: usize = 100;
+use crate::value::{Arrange, List, Str, Value};
 
 /// Returns objects in their stored form. Versions are ignored, so an object comes back in the one it was written in.
 pub(crate) struct Client<'a> {
@@ -23,16 +20,6 @@ pub(crate) struct Client<'a> {
     reads: RefCell<Option<Vec<Read>>>,
     /// How many objects, and how many bytes, the trigger's rules have asked to generate.
     pub(crate) generated: Cell<(usize, usize)>,
-}
-
-#[derive(Default)]
-pub(crate) struct ListQuery<'q> {
-    /// If empty, the built-in kind of that name, else any group.
-    pub(crate) api_version: &'q str,
-    pub(crate) kind: &'q str,
-    /// If empty, every namespace.
-    pub(crate) namespace: &'q str,
-    pub(crate) labels: Option<&'q Selector>,
 }
 
 impl<'a> Client<'a> {
@@ -69,31 +56,46 @@ impl<'a> Client<'a> {
         self.find(id).map(|(_, object)| object)
     }
 
-    /// Sorted by namespace, then name.
-    pub(crate) fn list(&self, query: &ListQuery<'_>) -> Vec<Value> {
+    /// Sorted by namespace, then name. Triggers that ask alike share one list, unless they have written to it.
+    pub(crate) fn list(&self, query: &ListQuery<'_>) -> List {
         self.note(|| Question::Kind(query.kind.into()));
-        let (shelf, writes) = (self.snapshot.shelf(query.kind), self.writes.borrow());
-        let mut found: Vec<(&Key, Value)> = Vec::new();
-        for group in self.groups(query.api_version, query.kind) {
-            let namespace = if self.snapshot.is_namespaced(&group, query.kind) { query.namespace } else { "" };
-            let first = Key { kind: query.kind.into(), group, namespace: namespace.into(), name: Str::default() };
-            let is_within = |key: &Key| {
-                key.kind == first.kind
-                    && key.group == first.group
-                    && (namespace.is_empty() || key.namespace == namespace)
-            };
-            let shared = shelf.objects.range(&first..).take_while(|(key, _)| is_within(key));
-            let keep = shared.clone().nth(SHORT_LISTING).is_some();
-            let unwritten = shared.filter(|(key, _)| !writes.contains_key(key));
-            found.extend(unwritten.map(|(key, slot)| (key, self.snapshot.open(slot, keep))));
-            let own = writes.range(&first..).take_while(|(key, _)| is_within(key));
-            found.extend(own.filter_map(|(key, object)| Some((key, object.clone()?))));
+        let groups = self.groups(query.api_version, query.kind);
+        if let (1, Some(only)) = (groups.len(), groups.first()) {
+            return self.list_in(only, query);
         }
-        found.retain(|(_, object)| {
-            query.labels.is_none_or(|labels| labels.matches(object.field("metadata").field("labels")))
+        let mut found: List = groups.iter().flat_map(|group| self.list_in(group, query)).collect();
+        found.make_mut().arrange_by_key(|object| {
+            let Identity { namespace, name, .. } = Identity::of(object);
+            (namespace, name)
         });
-        found.arrange_by_key(|(key, _)| (&key.namespace, &key.name));
-        found.into_iter().map(|(_, object)| object).collect()
+        found
+    }
+
+    fn list_in(&self, group: &Str, query: &ListQuery<'_>) -> List {
+        let namespace = if self.snapshot.is_namespaced(group, query.kind) { query.namespace } else { "" };
+        let (shelf, writes) = (self.snapshot.shelf(query.kind), self.writes.borrow());
+        let Listing { positions, objects } = self.snapshot.listing(&shelf, group, &ListQuery { namespace, ..*query });
+        let first = Key { kind: query.kind.into(), group: group.clone(), namespace: namespace.into(), name: "".into() };
+        let is_within = |key: &Key| {
+            key.kind == first.kind && key.group == first.group && (namespace.is_empty() || key.namespace == namespace)
+        };
+        let key_at = |position: &usize| shelf.objects.get(*position).map(|(key, _)| key);
+        // Set by the first write that shows in the list, with how many of `objects` are dealt with.
+        let mut merged: Option<(List, usize)> = None;
+        for (key, written) in writes.range(&first..).take_while(|(key, _)| is_within(key)) {
+            let place = positions.partition_point(|position| key_at(position) < Some(key));
+            let replaces = positions.get(place).and_then(key_at) == Some(key);
+            let own = written.clone().filter(|_| query.fits(key)).and_then(|object| query.take(object));
+            if replaces || own.is_some() {
+                let (list, done) = merged.get_or_insert_with(|| (List::with_capacity(objects.len() + 1), 0));
+                list.extend_from_slice(objects.get(*done..place).unwrap_or_default());
+                list.extend(own);
+                *done = place + usize::from(replaces);
+            }
+        }
+        let Some((mut list, done)) = merged else { return objects };
+        list.extend_from_slice(objects.get(done..).unwrap_or_default());
+        list
     }
 
     /// The kind behind a plural: built in, defined, or guessed from the objects at hand.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Error, Snapshot};
 use crate::kube::kinds::{self, is_stable};
 use crate::kube::split_api_version;
-use crate::value::{Arrange, Str, Value, object};
+use crate::value::{Arrange, Map, Value, object};
 
 struct Served<'s> {
     group: &'s str,
@@ -33,7 +33,7 @@ fn served<'s>(snapshot: &'s Snapshot<'_>) -> Vec<Served<'s>> {
 
 /// `/apis`
 pub(super) fn groups(snapshot: &Snapshot<'_>) -> Value {
-    let groups: Value = described_groups(snapshot).into_values().collect();
+    let groups: Value = described_groups(snapshot).values().cloned().collect();
     object! { "apiVersion" => "v1", "kind" => "APIGroupList", "groups" => groups }
 }
 
@@ -45,7 +45,7 @@ pub(super) fn group(snapshot: &Snapshot<'_>, name: &str) -> Result<Value, Error>
     Ok(group)
 }
 
-fn described_groups(snapshot: &Snapshot<'_>) -> BTreeMap<Str, Value> {
+fn described_groups(snapshot: &Snapshot<'_>) -> Map {
     let mut versions_by_group: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for served in served(snapshot).iter().filter(|served| !served.group.is_empty()) {
         versions_by_group.entry(served.group).or_default().push(served.version);

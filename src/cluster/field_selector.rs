@@ -28,6 +28,21 @@ impl FieldSelector {
     pub(super) fn matches(&self, object: &Value) -> bool {
         self.0.iter().all(|term| term.is_equal(object) != term.negated)
     }
+
+    /// Each path with the value that it must have.
+    pub(super) fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter(|term| !term.negated).map(|term| (term.path.as_str(), term.value.as_str()))
+    }
+
+    /// Tells `note` each text that the field at `path` is equal to.
+    pub(super) fn each_reading(path: &str, object: &Value, note: &mut dyn FnMut(&str)) {
+        match path.split('.').fold(object, Value::field) {
+            Value::String(text) => note(text),
+            // An absent field reads as the zero of its type.
+            Value::Null => ["", "false", "0"].into_iter().for_each(note),
+            other => note(&other.to_json()),
+        }
+    }
 }
 
 impl Term {
@@ -47,11 +62,8 @@ impl Term {
     }
 
     fn is_equal(&self, object: &Value) -> bool {
-        match self.path.split('.').fold(object, Value::field) {
-            Value::String(text) => *text == self.value,
-            // An absent field reads as the zero of its type.
-            Value::Null => matches!(self.value.as_str(), "" | "false" | "0"),
-            other => other.to_json() == self.value,
-        }
+        let mut is_equal = false;
+        FieldSelector::each_reading(&self.path, object, &mut |text| is_equal |= text == self.value);
+        is_equal
     }
 }

@@ -1,22 +1,19 @@
 //! Answers a GET on one of the API server's paths.
 
-use super::{Client, Error, FieldSelector, ListQuery, discovery};
+use super::{Client, Error, FieldSelector, Form, ListQuery, discovery};
 use crate::go::url::unescape;
 use crate::kube::selector::Selector;
 use crate::kube::{Identity, split_api_version};
 use crate::value::{Map, Value, object};
 
-/// Gives the objects of a listing the form that the caller is to see.
-type Form<'f> = &'f dyn Fn(Vec<Value>) -> Vec<Value>;
-
 impl Client<'_> {
     /// Serves objects, lists, the `status` and `scale` subresources, and discovery.
     pub(crate) fn get_path(&self, url_path: &str) -> Result<Value, Error> {
-        self.get_path_as(url_path, &|items| items)
+        self.get_path_as(url_path, None)
     }
 
     /// As `get_path`, but a list's items take `form` before a field selector reads them.
-    pub(crate) fn get_path_as(&self, url_path: &str, form: Form<'_>) -> Result<Value, Error> {
+    pub(crate) fn get_path_as(&self, url_path: &str, form: Option<Form<'_>>) -> Result<Value, Error> {
         let (path, query) = url_path.split_once('?').unwrap_or((url_path, ""));
         let path = unescape(path).map_err(Error::Invalid)?;
         let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
@@ -30,7 +27,13 @@ impl Client<'_> {
         }
     }
 
-    fn get_under(&self, api_version: &str, segments: &[&str], query: &str, form: Form<'_>) -> Result<Value, Error> {
+    fn get_under(
+        &self,
+        api_version: &str,
+        segments: &[&str],
+        query: &str,
+        form: Option<Form<'_>>,
+    ) -> Result<Value, Error> {
         let (namespace, plural, rest) = match *segments {
             [] => return discovery::resources(self.snapshot(), api_version),
             ["namespaces", namespace, plural, ref rest @ ..] if plural != "status" => (namespace, plural, rest),
@@ -54,20 +57,20 @@ impl Client<'_> {
         }
     }
 
-    fn get_list(&self, all: ListQuery<'_>, query: &str, form: Form<'_>) -> Result<Value, Error> {
+    fn get_list(&self, all: ListQuery<'_>, query: &str, form: Option<Form<'_>>) -> Result<Value, Error> {
         let labels =
             Selector::parse(&parameter(query, "labelSelector")?).map_err(|cause| Error::Invalid(cause.to_string()))?;
         let fields = FieldSelector::parse(&parameter(query, "fieldSelector")?)?;
         let (limit, start) = (count(query, "limit")?, count(query, "continue")?);
-        let mut items = form(self.list(&ListQuery { labels: Some(&labels), ..all }));
-        items.retain(|item| fields.matches(item));
-        items.drain(..start.min(items.len()));
+        let listed = self.list(&ListQuery { labels: Some(&labels), fields: Some(&fields), form, ..all });
+        let mut items = listed.get(start..).unwrap_or_default();
         let mut metadata = Value::from(Map::new());
         if limit > 0 && items.len() > limit {
             let next = start.saturating_add(limit).to_string();
             metadata = object! { "continue" => next, "remainingItemCount" => items.len() - limit };
-            items.truncate(limit);
+            items = items.split_at(limit).0;
         }
+        let items = Value::List(if items.len() == listed.len() { listed.clone() } else { items.into() });
         let kind = format!("{}List", all.kind);
         Ok(object! { "apiVersion" => all.api_version, "kind" => kind, "metadata" => metadata, "items" => items })
     }

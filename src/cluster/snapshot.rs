@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::existing::{Existing, Recent};
+use super::listing::{Indexes, Listing};
 use super::metadata::{label_with_name, remove_metadata};
 use super::reads::{Digest, Question, Read};
+use super::{Existing, Recent};
 use crate::kube::conversion::{self, GroupVersion};
 use crate::kube::{Identity, Resource, kinds, split_api_version};
-use crate::value::{Str, Value};
+use crate::value::{Arrange, Str, Value};
 
 pub(super) const DEFINITION_GROUP: &str = "apiextensions.k8s.io";
 pub(super) const DEFINITION_KIND: &str = "CustomResourceDefinition";
@@ -24,7 +25,9 @@ pub(crate) struct Snapshot<'a> {
     /// Positions in `existing`.
     by_key: OnceLock<FxHashMap<Key, usize>>,
     by_label: Memo<FxHashMap<Str, Vec<usize>>>,
-    recent: Recent,
+    /// The objects that were parsed last, so that one that every trigger looks up is seldom parsed again.
+    recent: Recent<usize, Value>,
+    pub(super) listings: Recent<String, Listing>,
     definitions: OnceLock<Definitions>,
     shelves: Memo<Shelf>,
     kinds_by_group: Memo<BTreeSet<Str>>,
@@ -43,8 +46,17 @@ pub(super) struct Key {
 #[derive(Default)]
 pub(super) struct Shelf {
     pub(super) groups: BTreeSet<Str>,
-    pub(super) objects: BTreeMap<Key, Slot>,
+    /// In the order of the keys.
+    pub(super) objects: Vec<(Key, Slot)>,
+    pub(super) indexes: Indexes,
     version: OnceLock<Option<u64>>,
+}
+
+impl Shelf {
+    fn slot(&self, key: &Key) -> Option<&Slot> {
+        let position = self.objects.binary_search_by(|(own, _)| own.cmp(key)).ok()?;
+        self.objects.get(position).map(|(_, slot)| slot)
+    }
 }
 
 pub(super) enum Slot {
@@ -86,6 +98,7 @@ impl<'a> Snapshot<'a> {
             by_key: OnceLock::new(),
             by_label: Memo::default(),
             recent: Recent::default(),
+            listings: Recent::default(),
             definitions: OnceLock::new(),
             shelves: Memo::default(),
             kinds_by_group: Memo::default(),
@@ -104,7 +117,7 @@ impl<'a> Snapshot<'a> {
 
     /// Whether the existing objects or the checked resources have one of this identity.
     pub(crate) fn holds(&self, id: &Identity) -> bool {
-        self.shelf(&id.kind).objects.contains_key(&self.key(id.group(), id))
+        self.shelf(&id.kind).slot(&self.key(id.group(), id)).is_some()
     }
 
     /// Where an object is among the `existing` ones.
@@ -134,10 +147,14 @@ impl<'a> Snapshot<'a> {
     }
 
     fn stored_at(&self, position: usize) -> Value {
-        let stored = |object: &Existing| {
-            self.recent.get(position, object.unparsed_bytes(), || self.as_stored(&object.value()).0)
-        };
-        self.existing.get(position).map(stored).unwrap_or_default()
+        let parse =
+            |object: &Existing| self.recent.keep(position, self.as_stored(&object.value()).0, object.unparsed_bytes());
+        self.recent.find(&position).or_else(|| self.existing.get(position).map(parse)).unwrap_or_default()
+    }
+
+    pub(super) fn unparsed_bytes(&self, slot: &Slot) -> usize {
+        let Slot::Unparsed(position, _) = slot else { return 0 };
+        self.existing.get(*position).map_or(0, Existing::unparsed_bytes)
     }
 
     /// The object as a lookup finds it. With `keep`, it stays parsed for the rest of the run.
@@ -152,16 +169,16 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(super) fn object(&self, key: &Key) -> Option<Value> {
-        self.shelf(&key.kind).objects.get(key).map(|slot| self.open(slot, false))
+        self.shelf(&key.kind).slot(key).map(|slot| self.open(slot, false))
     }
 
     /// As `object`, for one that is needed again and again.
     pub(super) fn kept_object(&self, key: &Key) -> Option<Value> {
-        self.shelf(&key.kind).objects.get(key).map(|slot| self.open(slot, true))
+        self.shelf(&key.kind).slot(key).map(|slot| self.open(slot, true))
     }
 
-    fn objects<'s>(&'s self, shelf: &'s Shelf) -> impl Iterator<Item = Value> {
-        shelf.objects.values().map(|slot| self.open(slot, false))
+    pub(super) fn objects<'s>(&'s self, shelf: &'s Shelf) -> impl Iterator<Item = Value> {
+        shelf.objects.iter().map(|(_, slot)| self.open(slot, false))
     }
 
     /// A kind that nothing declares counts as namespaced.
@@ -199,19 +216,27 @@ impl<'a> Snapshot<'a> {
     /// A Namespace has its name as a label.
     pub(crate) fn as_stored(&self, written: &Value) -> (Value, Identity) {
         let mut object = crate::schema::stored::without_nulls(written).unwrap_or_else(|| written.clone());
-        let mut identity = Identity::of(&object);
-        let is_namespaced = self.is_namespaced(identity.group(), &identity.kind);
-        if is_namespaced && identity.namespace.is_empty() {
-            identity.namespace = self.default_namespace.clone();
-            object.set(&["metadata", "namespace"], self.default_namespace.clone().into());
-        } else if !is_namespaced && !identity.namespace.is_empty() {
-            identity.namespace = Str::default();
-            remove_metadata(&mut object, "namespace");
+        let identity = self.identity_of(&object);
+        match (object.field("metadata").field("namespace").text().is_empty(), identity.namespace.is_empty()) {
+            (true, false) => object.set(&["metadata", "namespace"], identity.namespace.clone().into()),
+            (false, true) => remove_metadata(&mut object, "namespace"),
+            _ => {}
         }
         if identity.kind == "Namespace" && identity.api_version == "v1" {
             object = label_with_name(object);
         }
         (object, identity)
+    }
+
+    /// That of the object as it is stored.
+    pub(crate) fn identity_of(&self, written: &Value) -> Identity {
+        let mut identity = Identity::of(written);
+        if !self.is_namespaced(identity.group(), &identity.kind) {
+            identity.namespace = Str::default();
+        } else if identity.namespace.is_empty() {
+            identity.namespace = self.default_namespace.clone();
+        }
+        identity
     }
 
     /// Stays the same, from one snapshot to another, as long as `read` gets the same answer.
@@ -256,7 +281,7 @@ impl<'a> Snapshot<'a> {
             let parsed = |written: &Value| Slot::Parsed(self.as_stored(written).0);
             let mut put = |identity: &Identity, slot| {
                 shelf.groups.insert(identity.group().into());
-                shelf.objects.insert(self.key(identity.group(), identity), slot);
+                shelf.objects.push((self.key(identity.group(), identity), slot));
             };
             for (position, object) in self.existing.iter().enumerate().filter(|(_, it)| it.identity.kind == kind) {
                 let is_text = object.unparsed_bytes() > 0;
@@ -268,6 +293,10 @@ impl<'a> Snapshot<'a> {
             for input in inputs.iter().filter(|input| input.value.field("kind").text() == kind) {
                 put(&Identity::of(&input.value), parsed(&input.value));
             }
+            // Of two with one key, the later counts.
+            shelf.objects.reverse();
+            shelf.objects.arrange_by(|(left, _), (right, _)| left.cmp(right));
+            shelf.objects.dedup_by(|(left, _), (right, _)| left == right);
             shelf
         })
     }
@@ -355,10 +384,15 @@ fn definitions_among(objects: impl Iterator<Item = Value>) -> Definitions {
 
 /// Values that are each built once, on first use. Building one does not hold up those who ask for another.
 #[derive(Default)]
-struct Memo<T>(RwLock<FxHashMap<Str, Arc<OnceLock<Arc<T>>>>>);
+pub(super) struct Memo<T>(RwLock<FxHashMap<Str, Arc<OnceLock<Arc<T>>>>>);
 
 impl<T> Memo<T> {
-    fn get(&self, name: &str, build: impl FnOnce() -> T) -> Arc<T> {
+    pub(super) fn has_room_for(&self, name: &str, most: usize) -> bool {
+        let built = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        built.len() < most || built.contains_key(name)
+    }
+
+    pub(super) fn get(&self, name: &str, build: impl FnOnce() -> T) -> Arc<T> {
         let built = self.0.read().unwrap_or_else(PoisonError::into_inner).get(name).and_then(|it| it.get().cloned());
         built.unwrap_or_else(|| {
             let cell = self.0.write().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_default().clone();

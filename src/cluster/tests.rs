@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::*;
+use crate::kube::selector::Selector;
 use crate::kube::{Identity, Resource};
 use crate::source::{Document, Origin};
 use crate::value::Value;
@@ -125,6 +126,69 @@ fn writes_show_in_their_own_client_alone() {
         let updated = client.update(&object("v1 ConfigMap shop/c", "{metadata: {uid: u2}, data: {z: '2'}}"));
         assert_eq!(updated.unwrap(), object("v1 ConfigMap shop/c", "{metadata: {uid: u1}, data: {z: '2'}}"));
         assert_eq!([all(client), all(&Client::new(client.snapshot()))], ["a bb c", "a b c"]);
+    });
+}
+
+/// Enough Services for a listing to use its indexes: `web-N` in `team-(N % 3)`.
+fn with_services(test: impl FnOnce(&Client<'_>)) {
+    let service = |index: usize| {
+        let labels = format!("{{app: web-{index}, half: h{}{}}}", index % 2, if index < 2 { ", old: ''" } else { "" });
+        let spec = if index.is_multiple_of(25) { "{type: NodePort}" } else { "{}" };
+        (
+            format!("v1 Service team-{}/web-{index}", index % 3),
+            format!("{{metadata: {{labels: {labels}}}, spec: {spec}}}"),
+        )
+    };
+    let services: Vec<_> = (0..60).map(service).collect();
+    let existing = resources(&services.iter().map(|(id, rest)| (&**id, &**rest)).collect::<Vec<_>>());
+    let existing = existing.into_iter().map(Existing::from).collect();
+    test(&Client::new(&Snapshot::new(existing, &|_| Vec::new(), "default".into())));
+}
+
+#[test]
+fn an_index_leaves_few_candidates_and_loses_none() {
+    with_services(|client| {
+        let (snapshot, shelf) = (client.snapshot(), client.snapshot().shelf("Service"));
+        for (namespace, name_pattern, labels, fields, expected, candidates) in [
+            ("", "", "app=web-7", "", "web-7", 1),
+            ("", "", "half=h1,app in (web-7,web-6,web-3,none)", "", "web-3 web-7", 3),
+            ("", "", "old", "", "web-0 web-1", 2),
+            ("", "", "old=", "", "web-0 web-1", 2),
+            ("team-1", "", "old,half!=h0", "", "web-1", 1),
+            ("team-2", "", "app=web-7", "", "", 0),
+            ("", "", "", "metadata.name=web-59", "web-59", 1),
+            ("", "", "", "spec.type=NodePort,metadata.namespace!=team-1", "web-0 web-50", 3),
+            ("", "", "old", "spec.type=", "web-1", 2),
+            ("", "web-5", "", "", "web-5", 1),
+            ("team-0", "web-5?", "", "", "web-51 web-54 web-57", 3),
+            ("", "*-59", "", "", "web-59", 60),
+        ] {
+            let (labels, fields) = (Selector::parse(labels).unwrap(), FieldSelector::parse(fields).unwrap());
+            let (labels, fields) = (Some(&labels), Some(&fields));
+            let query = ListQuery { kind: "Service", namespace, name_pattern, labels, fields, ..ListQuery::default() };
+            assert_eq!(names(&client.list(&query)), expected, "{labels:?} {fields:?}");
+            let range = listing::range_of(&shelf, "", &query);
+            assert_eq!(snapshot.candidates(&shelf, range, &query).len(), candidates, "{expected}");
+        }
+    });
+}
+
+#[test]
+fn triggers_share_a_listing_until_they_write_to_it() {
+    with_services(|client| {
+        let (other, old) = (Client::new(client.snapshot()), Selector::parse("old").unwrap());
+        let query = ListQuery { kind: "Service", labels: Some(&old), ..ListQuery::default() };
+        let shared = other.list(&query);
+        client.create(&object("v1 Service team-0/unlabelled", "{}")).unwrap();
+        assert_eq!(client.list(&query).as_ptr(), shared.as_ptr());
+
+        let labelled = "{metadata: {labels: {old: x}}}";
+        client.create(&object("v1 Service team-0/new", labelled)).unwrap();
+        client.update(&object("v1 Service team-2/web-5", labelled)).unwrap();
+        assert_eq!(names(&client.list(&query)), "new web-0 web-1 web-5");
+        client.update(&object("v1 Service team-0/web-0", "{}")).unwrap();
+        client.delete(&identity("v1 Service team-1/web-1")).unwrap();
+        assert_eq!([client, &other].map(|client| names(&client.list(&query))), ["new web-5", "web-0 web-1"]);
     });
 }
 

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use crate::lint::{self, Silences};
 use crate::migrate::Migration;
+use crate::patch::line_changes;
 use crate::policy::PolicyInfo;
 use crate::policy::model::{Sited, Spec};
 use crate::source::{Diagnostic, Document, Origin, Place, Remedy};
@@ -17,9 +18,7 @@ use crate::yaml::{self, Change};
 pub(crate) fn splices(old: &str, new: &str) -> Vec<(Range<usize>, String)> {
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let (mut splices, mut start) = (Vec::<(Range<usize>, String)>::new(), 0);
-    for (tag, removed, added) in
-        capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(similar::DiffOp::as_tag_tuple)
-    {
+    for (tag, removed, added) in line_changes(&old, &new).iter().map(similar::DiffOp::as_tag_tuple) {
         let end = start + old.get(removed).unwrap_or_default().iter().map(|line| line.len()).sum::<usize>();
         if tag != DiffTag::Equal {
             let (span, text) = splices.pop_if(|(span, _)| span.end == start).unwrap_or((start..start, String::new()));

@@ -1,6 +1,6 @@
 //! Why a rule has no verdict. What the engine decides on is a variant, and the text is only shown.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 use crate::value::Str;
 use crate::{cel, jmespath};
@@ -37,6 +37,13 @@ pub(super) struct Evidence {
 pub(super) const ADD_IMAGE: &str = "needs a registry; add the image to `images` of a `--context-file`";
 
 impl RuleError {
+    pub(super) fn of_query(error: jmespath::Error) -> Self {
+        // A `foreach` over `initContainers` comes here for most resources, so the text is made in one piece.
+        let mut text = String::with_capacity(96);
+        let _ = write!(text, "JMESPath query failed: {error}");
+        if matches!(error, jmespath::Error::NotFound(_)) { Self::MissingKey(text) } else { Self::Failed(text) }
+    }
+
     /// The same error, as the cause of a larger step's failure.
     pub(super) fn within(self, step: impl Display) -> Self {
         self.reworded(|cause| format!("{step}: {cause}"))

@@ -169,7 +169,7 @@ impl ResourceFilter {
     }
 
     fn matches(&self, trigger: &Trigger<'_>, object: &Value) -> bool {
-        let KindSelector { group, version, kind, subresource } = &self.kind;
+        let KindSelector { group, version, kind, subresource, .. } = &self.kind;
         let name = object.field("metadata").field("name").text();
         matches(kind, trigger.kind)
             && matches(group, trigger.group)

@@ -37,12 +37,18 @@ pub(super) fn resolve(name: &str, projection: &str, trigger: &Trigger<'_>) -> Re
         return Ok(Some(data));
     }
     let wanted = spec.field("projections").items().iter().find(|own| own.field("name").text() == projection);
-    let query = wanted.ok_or_else(no_projection)?.field("jmesPath").text();
-    let query = Expression::parse(query).map_err(|error| format!("incorrect query {query}: {error}"))?;
-    query.search(&data, trigger).map(Some).map_err(unusable)
+    let text = wanted.ok_or_else(no_projection)?.field("jmesPath").text();
+    let query = Expression::parse(text).map_err(|error| format!("incorrect query {text}: {error}"))?;
+    trigger.search_answer(text, &query, &data).map(Some).map_err(unusable)
 }
 
 fn prepared(entry: &GlobalEntry, trigger: &Trigger<'_>) -> Result<Value, Error> {
+    // The entry outlives the cache, and no query has the empty text.
+    let key = (std::ptr::from_ref(entry).addr(), String::new());
+    trigger.remembered(key, &entry.data, &|| projected(entry, trigger))
+}
+
+fn projected(entry: &GlobalEntry, trigger: &Trigger<'_>) -> Result<Value, Error> {
     let root =
         entry.field_path.as_ref().map_or_else(|| Ok(entry.data.clone()), |path| path.search(&entry.data, trigger))?;
     if entry.projections.is_empty() {

@@ -18,6 +18,7 @@ mod pipeline;
 mod rbac;
 mod record;
 mod request;
+mod searches;
 mod selection;
 mod selection_trace;
 mod served;
@@ -39,6 +40,7 @@ pub(crate) use request::Operation;
 pub(crate) use served::FORMING_KINDS;
 pub(crate) use settings::{DEFAULT_NAMESPACE, Settings, User, Values, decode_file};
 pub(crate) use stored::replay;
+pub(crate) use targets::room_after;
 
 use std::sync::Arc;
 
@@ -55,6 +57,9 @@ use record::Recorder;
 use request::Request;
 use served::Listed;
 use trigger::Trigger;
+
+/// Room for this many results is made at once.
+const USUAL_RESULTS: usize = 64;
 
 pub(crate) struct Engine<'a> {
     plan: &'a Plan,
@@ -158,7 +163,14 @@ impl<'a> Engine<'a> {
         }
         let trigger = Trigger::new(self.settings, &self.listed, &identity, background, cluster);
         let mut listed = self.explain.map(|_| self.plan.rules_to_explain(trigger.kind));
-        if self.settings.as_cluster && self.plan.rules_for(trigger.kind).any(is_native_mutation) {
+        if listed.is_none() && self.meter.is_none() {
+            listed = self.plan.rules_within(trigger.kind, &identity.namespace);
+        }
+        let has_native_mutation = || match &listed {
+            Some(rules) => rules.iter().copied().any(is_native_mutation),
+            None => self.plan.rules_for(trigger.kind).any(is_native_mutation),
+        };
+        if self.settings.as_cluster && has_native_mutation() {
             // The API server runs its own policies before it calls a webhook.
             let rules = listed.get_or_insert_with(|| self.plan.rules_for(trigger.kind).collect());
             rules.arrange_by_key(|rule| !is_native_mutation(rule));
@@ -168,6 +180,7 @@ impl<'a> Engine<'a> {
         let rules = &mut rules.filter(|rule| only(rule.info())).peekable();
 
         let mut pipeline = Pipeline::new(self, &trigger, resource, object, recorder);
+        pipeline.outcome.results.reserve_exact(self.plan.count_for(trigger.kind).min(USUAL_RESULTS));
         pipeline.run(Phase::Mutate, rules);
         pipeline.reinvoke();
         pipeline.run(Phase::VerifyImages, rules);

@@ -58,6 +58,8 @@ pub(crate) struct Detail {
     pub(crate) headline: Option<Str>,
     /// The offending fields, the chief one first. Empty when the resource as a whole is at fault.
     pub(crate) fields: Vec<Offence>,
+    /// Whether none of `fields` hides another offence, as one does in a rule that stops at the first.
+    pub(crate) has_all_fields: bool,
     /// The part of the policy that decided, when that is known more closely than the rule.
     pub(crate) policy_path: Option<Path>,
     /// What a mutate rule did.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::{DROPPED_ITEMS, Mutated};
 use super::record::Recorder;
@@ -50,6 +50,19 @@ impl Engine<'_> {
     /// The rules that the filter leaves out, whose silence says nothing about a resource.
     pub(crate) fn unpicked(&self) -> impl Iterator<Item = &Arc<RuleInfo>> {
         self.plan.rules().take_while(|_| !self.unpicked.is_empty()).filter(|rule| self.unpicked.has(rule))
+    }
+
+    /// Gives `rules` the results that `evaluate` gives them, and runs no other rule that they cannot depend on.
+    pub(crate) fn evaluate_only(&self, resource: &Resource, rules: &[&RuleInfo]) -> Outcome {
+        let mut wanted: FxHashSet<_> = rules.iter().map(|rule| address(rule)).collect();
+        let policies: FxHashSet<_> = rules.iter().map(|rule| Arc::as_ptr(&rule.policy).addr()).collect();
+        let may_end =
+            |rule: &&BoundRule| rule.ends_policy() && policies.contains(&Arc::as_ptr(&rule.info().policy).addr());
+        wanted.extend(self.plan.bound_rules().iter().filter(may_end).map(|rule| address(rule.info())));
+        // From validation on, only the later phases write to the cluster.
+        let writes = rules.iter().any(|rule| rule.phase > Phase::Validate);
+        let only = |rule: &RuleInfo| writes || rule.phase < Phase::Validate || wanted.contains(&address(rule));
+        self.run_with(resource, None, &self.client(), &only, None)
     }
 
     /// Runs the rules that pass `only`. For `background`, see `Trigger`.

@@ -13,9 +13,13 @@ pub(super) fn review(spec: &Value, cluster: &Client<'_>) -> Value {
         return object! { "allowed" => true };
     }
     let namespace = spec.field("resourceAttributes").field("namespace").text();
-    let mut bindings = list("ClusterRoleBinding", "", cluster);
+    let user = spec.field("user").text();
+    // A service account's user ends in its name, which may itself hold a colon.
+    let names = user.match_indices(':').filter_map(|(colon, _)| user.get(colon + 1..)).chain([user]);
+    let names: Vec<&str> = names.chain(spec.field("groups").items().iter().map(Value::text)).collect();
+    let mut bindings = list("ClusterRoleBinding", "", &names, cluster);
     if !namespace.is_empty() {
-        bindings.extend(list("RoleBinding", namespace, cluster));
+        bindings.extend(list("RoleBinding", namespace, &names, cluster));
     }
     let mut missing = Vec::new();
     for binding in &bindings {
@@ -43,8 +47,8 @@ pub(super) fn review(spec: &Value, cluster: &Client<'_>) -> Value {
     }
 }
 
-fn list(kind: &str, namespace: &str, cluster: &Client<'_>) -> Vec<Value> {
-    cluster.list(&ListQuery { api_version: API_VERSION, kind, namespace, ..ListQuery::default() })
+fn list(kind: &str, namespace: &str, subjects: &[&str], cluster: &Client<'_>) -> Vec<Value> {
+    cluster.list(&ListQuery { api_version: API_VERSION, kind, namespace, subjects, ..ListQuery::default() }).to_vec()
 }
 
 fn has(list: &Value, wanted: &str) -> bool {
@@ -84,7 +88,7 @@ fn role_allows(kind: &str, name: &str, home: &str, spec: &Value, cluster: &Clien
         return (kind == "ClusterRole" && name == "cluster-admin").then_some(true);
     };
     let mut unvisited =
-        if role.get("aggregationRule").is_some() { list("ClusterRole", "", cluster) } else { Vec::new() };
+        if role.get("aggregationRule").is_some() { list("ClusterRole", "", &[], cluster) } else { Vec::new() };
     let mut pending = vec![role];
     while let Some(role) = pending.pop() {
         if role.field("rules").items().iter().any(|rule| rule_allows(rule, spec)) {

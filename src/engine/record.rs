@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::request::Request;
+use super::selection::own_fact;
 use super::trigger::Trigger;
 use super::{Engine, FORMING_KINDS, Outcome, RuleResult, evaluate_rule};
 use crate::cluster::{Client, Digest, ListQuery, Read};
@@ -112,7 +113,7 @@ impl Recorder<'_> {
     pub(super) fn step(&mut self, rule: &BoundRule, request: &Request<'_>, outcome: &mut Outcome) {
         let Trigger { settings, listed, identity, cluster, .. } = *request.trigger;
         let (address, snapshot) = (Arc::as_ptr(rule.info()).addr(), cluster.snapshot());
-        let inputs = self.inputs(rule, request.trigger);
+        let inputs = self.inputs(rule, request);
         if let Some(pair) = self.record.pairs.get_mut(&address)
             && Some(pair.inputs) == inputs
             && pair.reads.iter().all(|(read, version)| snapshot.version(read) == Some(*version))
@@ -141,7 +142,8 @@ impl Recorder<'_> {
     }
 
     /// `None` if the result cannot be kept. The other phases write to the cluster, or read other rules' results.
-    fn inputs(&self, rule: &BoundRule, trigger: &Trigger<'_>) -> Option<u64> {
+    fn inputs(&self, rule: &BoundRule, request: &Request<'_>) -> Option<u64> {
+        let trigger = request.trigger;
         let RuleInfo { policy, name, phase, .. } = &**rule.info();
         if !self.may_last
             || !matches!(phase, Phase::Mutate | Phase::Validate)
@@ -155,7 +157,8 @@ impl Recorder<'_> {
         if let Some(own) = values.for_rule(&policy.name, name) {
             digest.add_map(own);
         }
-        let exceptions = rule.exceptions.candidates(trigger.identity).into_iter().map(|exception| &exception.info);
+        let exceptions = rule.exceptions.candidates(trigger.identity, Some(&|fact| own_fact(fact, request)));
+        let exceptions = exceptions.into_iter().map(|exception| &exception.info);
         for info in exceptions.chain(rule.bindings.iter().map(|binding| &binding.info)) {
             // A notice may point into it.
             let document = &info.origin.document;

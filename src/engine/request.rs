@@ -67,6 +67,7 @@ const ROLE_FIELDS: [&str; 2] = ["roles", "clusterRoles"];
 pub(super) struct Request<'a> {
     pub(super) trigger: &'a Trigger<'a>,
     pub(super) operation: Operation,
+    operation_name: Value,
     pub(super) user: Option<&'a User>,
     /// Null for a DELETE.
     pub(super) object: Value,
@@ -108,6 +109,7 @@ impl<'a> Request<'a> {
         let mut request = Self {
             trigger,
             operation,
+            operation_name: Str::new_static(operation.name()).into(),
             user: settings.user.as_ref().filter(|user| !user.is_anonymous()),
             object,
             old_object,
@@ -176,6 +178,16 @@ impl<'a> Request<'a> {
     /// What a classic rule reads: `request`, the service account, and the given values.
     pub(super) fn variables(&self) -> &Value {
         self.variables.get_or_init(|| self.classic_variables(&Map::new()))
+    }
+
+    /// A field of a classic rule's `request`, if it is one of those that most rules read. The others need not be built then.
+    pub(super) fn classic_field(&self, name: &str) -> Option<&Value> {
+        match name {
+            _ if self.variables.get().is_some() => None,
+            "object" => Some(&self.object),
+            "operation" => Some(&self.operation_name),
+            _ => None,
+        }
     }
 
     fn classic_variables(&self, values: &Map) -> Value {

@@ -5,8 +5,8 @@ use super::selection_trace::note_clause;
 use super::settings::User;
 use crate::kube::selector::{InvalidSelector, Selector};
 use crate::kube::wildcard::matches;
-use crate::plan::Exception;
 use crate::plan::classic::{Clause, FailureAction, Filter, Rule};
+use crate::plan::{Exception, Fact};
 use crate::policy::PolicyInfo;
 use crate::policy::model::Subject;
 use crate::value::{Str, Value};
@@ -41,6 +41,35 @@ pub(super) fn exception_applies(exception: &Exception, request: &Request<'_>) ->
         && !covers("exception: exclude", &exception.excludes, request, Purpose::Exclude)
 }
 
+/// The texts that an exception's `match` tests for `fact`, as far as the resource itself tells.
+pub(super) fn own_fact(fact: &Fact, request: &Request<'_>) -> Option<Vec<Str>> {
+    let (identity, metadata) = (request.trigger.identity, request.subject().field("metadata"));
+    Some(match fact {
+        Fact::Kind => vec![request.trigger.kind.into()],
+        Fact::Name => vec![identity.name.clone()],
+        Fact::Namespace => vec![identity.matched_namespace().clone()],
+        Fact::Annotations => pairs(metadata.field("annotations")),
+        Fact::Labels => pairs(metadata.field("labels")),
+        _ => return None,
+    })
+}
+
+/// As `own_fact`, and what its Namespace tells.
+pub(super) fn fact(fact: &Fact, request: &Request<'_>) -> Option<Vec<Str>> {
+    let trigger = request.trigger;
+    match fact {
+        Fact::AssumedNamespaceLabels | Fact::NamespaceLabels if trigger.identity.kind == "Namespace" => None,
+        // The selector must be reached, to give its notice.
+        Fact::NamespaceLabels if !trigger.identity.namespace.is_empty() && trigger.namespace().is_null() => None,
+        Fact::AssumedNamespaceLabels | Fact::NamespaceLabels => Some(pairs(trigger.namespace_labels())),
+        _ => own_fact(fact, request),
+    }
+}
+
+fn pairs(map: &Value) -> Vec<Str> {
+    map.entries().iter().map(|(key, value)| [key, "=", value.text()].concat().into()).collect()
+}
+
 fn covers(title: &str, clause: &Clause, request: &Request<'_>, purpose: Purpose) -> bool {
     if request.trigger.trace.is_on() {
         note_clause(title, clause, request, purpose);
@@ -61,7 +90,8 @@ pub(super) fn require(holds: bool, field: &'static str) -> Result<(), &'static s
     if holds { Ok(()) } else { Err(field) }
 }
 
-fn any_matches(patterns: &[Str], text: &str) -> bool {
+#[inline]
+fn any_matches(patterns: &[Str], text: &Str) -> bool {
     patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, text))
 }
 
@@ -71,7 +101,6 @@ pub(super) fn selects(selector: Option<&Result<Selector, InvalidSelector>>, labe
 
 fn check_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> Result<(), &'static str> {
     let identity = request.trigger.identity;
-    let is_namespace = identity.kind == "Namespace";
     let metadata = |key: &str| request.subject().field("metadata").field(key);
     let has_annotation = |(key, value): &(Str, Value)| {
         metadata("annotations")
@@ -87,13 +116,17 @@ fn check_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> R
     require(any_matches(filter.name.as_slice(), &identity.name), "name")?;
     require(any_matches(&filter.names, &identity.name), "names")?;
     require(
-        any_matches(&filter.namespaces, if is_namespace { &identity.name } else { &identity.namespace }),
+        filter.namespaces.is_empty() || any_matches(&filter.namespaces, identity.matched_namespace()),
         "namespaces",
     )?;
     require(filter.annotations.entries().iter().all(has_annotation), "annotations")?;
     require(filter.selector.is_none() || selects(filter.selector.as_ref(), metadata("labels")), "selector")?;
     let selects_namespace = || {
-        if is_namespace { waives } else { request.trigger.is_in_selected_namespace(filter.namespace_selector.as_ref()) }
+        if identity.kind == "Namespace" {
+            waives
+        } else {
+            request.trigger.is_in_selected_namespace(filter.namespace_selector.as_ref())
+        }
     };
     require(filter.namespace_selector.is_none() || selects_namespace(), "namespaceSelector")
 }
@@ -104,7 +137,7 @@ fn covers_kind(filter: &Filter, request: &Request<'_>) -> bool {
     let is_pod_change = trigger.subresource == "ephemeralcontainers" && (trigger.group, trigger.kind) == ("", "Pod");
     filter.kinds.is_empty()
         || filter.kinds.iter().any(|selector| {
-            matches(&selector.kind, trigger.kind)
+            selector.has_kind(trigger.kind)
                 && matches(&selector.group, trigger.group)
                 && matches(&selector.version, trigger.version)
                 && (is_pod_change || matches(&selector.subresource, trigger.subresource))

@@ -5,12 +5,13 @@ use std::sync::{PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::outcome::Change;
+use super::searches::Searches;
 use super::stored;
 use super::trigger::Trigger;
-use crate::cluster;
+use crate::cluster::{self, Form, ListQuery};
 use crate::kube::Identity;
 use crate::schema::server;
-use crate::value::Value;
+use crate::value::{List, Value};
 
 /// The kinds that the server's form of other objects depends on.
 pub(crate) const FORMING_KINDS: [&str; 2] = ["CustomResourceDefinition", "ServiceAccount"];
@@ -19,9 +20,13 @@ pub(crate) const FORMING_KINDS: [&str; 2] = ["CustomResourceDefinition", "Servic
 const LIVE_METADATA: [&str; 5] =
     ["uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields"];
 
-/// Each listed object with its server's form, since the next trigger is likely to list it again.
+/// What has been worked out from listings, since the next trigger is likely to list the same.
 #[derive(Default)]
-pub(super) struct Listed(RwLock<FxHashMap<Identity, (Value, Value)>>);
+pub(super) struct Listed {
+    /// Each object with its server's form.
+    forms: RwLock<FxHashMap<Identity, (Value, Value)>>,
+    pub(super) searches: Searches,
+}
 
 impl Trigger<'_> {
     /// The server's form of a stored object, with what is wrong with it.
@@ -47,26 +52,29 @@ impl Trigger<'_> {
         if self.settings.as_cluster && is_object() { self.admit(&object).object } else { object }
     }
 
-    pub(super) fn served_all(&self, objects: Vec<Value>) -> Vec<Value> {
+    /// As `served`, for an object that the next trigger is likely to ask for too.
+    pub(super) fn served_again(&self, object: &Value) -> Value {
         if !self.settings.as_cluster {
-            return objects;
+            return object.clone();
         }
-        let one = |object: Value| {
-            let identity = Identity::of(&object);
-            let known = self.listed.0.read().unwrap_or_else(PoisonError::into_inner).get(&identity).cloned();
-            known.filter(|(stored, _)| *stored == object).map(|(_, served)| served).unwrap_or_else(|| {
-                let served = self.admit(&object).object;
-                let mut listed = self.listed.0.write().unwrap_or_else(PoisonError::into_inner);
-                listed.insert(identity, (object, served.clone()));
-                served
-            })
-        };
-        objects.into_iter().map(one).collect()
+        let (identity, forms) = (Identity::of(object), &self.listed.forms);
+        let known = forms.read().unwrap_or_else(PoisonError::into_inner).get(&identity).cloned();
+        known.filter(|(stored, _)| stored == object).map(|(_, served)| served).unwrap_or_else(|| {
+            let served = self.admit(object).object;
+            forms.write().unwrap_or_else(PoisonError::into_inner).insert(identity, (object.clone(), served.clone()));
+            served
+        })
+    }
+
+    pub(super) fn served_list(&self, query: ListQuery<'_>) -> List {
+        let form: Form<'_> = &|object| self.served_again(object);
+        self.cluster.list(&ListQuery { form: self.settings.as_cluster.then_some(form), ..query })
     }
 
     /// The answer to a GET, which may be an object or a list of them.
     pub(super) fn served_answer(&self, url_path: &str) -> Result<Value, cluster::Error> {
-        let answer = self.cluster.get_path_as(url_path, &|items| self.served_all(items))?;
+        let form: Form<'_> = &|object| self.served_again(object);
+        let answer = self.cluster.get_path_as(url_path, self.settings.as_cluster.then_some(form))?;
         Ok(if answer.field("metadata").get("name").is_some() { self.served(answer) } else { answer })
     }
 

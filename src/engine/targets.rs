@@ -121,7 +121,7 @@ impl<'a> Owner<'a> {
     /// Deletes the object that has the identity of `named`. Without a cluster state it is taken to exist.
     pub(super) fn withdraw_named(&self, named: &Value) -> Option<Target> {
         let cluster = self.request.trigger.cluster;
-        match cluster.get(&cluster.snapshot().as_stored(named).1) {
+        match cluster.get(&cluster.snapshot().identity_of(named)) {
             Ok(existing) if self.manages(&existing) => Some(self.delete(&existing)),
             Ok(existing) => Some(untouched(TargetAction::Skip, &existing)),
             Err(_) => cluster.snapshot().existing().is_empty().then(|| self.delete(named)),
@@ -136,7 +136,7 @@ impl<'a> Owner<'a> {
 
     fn delete(&self, object: &Value) -> Target {
         let cluster = self.request.trigger.cluster;
-        let _already_gone = cluster.delete(&cluster.snapshot().as_stored(object).1);
+        let _already_gone = cluster.delete(&cluster.snapshot().identity_of(object));
         untouched(TargetAction::Delete, object)
     }
 }
@@ -287,7 +287,7 @@ fn check_writable(object: &Value) -> Result<(), RuleError> {
 }
 
 /// What is left of `room` bytes. It stops early, since shared nodes can make a value far larger than its memory.
-pub(super) fn room_after(value: &Value, room: usize, node_bytes: usize, levels: usize) -> Option<usize> {
+pub(crate) fn room_after(value: &Value, room: usize, node_bytes: usize, levels: usize) -> Option<usize> {
     let room = room.checked_sub(value.text().len() + node_bytes)?;
     let child = |room: usize, child: &Value| room_after(child, room, node_bytes, levels.checked_sub(1)?);
     let room = value.items().iter().try_fold(room, child)?;

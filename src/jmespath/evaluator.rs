@@ -24,6 +24,14 @@ pub(super) enum Current<'a> {
     Value(&'a Value),
 }
 
+/// Where a chain of fields, such as `request.object.spec`, ends.
+enum Reached<'a> {
+    Value(&'a Value),
+    MissingKey(&'a Str),
+    /// It is no such chain, or its variable cannot be loaded.
+    Unknown,
+}
+
 pub(super) struct Evaluator<'r> {
     pub(super) root: &'r dyn Root,
     budget: Cell<usize>,
@@ -58,7 +66,11 @@ impl<'r> Evaluator<'r> {
             Node::Field(key) => self.field(key, current),
             Node::Index(index) => Ok(element(current.list().unwrap_or_default(), *index).map_or(NULL, Cow::Borrowed)),
             Node::Slice(parts) => current.list().map_or(Ok(NULL), |items| slice(items, parts).map(Cow::Owned)),
-            Node::Child(left, right) => self.chain(left, right, current),
+            Node::Child(left, right) => match self.reach(node, current) {
+                Reached::Value(value) => Ok(Cow::Borrowed(value)),
+                Reached::MissingKey(key) => Err(Error::NotFound(key.clone())),
+                Reached::Unknown => self.chain(left, right, current),
+            },
             Node::Pipe(left, right) => missing_as_null(self.chain_leniently(left, right, current)),
             Node::Or(left, right) => self
                 .or_null(left, current)
@@ -82,7 +94,41 @@ impl<'r> Evaluator<'r> {
 
     /// Evaluates, reading a missing key as null.
     pub(super) fn or_null<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Evaluated<'a> {
-        missing_as_null(self.evaluate(node, current))
+        match self.reach(node, current) {
+            Reached::Value(value) => Ok(Cow::Borrowed(value)),
+            Reached::MissingKey(_) => Ok(NULL),
+            Reached::Unknown => missing_as_null(self.evaluate(node, current)),
+        }
+    }
+
+    /// Most of every expression is chains of fields, which need none of the general results.
+    fn reach<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Reached<'a> {
+        let (parent, key) = match (node, current) {
+            (Node::Literal(value), _) => return Reached::Value(value),
+            (Node::Field(key), Current::Value(value)) => (value, key),
+            (Node::Field(name), Current::Variables) => {
+                return match self.root.variable(name) {
+                    Ok(value) => value.map_or(Reached::MissingKey(name), Reached::Value),
+                    Err(_) => Reached::Unknown,
+                };
+            }
+            (Node::Child(left, right), _) if let Node::Field(key) = &**right => {
+                if let (Node::Field(name), Current::Variables) = (&**left, current)
+                    && let Some(value) = self.root.member(name, key)
+                {
+                    return Reached::Value(value);
+                }
+                match self.reach(left, current) {
+                    Reached::Value(parent) => (parent, key),
+                    other => return other,
+                }
+            }
+            _ => return Reached::Unknown,
+        };
+        match parent {
+            Value::Map(map) => map.get(key).map_or(Reached::MissingKey(key), Reached::Value),
+            _ => Reached::Value(&Value::Null),
+        }
     }
 
     /// Upstream quirk: `[]`, `[?...]` and `.*` read any error on their left as null.
@@ -105,13 +151,7 @@ impl<'r> Evaluator<'r> {
     fn chain<'a>(&'a self, left: &'a Node, right: &'a Node, current: Current<'a>) -> Evaluated<'a> {
         match left {
             Node::Current | Node::Identity => self.evaluate(right, current),
-            _ => match (self.evaluate(left, current)?, right) {
-                // The commonest step of all is spared a call.
-                (Cow::Borrowed(Value::Map(map)), Node::Field(key)) => {
-                    map.get(key).map(Cow::Borrowed).ok_or_else(|| Error::NotFound(key.clone()))
-                }
-                (value, _) => self.continue_on(value, right),
-            },
+            _ => self.continue_on(self.evaluate(left, current)?, right),
         }
     }
 
@@ -149,7 +189,15 @@ impl<'r> Evaluator<'r> {
         each: &Node,
         current: Current<'a>,
     ) -> Evaluated<'a> {
-        let list = if filter.is_some() { self.null_on_failure(list, current)? } else { self.or_null(list, current)? };
+        let list = match filter {
+            Some(_) => self.null_on_failure(list, current)?,
+            None if is_blind_to_null(each)
+                && let Some(joined) = self.joined_fields(list, current) =>
+            {
+                joined
+            }
+            None => self.or_null(list, current)?,
+        };
         let Some(items) = list.as_list() else { return Ok(NULL) };
         if filter.is_none() && matches!(each, Node::Identity) {
             if !items.iter().any(Value::is_null) {
@@ -189,6 +237,31 @@ impl<'r> Evaluator<'r> {
             }
         }
         Ok(results.into())
+    }
+
+    /// The items that are not null of a `node` such as `spec.[initContainers, containers][]`, as most rules on Pods have one.
+    /// If only one field has any, they are not copied.
+    fn joined_fields<'a>(&'a self, node: &'a Node, current: Current<'a>) -> Option<Cow<'a, Value>> {
+        let Node::Flatten(node) = node else { return None };
+        let Node::Child(parent, list) = &**node else { return None };
+        let Node::List(fields) = &**list else { return None };
+        let Reached::Value(Value::Map(map)) = self.reach(parent, current) else { return None };
+        let mut joined = are_distinct_fields(fields).then(|| Cow::<Value>::Owned(List::new().into()))?;
+        for field in fields {
+            match if let Node::Field(key) = field { map.get(key) } else { None } {
+                None | Some(Value::Null) => {}
+                Some(list @ Value::List(items)) if !items.iter().any(Value::is_null) => {
+                    joined = match joined.as_ref() {
+                        Value::List(earlier) if !earlier.is_empty() => {
+                            Cow::Owned(earlier.iter().chain(items).cloned().collect())
+                        }
+                        _ => Cow::Borrowed(list),
+                    };
+                }
+                Some(_) => return None,
+            }
+        }
+        Some(joined)
     }
 
     fn list(&self, items: &[Node], current: Current<'_>) -> Result<Value, Error> {
@@ -255,6 +328,15 @@ fn are_distinct_fields(items: &[Node]) -> bool {
         !items.iter().take(place).any(|earlier| matches!(earlier, Node::Field(other) if other == key))
     };
     items.len() <= MOST_COMPARED && items.iter().enumerate().all(is_new)
+}
+
+/// Whether `node` is surely null for a null.
+fn is_blind_to_null(node: &Node) -> bool {
+    match node {
+        Node::Identity | Node::Field(_) => true,
+        Node::Child(left, right) => is_blind_to_null(left) && is_blind_to_null(right),
+        _ => false,
+    }
 }
 
 fn budget_after(value: &Value, budget: usize, levels: usize) -> Option<usize> {

@@ -27,6 +27,10 @@ use evaluator::{Current, Evaluator};
 pub(crate) trait Root {
     /// A top-level variable, loaded lazily; `Ok(None)` when there is none.
     fn variable(&self, name: &str) -> Result<Option<&Value>, Error>;
+    /// A field of a variable, if that is at hand without loading the whole variable.
+    fn member(&self, _name: &str, _key: &str) -> Option<&Value> {
+        None
+    }
     /// All variables as one map, for `@`, `*` and `keys(@)` at the root.
     fn whole(&self) -> Value;
     fn now(&self) -> jiff::Timestamp;

@@ -40,7 +40,11 @@ pub(crate) fn is_stable(version: &str) -> bool {
 }
 
 pub(crate) fn builtin(group: &str, kind: &str) -> Option<&'static KindInfo> {
-    KINDS.get(KINDS.binary_search_by(|info| (info.kind, info.group).cmp(&(kind, group))).ok()?)
+    // Each resource asks several times. A search by the first letter compares fewer texts than one by the name.
+    let first = kind.as_bytes().first();
+    let from_first = KINDS.get(KINDS.partition_point(|info| info.kind.as_bytes().first() < first)..)?;
+    let mut alike = from_first.iter().take_while(|info| info.kind.as_bytes().first() == first);
+    alike.find(|info| info.kind == kind && info.group == group)
 }
 
 /// Every built-in kind, by name and then by group.

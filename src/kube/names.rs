@@ -24,7 +24,7 @@ pub(crate) fn is_label_value(value: &str) -> bool {
 /// A label value of any length.
 pub(crate) fn is_label_word(value: &str) -> bool {
     const INNER: [char; 3] = ['-', '_', '.'];
-    value.chars().all(|letter| letter.is_ascii_alphanumeric() || INNER.contains(&letter))
+    value.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
         && !value.starts_with(INNER)
         && !value.ends_with(INNER)
 }

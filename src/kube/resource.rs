@@ -24,13 +24,19 @@ pub(crate) struct Identity {
 impl Identity {
     pub(crate) fn of(object: &Value) -> Self {
         let metadata = object.field("metadata");
-        let name = metadata.field("name").text();
+        let text = |value: &Value| if let Value::String(text) = value { text.clone() } else { Str::default() };
+        let name = text(metadata.field("name"));
         Self {
-            api_version: object.field("apiVersion").text().into(),
-            kind: object.field("kind").text().into(),
-            namespace: metadata.field("namespace").text().into(),
-            name: if name.is_empty() { metadata.field("generateName").text() } else { name }.into(),
+            api_version: text(object.field("apiVersion")),
+            kind: text(object.field("kind")),
+            namespace: text(metadata.field("namespace")),
+            name: if name.is_empty() { text(metadata.field("generateName")) } else { name },
         }
+    }
+
+    /// What the `namespaces` of a `match` are tested against. A Namespace counts as being in itself.
+    pub(crate) fn matched_namespace(&self) -> &Str {
+        if self.kind == "Namespace" { &self.name } else { &self.namespace }
     }
 
     pub(crate) fn group(&self) -> &str {
@@ -45,14 +51,14 @@ impl Identity {
 /// Displays as `namespace/Kind/name`, or `Kind/name` without a namespace.
 impl std::fmt::Display for Identity {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if !self.namespace.is_empty() {
-            write!(formatter, "{}/", self.namespace)?;
-        }
-        write!(formatter, "{}/{}", self.kind, self.name)
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        formatter.write_str(&[&self.namespace, slash, &self.kind, "/", &self.name].concat())
     }
 }
 
 /// Splits `apps/v1` into group and version. The core group is `""`.
 pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
+    // The text is too short for the search of `split_once` to pay.
+    let slash = api_version.bytes().position(|byte| byte == b'/');
+    slash.and_then(|slash| api_version.get(..slash).zip(api_version.get(slash + 1..))).unwrap_or(("", api_version))
 }

@@ -89,7 +89,7 @@ fn includes(pattern: &str, item: &str) -> bool {
 
 fn includes_kind(pattern: &str, item: &str) -> bool {
     let parts = |text| {
-        let KindSelector { group, version, kind, subresource } = KindSelector::parse(text);
+        let KindSelector { group, version, kind, subresource, .. } = KindSelector::parse(text);
         [group, version, kind, subresource]
     };
     parts(pattern).iter().zip(&parts(item)).all(|(pattern, item)| includes(pattern, item))

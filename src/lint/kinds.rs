@@ -56,7 +56,7 @@ pub(super) fn target(target: &ObjectName, faults: &mut Faults) -> Typed {
 }
 
 fn selector(wanted: &KindSelector, site: &Node<str>, faults: &mut Faults) -> Typed {
-    let KindSelector { group, version, kind, subresource } = wanted;
+    let KindSelector { group, version, kind, subresource, .. } = wanted;
     if kind.is_empty() || has_wildcard(kind) || SUBRESOURCE_KINDS.contains(&kind.as_str()) {
         return Typed::unknown();
     }

@@ -17,6 +17,8 @@ mod unused;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use deprecated::Mend;
 pub(crate) use deprecated::test_file::{header, tidy};
 pub(crate) use position::{CelScope, Position};
@@ -58,18 +60,27 @@ impl Linted {
     /// The changes that mend what is not silenced, and the findings that call for a change by hand.
     pub(crate) fn fix(&self, silences: &Silences) -> (Vec<Change>, Vec<&Diagnostic>) {
         let (hidden, shown): (Vec<_>, Vec<_>) = self.mends.iter().partition(|mend| silences.hide(&mend.finding));
-        let (mut taken, mut left) = (Vec::<&[Change]>::new(), Vec::new());
+        // The changes that were met, by their last path, and whether they are silenced.
+        let mut met: FxHashMap<_, Vec<(&[Change], bool)>> = FxHashMap::default();
+        for Mend { changes, .. } in hidden {
+            met.entry(changes.last().map(Change::path)).or_default().push((changes, true));
+        }
+        let (mut taken, mut left) = (Vec::new(), Vec::new());
         for Mend { finding, changes } in shown {
-            if changes.is_empty() || hidden.iter().any(|other| other.changes == *changes) {
+            let alike = met.entry(changes.last().map(Change::path)).or_default();
+            let is_silenced =
+                alike.iter().find(|(other, _)| *other == changes.as_slice()).map(|(_, is_silenced)| *is_silenced);
+            if changes.is_empty() || is_silenced == Some(true) {
                 left.push(finding);
-            } else if !taken.contains(&changes.as_slice()) {
-                taken.push(changes);
+            } else if is_silenced.is_none() {
+                alike.push((changes, false));
+                taken.extend_from_slice(changes);
             }
         }
         if self.is_misread && !left.is_empty() {
             left.extend(self.findings.iter().filter(|finding| finding.is_error()));
         }
-        (taken.concat(), left)
+        (taken, left)
     }
 }
 

@@ -24,7 +24,7 @@ mod validate;
 
 pub(crate) use difference::has_acted;
 pub(crate) use exception::convert_exception;
-use policy::convert_apart;
+pub(crate) use policy::convert_apart;
 pub(crate) use probes::{PROBE_NAME, Probe};
 pub(crate) use proof::{Bench, Proof, prove};
 

@@ -32,10 +32,10 @@ pub(super) fn answer(written: &Value, scope: &Scope<'_>) -> Converted<Answer> {
                 Filled { text, holes, needs, .. } => Ok(Answer { term: holes.text(&text)?, is_strict: false, needs }),
             };
         }
-        Value::List(items) => query::list_of(&items.iter().map(inner).collect::<Converted<Vec<_>>>()?),
+        Value::List(items) => query::written_list(&items.iter().map(inner).collect::<Converted<Vec<_>>>()?)?,
         Value::Map(map) => {
             let entries = map.entries().iter().map(|(key, item)| Ok((inner(&key.clone().into())?, inner(item)?)));
-            query::map_of(&entries.collect::<Converted<Vec<_>>>()?)
+            query::written_map(&entries.collect::<Converted<Vec<_>>>()?)?
         }
         _ => Term::constant(written),
     };

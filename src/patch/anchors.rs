@@ -63,6 +63,13 @@ impl Resolver {
             unmet.extend(present.map(|(key, value)| format!("`{key}` adds nothing, found {}", shown(Some(value)))));
         }
         settle_additions(overlay, resource);
+        // Most of an overlay only leads down to what it changes.
+        if let [(key, _)] = overlay.entries()
+            && condition_name(key).is_none()
+        {
+            let (key, below) = (key.clone(), field(key));
+            return overlay.get_mut(&key).map_or(Ok(()), |child| self.node(child, below));
+        }
         let mut keys: Vec<Str> = overlay.keys().cloned().collect();
         keys.arrange();
         for (anchor, stop) in [(Anchor::Global, Stop::Global), (Anchor::Condition, Stop::Condition)] {
@@ -177,6 +184,7 @@ fn named_copy(template: &Value, target: &Value) -> Option<Value> {
 /// What is left to merge once conditions and anchored list items are gone.
 fn prune(value: &Value) -> Option<Value> {
     match value {
+        _ if is_pruned(value) => Some(value.clone()),
         Value::Map(map) => {
             let kept = map.entries().iter().filter_map(|(key, value)| {
                 Some((condition_name(key).map_or_else(|| key.clone(), Str::from), prune_entry(key, value)?))
@@ -186,6 +194,17 @@ fn prune(value: &Value) -> Option<Value> {
         }
         Value::List(items) if !items.is_empty() => Some(prune_items(items)).filter(|kept| !kept.items().is_empty()),
         _ => Some(value.clone()),
+    }
+}
+
+/// Whether `prune` surely leaves it as it is, so that it need not be built again.
+fn is_pruned(value: &Value) -> bool {
+    match value {
+        Value::Map(map) => {
+            !map.is_empty() && map.entries().iter().all(|(key, child)| Anchor::parse(key).is_none() && is_pruned(child))
+        }
+        Value::List(items) => items.iter().all(is_pruned),
+        _ => Anchor::parse(value.text()).is_none(),
     }
 }
 

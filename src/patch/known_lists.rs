@@ -3,6 +3,7 @@
 //! Upstream quirk: it knows the API of Kubernetes 1.21. Lists that came later, and all lists of the kinds
 //! that came later, are replaced whole, as in a custom resource.
 
+use crate::kube::split_api_version;
 use crate::schema::{Schema, Shape};
 use crate::value::Value;
 
@@ -24,9 +25,9 @@ pub(crate) fn field_schema(parent: Schema<'static>, name: &str) -> Option<Schema
 }
 
 fn is_known(api_version: &str, kind: &str) -> bool {
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let (group, version) = split_api_version(api_version);
     let is_current = matches!(version, "v1" | "v1beta1");
-    match group.trim_end_matches(".k8s.io") {
+    match group.strip_suffix(".k8s.io").unwrap_or(group) {
         "" | "apps" => version == "v1",
         "autoscaling" => version != "v2",
         "extensions" => kind == "Ingress",

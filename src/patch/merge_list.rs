@@ -1,6 +1,6 @@
 //! Merges the lists whose items have an identity, such as containers by name. The overlay's items come first.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::losses::{Cause, Losses};
 use super::merge::{DIRECTIVE_KEY, Directive, merge};
@@ -13,6 +13,9 @@ type Identity = Vec<Str>;
 
 /// Stands for `""` in an identity. No real key holds a NUL.
 const BLANK_KEY: &str = "\0";
+
+/// An anchored item is copied for each item of the resource, so an overlay can be as long as that list.
+const LONGEST_SCANNED: usize = 16;
 
 pub(super) fn merge_list(
     current: Option<&[Value]>,
@@ -49,6 +52,33 @@ struct KeyedList {
     schema: Option<Schema<'static>>,
 }
 
+/// Where the items of a list stand. They are indexed by their first merge key if many will be looked for.
+struct Places {
+    count: usize,
+    by_key: Option<FxHashMap<Str, Vec<usize>>>,
+}
+
+impl Places {
+    fn of(list: Option<&KeyedList>, items: &mut dyn Iterator<Item = &Value>) -> Self {
+        let Some((list, key)) = list.and_then(|list| Some((list, list.keys.first()?))) else {
+            return Self { count: items.size_hint().0, by_key: None };
+        };
+        let (count, mut by_key) = (items.size_hint().0, FxHashMap::<_, Vec<_>>::default());
+        items.enumerate().for_each(|(place, item)| by_key.entry(list.key_text(item, key)).or_default().push(place));
+        Self { count, by_key: Some(by_key) }
+    }
+
+    /// The first place that `is_wanted` takes, which only that of an item with this `identity` may be.
+    fn find(&self, identity: &[Str], is_wanted: &dyn Fn(usize) -> bool) -> Option<usize> {
+        match (&self.by_key, identity.first()) {
+            (Some(by_key), Some(key)) if !key.is_empty() => {
+                by_key.get(key)?.iter().copied().find(|place| is_wanted(*place))
+            }
+            _ => (0..self.count).find(|place| is_wanted(*place)),
+        }
+    }
+}
+
 impl KeyedList {
     fn merge(
         mut self,
@@ -71,20 +101,26 @@ impl KeyedList {
         let (mut front, mut added, mut cause) = (Vec::new(), Vec::new(), Cause::RepeatedKey);
         // How many of the resource's items should be left.
         let mut due = current.unwrap_or_default().iter().filter(|item| !item.entries().is_empty()).count();
+        let is_long = overlay.len() > LONGEST_SCANNED;
+        let places = |items: &mut dyn Iterator<Item = &Value>| Places::of(is_long.then_some(&self), items);
+        let (patches, mut slots) = (places(&mut overlay.iter().copied()), places(&mut items.iter()));
         for identity in self.identities(overlay, &items) {
             if identity.iter().all(|part| part.is_empty()) {
                 // Upstream quirk: an overlay item without a key removes every item that the overlay has not yet named.
                 items.retain(|item| current.is_some() && !self.has_every_key(item));
-                cause = Cause::KeylessItem;
+                (cause, slots) = (Cause::KeylessItem, places(&mut items.iter()));
                 continue;
             }
-            let Some(patch) = overlay.iter().find(|item| self.agrees(item, &identity)) else { continue };
-            let slot = items.iter_mut().find(|item| self.agrees(item, &identity));
+            let agrees = |item: Option<&Value>| item.is_some_and(|item| self.agrees(item, &identity));
+            let patch = patches.find(&identity, &|place| agrees(overlay.get(place).copied()));
+            let Some(patch) = patch.and_then(|place| overlay.get(place)) else { continue };
+            let slot = slots.find(&identity, &|place| agrees(items.get(place))).and_then(|place| items.get_mut(place));
             match (merge(current.and(slot.as_deref()), patch, self.schema, losses)?, slot) {
                 (None, _) => {
                     let before = items.len();
                     items.retain(|item| !(self.agrees(item, &identity) && self.has_every_key(item)));
                     due = due.saturating_sub(before - items.len());
+                    slots = Places { count: items.len(), by_key: None };
                 }
                 (Some(merged), slot) => {
                     added.extend(slot.is_none().then(|| merged.clone()));
@@ -98,7 +134,10 @@ impl KeyedList {
             }
         }
         let joined = self.join(front, items);
-        let new = added.iter().filter(|item| joined.contains(item)).count();
+        let kept = places(&mut joined.iter());
+        let is_kept =
+            |item: &&Value| kept.find(&self.identity(item), &|place| joined.get(place) == Some(item)).is_some();
+        let new = added.iter().filter(is_kept).count();
         losses.note((due + new).saturating_sub(joined.len()), cause);
         Ok(joined)
     }
@@ -133,21 +172,35 @@ impl KeyedList {
     ///
     /// Upstream quirk: of several items with one identity, the last is kept. With one key it takes the
     /// place of the first; with two it stays where it is, so patched ports do not move to the front.
-    fn join(&self, mut joined: Vec<Value>, items: Vec<Value>) -> Vec<Value> {
-        for item in items {
-            let identity = self.identity(&item);
-            if identity.first().is_none_or(|primary| primary.is_empty()) {
-                joined.extend(Some(item).filter(|item| !item.entries().is_empty()));
-            } else if self.keys.len() > 1 {
-                joined.retain(|other| !self.agrees(other, &identity));
-                joined.push(item);
-            } else if let Some(slot) = joined.iter_mut().find(|other| self.agrees(other, &identity)) {
-                *slot = item;
-            } else {
-                joined.push(item);
+    fn join(&self, front: Vec<Value>, items: Vec<Value>) -> Vec<Value> {
+        let Some(primary) = self.keys.first() else { return front };
+        // Only items with the same first key can agree, so each is chained to the one before it with that key.
+        let mut latest: FxHashMap<Str, usize> =
+            FxHashMap::with_capacity_and_hasher(front.len() + items.len(), FxBuildHasher);
+        let mut joined: Vec<(Option<Value>, Option<usize>)> = Vec::with_capacity(front.len() + items.len());
+        let from_overlay = front.len();
+        for (rank, item) in front.into_iter().chain(items).enumerate() {
+            let name = self.key_text(&item, primary);
+            if name.is_empty() {
+                joined.extend((rank < from_overlay || !item.entries().is_empty()).then_some((Some(item), None)));
+                continue;
+            }
+            let before = latest.get(&name).copied();
+            let mut earlier = before.filter(|_| rank >= from_overlay);
+            let mut first = None;
+            while let Some((place, (other, next))) = earlier.and_then(|place| Some((place, joined.get_mut(place)?))) {
+                other.take_if(|other| self.keys.len() > 1 && self.agrees(other, &self.identity(&item)));
+                (first, earlier) = (Some(place), *next);
+            }
+            match first.filter(|_| self.keys.len() == 1).and_then(|place| joined.get_mut(place)) {
+                Some((slot, _)) => *slot = Some(item),
+                None => {
+                    latest.insert(name, joined.len());
+                    joined.push((Some(item), before));
+                }
             }
         }
-        joined
+        joined.into_iter().filter_map(|(item, _)| item).collect()
     }
 
     fn identity(&self, item: &Value) -> Identity {

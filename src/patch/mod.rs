@@ -4,6 +4,7 @@ mod anchors;
 mod diff;
 mod json_patch;
 mod known_lists;
+mod lines;
 mod losses;
 mod merge;
 mod merge_list;
@@ -14,6 +15,7 @@ pub(crate) use self::json_patch::{JsonPatch, Leniency, PatchError};
 pub(crate) use anchors::unmet_anchors;
 pub(crate) use diff::diff;
 pub(crate) use known_lists::{field_schema, schema_of_kind};
+pub(crate) use lines::line_changes;
 pub(crate) use losses::{Cause, Loss};
 
 use crate::value::{Str, Value};

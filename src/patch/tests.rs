@@ -79,6 +79,25 @@ fn keyed_lists_put_the_overlays_items_first() {
 }
 
 #[test]
+fn a_long_overlay_finds_its_items_as_a_short_one_does() {
+    let items = |range: std::ops::Range<usize>, rest: &str| {
+        range.map(|n| format!("{{name: c{n}, {rest}}}, ")).collect::<String>()
+    };
+    let (old, merged) = (items(0..30, "v: 1"), |range| items(range, "v: 1, w: 2"));
+    let (every, some) =
+        ("[{(name): '*', w: 2}]", format!("[{}{}]", items(25..30, "w: 2"), items(30..45, "v: 1, w: 2")));
+    let deleting = format!("[{}{{name: c0, $patch: delete}}, {}]", items(1..9, "w: 2"), items(9..30, "w: 2"));
+    assert_merges(
+        "{containers: @}",
+        &[
+            (&format!("[{old}]"), every, &format!("[{}]", merged(0..30))),
+            (&format!("[{old}]"), &some, &format!("[{}{}]", merged(25..45), items(0..25, "v: 1"))),
+            (&format!("[{old}]"), &deleting, &format!("[{}]", merged(1..30))),
+        ],
+    );
+}
+
+#[test]
 fn ports_are_known_by_number_and_protocol() {
     let tcp = "[{containerPort: 1, protocol: TCP}]";
     assert_merges(

@@ -25,16 +25,19 @@ impl Anchor {
     }
 
     fn parse_marked(key: &str) -> Option<(Self, &str)> {
-        let (mark, name) = key.trim().strip_suffix(')')?.split_once('(')?;
-        let anchor = match mark {
-            "" => Self::Condition,
-            "<" => Self::Global,
-            "X" => Self::Negation,
-            "+" => Self::AddIfAbsent,
-            "=" => Self::Equality,
-            "^" => Self::Existence,
+        let opened = key.strip_suffix(')').or_else(|| key.trim_end().strip_suffix(')'))?;
+        let opened =
+            if opened.as_bytes().first().is_some_and(u8::is_ascii_graphic) { opened } else { opened.trim_start() };
+        let anchor = match opened.as_bytes() {
+            [b'(', ..] => Self::Condition,
+            [b'<', b'(', ..] => Self::Global,
+            [b'X', b'(', ..] => Self::Negation,
+            [b'+', b'(', ..] => Self::AddIfAbsent,
+            [b'=', b'(', ..] => Self::Equality,
+            [b'^', b'(', ..] => Self::Existence,
             _ => return None,
         };
-        (!name.is_empty() && !name.contains('\n')).then_some((anchor, name))
+        let name = opened.get(if anchor == Self::Condition { 1 } else { 2 }..)?;
+        (!name.is_empty() && name.bytes().all(|byte| byte != b'\n')).then_some((anchor, name))
     }
 }

@@ -93,7 +93,7 @@ impl Place<'_> {
 
     fn pointer(&self) -> String {
         match self {
-            Self::Root => "/".to_owned(),
+            Self::Root => String::with_capacity(128) + "/",
             Self::Field { parent, name, .. } => parent.pointer() + name + "/",
             Self::Item { parent, index, .. } => parent.pointer() + itoa::Buffer::new().format(*index) + "/",
         }
@@ -103,7 +103,7 @@ impl Place<'_> {
 /// The path in the resource, and the path in the pattern.
 fn paths(at: &Place) -> (Path, Path) {
     let (step, pattern_step) = match *at {
-        Place::Root => return (Path::root(), Path::root()),
+        Place::Root => return (Path::with_room(), Path::with_room()),
         Place::Field { name, key, .. } => (Step::from(name), Step::from(key)),
         Place::Item { index, pattern_index, .. } => (Step::from(index), Step::from(pattern_index)),
     };
@@ -132,11 +132,10 @@ fn pointer_and_cause(at: &Place, problem: &Problem) -> (String, String) {
         Problem::NotList(_) => {
             format!("validation rule failed at path {pointer}, resource does not satisfy the expected overlay pattern")
         }
-        Problem::Differs { value, pattern } => format!(
-            "resource value '{}' does not match '{}' at path {pointer}",
-            go_text(value),
-            go_text(&pattern.written)
-        ),
+        Problem::Differs { value, pattern } => {
+            let (found, wanted) = (go_text(value), go_text(&pattern.written));
+            ["resource value '", &found, "' does not match '", &wanted, "' at path ", &pointer].concat()
+        }
         Problem::Required => format!("{pointer}/{} not found", at.name()),
         Problem::Forbidden => format!("negation anchor matched in resource: {pointer} is not allowed"),
         Problem::ConditionKeyAbsent => {
@@ -169,19 +168,17 @@ fn label(name: &str, problem: &Problem) -> String {
         Problem::NotMap(Value::Null)
         | Problem::NotList(Value::Null)
         | Problem::Required
-        | Problem::ConditionKeyAbsent => {
-            format!("`{name}` is missing")
-        }
+        | Problem::ConditionKeyAbsent => ["`", name, "` is missing"].concat(),
         Problem::NotMap(value) => format!("expected a map, found {}", quote(value)),
         Problem::NotList(value) | Problem::ExistenceOnNonList(value) => {
             format!("expected a list, found {}", quote(value))
         }
         Problem::Differs { value: Value::Null, pattern } => {
-            format!("`{name}` is missing, expected {}", quote(&pattern.written))
+            ["`", name, "` is missing, expected ", &quote(&pattern.written)].concat()
         }
         Problem::Differs { value, pattern } => {
             let found = offending_item(value, pattern).map_or(*value, |(_, item)| item);
-            format!("expected {}, found {}", quote(&pattern.written), quote(found))
+            ["expected ", &quote(&pattern.written), ", found ", &quote(found)].concat()
         }
         Problem::Forbidden => format!("`{name}` is not allowed"),
         Problem::EmptyListPattern => "an empty list in a pattern matches nothing".to_owned(),
@@ -199,8 +196,10 @@ fn quote(value: &Value) -> String {
         Value::Map(_) => "a map".to_owned(),
         Value::List(_) => "a list".to_owned(),
         Value::String(text) => {
-            let shown: String = text.chars().take(QUOTE_LIMIT).take_while(|letter| !letter.is_control()).collect();
-            format!("`{shown}{}`", if shown.len() < text.len() { "..." } else { "" })
+            let mut letters = text.char_indices().enumerate();
+            let cut = letters.find(|(count, (_, letter))| *count == QUOTE_LIMIT || letter.is_control());
+            let shown = text.split_at(cut.map_or(text.len(), |(_, (at, _))| at)).0;
+            ["`", shown, if cut.is_some() { "...`" } else { "`" }].concat()
         }
         _ => format!("`{}`", value.to_json()),
     }

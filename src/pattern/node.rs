@@ -3,7 +3,7 @@
 use super::Anchor;
 use super::scalar::Scalar;
 use crate::kube::wildcard;
-use crate::value::{Map, Str, Value};
+use crate::value::{Arrange, Map, Str, Value};
 
 #[derive(Debug)]
 pub(crate) enum Node {
@@ -65,7 +65,7 @@ impl Node {
         let checked = map.entries().iter().filter(|(_, value)| scope != Scope::Labels || value.as_str().is_some());
         fields.extend(checked.map(|(key, value)| KeyPattern::compile(key, value, scope)));
         // Upstream quirk: fields with anchors in them go first, in reverse. The order picks the reported path.
-        fields.sort_unstable_by(|left, right| match (left.rank(), right.rank()) {
+        fields.arrange_by(|left, right| match (left.rank(), right.rank()) {
             (Rank::Anchored, Rank::Anchored) => right.key.cmp(&left.key),
             (left_rank, right_rank) => (left_rank, &left.key).cmp(&(right_rank, &right.key)),
         });

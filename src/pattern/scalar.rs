@@ -36,6 +36,7 @@ impl Scalar {
     pub(crate) fn matches(&self, value: &Value) -> bool {
         match (&self.written, value) {
             (Value::String(pattern), Value::String(text)) if pattern == text => true,
+            (Value::String(pattern), Value::Bool(flag)) if pattern == if *flag { "true" } else { "false" } => true,
             (Value::String(_), _) => self.alternatives.iter().any(|terms| terms.iter().all(|term| term.holds(value))),
             (Value::Int(pattern), Value::String(text)) => text.parse() == Ok(*pattern),
             (Value::Float(pattern), Value::String(text)) => text.parse() == Ok(*pattern),

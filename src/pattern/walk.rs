@@ -97,8 +97,13 @@ impl<O: Observer> Walk<'_, O> {
         match (node, value) {
             (Node::Scalar(pattern), _) => self.scalar(pattern, value, at),
             (Node::Map { guards, fields }, Value::Map(map)) => {
-                self.guards(guards, map, at)?;
-                fields.iter().try_for_each(|field| self.field(field, map, at))
+                if !guards.is_empty() {
+                    self.guards(guards, map, at)?;
+                }
+                for field in fields {
+                    self.field(field, map, at)?;
+                }
+                Ok(())
             }
             (Node::Map { .. }, _) => self.fail(at, Problem::NotMap(value)),
             (Node::List(patterns), Value::List(_)) => self.list(patterns, value, at),
@@ -134,6 +139,7 @@ impl<O: Observer> Walk<'_, O> {
         }
     }
 
+    #[inline(always)]
     fn field(&mut self, field: &KeyPattern, map: &Map, parent: &Place) -> Outcome<O> {
         let (name, value) = field.find_in(map);
         let at = &Place::Field { parent, name, key: &field.key };
@@ -151,6 +157,7 @@ impl<O: Observer> Walk<'_, O> {
         }
     }
 
+    #[inline(always)]
     fn plain(&mut self, node: &Node, value: &Value, at: &Place) -> Outcome<O> {
         match node {
             Node::Scalar(pattern) if pattern.written.text() == "*" => {
@@ -215,13 +222,17 @@ impl<O: Observer> Walk<'_, O> {
 
 impl KeyPattern {
     /// The resource's key and value for this field.
-    ///
+    #[inline(always)]
+    pub(super) fn find_in<'a>(&'a self, map: &'a Map) -> (&'a str, Option<&'a Value>) {
+        match &self.node {
+            Node::Scalar(pattern) if self.is_wildcard => self.strictest(pattern, map),
+            _ => (&self.name, map.get(&self.name)),
+        }
+    }
+
     /// Upstream checks one of a wildcard's keys, picked at random. We pick the strictest: one that meets a
     /// condition, or one that breaks anything else.
-    pub(super) fn find_in<'a>(&'a self, map: &'a Map) -> (&'a str, Option<&'a Value>) {
-        let (true, Node::Scalar(pattern)) = (self.is_wildcard, &self.node) else {
-            return (&self.name, map.get(&self.name));
-        };
+    fn strictest<'a>(&'a self, pattern: &Scalar, map: &'a Map) -> (&'a str, Option<&'a Value>) {
         let is_condition = matches!(self.anchor, Some(Anchor::Condition | Anchor::Global));
         map.entries()
             .iter()

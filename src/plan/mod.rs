@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use exceptions::{CelTerms, Exception};
+pub(crate) use exceptions::{CelTerms, Exception, Fact};
 pub(crate) use filter::{Filter, SEVERITIES, names_rule, severity_rank};
 
 use crate::kube::{Identity, Resource};
@@ -19,6 +19,10 @@ use crate::source::Diagnostic;
 use crate::value::{Arrange, Str};
 use cel::Binding;
 use exceptions::RuleExceptions;
+
+/// With policies in more namespaces than this, a resource meets only those of its own.
+const MANY_NAMESPACES: usize = 16;
+const CLUSTER_WIDE: &str = "";
 
 /// A rule of either family. Clones share it, so one policy can serve many plans.
 #[derive(Clone, Debug)]
@@ -116,6 +120,12 @@ impl BoundRule {
         (self.info().phase, family)
     }
 
+    /// Its policy's namespace, if it has nothing to say outside that.
+    fn only_namespace(&self) -> Option<&Str> {
+        let is_for_payloads = matches!(&self.rule, Rule::Cel(rule) if rule.constraints.is_none());
+        (self.info().phase != Phase::Delete && !is_for_payloads).then(|| &self.info().policy.namespace)
+    }
+
     /// The kinds that it can match, or `None` if they cannot be listed.
     fn kind_names(&self) -> Option<Vec<Str>> {
         match &self.rule {
@@ -127,13 +137,26 @@ impl BoundRule {
     }
 }
 
+/// The positions of the rules of the CEL kinds, by their policy's kind and name.
+type CelRules = FxHashMap<(Str, Str), Vec<usize>>;
+
+fn cel_rules(rules: &[BoundRule]) -> CelRules {
+    let mut positions = CelRules::default();
+    for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| matches!(rule.rule, Rule::Cel(_))) {
+        let policy = &rule.info().policy;
+        positions.entry((Str::new(&policy.kind), Str::new(&policy.name))).or_default().push(position);
+    }
+    positions
+}
+
 /// Gives `binding` to the rules of its policy, or the warning that there are none.
-fn bind(binding: &Arc<Binding>, rules: &mut [BoundRule]) -> Option<Warning> {
+fn bind(binding: &Arc<Binding>, rules: &mut [BoundRule], named: &CelRules) -> Option<Warning> {
     let (kind, name) = (binding.info.kind.trim_end_matches("Binding"), &binding.policy_name);
-    let mut bound =
-        rules.iter_mut().filter(|rule| rule.info().policy.kind == kind && name.is(&rule.info().policy.name)).peekable();
-    let is_unused = bound.peek().is_none();
-    bound.for_each(|rule| rule.bindings.push(binding.clone()));
+    let positions = named.get(&(kind.into(), name.to_str()));
+    for position in positions.into_iter().flatten() {
+        rules.get_mut(*position).into_iter().for_each(|rule| rule.bindings.push(binding.clone()));
+    }
+    let is_unused = positions.is_none();
     is_unused.then(|| {
         let message = format!("the binding names no loaded policy: there is no {kind} `{name}`");
         Warning::at(&binding.info, Mark::Value(name), Diagnostic::warning("unknown-policy", message)).for_want_of(name)
@@ -158,6 +181,8 @@ pub(crate) struct Plan {
     by_kind: FxHashMap<Str, Vec<usize>>,
     /// The rules that may match a kind that no rule names.
     for_any_kind: Vec<usize>,
+    /// The rules that see only one namespace, by that. The others are under `CLUSTER_WIDE`.
+    by_namespace: FxHashMap<Str, Vec<usize>>,
     /// By namespace, then name.
     exceptions: Vec<Arc<Exception>>,
     pub(crate) warnings: Vec<Warning>,
@@ -172,12 +197,15 @@ impl Plan {
         let mut rules: Vec<_> = compiled.into_iter().flat_map(|policy| policy.rules).map(unbound).collect();
         rules.arrange_by_key(BoundRule::rank);
         exceptions.arrange_by(|left, right| order(&left.identity).cmp(&order(&right.identity)));
-        let mut warnings = exceptions::bind(&mut rules, &exceptions);
-        warnings.extend(bindings.iter().filter_map(|binding| bind(binding, &mut rules)));
+        let named = if exceptions.is_empty() && bindings.is_empty() { CelRules::default() } else { cel_rules(&rules) };
+        let mut warnings = exceptions::bind(&mut rules, &named, &exceptions);
+        warnings.extend(bindings.iter().filter_map(|binding| bind(binding, &mut rules, &named)));
         warnings.extend(policies.iter().flat_map(|policy| unknown_controllers(policy)));
         let mut by_kind: FxHashMap<Str, Vec<usize>> = FxHashMap::default();
         let mut for_any_kind = Vec::new();
+        let mut by_namespace: FxHashMap<Str, Vec<usize>> = FxHashMap::default();
         for (index, rule) in rules.iter().enumerate() {
+            by_namespace.entry(rule.only_namespace().cloned().unwrap_or_default()).or_default().push(index);
             let Some(kinds) = rule.kind_names() else {
                 by_kind.values_mut().chain([&mut for_any_kind]).for_each(|list| list.push(index));
                 continue;
@@ -189,7 +217,7 @@ impl Plan {
                 }
             }
         }
-        Self { policies, rules, by_kind, for_any_kind, exceptions, warnings }
+        Self { policies, rules, by_kind, for_any_kind, by_namespace, exceptions, warnings }
     }
 
     pub(crate) fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
@@ -226,7 +254,25 @@ impl Plan {
 
     /// The rules that may match an object of `kind`, in the order that they run.
     pub(crate) fn rules_for(&self, kind: &str) -> impl Iterator<Item = &BoundRule> + use<'_> {
-        self.by_kind.get(kind).unwrap_or(&self.for_any_kind).iter().filter_map(|index| self.rules.get(*index))
+        self.places_for(kind).iter().filter_map(|index| self.rules.get(*index))
+    }
+
+    /// As `rules_for`, less the rules of other namespaces. `None` if those are too few to be worth sorting out.
+    pub(crate) fn rules_within(&self, kind: &str, namespace: &str) -> Option<Vec<&BoundRule>> {
+        let by_namespace = Some(&self.by_namespace).filter(|all| all.len() > MANY_NAMESPACES)?;
+        let own = by_namespace.get(namespace).filter(|_| namespace != CLUSTER_WIDE);
+        let (of_kind, near) = (self.places_for(kind), by_namespace.get(CLUSTER_WIDE).into_iter().chain(own).flatten());
+        let mut places: Vec<_> = near.copied().filter(|index| of_kind.binary_search(index).is_ok()).collect();
+        places.arrange();
+        Some(places.into_iter().filter_map(|index| self.rules.get(index)).collect())
+    }
+
+    pub(crate) fn count_for(&self, kind: &str) -> usize {
+        self.places_for(kind).len()
+    }
+
+    fn places_for(&self, kind: &str) -> &[usize] {
+        self.by_kind.get(kind).unwrap_or(&self.for_any_kind)
     }
 }
 

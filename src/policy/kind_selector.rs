@@ -1,5 +1,6 @@
 //! An entry of `kinds`, such as `Pod`, `apps/v1/Deployment` or `Pod/exec`.
 
+use crate::kube::wildcard;
 use crate::value::Str;
 
 /// Each part may hold wildcards. A part that was left out is `*`, but for the subresource, which is empty.
@@ -9,9 +10,16 @@ pub(crate) struct KindSelector {
     pub(crate) version: Str,
     pub(crate) kind: Str,
     pub(crate) subresource: Str,
+    is_kind_wild: bool,
 }
 
 impl KindSelector {
+    /// Whether `kind` fits that part. Rules try long lists of selectors, and most fail here.
+    #[inline]
+    pub(crate) fn has_kind(&self, kind: &str) -> bool {
+        if self.is_kind_wild { wildcard::matches(&self.kind, kind) } else { self.kind == kind }
+    }
+
     /// Text with more than four parts gives a selector that is all empty and matches nothing.
     pub(crate) fn parse(text: &str) -> Self {
         let last_slash = text.bytes().rposition(|byte| byte == b'/');
@@ -33,7 +41,7 @@ impl KindSelector {
             _ => [""; 4],
         }
         .map(Str::new);
-        Self { group, version, kind, subresource }
+        Self { group, version, is_kind_wild: wildcard::has_wildcard(&kind), kind, subresource }
     }
 }
 
@@ -63,7 +71,7 @@ mod tests {
             ("apps/*/Deployment/scale", "apps * Deployment scale"),
             ("a/b/c/d.e/f.g", "   "),
         ] {
-            let KindSelector { group, version, kind, subresource } = KindSelector::parse(text);
+            let KindSelector { group, version, kind, subresource, .. } = KindSelector::parse(text);
             assert_eq!(format!("{group} {version} {kind} {subresource}"), expected);
         }
     }

@@ -435,13 +435,23 @@ fn seccomp_set(pod: &Pod<'_>, minor: u32, found: &mut Vec<Finding>) {
     }
     seccomp_confined(pod, minor, found);
     // Upstream quirk: a bad profile hides the missing ones, even once an exclusion waives it.
-    let is_unset = |holder: &Holder<'_>| holder.read(&[CONTEXT, "seccompProfile"]).is_null();
-    if found.is_empty() && is_unset(&pod.spec) {
-        let unset = pod.containers().filter(is_unset);
+    if found.is_empty() && has_no_profile(&pod.spec) {
+        let unset = pod.containers().filter(has_no_profile);
         found.extend(
             unset.map(|container| Finding::new(container, &[CONTEXT, "seccompProfile", "type"], Fault::Missing)),
         );
     }
+}
+
+fn has_no_profile(holder: &Holder<'_>) -> bool {
+    holder.read(&[CONTEXT, "seccompProfile"]).is_null()
+}
+
+/// Whether one container's bad seccomp profile hides that another has none.
+pub(super) fn hides_missing_profile(pod: &Pod<'_>) -> bool {
+    pod.containers().any(|container| forbid_unconfined(container, "seccompProfile").is_some())
+        && has_no_profile(&pod.spec)
+        && pod.containers().any(|container| has_no_profile(&container))
 }
 
 fn sysctls(pod: &Pod<'_>, minor: u32, found: &mut Vec<Finding>) {

@@ -35,14 +35,11 @@ impl Exclusion {
         })
     }
 
-    /// Drops from `findings` those of `check` that this waives.
+    /// Drops from `findings` those of `check`, which is of its control, that this waives.
     ///
     /// Upstream quirk: the check runs again on the excluded part of the Pod, and each finding there cancels the first of
     /// the same field, whatever its value. Among one list's items we cancel the waived one, so the rest point true.
     pub(super) fn waive(&self, check: &Check, pod: &Pod<'_>, minor: u32, findings: &mut Vec<Finding>) {
-        if check.control != self.control {
-            return;
-        }
         let part = if self.images.is_empty() { pod.without_containers() } else { pod.only_containers(&self.images) };
         let mut covered = Vec::new();
         (check.find)(&part, minor, &mut covered);

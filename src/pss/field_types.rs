@@ -68,8 +68,14 @@ fn field_mismatch(key: &str, value: &Value, parent: Schema<'static>) -> Option<M
 }
 
 fn first_by_key(map: &Value, test: impl Fn(&str, &Value) -> Option<Mismatch>) -> Option<Mismatch> {
-    let all = map.entries().iter().filter_map(|(key, entry)| Some((key, test(key, entry)?)));
-    all.min_by_key(|(key, _)| *key).map(|(_, found)| found)
+    let mut first: Option<(&str, Mismatch)> = None;
+    for (key, entry) in map.entries() {
+        if let Some(found) = test(key, entry).filter(|_| first.as_ref().is_none_or(|(least, _)| key.as_str() < *least))
+        {
+            first = Some((key, found));
+        }
+    }
+    first.map(|(_, found)| found)
 }
 
 /// The type as Go writes it, with the package before a named type.

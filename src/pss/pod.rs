@@ -44,8 +44,13 @@ impl Layout {
 /// Upstream quirk: Go's decoder ignores the case of a field's name, and the last spelling in sorted order wins.
 pub(super) fn read<'a>(start: &'a Value, keys: &[&str]) -> &'a Value {
     keys.iter().fold(start, |node, key| {
-        let spellings = node.entries().iter().filter(|(name, _)| name.eq_ignore_ascii_case(key));
-        spellings.max_by_key(|(name, _)| name).map_or(&NULL, |(_, value)| value)
+        let mut last: Option<&(Str, Value)> = None;
+        for entry @ (name, _) in node.entries() {
+            if name.len() == key.len() && (name == key || name.eq_ignore_ascii_case(key)) {
+                last = last.filter(|(other, _)| other > name).or(Some(entry));
+            }
+        }
+        last.map_or(&NULL, |(_, value)| value)
     })
 }
 

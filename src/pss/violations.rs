@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::checks::{CHECKS, Check, Telling, UNKNOWN_VOLUME};
+use super::checks::{CHECKS, Check, Telling, UNKNOWN_VOLUME, hides_missing_profile};
 use super::exclusion::Exclusion;
 use super::finding::{Container, Fault, Finding};
 use super::pod::{Layout, Pod};
@@ -15,6 +15,7 @@ pub(crate) struct Violations {
     standard: Standard,
     layout: &'static Layout,
     failures: Vec<Failure>,
+    may_hide_others: bool,
 }
 
 /// One failed check.
@@ -36,7 +37,14 @@ impl Violations {
             (check.find)(pod, standard.minor, &mut findings);
             (!findings.is_empty()).then(|| Failure::new(check, findings))
         });
-        Self { standard: standard.clone(), layout, failures: failures.collect() }
+        let failures: Vec<_> = failures.collect();
+        let may_hide_others = standard.is_restricted() && !failures.is_empty() && hides_missing_profile(pod);
+        Self { standard: standard.clone(), layout, failures, may_hide_others }
+    }
+
+    /// Whether the Pod, without one of its containers, might show a finding that it does not show now.
+    pub(crate) fn may_hide_others(&self) -> bool {
+        self.may_hide_others
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -50,8 +58,12 @@ impl Violations {
         }
         let pod = Pod::of(object, self.layout);
         self.failures.retain_mut(|failure| {
-            for exclusion in exclusions {
+            let in_containers = |findings: &[Finding]| findings.iter().filter(|it| it.container.is_some()).count();
+            for exclusion in exclusions.iter().filter(|exclusion| exclusion.control == failure.check.control) {
+                let before = in_containers(&failure.findings);
                 exclusion.waive(failure.check, &pod, self.standard.minor, &mut failure.findings);
+                // Without images it waives whichever container comes first.
+                self.may_hide_others |= exclusion.images.is_empty() && in_containers(&failure.findings) < before;
             }
             !failure.findings.is_empty()
         });

@@ -6,7 +6,6 @@ use std::fmt::{self, Write};
 use super::palette::push_visible;
 use super::position::rule_label;
 use crate::kube::Identity;
-use crate::policy::RuleInfo;
 use crate::schema::Schema;
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Path, Step, Str, Value, object};
@@ -39,12 +38,6 @@ pub(crate) struct Entry {
     pub(crate) file: Str,
     /// Empty when the resource as a whole is at fault.
     pub(crate) field: Str,
-}
-
-impl Entry {
-    pub(crate) fn is_of(&self, rule: &RuleInfo) -> bool {
-        self.policy == rule.policy.key && self.rule == rule.name
-    }
 }
 
 impl fmt::Display for Entry {

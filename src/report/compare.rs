@@ -1,6 +1,6 @@
 //! What differs between the outcomes of two sets of policies for one resource.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::AddAssign;
 
@@ -16,7 +16,7 @@ use crate::engine::{Outcome, RuleResult, Status, TargetAction};
 use crate::kube::{Identity, Resource};
 use crate::plan::{Filter, Plan};
 use crate::policy::RuleInfo;
-use crate::value::Value;
+use crate::value::{Value, ordered};
 
 /// The policy's kind and key, and the rule's name.
 type RuleName<'a> = (&'a str, &'a str, &'a str);
@@ -72,21 +72,22 @@ pub(crate) struct Comparison<'a> {
     palette: Palette,
 }
 
-/// Whether `name` is `stem` with more words before or after it, as when a policy is moved to CEL or split by rule.
-fn extends(name: &str, stem: &str) -> bool {
-    name.strip_prefix(stem).is_some_and(|rest| rest.starts_with('-'))
-        || name.strip_suffix(stem).is_some_and(|rest| rest.ends_with('-'))
+/// `name` without some words before or after, which a policy may gain when it is moved to CEL or split by rule.
+fn stems(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('-').flat_map(|(at, _)| [name.get(..at), name.get(at + 1..)]).flatten()
 }
 
 impl<'a> Comparison<'a> {
     pub(crate) fn new(plans: [&'a Plan; 2], filter: &Filter, palette: Palette) -> Self {
         let [old_rules, new_rules] =
             plans.map(|plan| plan.rules().map(|rule| rule_name(rule)).collect::<FxHashSet<_>>());
-        let [old, new] = [&old_rules, &new_rules].map(|rules| rules.iter().map(|rule| rule.1).collect::<BTreeSet<_>>());
-        let mut paired: FxHashMap<_, _> = old.intersection(&new).map(|name| (*name, *name)).collect();
+        let [old, new] = [&old_rules, &new_rules].map(|rules| ordered(rules.iter().map(|rule| rule.1)));
+        let mut paired: FxHashMap<_, _> =
+            old.iter().filter(|name| new.binary_search(name).is_ok()).map(|name| (*name, *name)).collect();
         for (own, other) in [(&old, &new), (&new, &old)] {
-            for name in own.difference(other) {
-                if let Some(stem) = other.iter().filter(|stem| extends(name, stem)).max_by_key(|stem| stem.len()) {
+            for name in own.iter().filter(|name| other.binary_search(name).is_err()) {
+                let known = stems(name).filter(|stem| other.binary_search(stem).is_ok());
+                if let Some(stem) = known.max_by_key(|stem| (stem.len(), *stem)) {
                     let shared = *paired.entry(stem).or_insert(stem);
                     paired.entry(name).or_insert(shared);
                 }
@@ -97,8 +98,8 @@ impl<'a> Comparison<'a> {
         let all = Self { shared_rules, paired, is_renaming: gone == added, picked, palette };
         let rules = || plans.into_iter().flat_map(Plan::rules);
         let groups = rules().filter(|rule| filter.picks(rule)).map(|rule| all.group(rule));
-        let groups: BTreeSet<_> = groups.filter(|group| *group != Group::Overall).collect();
-        let picked = rules().filter(|rule| filter.picks(rule) || groups.contains(&all.group(rule)));
+        let groups = ordered(groups.filter(|group| *group != Group::Overall));
+        let picked = rules().filter(|rule| filter.picks(rule) || groups.binary_search(&all.group(rule)).is_ok());
         Self { picked: picked.map(|rule| rule_name(rule)).collect(), ..all }
     }
 
@@ -155,12 +156,19 @@ impl<'a> Comparison<'a> {
 
     fn verdicts(&self, [old, new]: &[Checked<'_>; 2], found: &mut Differences, out: &mut String) {
         let faults = || old.outcome.results.iter().chain(&new.outcome.results).filter(|result| gravity(result) > 0);
-        for group in
-            faults().filter(|result| self.picks(result)).map(|result| self.group(&result.rule)).collect::<BTreeSet<_>>()
-        {
-            let is_member = |result: &&RuleResult| self.group(&result.rule) == group && self.picks(result);
-            let [before, after] =
-                [old, new].map(|side| side.outcome.results.iter().filter(is_member).collect::<Vec<_>>());
+        let groups = ordered(faults().filter(|result| self.picks(result)).map(|result| self.group(&result.rule)));
+        if groups.is_empty() {
+            return;
+        }
+        let [of_old, of_new] = [old, new].map(|side| {
+            let mut members = vec![Vec::new(); groups.len()];
+            for result in side.outcome.results.iter().filter(|result| self.picks(result)) {
+                let place = groups.binary_search(&self.group(&result.rule)).ok();
+                place.and_then(|place| members.get_mut(place)).into_iter().for_each(|own| own.push(result));
+            }
+            members
+        });
+        for (group, (before, after)) in groups.into_iter().zip(of_old.into_iter().zip(of_new)) {
             let [was, is] = [&before, &after].map(|results| {
                 results.iter().copied().rev().max_by_key(|result| (gravity(result), result.status == Status::Pass))
             });

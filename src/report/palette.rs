@@ -40,12 +40,29 @@ impl Palette {
 
     /// Appends `parts` in one style, with control characters made visible.
     pub(super) fn paint(self, out: &mut String, style: Style, parts: &[&str]) {
+        self.styled(out, style, &|out| {
+            // One look at all of them is quicker than one at each.
+            let start = out.len();
+            parts.iter().for_each(|part| out.push_str(part));
+            if !out.get(start..).is_some_and(is_printable_ascii) {
+                out.truncate(start);
+                parts.iter().for_each(|part| push_visible(out, part));
+            }
+        });
+    }
+
+    /// As `paint`, for text of our own.
+    #[inline]
+    pub(super) fn paint_sign(self, out: &mut String, style: Style, sign: &'static str) {
+        self.styled(out, style, &|out| out.push_str(sign));
+    }
+
+    #[inline(always)]
+    fn styled(self, out: &mut String, style: Style, write: &impl Fn(&mut String)) {
         if self.coloured {
             let _ = write!(out, "{}", style.prefix_formatter());
         }
-        for part in parts {
-            push_visible(out, part);
-        }
+        write(out);
         if self.coloured {
             let _ = write!(out, "{}", style.suffix_formatter());
         }
@@ -71,13 +88,29 @@ pub(super) fn push_json(out: &mut String, value: &Value) {
 }
 
 fn is_printable_ascii(text: &str) -> bool {
-    // A fold has no early exit, so it compiles to vector instructions.
-    text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    // Eight bytes at a time: one below a space borrows, and one above `~` carries, into its top bit.
+    let is_printable = |bytes: &[u8; 8]| {
+        let word = u64::from_ne_bytes(*bytes);
+        (word | word.wrapping_sub(ONES * u64::from(b' ')) | word.wrapping_add(ONES)) & (ONES << 7) == 0
+    };
+    match text.as_bytes().last_chunk() {
+        Some(last) => is_printable(last) && text.as_bytes().as_chunks().0.iter().all(is_printable),
+        None => text.bytes().all(|byte| matches!(byte, b' '..=b'~')),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_odd_character_anywhere_makes_a_text_unprintable() {
+        for (letter, before, after) in ('\0'..='\u{a1}').flat_map(|it| (0..90).map(move |n| (it, n / 9, n % 9))) {
+            let text = format!("{}{letter}{}", " ".repeat(before), "~".repeat(after));
+            assert_eq!(is_printable_ascii(&text), matches!(letter, ' '..='~'), "{text:?}");
+        }
+    }
 
     #[test]
     fn control_characters_become_visible() {

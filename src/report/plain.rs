@@ -164,6 +164,9 @@ struct Match<'a> {
 impl<'a> Match<'a> {
     /// A hole takes the shortest text that the next words of the form follow.
     fn of(form: &str, text: &'a str) -> Option<Self> {
+        if form.as_bytes().first().is_some_and(|first| *first != b'{' && text.as_bytes().first() != Some(first)) {
+            return None;
+        }
         let (opening, mut holes) = form.split_at(next_hole(form));
         let mut found = Self { rest: text.strip_prefix(opening)?, ..Self::default() };
         while let Some((hole, after)) = holes.split_once('}') {

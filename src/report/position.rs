@@ -91,7 +91,7 @@ impl<'a> ResourcePlaces<'a> {
         let traced = trace(&field.path, evaluated, written);
         // A renderer's tracer may know what took the missing key away.
         let missing = steps.get(traced.steps().len()).filter(|step| matches!(step, Step::Key(_)));
-        let located = self.outline().locate(&traced.steps().iter().chain(missing).cloned().collect());
+        let located = self.outline().locate(missing.map(|step| traced.child(step.clone())).as_ref().unwrap_or(&traced));
         let absent: Path = steps.iter().skip(traced.steps().len()).cloned().collect();
         let is_written = absent.steps().is_empty();
         let value = written.at(&traced).filter(|_| is_written);
@@ -138,7 +138,7 @@ fn text_of_secret(path: &Path) -> Option<Path> {
 
 /// The longest start of `path`, a path in `after`, that leads to something in `before`, with the indices it has there.
 fn trace(path: &Path, mut after: &Value, mut before: &Value) -> Path {
-    let mut traced = Path::root();
+    let mut traced = Path::with_room();
     for step in path.steps() {
         let next = match step {
             Step::Key(key) => before.get(key).map(|child| (step.clone(), after.field(key), child)),
@@ -183,15 +183,20 @@ struct PolicyPlaces {
     /// Keeps the address from being used again by the policy of another target.
     _policy: Arc<PolicyInfo>,
     outline: Outline,
-    places: FxHashMap<Path, Arc<Place>>,
+    /// Each also as it is shown.
+    places: FxHashMap<Path, (Arc<Place>, String)>,
 }
 
 impl RulePlaces {
     pub(super) fn of(&self, result: &RuleResult) -> String {
-        self.place(result).to_string()
+        self.with_place(result, |(_, shown)| shown.clone())
     }
 
     pub(super) fn place(&self, result: &RuleResult) -> Arc<Place> {
+        self.with_place(result, |(place, _)| place.clone())
+    }
+
+    fn with_place<T>(&self, result: &RuleResult, take: fn(&(Arc<Place>, String)) -> T) -> T {
         let policy = &result.rule.policy;
         let path = result.policy_path();
         let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
@@ -201,11 +206,11 @@ impl RulePlaces {
             places: FxHashMap::default(),
         });
         if let Some(place) = known.places.get(path) {
-            return place.clone();
+            return take(place);
         }
-        let place = Arc::new(known.outline.locate(path).key);
-        known.places.insert(path.clone(), place.clone());
-        place
+        let place = known.outline.locate(path).key;
+        let shown = place.to_string();
+        take(known.places.entry(path.clone()).or_insert((place.into(), shown)))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::kube::Identity;
 use crate::source::Place;
+use crate::value::ordered;
 
 /// Further names are only counted.
 const MOST_TARGETS: usize = 20;
@@ -49,7 +50,9 @@ pub(super) struct Reach(BTreeSet<(String, String)>);
 
 impl Reach {
     pub(super) fn of(target: &str, resource: &Identity) -> Self {
-        Self([(target.to_owned(), resource.to_string())].into())
+        let mut pairs = BTreeSet::new();
+        pairs.insert((target.to_owned(), resource.to_string()));
+        Self(pairs)
     }
 
     pub(super) fn join(mut self, other: Self) -> Self {
@@ -66,8 +69,8 @@ impl Reach {
         self.0.is_empty()
     }
 
-    pub(super) fn target_names(&self) -> BTreeSet<&str> {
-        self.0.iter().map(|(target, _)| target.as_str()).collect()
+    pub(super) fn target_names(&self) -> Vec<&str> {
+        ordered(self.0.iter().map(|(target, _)| target.as_str()))
     }
 
     /// A label, such as `targets`, and the names.
@@ -76,11 +79,11 @@ impl Reach {
     }
 
     pub(super) fn resources(&self) -> (&'static str, String) {
-        listed(["resource", "resources"], &self.0.iter().map(|(_, name)| name.as_str()).collect(), MOST_RESOURCES)
+        listed(["resource", "resources"], &ordered(self.0.iter().map(|(_, name)| name.as_str())), MOST_RESOURCES)
     }
 }
 
-fn listed([one, many]: [&'static str; 2], names: &BTreeSet<&str>, most: usize) -> (&'static str, String) {
+fn listed([one, many]: [&'static str; 2], names: &[&str], most: usize) -> (&'static str, String) {
     let mut text = names.iter().take(most).copied().collect::<Vec<_>>().join(", ");
     if names.len() > most {
         text += &format!(" and {} more", names.len() - most);

@@ -2,7 +2,6 @@
 //!
 //! `annotate-snippets` draws the same picture, but takes ten times as long, and a run may draw thousands.
 
-use std::iter::repeat_n;
 use std::sync::Arc;
 
 use owo_colors::Style;
@@ -10,6 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::palette::{FRAME, PLAIN, Palette, STRONG, push_visible};
 use crate::source::Place;
+use crate::yaml::{line_length, pad};
 
 /// A longer source line is cut to this many characters around its mark.
 const LINE_CHARS: usize = 120;
@@ -102,7 +102,7 @@ impl<'a> Snippet<'a> {
         if self.shown_line.replace(place.line) != Some(place.line) || excerpt.is_cut {
             let mut digits = itoa::Buffer::new();
             let number = digits.format(place.line);
-            self.out.extend(repeat_n(' ', self.gutter.saturating_sub(number.len())));
+            pad(self.gutter.saturating_sub(number.len()), self.out);
             self.palette.paint(self.out, FRAME, &[number, " | "]);
             self.out.push_str(&excerpt.text);
             self.out.push('\n');
@@ -112,7 +112,7 @@ impl<'a> Snippet<'a> {
 
     fn underline(&mut self, excerpt: &Excerpt, label: &str) {
         self.margin(1, "| ");
-        self.out.extend(repeat_n(' ', excerpt.indent));
+        pad(excerpt.indent, self.out);
         let gap = if label.is_empty() { "" } else { " " };
         self.palette.paint(self.out, self.accent, &[&"^".repeat(excerpt.width), gap, label]);
         self.out.push('\n');
@@ -134,13 +134,18 @@ impl<'a> Snippet<'a> {
         self.out.len()
     }
 
-    fn margin(&mut self, extra: usize, sign: &str) {
-        self.out.extend(repeat_n(' ', self.gutter + extra));
-        self.palette.paint(self.out, FRAME, &[sign]);
+    fn margin(&mut self, extra: usize, sign: &'static str) {
+        pad(self.gutter + extra, self.out);
+        self.palette.paint_sign(self.out, FRAME, sign);
     }
 
     fn lines(&mut self, style: Style, text: &str) {
-        for (index, line) in text.trim_end().lines().enumerate() {
+        let text = text.trim_end();
+        if !text.is_empty() && line_length(text) == text.len() {
+            self.palette.paint(self.out, style, &[text]);
+            return self.out.push('\n');
+        }
+        for (index, line) in text.lines().enumerate() {
             if index > 0 {
                 self.out.push('\n');
                 self.margin(1, "| ");
@@ -192,6 +197,9 @@ pub(super) fn cells(text: &str) -> usize {
 }
 
 fn split_chars(text: &str, count: usize) -> (&str, &str) {
+    if text.is_ascii() {
+        return text.split_at(count.min(text.len()));
+    }
     text.split_at(text.char_indices().nth(count).map_or(text.len(), |(offset, _)| offset))
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::load::{Input, Rereadable, cluster_state, inputs_noting_empty, objects_of_stream};
+use super::load::{Part, Rereadable, cluster_state, inputs_noting_empty, parts};
 use super::{Console, Loader};
 use crate::cluster::Snapshot;
 use crate::kube::{Identity, Resource};
@@ -41,14 +41,15 @@ pub(crate) fn print(resources: &[PathBuf], state: &[PathBuf], loader: &Loader, c
             console.out_verbatim(line);
         }
     };
-    loader.threads.in_order(inputs_noting_empty(input.files()), |input| admitted(input, &cluster), deliver);
+    let parts = parts(inputs_noting_empty(input.files()), loader.threads);
+    loader.threads.in_order(parts, |part| admitted(part, &cluster), deliver);
     console.out_verbatim("\n]\n");
     console.diagnose_all(&problems);
 }
 
-fn admitted(Input { document, named }: Input, cluster: &Snapshot<'_>) -> Printed {
-    let found = match document {
-        Ok(document) => objects_of_stream(&document, named),
+fn admitted(part: Result<Part, Diagnostic>, cluster: &Snapshot<'_>) -> Printed {
+    let found = match part {
+        Ok(part) => part.objects(),
         Err(problem) => return Printed { problems: vec![problem], ..Printed::default() },
     };
     let mut printed = Printed { problems: found.problems, ..Printed::default() };

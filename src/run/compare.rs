@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 use std::slice;
 
-use rustc_hash::FxHashSet;
-
-use super::load::{self, Cluster, Input, Targets, cluster_state, compile, exceptions, internal_error, settings};
+use super::load::{self, Cluster, Part, Targets, cluster_state, compile, exceptions, internal_error, settings};
 use super::output::console::counted;
 use super::schedule::contain;
 use super::silence::nothing_judged;
@@ -13,7 +11,7 @@ use super::{Console, Loader};
 use crate::engine::Engine;
 use crate::plan::Plan;
 use crate::report::compare::{Comparison, Differences};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Told};
 
 pub(crate) struct Options {
     /// The old, then the new.
@@ -49,16 +47,9 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
     problems.extend(filter.problems(plans.iter().flat_map(Plan::rules).map(AsRef::as_ref)));
     let (existing, own) = cluster_state::index(existing, &options.cluster_state, &options.loader);
     problems.extend(own);
-    let mut shown = FxHashSet::default();
     // Both sides, and every resource, may run into the same problem.
-    let mut tell = |problems: &[Diagnostic], console: &mut Console| {
-        for problem in problems {
-            let spot = problem.place.as_ref().map(|place| (place.line, place.column));
-            if shown.insert((problem.message.clone(), problem.file.clone(), spot)) {
-                console.diagnose(problem);
-            }
-        }
-    };
+    let mut told = Told::default();
+    let mut tell = |problems: &[Diagnostic], console: &mut Console| console.diagnose_all(&told.news(problems));
     tell(&problems, console);
     // A side that lacks a policy would show differences that are none.
     if !is_usable || problems.iter().any(Diagnostic::is_error) {
@@ -90,7 +81,7 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
         let search = |needle: &str| cluster.resources.search(needle);
         let snapshot = settings.snapshot(existing, &search);
         let engines = plans.each_ref().map(|plan| Engine::new(plan, &settings, &snapshot));
-        let inputs = load::inputs_noting_gaps(cluster.resources.files());
+        let inputs = load::parts(load::inputs_noting_gaps(cluster.resources.files()), loader.threads);
         loader.threads.in_order(inputs, |input| check(input, cluster, &engines, &comparison), &mut deliver);
     }
     if !has_result && !has_error {
@@ -107,18 +98,18 @@ pub(crate) fn compare(options: &Options, console: &mut Console) -> bool {
 }
 
 fn check(
-    Input { document, named }: Input,
+    part: Result<Part, Diagnostic>,
     cluster: &Cluster,
     engines: &[Engine<'_>; 2],
     comparison: &Comparison<'_>,
 ) -> Compared {
     let refused = |problem| Compared { problems: vec![problem], ..Compared::default() };
-    let document = match document {
-        Ok(document) => document,
+    let part = match part {
+        Ok(part) => part,
         Err(problem) => return refused(problem),
     };
     let work = || {
-        let mut objects = load::objects_of_stream(&document, named);
+        let mut objects = part.objects();
         cluster.amend(&mut objects.problems);
         let mut found = Compared { problems: objects.problems, skipped: objects.skipped, ..Compared::default() };
         for resource in &objects.resources {
@@ -131,7 +122,7 @@ fn check(
         }
         found
     };
-    contain(work).unwrap_or_else(|cause| refused(internal_error(&document, &cause)))
+    contain(work).unwrap_or_else(|cause| refused(internal_error(&part.document, &cause)))
 }
 
 fn plan(path: &PathBuf, options: &Options, problems: &mut Vec<Diagnostic>) -> Plan {

@@ -1,11 +1,15 @@
 //! The `create` command: writes a document, or records today's results as a test.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::load::Source;
 use super::output::destination::{real, relative_path};
 use super::output::guard::{Content, Guard, Permit, Reading};
 use super::output::rewrite::{remove, write_atomically};
+use super::test::naming::{Drafts, Namesakes};
 use super::test::{run_alone, update};
 use super::{Console, IgnoreRules, Loader};
 use crate::engine::{RuleResult, Status, TargetAction};
@@ -161,13 +165,17 @@ fn has_same_outcomes(left: &FileRun, right: &FileRun) -> bool {
 
 /// The entries that assert every result, and the expected files that they name.
 fn entries(probe: &TestRun, console: &mut Console) -> (Vec<Value>, Vec<String>) {
-    let mut groups: Vec<(Value, Value)> = Vec::new();
-    let mut files = Vec::new();
+    let (namesakes, mut drafts, mut files) = (Namesakes::of(probe), Drafts::default(), Vec::new());
     for outcome in probe.evaluations.iter().map(|evaluation| &evaluation.outcome) {
+        let mut statuses = FxHashMap::default();
+        for result in &outcome.results {
+            let shared = statuses.entry(Arc::as_ptr(&result.rule)).or_insert(Some(result.status));
+            shared.take_if(|status| *status != result.status);
+        }
+        let (field, item) = namesakes.pick(&outcome.identity);
         for result in &outcome.results {
             let (rule, policy) = (&result.rule, &result.rule.policy);
-            let mut others = outcome.results.iter().filter(|other| std::sync::Arc::ptr_eq(&other.rule, rule));
-            if others.any(|other| other.status != result.status) {
+            if statuses.get(&Arc::as_ptr(rule)) == Some(&None) {
                 let message =
                     format!("`{}` gives {} differing results, which no entry can assert", policy.key, outcome.identity);
                 console.diagnose(&Diagnostic::notice("not-recorded", message));
@@ -186,18 +194,12 @@ fn entries(probe: &TestRun, console: &mut Console) -> (Vec<Value>, Vec<String>) 
                 head.set(&[key], file.as_str().into());
                 files.push(file);
             }
-            if groups.iter().all(|(known, _)| *known != head) {
-                groups.push((head.clone(), head.clone()));
-            }
-            let (field, item) = update::pick(probe, &outcome.identity);
-            for (_, entry) in groups.iter_mut().filter(|(known, _)| *known == head) {
-                update::push_to(entry, field, item.clone());
-            }
+            drafts.push(head, field, item.clone());
         }
     }
     files.arrange();
     files.dedup();
-    (groups.into_iter().map(|(_, entry)| entry).collect(), files)
+    (drafts.into_entries(), files)
 }
 
 /// The entry's key and the file for what a rule made. Two triggers may give one target two forms, so each has a file.

@@ -23,6 +23,9 @@ const WINDOW_PER_THREAD: usize = 32;
 /// A stream may be about to end, and a second thread slows a small run. So it waits for this many items, or this long.
 const WORTH_A_THREAD: (usize, Duration) = (32, Duration::from_millis(5));
 
+/// A worker tries a lock this often, with as many pauses between. That lasts some tens of microseconds.
+const SPINS: usize = 40;
+
 /// When the first pool began.
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -35,9 +38,11 @@ static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism()
 /// Under `ulimit -v`, threads may take a quarter of the address space, or they would leave none for the data.
 /// Each takes its stack, and as much again for the C library's heap.
 static AFFORDABLE_THREADS: LazyLock<usize> = LazyLock::new(|| {
-    let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
-    let cap = limits.lines().find_map(|line| line.strip_prefix("Max address space")?.split_whitespace().next());
-    cap.and_then(|bytes| bytes.parse().ok()).unwrap_or(usize::MAX) / 4 / (2 * STACK_BYTES)
+    #[cfg(target_os = "linux")]
+    if let Some(bytes) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        return usize::try_from(bytes).unwrap_or(usize::MAX) / 4 / (2 * STACK_BYTES);
+    }
+    usize::MAX
 });
 
 /// Runs `work` with a stack that holds the deepest recursion that the input limits allow. The main thread's may not.
@@ -102,7 +107,7 @@ impl Threads {
         let is_listed = matches!(jobs.size_hint(), (least, Some(most)) if least == most);
         let pool = Pool {
             source: Mutex::new(Source { jobs: jobs.fuse().peekable(), taken: 0, running: 1, limit: self.0, is_listed }),
-            sink: Mutex::new(Sink { waiting: VecDeque::new(), delivered: 0, abandoned: false }),
+            sink: Mutex::new(Sink { waiting: VecDeque::new(), delivered: 0, sleepers: 0, abandoned: false }),
             advanced: Condvar::new(),
         };
         thread::scope(|scope| pool.serve(scope));
@@ -151,6 +156,8 @@ struct Sink<'a> {
     /// The batches from the next to deliver on. Those that are finished wait for the earlier ones.
     waiting: VecDeque<Option<Vec<Delivery<'a>>>>,
     delivered: usize,
+    /// How many workers wait because they are too far ahead. Waking none would still cost a system call.
+    sleepers: usize,
     /// A worker has panicked, so its batch will never come.
     abandoned: bool,
 }
@@ -166,7 +173,7 @@ impl Pool<'_, '_> {
 
     /// Returns whether there may be more to do.
     fn serve_batch<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) -> bool {
-        let mut source = lock(&self.source);
+        let mut source = lock_soon(&self.source);
         let size = if source.taken < SINGLE_ITEMS { 1 } else { BATCH_ITEMS };
         let batch: Vec<_> = source.jobs.by_ref().take(size).collect();
         if batch.is_empty() {
@@ -183,23 +190,25 @@ impl Pool<'_, '_> {
 
         let results = batch.into_iter().map(|job| job()).collect();
 
-        let mut guard = lock(&self.sink);
+        let mut guard = lock_soon(&self.sink);
         let sink = &mut *guard;
         let place = number - sink.delivered;
         sink.waiting.resize_with(sink.waiting.len().max(place + 1), || None);
         if let Some(slot) = sink.waiting.get_mut(place) {
             *slot = Some(results);
         }
-        let was_held_up = sink.waiting.len() > 1;
         while let Some(results) = sink.waiting.pop_front_if(|batch| batch.is_some()).flatten() {
             results.into_iter().for_each(|deliver| deliver());
             sink.delivered += 1;
         }
-        if was_held_up {
+        if sink.sleepers > 0 {
             self.advanced.notify_all();
         }
         let too_far_ahead = |sink: &mut Sink<'_>| !sink.abandoned && number >= sink.delivered + window;
-        !self.advanced.wait_while(guard, too_far_ahead).unwrap_or_else(PoisonError::into_inner).abandoned
+        sink.sleepers += 1;
+        let mut sink = self.advanced.wait_while(guard, too_far_ahead).unwrap_or_else(PoisonError::into_inner);
+        sink.sleepers -= 1;
+        !sink.abandoned
     }
 }
 
@@ -218,6 +227,12 @@ impl Source<'_, '_> {
         }
         wanted
     }
+}
+
+/// As `lock`, for one that is mostly held for one small read or write. Falling asleep would take longer than that.
+fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    let attempt = |_| mutex.try_lock().map_err(|_| (0..SPINS).for_each(|_| std::hint::spin_loop())).ok();
+    (0..SPINS).find_map(attempt).unwrap_or_else(|| lock(mutex))
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -193,7 +193,9 @@ impl<'a> Schema<'a> {
     pub(crate) fn property(self, key: &str) -> Option<Property<'a>> {
         let Source::Table(listed) = self.0 else { return self.properties().find(|found| found.name == key) };
         let found = match listed.body() {
-            Body::Struct(Keys::Caseless, cells) => cells.iter().find(|cell| cell.name.eq_ignore_ascii_case(key)),
+            Body::Struct(Keys::Caseless, cells) => {
+                cells.iter().find(|cell| cell.name == key || cell.name.eq_ignore_ascii_case(key))
+            }
             Body::Struct(_, cells) => cells.iter().find(|cell| cell.name == key),
             _ => None,
         };

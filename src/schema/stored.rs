@@ -21,11 +21,15 @@ pub(crate) fn without_nulls(object: &Value) -> Option<Value> {
 }
 
 fn holds_null(value: &Value) -> bool {
+    // Most children are scalars, and not worth a call.
+    let is_or_holds = |child: &Value| match child {
+        Value::List(_) | Value::Map(_) => holds_null(child),
+        _ => child.is_null(),
+    };
     match value {
-        Value::Null => true,
-        Value::List(items) => items.iter().any(holds_null),
-        Value::Map(map) => map.values().any(holds_null),
-        _ => false,
+        Value::List(items) => items.iter().any(is_or_holds),
+        Value::Map(map) => map.values().any(is_or_holds),
+        _ => value.is_null(),
     }
 }
 

@@ -53,7 +53,13 @@ impl Line {
             let (name, origin) = split_name(text.split_once('\t')?.0);
             Some(Self { name, origin, text, definition: OnceLock::new() })
         };
-        table.lines().filter_map(read).collect()
+        let (mut lines, mut start) = (Vec::new(), 0);
+        // `str::lines` takes several times as long over such long lines.
+        for end in memchr::memchr_iter(b'\n', table.as_bytes()) {
+            lines.extend(table.get(start..end).and_then(|line| read(line.trim_end_matches('\r'))));
+            start = end + 1;
+        }
+        lines
     }
 }
 

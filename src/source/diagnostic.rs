@@ -52,6 +52,11 @@ impl Diagnostic {
         Self { file: Some(place.file.clone()), place: Some(Box::new(place)), ..self }
     }
 
+    /// Whether it has a place, or is about a whole document of a file, which a place elsewhere would hide.
+    pub(crate) fn is_placed(&self) -> bool {
+        self.place.is_some() || (self.code == "document-too-large" && self.file.is_some())
+    }
+
     pub(crate) fn with_help(self, help: impl Into<Help>) -> Self {
         self.with_any_help(Some(help.into()))
     }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use super::Rendition;
+use super::{Cuts, Item, Rendition};
 use crate::value::{Path, Value};
 
 /// A line may be all of a large document, which must not be held twice.
@@ -23,12 +23,27 @@ pub(crate) struct Document {
     pub(crate) rendered: Option<super::Rendered>,
     /// Set once the text has been read as plain block YAML, in which no key is repeated.
     pub(crate) is_plain: AtomicBool,
+    /// Set once it has been cut into the items of a `List`.
+    pub(crate) cuts: OnceLock<Box<Cuts>>,
 }
 
 impl Document {
     /// A document that is all of its file.
     pub(crate) fn whole(file: &str, text: impl Into<String>) -> Self {
-        Self { file: file.into(), text: text.into(), first_line: 1, rendered: None, is_plain: false.into() }
+        Self {
+            file: file.into(),
+            text: text.into(),
+            first_line: 1,
+            rendered: None,
+            is_plain: false.into(),
+            cuts: Default::default(),
+        }
+    }
+
+    /// An item of a `List` that is read item by item, with its text.
+    pub(crate) fn item(&self, index: usize) -> Option<(&Item, &str)> {
+        let item = self.cuts.get().filter(|cuts| !cuts.are_wrong.load(Ordering::Relaxed))?.items.get(index)?;
+        Some((item, self.text.get(item.span.clone())?))
     }
 
     /// The name of the target that it was rendered for.

@@ -37,6 +37,14 @@ impl<T> Arrange<T> for [T] {
     }
 }
 
+/// Each item once, in order. Collecting into a `BTreeSet` would compile a sort and a tree for the type.
+pub(crate) fn ordered<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.arrange();
+    items.dedup();
+    items
+}
+
 /// For each place in turn, the one to swap it with. None if they are in order.
 fn swaps(length: usize, order: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     if (1..length).all(|place| order(place - 1, place).is_le()) {

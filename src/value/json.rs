@@ -24,6 +24,11 @@ impl Value {
         self.to_json_as(JsonStyle::Compact)
     }
 
+    /// A text that equal values share, to hash them by.
+    pub(crate) fn to_key(&self) -> String {
+        self.to_json_as(JsonStyle::Go)
+    }
+
     /// The JSON, cut with `...` after so many characters.
     pub(crate) fn to_json_within(&self, characters: usize) -> String {
         let mut json = self.to_json();

@@ -49,19 +49,21 @@ impl Map {
 
     /// As `from_entries`, but quicker, since the keys can be compared before any is moved.
     pub(crate) fn from_drain(entries: Drain<'_, (Str, Value)>) -> Self {
-        let mut rest = entries.as_slice();
-        let mut is_simple = rest.len() <= SCAN_LIMIT;
-        while let (true, [(key, _), later @ ..]) = (is_simple, rest) {
-            is_simple = later.iter().all(|(other, _)| !is_same(other, key));
-            rest = later;
-        }
-        if !is_simple {
+        let all = entries.as_slice();
+        // Only a key whose length has been seen can be a repeat.
+        let mut lengths = 0_u64;
+        let mut is_new = |place: usize, key: &Str| {
+            let length = 1 << (key.len() % 64);
+            let is_suspect = lengths & length != 0;
+            lengths |= length;
+            !is_suspect || !all.iter().take(place).any(|(other, _)| is_named(other, key))
+        };
+        if all.len() > SCAN_LIMIT || !all.iter().enumerate().all(|(place, (key, _))| is_new(place, key)) {
             return Self::from_entries(entries);
         }
-        // Each `push` would ask anew whether the list is shared.
-        let mut all = EcoVec::from_elem((Str::default(), Value::Null), entries.len());
-        all.make_mut().iter_mut().zip(entries).for_each(|(slot, entry)| *slot = entry);
-        Self(all)
+        let mut moved = EcoVec::with_capacity(entries.len());
+        entries.for_each(|entry| moved.push(entry));
+        Self(moved)
     }
 
     #[inline]
@@ -90,7 +92,7 @@ impl Map {
     /// It has too many callers to be copied into each.
     #[inline(never)]
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
-        self.0.iter().find(|(name, _)| is_same(name, key)).map(|(_, value)| value)
+        self.0.iter().find(|(name, _)| is_named(name, key)).map(|(_, value)| value)
     }
 
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
@@ -115,21 +117,24 @@ impl Map {
     }
 
     fn place(&self, key: &str) -> Option<usize> {
-        self.0.iter().position(|(name, _)| is_same(name, key))
+        self.0.iter().position(|(name, _)| is_named(name, key))
     }
 }
 
 /// Most keys are too short to repay a call of `memcmp`. Their two ends, which may overlap, cover them.
-#[inline]
-fn is_same(left: &str, right: &str) -> bool {
-    fn ends<const N: usize>(text: &str) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
-        (text.as_bytes().first_chunk(), text.as_bytes().last_chunk())
+#[inline(always)]
+fn is_named(name: &Str, key: &str) -> bool {
+    #[inline(always)]
+    fn have_same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk()
+            && left.split_at(left.len() - N).1 == right.split_at(right.len() - N).1
     }
-    left.len() == right.len()
-        && match left.len() {
-            4..8 => ends::<4>(left) == ends(right),
-            8..=16 => ends::<8>(left) == ends(right),
-            _ => left == right,
+    let (name, key) = (name.as_bytes(), key.as_bytes());
+    name.len() == key.len()
+        && match key.len() {
+            4..8 => have_same_ends::<4>(name, key),
+            8..=16 => have_same_ends::<8>(name, key),
+            _ => name == key,
         }
 }
 
@@ -148,7 +153,10 @@ impl PartialEq for Map {
             return false;
         }
         if self.len() <= SCAN_LIMIT {
-            return self.0.iter().all(|(key, value)| other.get(key) == Some(value));
+            // A changed copy keeps the order of its keys.
+            return self.0.iter().zip(&other.0).all(|((key, value), (name, beside))| {
+                if is_named(name, key) { value == beside } else { other.get(key) == Some(value) }
+            });
         }
         let theirs: FxHashMap<&Str, &Value> = other.0.iter().map(|(key, value)| (key, value)).collect();
         self.0.iter().all(|(key, value)| theirs.get(key) == Some(&value))

@@ -5,7 +5,7 @@ mod json;
 mod map;
 mod path;
 
-pub(crate) use arrange::Arrange;
+pub(crate) use arrange::{Arrange, ordered};
 pub(crate) use json::{JsonStyle, format_float};
 pub(crate) use map::Map;
 pub(crate) use path::{Path, Step};

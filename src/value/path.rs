@@ -37,6 +37,11 @@ impl Path {
         Self(Vec::new())
     }
 
+    /// The root, with room for the steps of most paths.
+    pub(crate) fn with_room() -> Self {
+        Self(Vec::with_capacity(12))
+    }
+
     pub(crate) fn of_keys(keys: &[&str]) -> Self {
         keys.iter().map(|key| Step::from(*key)).collect()
     }
@@ -54,11 +59,15 @@ impl Path {
     }
 
     pub(crate) fn child(&self, step: impl Into<Step>) -> Self {
-        self.0.iter().cloned().chain([step.into()]).collect()
+        self.followed_by(&[step.into()])
     }
 
     pub(crate) fn join(&self, rest: &Self) -> Self {
-        self.0.iter().chain(&rest.0).cloned().collect()
+        self.followed_by(&rest.0)
+    }
+
+    fn followed_by(&self, steps: &[Step]) -> Self {
+        Self([&self.0, steps].concat())
     }
 
     /// The RFC 6901 JSON pointer, with `~` and `/` escaped.

@@ -1,9 +1,6 @@
 //! Writes a `Value` in the block style that kubectl prints, so that YAML 1.1 and 1.2 readers get it back unchanged.
 
 use std::fmt::Write;
-use std::ops::Range;
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{scalar, scan};
 use crate::source::inert;
@@ -20,78 +17,90 @@ pub(crate) fn emit(value: &Value, out: &mut String) {
             write_inline(text, out);
             out.push('\n');
         }
-        _ => write_node(value, 0, out, &mut None),
+        _ => write_node(value, 0, out),
     }
 }
 
-/// Both objects as `emit` writes them, in one text, and where the second starts. A map that they share is written once.
-pub(crate) fn emit_pair(first: &Value, second: &Value) -> (String, usize) {
-    let (mut out, mut written) =
-        (String::with_capacity(4096), Some(Written::with_capacity_and_hasher(28, FxBuildHasher)));
-    write_node(first, 0, &mut out, &mut written);
-    let middle = out.len();
-    write_node(second, 0, &mut out, &mut written);
-    (out, middle)
-}
-
-/// The text of each map so far, by its address and its indentation.
-type Written = FxHashMap<(*const (Str, Value), usize), Range<usize>>;
-
 /// Writes from the current column. Any further lines start at `indent`.
-fn write_node(value: &Value, indent: usize, out: &mut String, written: &mut Option<Written>) {
+pub(super) fn write_node(value: &Value, indent: usize, out: &mut String) {
     match value {
-        Value::Map(map) if !map.is_empty() => return write_map(map.entries(), indent, out, written),
-        Value::List(items) if !items.is_empty() => return write_list(items, indent, out, written),
+        Value::Map(map) if !map.is_empty() => return write_map(map.entries(), indent, out),
+        Value::List(items) if !items.is_empty() => return write_list(items, indent, out),
+        Value::String(text) if is_name(text) => out.push_str(text),
         Value::String(text) if suits_literal(text) => return write_literal(text, indent, out),
         Value::String(text) => write_inline(text, out),
         Value::Float(number) if number.is_finite() => write_float(*number, out),
+        Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
+        Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
         Value::Map(_) => out.push_str("{}"),
         _ => value.write_json(crate::value::JsonStyle::Compact, out),
     }
     out.push('\n');
 }
 
-fn write_map(entries: &[(Str, Value)], indent: usize, out: &mut String, written: &mut Option<Written>) {
-    let (identity, start) = ((entries.as_ptr(), indent), out.len());
-    if let Some(text) = written.as_ref().and_then(|written| written.get(&identity)) {
-        return out.extend_from_within(text.clone());
-    }
+fn write_map(entries: &[(Str, Value)], indent: usize, out: &mut String) {
     for (place, (key, value)) in entries.iter().enumerate() {
-        pad(if place > 0 { indent } else { 0 }, out);
-        if key.len() > LONGEST_SIMPLE_KEY {
-            out.push_str("? ");
-            write_inline(key, out);
-            out.push('\n');
+        if place > 0 {
             pad(indent, out);
-        } else {
-            write_inline(key, out);
         }
-        let below = match value {
-            Value::Map(map) if !map.is_empty() => Some(indent + 2),
-            Value::List(items) if !items.is_empty() => Some(indent),
-            _ => None,
-        };
-        out.push_str(if below.is_some() { ":\n" } else { ": " });
-        pad(below.unwrap_or(0), out);
-        write_node(value, below.unwrap_or(indent + 2), out, written);
-    }
-    if let Some(written) = written {
-        written.insert(identity, start..out.len());
+        write_entry(key, value, indent, out);
     }
 }
 
-fn write_list(items: &[Value], indent: usize, out: &mut String, written: &mut Option<Written>) {
+pub(super) fn write_entry(key: &str, value: &Value, indent: usize, out: &mut String) {
+    write_key(key, indent, out);
+    let Some(below) = nested_indent(value, indent) else {
+        out.push_str(": ");
+        return write_node(value, indent + 2, out);
+    };
+    out.push_str(":\n");
+    pad(below, out);
+    write_node(value, below, out);
+}
+
+/// Writes all that comes before the colon.
+pub(super) fn write_key(key: &str, indent: usize, out: &mut String) {
+    if key.len() <= LONGEST_SIMPLE_KEY {
+        return write_inline(key, out);
+    }
+    out.push_str("? ");
+    write_inline(key, out);
+    out.push('\n');
+    pad(indent, out);
+}
+
+/// Whether an entry surely takes one line, less the lines of a block below it.
+pub(super) fn is_one_line(key: &str, value: &Value) -> bool {
+    key.len() <= LONGEST_SIMPLE_KEY && value.as_str().is_none_or(|text| scan::line_length(text) == text.len())
+}
+
+/// Where the value of a key at `indent` starts, if it is written on the lines below.
+pub(super) fn nested_indent(value: &Value, indent: usize) -> Option<usize> {
+    match value {
+        Value::Map(map) if !map.is_empty() => Some(indent + 2),
+        Value::List(items) if !items.is_empty() => Some(indent),
+        _ => None,
+    }
+}
+
+fn write_list(items: &[Value], indent: usize, out: &mut String) {
     for (place, item) in items.iter().enumerate() {
         pad(if place > 0 { indent } else { 0 }, out);
         out.push_str("- ");
-        write_node(item, indent + 2, out, written);
+        write_node(item, indent + 2, out);
     }
 }
 
-fn pad(width: usize, out: &mut String) {
-    const SPACES: &str = "                                ";
-    (0..width / SPACES.len()).for_each(|_| out.push_str(SPACES));
-    out.push_str(SPACES.split_at(width % SPACES.len()).0);
+/// Appends spaces.
+#[inline]
+pub(crate) fn pad(width: usize, out: &mut String) {
+    // A copy of a fixed length needs no call.
+    const SPACES: &str = "                ";
+    let end = out.len() + width;
+    while out.len() < end {
+        out.push_str(SPACES);
+    }
+    out.truncate(end);
 }
 
 /// YAML 1.1 needs a `.` to see a float, and an integer beyond 64 bits is an error to some readers.
@@ -135,10 +144,26 @@ fn is_word(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric()) && scan::word_length(text.as_bytes()) == text.len()
 }
 
+/// A name, a path or an image, which is plainly a string. Most keys and values are.
+#[inline]
+fn is_name(text: &str) -> bool {
+    const IS_HARMLESS: [bool; 256] = {
+        let mut table = [false; 256];
+        let (mut rest, mut byte) = (table.as_mut_slice(), 0_u8);
+        while let [slot, later @ ..] = rest {
+            *slot = matches!(byte, b'-'..=b':' | b'A'..=b'Z' | b'_' | b'a'..=b'z');
+            (rest, byte) = (later, byte.wrapping_add(1));
+        }
+        table
+    };
+    matches!(text.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z' | b'/', ..])
+        && text.bytes().all(|byte| IS_HARMLESS.get(usize::from(byte)) == Some(&true))
+        && !text.ends_with(':')
+        && !scalar::is_keyword(text)
+}
+
 fn write_inline(text: &str, out: &mut String) {
-    let is_long_name =
-        text.len() > scalar::LONGEST_KEYWORD && text.starts_with(|first: char| first.is_ascii_alphabetic());
-    if is_word(text) && (is_long_name || !reads_as_another_type(text)) {
+    if is_name(text) || (is_word(text) && !reads_as_another_type(text)) {
         out.push_str(text);
     } else if inert::has_command(text) {
         // In quotes and on one line, only the commands that end in a bracket are left to escape.

@@ -11,8 +11,12 @@ use crate::value::MAX_DEPTH;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Kind {
     TooLarge,
+    /// The limit of nesting or of aliases.
+    PastLimit,
     /// The document is a Go template.
     Unrendered,
+    /// It is valid YAML, which kubectl refuses.
+    Stricter,
     #[default]
     Other,
 }
@@ -42,6 +46,18 @@ pub(super) struct Fault {
 impl Fault {
     pub(super) fn new(cause: impl Into<String>, span: &Span) -> Self {
         Self { cause: cause.into(), help: None, span: span.byte_range().unwrap_or_default(), ..Self::default() }
+    }
+
+    pub(super) fn past_limit(cause: String, span: &Span) -> Self {
+        Self { kind: Kind::PastLimit, ..Self::new(cause, span) }
+    }
+
+    pub(super) fn stricter(at: usize, cause: &str, help: &'static str) -> Self {
+        Self { kind: Kind::Stricter, cause: cause.into(), help: Some(help), span: at..at, lapse: None }
+    }
+
+    pub(super) fn moved(self, by: usize) -> Self {
+        Self { span: self.span.start + by..self.span.end + by, ..self }
     }
 
     pub(super) fn start(&self) -> usize {
@@ -96,6 +112,9 @@ impl Fault {
 
     /// The likely reason behind the parser's complaint, if `text` shows one.
     pub(super) fn explained(self, text: &str) -> Self {
+        if self.kind == Kind::Stricter {
+            return self;
+        }
         conflict(text).or_else(|| self.pasted(text)).or_else(|| self.template(text)).unwrap_or(self)
     }
 
@@ -218,6 +237,8 @@ impl From<ScanError> for Fault {
             _ => (error.info(), None),
         };
         let at = error.marker().byte_offset().unwrap_or_default();
-        Self { cause, help, span: at..at, lapse, kind: Kind::Other }
+        let kind =
+            if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) { Kind::PastLimit } else { Kind::Other };
+        Self { cause, help, span: at..at, lapse, kind }
     }
 }

@@ -1,99 +1,120 @@
 //! Cuts a `List`, as kubectl writes it, into items that can be parsed one at a time.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use memchr::{memchr_iter, memmem};
 use serde::de::IgnoredAny;
 
-use super::parse::{from_text, json};
-use super::{count, helm_source};
-use crate::source::{Document, Origin};
-use crate::value::Value;
+use super::parse::{json, read};
+use super::{count, stricter};
+use crate::source::{Cuts, Document, Item};
+use crate::value::{MAX_DEPTH, Value};
 
-/// Where an item of a `List` is in its document.
-#[derive(Clone)]
-pub(crate) struct Item {
-    pub(crate) span: Range<usize>,
-    /// How many lines precede it.
-    line: usize,
-}
-
-/// Where the items of a `v1` `List` are. The cuts are right if `parse_item` takes every item: one that falls inside a
-/// value leaves a quote or a bracket open. Otherwise, and for `None`, the document has to be parsed whole.
-pub(crate) fn list_items(document: &Document) -> Option<Vec<Item>> {
+/// Cuts out the root's `items`, if `is_list` takes the rest. The caller must then give every item to `parse_item`, since
+/// a cut that falls inside a value shows only as an open quote or bracket. After any `None`, parse the document whole.
+pub(crate) fn list_items<'d>(document: &'d Document, is_list: &dyn Fn(&Value) -> bool) -> Option<&'d Cuts> {
+    if let Some(cuts) = document.cuts.get() {
+        return document.item(0).and(Some(cuts));
+    }
     let text = document.text.as_str();
-    let (all, spans) = block_items(text).or_else(|| json_items(text))?;
+    let is_json = text.trim_ascii_start().starts_with('{');
+    let (all, spans) = if is_json { json_items(text) } else { block_items(text) }?;
+    let (head, tail) = (text.get(..all.start)?, text.get(all.end..)?);
+    // A lone carriage return ends a line that we do not count. A directive or an alias ties the items to the rest.
+    let has_lone_return = memchr_iter(b'\r', text.as_bytes()).any(|at| text.as_bytes().get(at + 1) != Some(&b'\n'));
+    if has_lone_return || (!is_json && (head.contains("%TAG") || (head.contains('&') && tail.contains('*')))) {
+        return None;
+    }
     count::check(text).ok()?;
+    stricter::check_start_of_file(document).ok()?;
     // A stand-in shows that what was cut out is the value of the root's `items`.
-    let rest = from_text(&format!("{} {}\n{}", text.get(..all.start)?, text.len(), text.get(all.end..)?)).ok()?;
-    let is_list = rest.field("apiVersion").text() == "v1" && rest.field("kind").text() == "List";
-    let (mut counted, mut line) = (0, 0);
+    let (rest, is_plain) = (format!("{head} {}\n{tail}", text.len()), AtomicBool::default());
+    let (envelope, repeats) = read(&rest, &is_plain).ok()?;
+    let is_exact = *envelope.field("items") == text.len().into() && repeats.0.is_empty();
+    if !is_exact || (is_json && json(&rest).is_none()) || !is_list(&envelope) {
+        return None;
+    }
+    let (mut counted, mut line, mut column) = (0, 0, 0);
     let item = |span: Range<usize>| {
-        line += memchr_iter(b'\n', text.get(counted..span.start)?.as_bytes()).count();
+        let passed = text.get(counted..span.start)?;
+        line += memchr_iter(b'\n', passed.as_bytes()).count();
+        column = passed.rsplit_once('\n').map_or_else(|| column + passed.chars().count(), |it| it.1.chars().count());
         counted = span.start;
-        Some(Item { span, line })
+        Some(Item { span, line, column })
     };
-    (is_list && *rest.field("items") == text.len().into()).then_some(spans)?.into_iter().map(item).collect()
+    let items = spans.into_iter().map(item).collect::<Option<_>>()?;
+    let cuts = Cuts { envelope, items, is_plain, are_wrong: false.into(), map_step: OnceLock::new() };
+    Some(document.cuts.get_or_init(|| cuts.into()))
 }
 
 /// `None` if the item cannot be read alone, as when it has an alias to another.
-pub(crate) fn parse_item(document: &Document, item: &Item) -> Option<Value> {
-    let text = document.text.get(item.span.clone())?;
-    if text.starts_with('{') {
-        return json(text);
+pub(crate) fn parse_item(document: &Document, index: usize) -> Option<Value> {
+    let (cuts, text) = (document.cuts.get()?, document.item(index)?.1);
+    let value = if text.starts_with('{') { json(text) } else { block_item(text, cuts) };
+    if value.is_none() {
+        cuts.are_wrong.store(true, Ordering::Relaxed);
     }
-    if let [item] = from_text(text).ok()?.items() { Some(item.clone()) } else { None }
+    value
 }
 
-/// A `List` of this item alone, on the same lines, so that a path in it is located without reading all the others.
-/// `None` if the item shares a line with another.
-pub(crate) fn isolate_item(document: &Document, item: &Item) -> Option<Origin> {
-    let (text, Range { start, end }) = (document.text.as_str(), item.span.clone());
-    let own = text.get(start..end).filter(|_| document.rendered.is_none() && helm_source(document).is_none())?;
-    let text = if own.starts_with('{') {
-        let before = text.get(..start)?.trim_end_matches([' ', '\t']);
-        let comma = if text.get(end..)?.starts_with(',') { "," } else { "" };
-        let has_own_lines = before.ends_with('\n') && text.get(end + comma.len()..)?.starts_with(['\r', '\n']);
-        format!("{{\"items\": [\n{}{comma}\n]}}", text.get(before.len()..end).filter(|_| has_own_lines)?)
-    } else {
-        format!("items:\n{own}")
-    };
-    let alone = Document {
-        file: document.file.clone(),
-        text,
-        first_line: document.first_line + item.line - 1,
-        rendered: None,
-        is_plain: false.into(),
-    };
-    Some(Origin { document: alone.into(), items: vec![0] })
+/// Only a reading of the whole tells of a key that the item itself has twice, and holds it to the document's limits.
+fn block_item(text: &str, cuts: &Cuts) -> Option<Value> {
+    const ITEM_DEPTH: usize = 2;
+    let is_plain = AtomicBool::default();
+    let (list, repeats) = read(text, &is_plain).ok()?;
+    if !is_plain.into_inner() {
+        cuts.is_plain.store(false, Ordering::Relaxed);
+        room_after(&list, text.len(), MAX_DEPTH - 1).filter(|_| !repeats.has_any_within(ITEM_DEPTH))?;
+    }
+    if let [item] = list.items() { Some(item.clone()) } else { None }
+}
+
+/// `None` if `value` is deeper than `levels`, or if aliases have made it larger than `room` bytes of text could be.
+fn room_after(value: &Value, room: usize, levels: usize) -> Option<usize> {
+    let room = room.checked_sub(1 + value.text().len() / 4)?;
+    let is_collection = value.as_list().is_some() || value.as_map().is_some();
+    let levels = levels.checked_sub(is_collection.into())?;
+    let room = value.items().iter().try_fold(room, |room, item| room_after(item, room, levels))?;
+    let mut entries = value.entries().iter();
+    entries.try_fold(room, |room, (key, child)| room_after(child, room.checked_sub(key.len() / 4)?, levels))
 }
 
 /// The span of the value of `items`, and that of each item.
-type Cuts = (Range<usize>, Vec<Range<usize>>);
+type Spans = (Range<usize>, Vec<Range<usize>>);
 
-fn block_items(text: &str) -> Option<Cuts> {
-    let start = memmem::find(text.as_bytes(), b"\nitems:")? + "\nitems:".len();
+fn block_items(text: &str) -> Option<Spans> {
+    let key = if text.starts_with("items:") { 0 } else { memmem::find(text.as_bytes(), b"\nitems:")? + 1 };
+    let start = key + "items:".len();
     let mut lines = text.get(start..)?.split_inclusive('\n');
     let mut at = start + lines.next().filter(|rest| rest.trim_ascii().is_empty())?.len();
     let (mut items, mut column) = (Vec::<Range<usize>>::new(), None);
     for line in lines {
         let content = line.trim_start_matches(' ');
         let indent = line.len() - content.len();
-        let column = *column.get_or_insert(indent);
-        if indent == column && content.starts_with("- ") {
-            items.push(at..at);
-        } else if indent <= column && !content.starts_with(['#', '\r', '\n']) {
-            break;
+        if !content.starts_with(['#', '\r', '\n']) {
+            let is_first = column.is_none();
+            let column = *column.get_or_insert(indent);
+            if indent == column && matches!(content.as_bytes(), [b'-', b' ' | b'\r' | b'\n', ..]) {
+                // The comments above the first item are read with it.
+                let from = if is_first { start + text.get(start..)?.find('\n')? + 1 } else { at };
+                items.push(from..at);
+            } else if indent <= column {
+                break;
+            }
         }
         at += line.len();
-        items.last_mut()?.end = at;
+        if let Some(item) = items.last_mut() {
+            item.end = at;
+        }
     }
     (!items.is_empty()).then_some((start..at, items))
 }
 
-fn json_items(text: &str) -> Option<Cuts> {
+fn json_items(text: &str) -> Option<Spans> {
     let offset = |rest: &str| text.len() - rest.len();
-    let after_key = text.trim_ascii_start().strip_prefix('{')?.split_once("\"items\":")?.1;
+    let after_key = text.split_once("\"items\"")?.1.trim_ascii_start().strip_prefix(':')?;
     let mut rest = after_key.trim_ascii_start().strip_prefix('[')?;
     let mut items = Vec::new();
     loop {
@@ -115,22 +136,40 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::source::Origin;
     use crate::value::Path;
     use crate::yaml::locate;
+    use crate::yaml::parse::from_text;
+
+    fn items_of(document: &Document) -> Option<Value> {
+        (0..list_items(document, &|_| true)?.items.len()).map(|index| parse_item(document, index)).collect()
+    }
 
     #[test]
-    fn an_isolated_item_keeps_its_places() {
-        let json = |items: &str| format!("{{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": [{items}]}}");
-        for (text, is_isolated) in [
-            ("apiVersion: v1\nkind: List\nitems:\n- a: 1\n\n- b: 2\n  a: 3\n".to_owned(), true),
-            (json("\n  {\"a\": 1},\n  {\n    \"a\": 2\n  }\n"), true),
-            (json("\n{\"a\": 1}, {\"a\": 2}\n"), false),
+    fn a_list_after_a_directive_is_left_to_the_whole_reading() {
+        let items = |head: &str| items_of(&Document::whole("a", format!("{head}---\nkind: List\nitems:\n- a: 1\n")));
+        assert!(items("").is_some() && items("%YAML 1.1\n").is_none());
+    }
+
+    #[test]
+    fn an_item_that_is_read_alone_keeps_its_places() {
+        let json = |items: &str| format!("{{\"kind\": \"List\", \"items\" : [{items}]}}");
+        for text in [
+            "kind: List\nitems:\n# first\n- a: [1]\n\n- b: 2\n  a:\n  - |\n    c\n".to_owned(),
+            "items:\n  - a: 'b\n      c'\n  -\n    a:\n    - |\n      c\n  - {a: [é]}\n".to_owned(),
+            json("\r\n  {\"a\": 1},\r\n  {\r\n    \"a\": [2]\r\n  }\r\n"),
+            json("\n{\"é\": 1}, {\"a\": 2}\n"),
+            json(&vec!["{\"é\": 1, \"a\": [\"名\"]}"; 800].join(",")),
         ] {
-            let document = Arc::new(Document { first_line: 7, ..Document::whole("a.yaml", &text) });
-            for (index, item) in list_items(&document).unwrap().iter().enumerate() {
-                let place = |origin: Origin| locate(&origin, &Path::of_keys(&["a"])).value;
-                let within = Origin { document: document.clone(), items: vec![index] };
-                assert_eq!(isolate_item(&document, item).map(place), is_isolated.then(|| place(within)), "{text}");
+            let [cut, whole] = [(); 2].map(|()| Arc::new(Document { first_line: 7, ..Document::whole("a", &text) }));
+            for index in 0..items_of(&cut).unwrap().items().len() {
+                for path in [Path::root(), Path::of_keys(&["a"]), Path::of_keys(&["a"]).child(0)] {
+                    let places = |document: &Arc<Document>| {
+                        let found = locate(&Origin { document: document.clone(), items: vec![index] }, &path);
+                        (found.key, found.value)
+                    };
+                    assert_eq!(places(&cut), places(&whole), "{path} of item {index}");
+                }
             }
         }
     }
@@ -149,13 +188,18 @@ mod tests {
             (list("- a: [b,\nc]\n"), false),
             (list("- a: 1\nitems: []\n"), false),
             (list("  - a: 1\n b: 2\n"), false),
-            (list("- a: 1\n").replace("List", "PodList"), false),
+            (list("- a: 1\n").replace("List", "PodList"), true),
+            (list("- a: &x [1]\n  b: *x\n  c: {d: 1, d: 2}\n"), true),
+            (list("- a: &x [1,1,1,1,1,1]\n  b: &y [*x,*x,*x,*x,*x]\n  c: [*y,*y,*y,*y,*y]\n"), false),
+            (list(&format!("- {}{}\n", "[".repeat(MAX_DEPTH - 1), "]".repeat(MAX_DEPTH - 1))), false),
+            (list("- a: 1\n  a: 2\n"), false),
+            (list("- a: 1\r  b: 2\n"), false),
+            (list("- a: 1\nkind: Pod\n"), false),
             ("apiVersion: v1\nkind: List\nnote: '\nitems:\n- a: 1\nb'\n".to_owned(), false),
             (r#"{"apiVersion": "v1", "a": {"items": [{}]}, "kind": "List"}"#.to_owned(), false),
         ] {
             let document = Document::whole("a.yaml", &text);
-            let alone = |items: Vec<_>| items.iter().map(|item| parse_item(&document, item)).collect();
-            let items: Option<Value> = list_items(&document).and_then(alone);
+            let items = items_of(&document);
             assert_eq!(items, is_cut.then(|| from_text(&text).unwrap().field("items").clone()), "{text}");
         }
     }

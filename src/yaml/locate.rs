@@ -1,22 +1,22 @@
 //! Finds where a path was written. Values carry no positions, so a document is read again when one is needed.
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::vec::Drain;
 
 use granit_parser::Span;
 
 use super::tree::{self, Context, Node};
-use super::{BOM, plain};
+use super::{plain, scan, without_bom};
 use crate::source::{Document, Origin, Place};
 use crate::value::{Path, Step, Str, Value};
 
 /// How many outlines a thread remembers: enough for a `List` and the policies that its items fail.
 const REMEMBERED: usize = 4;
 
-/// Up to this many paths are each found by a reading that skips all else, which takes a tenth of a whole one.
-const MOST_GLANCES: usize = 4;
+/// Up to this many paths are each found by a reading that skips all else, and starts where an earlier one has been.
+const MOST_GLANCES: usize = 128;
 /// A longer document is read whole, since that reading is remembered from one outline to the next.
 const LONGEST_GLANCED: usize = 16 * 1024;
 
@@ -42,7 +42,9 @@ pub(crate) struct Outline {
     pub(super) document: Arc<Document>,
     /// Read at once for an item of a `List`, and otherwise when a glance will not do.
     root: OnceLock<Written>,
-    glances: AtomicUsize,
+    /// Where the text that `root` was read from starts in the document.
+    base: Spot,
+    trail: Mutex<plain::Trail>,
     /// For a rendered document, all that it holds and the path of this object in that.
     rendered: Option<(Value, Path)>,
 }
@@ -71,17 +73,33 @@ pub(crate) fn start(origin: &Origin) -> Place {
 
 /// The template that Helm names in a `# Source:` comment above the document's content.
 pub(crate) fn helm_source(document: &Document) -> Option<&str> {
-    let lines = document.text.trim_start_matches(BOM).lines().map(|line| line.trim_start_matches("---").trim());
-    lines.take_while(|line| line.is_empty() || line.starts_with('#')).find_map(|line| line.strip_prefix("# Source: "))
+    let mut rest = without_bom(&document.text);
+    loop {
+        // The first line of content is not read to its end, since it may be all of the document.
+        let content =
+            rest.strip_prefix("---").unwrap_or(rest).trim_start_matches(|it: char| it != '\n' && it.is_whitespace());
+        let (line, after) =
+            content.starts_with(['#', '\n']).then(|| content.split_once('\n').unwrap_or((content, "")))?;
+        if let Some(template) = line.trim_end().strip_prefix("# Source: ") {
+            return Some(template);
+        }
+        rest = after;
+    }
 }
 
 impl Outline {
     pub(crate) fn of(origin: &Origin) -> Self {
         let root = OnceLock::new();
-        if !origin.items.is_empty() {
-            let whole = outline(&origin.document);
-            let item =
-                origin.items.iter().try_fold(&whole, |list, index| list.entry("items")?.1.as_items()?.get(*index));
+        let mut base = Spot::default();
+        if let Some((first, deeper)) = origin.items.split_first() {
+            let (whole, indexes) = match outline_of_item(&origin.document, *first) {
+                Some((item, start)) => {
+                    base = start;
+                    (item, deeper)
+                }
+                None => (outline(&origin.document), origin.items.as_slice()),
+            };
+            let item = indexes.iter().try_fold(&whole, |list, index| list.entry("items")?.1.as_items()?.get(*index));
             root.get_or_init(|| item.unwrap_or(&whole).clone());
         }
         let rendered = origin
@@ -89,7 +107,7 @@ impl Outline {
             .rendered
             .as_ref()
             .map(|_| (super::parse(&origin.document).unwrap_or_default(), origin.path()));
-        Self { document: origin.document.clone(), root, glances: AtomicUsize::new(0), rendered }
+        Self { document: origin.document.clone(), root, base, trail: Mutex::default(), rendered }
     }
 
     pub(crate) fn locate(&self, path: &Path) -> Located {
@@ -117,22 +135,31 @@ impl Outline {
         self.root.get_or_init(|| outline(&self.document))
     }
 
-    /// An outline that holds only `path`. Most documents are asked for one or two.
-    fn glance(&self, path: &Path) -> Option<Written> {
+    /// The node that a start of `path` leads to, with its key and the length of that start. A block comes without children.
+    fn glance(&self, path: &Path) -> Option<(Written, Spot, usize)> {
         let text = &self.document.text;
-        let is_worthwhile = self.root.get().is_none()
-            && self.document.is_plain.load(Ordering::Relaxed)
-            && text.len() < LONGEST_GLANCED
-            && self.glances.fetch_add(1, Ordering::Relaxed) < MOST_GLANCES;
-        is_worthwhile.then(|| plain::read_along(text, path.steps()))?
+        let is_worthwhile =
+            self.root.get().is_none() && self.document.is_plain.load(Ordering::Relaxed) && text.len() < LONGEST_GLANCED;
+        let mut trail = self.trail.lock().ok().filter(|trail| is_worthwhile && trail.glances < MOST_GLANCES)?;
+        let mut found = trail.glance::<Written>(text, path.steps())?;
+        match (found.depth.checked_sub(1).and_then(|last| path.steps().get(last)), &found.leaf) {
+            (None, _) => found.key = trail.glance::<Written>(text, &["kind".into()])?.key,
+            (Some(Step::Index(_)), Some(item)) => found.key = item.start(),
+            _ => {}
+        }
+        Some((found.leaf.unwrap_or_default(), found.key, found.depth))
     }
 
     /// Also gives how many steps of the path were found.
     fn locate_in_document(&self, path: &Path) -> (Located, usize) {
         let glance = self.glance(path);
-        let (mut node, mut depth) = (glance.as_ref().unwrap_or_else(|| self.root()), 0);
-        let mut key = node.entry("kind").map_or_else(|| node.start(), |(key, _)| key.spot);
-        for step in path.steps() {
+        let whole = || {
+            let root = self.root();
+            (root, root.entry("kind").map_or_else(|| root.start(), |(key, _)| key.spot), 0)
+        };
+        let (mut node, mut key, mut depth) =
+            glance.as_ref().map_or_else(whole, |(node, key, depth)| (node, *key, *depth));
+        for step in path.steps().iter().skip(depth) {
             let child = match step {
                 Step::Key(name) => node.entry(name).map(|(key, value)| (key.spot, value)),
                 Step::Index(index) => {
@@ -151,13 +178,14 @@ impl Outline {
 
     /// Unlike `Document::place`, this takes no longer at the end of a large document than at its start.
     fn place(&self, spot: Spot) -> Place {
+        let spot = spot.after(self.base);
         let text = self.document.text.as_str();
         let (before, after) = text.split_at(text.floor_char_boundary(spot.start));
         let before = before.split_at(before.ceil_char_boundary(before.len().saturating_sub(LONGEST_QUOTED_LINE))).1;
         let after = after.split_at(after.floor_char_boundary(LONGEST_QUOTED_LINE)).0;
-        let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |end| end + 1);
-        let lead = before.split_at(line_start).1.trim_start_matches(BOM);
-        let rest = after.lines().next().unwrap_or_default();
+        let line_start = memchr::memrchr2(b'\n', b'\r', before.as_bytes()).map_or(0, |end| end + 1);
+        let lead = without_bom(before.split_at(line_start).1);
+        let rest = after.split_at(scan::before_any(after.as_bytes(), *b"\n\r")).0;
         let marked = rest.split_at(rest.floor_char_boundary(spot.end.saturating_sub(spot.start))).0;
         // Each cut above may have given up three bytes to end on a whole character.
         let quoted = lead.len() + rest.len() + 3 < LONGEST_QUOTED_LINE;
@@ -170,6 +198,16 @@ impl Outline {
             rendition: None,
         }
     }
+}
+
+/// The outline of an item of a `List` that has been cut, and where its text starts.
+fn outline_of_item(document: &Document, index: usize) -> Option<(Written, Spot)> {
+    let ((item, text), cuts) = (document.item(index)?, document.cuts.get()?);
+    // The readers mark a block scalar differently, so this takes the one that would read the whole.
+    let fast = cuts.is_plain.load(Ordering::Relaxed).then(|| plain::read(text)).flatten();
+    let root: Written = fast.or_else(|| tree::read(text, Context::File).ok()?).unwrap_or_default();
+    let start = Spot { start: item.span.start, end: item.span.start, line: item.line, column: item.column };
+    Some((root.as_items().and_then(<[_]>::first).unwrap_or(&root).clone(), start))
 }
 
 fn outline(document: &Arc<Document>) -> Written {
@@ -197,6 +235,14 @@ pub(super) struct Spot {
     pub(super) end: usize,
     pub(super) line: usize,
     pub(super) column: usize,
+}
+
+impl Spot {
+    /// This spot of a text that itself starts at `base`.
+    fn after(self, base: Self) -> Self {
+        let column = self.column + if self.line == 0 { base.column } else { 0 };
+        Self { start: base.start + self.start, end: base.start + self.end, line: base.line + self.line, column }
+    }
 }
 
 impl From<&Span> for Spot {
@@ -308,7 +354,13 @@ pub(super) fn readers_agree(text: &str) -> bool {
     let document = Arc::new(Document::whole("", text));
     // Only a document that has been parsed is glanced at.
     let _ = super::parse(&document);
-    let outline = |root| Outline { document: document.clone(), root, glances: AtomicUsize::new(0), rendered: None };
+    let outline = |root| Outline {
+        document: document.clone(),
+        root,
+        base: Spot::default(),
+        trail: Mutex::default(),
+        rendered: None,
+    };
     let whole = |root: Written| outline(root.into());
     let general = whole(tree::read(text, Context::File).ok().flatten().unwrap_or_default());
     let fast = whole(plain::read(text).unwrap_or_default());

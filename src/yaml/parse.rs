@@ -9,7 +9,7 @@ use super::fault::{EmbeddedFault, Fault, Kind};
 use super::locate::Spot;
 use super::repeat::{JsonRoot, Repeats};
 use super::tree::{self, Context, Node};
-use super::{BOM, count, plain};
+use super::{count, plain, stricter};
 use crate::source::{Diagnostic, Document};
 use crate::value::{Map, Str, Value};
 
@@ -23,18 +23,37 @@ pub(crate) fn is_unrendered(document: &Document) -> bool {
     from_text(&document.text).is_err_and(|fault| fault.explained(&document.text).kind == Kind::Unrendered)
 }
 
+/// The error of a document that is past a limit. Any other fault is left to the program that will read it.
+pub(crate) fn past_limit(document: &Document) -> Option<Diagnostic> {
+    let fault = from_text(&document.text).err()?;
+    matches!(fault.kind, Kind::TooLarge | Kind::PastLimit).then(|| fault.diagnose(document))
+}
+
 /// As `parse`, with the keys that are written twice. Of JSON, only the root's are looked for.
 pub(crate) fn parse_noting_repeats(document: &Document) -> Result<(Value, Repeats), Diagnostic> {
-    read(&document.text, &document.is_plain).map_err(|fault| fault.diagnose(document))
+    let text = &document.text;
+    let found =
+        read(text, &document.is_plain).and_then(|found| stricter::check_start_of_file(document).map(|()| found));
+    found.or_else(|fault| unless_object(text, fault)).map_err(|fault| fault.diagnose(document))
+}
+
+/// kubectl's own refusals hold only for an object. Other YAML, such as a workflow in the same folder, has other readers.
+fn unless_object(text: &str, fault: Fault) -> Result<(Value, Repeats), Fault> {
+    if fault.kind != Kind::Stricter {
+        return Err(fault);
+    }
+    let (root, repeats) = tree::read_noting_repeats::<Value>(text, Context::File)?;
+    let root = root.unwrap_or_default();
+    if root.get("kind").is_some() { Err(fault) } else { Ok((root, repeats)) }
 }
 
 pub(super) fn from_text(text: &str) -> Result<Value, Fault> {
     read(text, &AtomicBool::default()).map(|(value, _)| value)
 }
 
-fn read(text: &str, is_plain: &AtomicBool) -> Result<(Value, Repeats), Fault> {
+pub(super) fn read(text: &str, is_plain: &AtomicBool) -> Result<(Value, Repeats), Fault> {
     count::check(text)?;
-    let general = || tree::read_noting_repeats::<Value>(text, Context::File);
+    let general = || tree::read_noting_repeats::<Value>(text, Context::Input);
     let plain = || plain::read(text).inspect(|_| is_plain.store(true, Ordering::Relaxed));
     match json_root(text).or_else(|| Some(JsonRoot(plain()?, false))) {
         Some(JsonRoot(value, false)) => Ok((value, Repeats::default())),
@@ -61,7 +80,7 @@ pub(crate) fn parse_str(text: &str) -> Result<Value, EmbeddedFault> {
 
 /// A JSON parser is several times faster. What it refuses may still be YAML, whose errors also say more.
 fn json_root(text: &str) -> Option<JsonRoot> {
-    let text = text.trim_start_matches(BOM).trim_ascii_start();
+    let text = super::without_bom(text).trim_ascii_start();
     if text.starts_with('{') { serde_json::from_str(text).ok() } else { None }
 }
 

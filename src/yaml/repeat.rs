@@ -30,6 +30,10 @@ impl Repeat {
 pub(crate) struct Repeats(pub(super) Vec<Repeat>);
 
 impl Repeats {
+    pub(super) fn has_any_within(&self, depth: usize) -> bool {
+        self.0.iter().any(|repeat| repeat.depth <= depth)
+    }
+
     /// The notice for the outermost, if it is in a map that lies at most `depth` levels deep. The root is level 1.
     pub(crate) fn notice(&self, document: &Document, depth: usize) -> Option<Diagnostic> {
         let repeat = self.0.iter().min_by_key(|repeat| repeat.depth).filter(|repeat| repeat.depth <= depth)?;

@@ -6,7 +6,7 @@ use base64::Engine;
 
 use crate::value::{Str, Value};
 
-pub(super) const LONGEST_KEYWORD: usize = "false".len();
+const LONGEST_KEYWORD: usize = "false".len();
 
 /// What unquoted text stands for, or `None` if it is a string. Dates and `1:30` are strings to kubectl.
 #[inline]
@@ -16,6 +16,14 @@ pub(crate) fn resolve(text: &str) -> Option<Value> {
         _ if text.len() > LONGEST_KEYWORD => None,
         _ => keyword(text),
     }
+}
+
+#[inline]
+pub(super) fn is_keyword(text: &str) -> bool {
+    // The commonest short words, such as `name` and `type`, are ruled out by their first letters.
+    let is_possible =
+        !matches!(text.as_bytes(), [b'n' | b't', b'a' | b'y', ..] | [b'g'..=b'm' | b'p'..=b's' | b'a'..=b'e', ..]);
+    text.len() <= LONGEST_KEYWORD && is_possible && matches!(keyword(text), Some(Value::Null | Value::Bool(_)))
 }
 
 #[inline]
@@ -29,6 +37,14 @@ fn keyword(text: &str) -> Option<Value> {
 }
 
 fn number(text: &str) -> Option<Value> {
+    // A quantity such as `128Mi` is common, and only a hexadecimal number or `.inf` ends in a letter.
+    if let [b'1'..=b'9', ..] = text.as_bytes() {
+        match text.parse() {
+            Ok(whole) => return Some(Value::Int(whole)),
+            Err(_) if text.ends_with(|last: char| last.is_ascii_alphabetic()) => return None,
+            Err(_) => {}
+        }
+    }
     match text {
         ".nan" | ".NaN" | ".NAN" => return Some(f64::NAN.into()),
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => return Some(f64::INFINITY.into()),

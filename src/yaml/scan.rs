@@ -16,6 +16,12 @@ pub(super) fn before_any<const N: usize>(bytes: &[u8], stops: [u8; N]) -> usize 
     first(bytes, marks, |byte| stops.contains(&byte))
 }
 
+/// The length of the first line, without its line feed.
+#[inline]
+pub(crate) fn line_length(text: &str) -> usize {
+    before_any(text.as_bytes(), *b"\n")
+}
+
 /// The length of a word such as `app.kubernetes.io/name`, as most keys and values are.
 #[inline]
 pub(super) fn word_length(bytes: &[u8]) -> usize {

@@ -80,6 +80,7 @@ impl Splitter {
             first_line: self.line,
             rendered: None,
             is_plain: false.into(),
+            cuts: Default::default(),
         };
         self.line += memchr_iter(b'\n', &bytes).count();
         Some(match String::from_utf8(bytes) {
@@ -134,7 +135,7 @@ fn document_end(bytes: &[u8]) -> Option<usize> {
             _ => break,
         }
     }
-    for start in memchr_iter(b'\n', bytes.get(at..)?).map(|newline| at + newline + 1) {
+    for start in marked_lines(bytes.get(at..)?).map(|start| at + start) {
         let line = bytes.get(start..)?;
         match Boundary::of(line) {
             Some(Boundary::End) => return Some(start + line_length(line)?),
@@ -143,6 +144,20 @@ fn document_end(bytes: &[u8]) -> Option<usize> {
         }
     }
     None
+}
+
+/// Where each line but the first starts, if its first byte may open a `Boundary`.
+fn marked_lines(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    const RUN: usize = 64;
+    let is_marked = |(end, first): (&u8, &u8)| (*end == b'\n') & matches!(first, b'-' | b'.' | b'%' | 0xef);
+    let runs = bytes.chunks(RUN).zip(bytes.get(1..).unwrap_or_default().chunks(RUN)).enumerate();
+    // Without an early exit, this is vectorised.
+    let runs =
+        runs.filter(move |(_, (ends, firsts))| ends.iter().zip(*firsts).fold(false, |any, it| any | is_marked(it)));
+    runs.flat_map(move |(number, (ends, firsts))| {
+        let marked = ends.iter().zip(firsts).enumerate().filter(move |(_, pair)| is_marked(*pair));
+        marked.map(move |(place, _)| number * RUN + place + 1)
+    })
 }
 
 fn line_length(line: &[u8]) -> Option<usize> {

@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use super::fault::Fault;
 use super::repair::{DASH_STAND_IN, repair};
 use super::repeat::{Repeat, Repeats};
-use super::{BOM, count, scalar};
+use super::stricter::Doubt;
+use super::{count, scalar, without_bom};
 use crate::value::{MAX_DEPTH, Str, Value};
 
 /// How many nodes the aliases of one document may stand for. kubectl gives up a little sooner.
@@ -44,6 +45,8 @@ pub(super) trait Node: Clone {
 pub(super) enum Context {
     /// One document of a file. kubectl reads files by lines, and so supplies a missing last line break.
     File,
+    /// As `File`, when it is first read for its value. What kubectl would refuse is then an error.
+    Input,
     /// A string in a policy. Only its first document counts.
     Embedded,
     /// One document of a GeneratingPolicy's template, in which `yes`, `no`, `on` and `off` are strings.
@@ -61,13 +64,16 @@ pub(super) fn read_noting_repeats<N: Node>(text: &str, context: Context) -> Resu
     }
     let mut mended = Cow::Borrowed(text);
     // kubectl takes `---#` for a separator and a comment, where YAML sees a string.
-    if text.trim_start_matches(BOM).starts_with("---#") {
+    if without_bom(text).starts_with("---#") {
         mended = text.replacen("---#", "####", 1).into();
     }
     let mut reread = 0;
     loop {
         let fault = match Reader::new(&mended, text, context).document() {
-            Ok(root) => return Ok(root),
+            Ok((root, repeats, doubt)) if context == Context::Input => {
+                return doubt.check(text, &mended).map(|()| (root, repeats));
+            }
+            Ok((root, repeats, _)) => return Ok((root, repeats)),
             Err(fault) => fault.sharpen(&mended),
         };
         reread += fault.start();
@@ -109,6 +115,7 @@ struct Reader<'text, N: Node> {
     nodes: usize,
     /// The deepest level reached inside the node that is being read.
     deepest: usize,
+    doubt: Doubt,
     context: Context,
 }
 
@@ -130,14 +137,16 @@ impl<'text, N: Node> Reader<'text, N> {
             alias_weight: 0,
             nodes: 0,
             deepest: 0,
+            doubt: Doubt::default(),
             context,
         }
     }
 
-    fn document(mut self) -> Result<(Option<N>, Repeats), Fault> {
+    fn document(mut self) -> Result<(Option<N>, Repeats, Doubt), Fault> {
         let mut root = None;
         while let Some(next) = self.parser.next_event() {
             let (event, span) = next?;
+            self.doubt.see(&event, &span, self.original);
             match event {
                 Event::DocumentEnd { .. } if self.context == Context::Embedded => break,
                 Event::Scalar { ref value, tag: None, style: ScalarStyle::Plain { .. }, .. } if value == "~" => {}
@@ -146,12 +155,12 @@ impl<'text, N: Node> Reader<'text, N> {
                 _ => root = Some(self.node(event, &span, 0)?),
             }
         }
-        Ok((root, Repeats(self.repeats)))
+        Ok((root, Repeats(self.repeats), self.doubt))
     }
 
     fn next(&mut self, parent: &Span) -> Result<(Event<'text>, Span), Fault> {
         match self.parser.next_event() {
-            Some(next) => Ok(next?),
+            Some(next) => Ok(next.inspect(|(event, span)| self.doubt.see(event, span, self.original))?),
             None => Err(Fault::new("the document ends in the middle of this value", parent)),
         }
     }
@@ -212,7 +221,7 @@ impl<'text, N: Node> Reader<'text, N> {
 
     fn reach(&mut self, depth: usize, span: &Span) -> Result<(), Fault> {
         self.deepest = self.deepest.max(depth);
-        if depth > MAX_DEPTH { Err(Fault::new(Fault::too_deep(), span)) } else { Ok(()) }
+        if depth > MAX_DEPTH { Err(Fault::past_limit(Fault::too_deep(), span)) } else { Ok(()) }
     }
 
     /// Charges an alias to the limits. Its node is shared, but whatever walks the tree pays for each copy.
@@ -222,7 +231,7 @@ impl<'text, N: Node> Reader<'text, N> {
         self.weight += weight;
         self.alias_weight += weight;
         if self.alias_weight > ALIAS_BUDGET {
-            return Err(Fault::new(format!("aliases expand to more than {ALIAS_BUDGET} values"), span));
+            return Err(Fault::past_limit(format!("aliases expand to more than {ALIAS_BUDGET} values"), span));
         }
         self.anchors.get(&anchor).ok_or_else(|| Fault::new("this alias is inside the value that it names", span))
     }

@@ -41,6 +41,35 @@
   args: [--exception, exception.yaml]
   results: ['p old skip: rule is skipped due to policy exception: keep']
 
+- name: an exception that cannot be evaluated is an error, even after one that applies
+  policies: [*deleting]
+  resources: [*old]
+  files:
+    exception.yaml:
+    - &keep
+      apiVersion: policies.kyverno.io/v1
+      kind: PolicyException
+      metadata: {name: a}
+      spec: {policyRefs: &refs [{name: p, kind: DeletingPolicy}]}
+    - <<: *keep
+      metadata: {name: b}
+      spec: {policyRefs: *refs, matchConditions: [{name: team, expression: object.metadata.labels.team == 'x'}]}
+  args: [--exception, exception.yaml]
+  results: [p old error]
+
+- name: an exclusion holds only if it lists every operation
+  policies:
+  - <<: *deleting
+    spec:
+      schedule: '@daily'
+      matchConstraints:
+        resourceRules: [&pods {apiGroups: [''], apiVersions: [v1], resources: [pods]}]
+        excludeResourceRules:
+        - {<<: *pods, resourceNames: [old], operations: [CREATE, UPDATE, DELETE]}
+        - {<<: *pods, resourceNames: [new], operations: ['*']}
+  resources: [*old, *new]
+  results: [p old pass]
+
 - name: a cleanup policy reads `target`, also in its context, and fails all that it keeps
   policies:
   - &cleanup

@@ -77,7 +77,7 @@
     - <<: *policy
       spec: &on-delete
         matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}
-        validations: [{expression: "object != null", messageExpression: string(oldObject.metadata.name)}]
+        validations: [{expression: has(object.kind), messageExpression: string(oldObject.metadata.name)}]
     - {<<: *policy, metadata: {name: strict}, spec: {<<: *on-delete, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}]}}
     - {<<: *policy, metadata: {name: lenient}, spec: {matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}]}, matchConditions: [{name: only, expression: "oldObject.nothing == 1"}], failurePolicy: Ignore, validations: [{expression: "true"}]}}
   resources: {apiVersion: v1, kind: Pod, metadata: {name: gone}}

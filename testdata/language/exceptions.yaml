@@ -78,6 +78,17 @@
   output: [{metadata: {labels: {seen: null}}}, {metadata: {labels: {seen: once}}}, {kind: ConfigMap}]
   prints: ['warning[not-in-cluster]']
 
+- name: a generate rule asks its exceptions before its preconditions
+  rules:
+  - name: notes
+    match: *pods
+    preconditions: {all: [{key: '{{ request.object.spec.absent }}', operator: Equals, value: a}]}
+    generate: {apiVersion: v1, kind: ConfigMap, name: notes, namespace: default, data: {data: {a: b}}}
+  resources: [*web, *db]
+  files: {e.yaml: {<<: *exception, spec: *for-web}}
+  args: [-e, e.yaml]
+  results: ['notes web skip: rule is skipped due to policy exception team-b/a', notes db error]
+
 - name: a condition that cannot be evaluated waives nothing, and says so
   args: [-e, e.yaml]
   rules: *every-type

@@ -117,6 +117,32 @@
   resources: [*map]
   results: [a pass, v a pass, a pass, d a pass]
 
+- name: the old object of a CREATE is empty in Kyverno's kinds, and null in Kubernetes'
+  policies:
+  - <<: *validating
+    spec: {matchConstraints: *maps, validations: [{expression: 'oldObject == {} && request.oldObject == null'}]}
+  - <<: *validating
+    kind: MutatingPolicy
+    metadata: {name: m}
+    spec:
+      matchConstraints: *maps
+      matchConditions: [{name: new, expression: 'oldObject == {} && request.oldObject == {}'}]
+      mutations: *mutations
+  - <<: *admission
+    spec: {matchConstraints: *maps, validations: [{expression: oldObject == null}]}
+  resources: [*map]
+  results: [a pass, v a pass, a pass]
+
+- name: so is the object of a DELETE
+  policies:
+  - <<: *validating
+    spec: {matchConstraints: *maps, validations: [{expression: 'object == {} && has(oldObject.kind)'}]}
+  - <<: *admission
+    spec: {matchConstraints: *maps, validations: [{expression: object == null}]}
+  resources: [*map]
+  args: [-s, request.operation=DELETE]
+  results: [v a pass, a pass]
+
 - name: a MutatingPolicy that is off at admission changes only what exists
   policies:
   - <<: *validating

@@ -151,7 +151,7 @@ fn lookups_old_objects_and_targets_have_the_form_too() {
     };
     let lookup = |path: &str, query: &str| {
         format!(
-            "context: [{{name: found, apiCall: {{urlPath: /apis/apps/v1/{path}, jmesPath: '{query}'}}}}]\n    {}",
+            "context: [{{name: found, apiCall: {{urlPath: '/apis/apps/v1/{path}', jmesPath: '{query}'}}}}]\n    {}",
             unless("found")
         )
     };

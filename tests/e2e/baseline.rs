@@ -147,3 +147,37 @@ fn a_bad_file_is_a_located_error() {
         assert!(run.code == 1 && run.stderr.contains(said) && is_located, "{run:#?}");
     }
 }
+
+/// The lines of the baseline that `policies` give for a Pod with these containers.
+fn recorded(policies: &str, containers: &str) -> String {
+    let sandbox = Sandbox::new();
+    let pod = format!("{{apiVersion: v1, kind: Pod, metadata: {{name: web}}, spec: {{containers: [{containers}]}}}}");
+    let run = sandbox.write("p.yaml", policies).write("r.yaml", pod).apply("p.yaml -r r.yaml --write-baseline b.yaml");
+    assert_eq!(run.code, 0, "{run:#?}");
+    sandbox.read("b.yaml")
+}
+
+#[test]
+fn rules_that_share_some_offenders_each_record_their_own() {
+    let refuse = |name: &str, images: &str| {
+        policy(name, "r", "Pod", &format!("validate: {{pattern: {{spec: {{containers: [{{image: '{images}'}}]}}}}}}"))
+    };
+    let policies = [refuse("one", "!a & !b"), refuse("two", "!a & !c"), refuse("zed", "!c")];
+    let containers = "{name: a, image: a}, {name: b, image: b}, {name: c, image: c}";
+    let together = recorded(&policies.concat(), containers);
+    assert_eq!(together.matches("].image").count(), 5, "{together}");
+    for (policy, count) in policies.iter().zip([2, 2, 1]) {
+        let alone = recorded(policy, containers);
+        assert_eq!(alone.matches("].image").count(), count, "{alone}");
+        assert!(together.contains(alone.split_once("violations:\n").unwrap().1), "{together}{alone}");
+    }
+}
+
+#[test]
+fn a_bad_seccomp_profile_hides_no_missing_one() {
+    let restricted = policy("p", "r", "Pod", "validate: {podSecurity: {level: restricted, version: latest}}");
+    let bad = "{name: a, image: a, securityContext: {seccompProfile: {type: Unconfined}}}";
+    let baseline = recorded(&restricted, &format!("{bad}, {{name: b, image: b}}"));
+    assert_eq!(baseline.matches("seccompProfile.type").count(), 2, "{baseline}");
+    assert_eq!(baseline.matches("runAsNonRoot").count(), 2, "{baseline}");
+}

@@ -268,3 +268,14 @@ fn a_hook_checks_a_cluster_only_for_a_file_that_feeds_it() {
         .write("other/a.yaml", "a: b");
     assert_eq!(["apps/a.yaml", "other/a.yaml"].map(|file| sandbox.apply(&format!("--files {file}")).code), [1, 0]);
 }
+
+#[test]
+fn a_notice_on_a_file_that_two_clusters_share_is_given_once() {
+    let sandbox = repository();
+    sandbox.write("base/all.yaml", kustomization("elsewhere", "sourceRef: {kind: OCIRepository, name: far}"));
+    for cluster in ["one", "two"] {
+        sandbox.write(&format!("{cluster}/all.yaml"), kustomization("base", &format!("{OWN}, path: base")));
+    }
+    let run = deployed(&sandbox, "--flux one --flux two").0;
+    assert_eq!(run.stderr.matches("notice[not-rendered]").count(), 1, "{run:?}");
+}

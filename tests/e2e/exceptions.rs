@@ -155,3 +155,88 @@ fn the_ttl_is_a_label() {
     }
     assert!(run("--generated-exception-ttl 3d").stderr.contains("expected a duration"));
 }
+
+/// For each Pod, the exceptions that its result names.
+fn waivers(sandbox: &Sandbox, policy: &str) -> Vec<String> {
+    let rows = sandbox.report(&[policy, "-r", "pods.yaml", "-e", "e.yaml"]).rows();
+    let names = |message: &str| message.split_once("exception").map(|(_, names)| names.to_owned()).unwrap_or_default();
+    rows.iter().map(|row| names(&row.message).trim_start_matches(['s', ':', ' ']).to_owned()).collect()
+}
+
+fn numbered(exceptions: impl IntoIterator<Item = String>, api_version: &str) -> String {
+    let document = |(spec, name)| {
+        format!(
+            "---\n{{apiVersion: {api_version}, kind: PolicyException, metadata: {{name: e{name}}}, spec: {{{spec}}}}}\n"
+        )
+    };
+    exceptions.into_iter().zip('a'..).map(document).collect()
+}
+
+/// With more than a few, they are looked up in an index.
+#[test]
+fn each_of_many_waives_what_it_would_waive_alone() {
+    let filter = |filter: &str| format!("match: {{any: [{{resources: {{{filter}}}}}]}}");
+    let condition = |rest: &str| {
+        let key = "'{{ request.object.metadata.labels.tier }}'";
+        format!("{}, conditions: {{all: [{{key: {key}, {rest}}}]}}", filter("kinds: [Pod]"))
+    };
+    let specs = [
+        filter("selector: {matchLabels: {tier: web}}"),
+        filter("selector: {matchLabels: {tier: 'w*', zone: east}}"),
+        filter("selector: {matchExpressions: [{key: tier, operator: In, values: [db, cache]}]}"),
+        filter("selector: {matchExpressions: [{key: zone, operator: DoesNotExist}]}"),
+        filter("names: ['*-2'], kinds: ['P?d']"),
+        filter("annotations: {'*/owner': 'sh*'}"),
+        filter("namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop}}"),
+        condition("operator: Equals, value: 'ca*'"),
+        condition("operator: Equals, value: 1024Mi"),
+        condition("operator: AnyIn, value: [db, web]"),
+    ];
+    let specs = specs.map(|spec| format!("exceptions: [{{policyName: need-app, ruleNames: [app]}}], {spec}"));
+    let pods = [
+        pod("p-0", "tier: web, zone: east"),
+        pod("p-1", "tier: web, zone: west"),
+        pod("p-2", "tier: cache"),
+        pod("p-3", "tier: 1Gi, zone: east"),
+        pod("p-4", "tier: 'd*', zone: east"),
+        pod("p-5", "tier: x, zone: x")
+            .replace("  labels", "  namespace: shop\n  annotations: {a/owner: shop}\n  labels"),
+        pod("p-6", "tier: x, zone: x"),
+    ];
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("pods.yaml", pods.concat()).write("e.yaml", numbered(specs, "kyverno.io/v2"));
+    assert_eq!(
+        waivers(&sandbox, "need-app.yaml"),
+        ["ea, eb, ej", "ea, ej", "ec, ed, ee, eh", "ei", "ej", "ef, eg", ""]
+    );
+
+    let run = sandbox.write("pods.yaml", pod("p", "zone: x")).apply("need-app.yaml -r pods.yaml -e e.yaml");
+    assert_eq!(run.stderr.matches("warning[exception-condition]").count(), 3, "{run:#?}");
+}
+
+#[test]
+fn each_of_many_for_a_cel_policy_waives_what_it_would_waive_alone() {
+    let policy = "{apiVersion: policies.kyverno.io/v1, kind: ValidatingPolicy, metadata: {name: p}, spec: {matchConstraints: \
+                  {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}, \
+                  validations: [{expression: 'false', message: refused}]}}";
+    let specs = [
+        "L.tier == 'web'",
+        "has(L.zone) && 'east' == L.zone && L.tier.startsWith('w')",
+        "L.tier in ['db', 'cache']",
+        "L.tier.endsWith('che') || L.tier == 'w*'",
+        "L.tier == 'db' || object.metadata.name == 'p-1'",
+        "L.tier != 'web' && size(L) == 1",
+    ];
+    let specs = specs.map(|text| {
+        let text = text.replace('L', "object.metadata.labels");
+        format!(
+            "policyRefs: [{{name: p, kind: ValidatingPolicy}}], matchConditions: [{{name: m, expression: \"{text}\"}}]"
+        )
+    });
+    let labels = ["tier: web, zone: east", "tier: web", "tier: cache", "tier: x, zone: east", "zone: west, a: b"];
+    let pods: String = labels.iter().enumerate().map(|(index, labels)| pod(&format!("p-{index}"), labels)).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write("p.yaml", policy).write("pods.yaml", pods).write("e.yaml", numbered(specs, "policies.kyverno.io/v1"));
+    // The last Pod has no `tier`, which is an error in the first exception.
+    assert_eq!(waivers(&sandbox, "p.yaml"), ["ea, eb", "ea, ee", "ec, ed, ef", "", "ea)"]);
+}

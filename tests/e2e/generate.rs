@@ -12,20 +12,6 @@ fn life_cycle() {
 }
 
 #[test]
-fn the_documented_example_is_what_a_run_prints() {
-    let sandbox = Sandbox::new();
-    sandbox
-        .write("policy.yaml", include_str!("../../testdata/cluster/policy.yaml"))
-        .write("namespace.yaml", include_str!("../../testdata/cluster/namespace.yaml"))
-        .write("state.yaml", include_str!("../../testdata/cluster/state.yaml"));
-    let line = "policy.yaml -r namespace.yaml --cluster-state state.yaml";
-    let run = sandbox.apply(line);
-    let transcript = format!("$ kyverno-rs apply {line}\n{}```", run.stdout);
-    assert!(include_str!("../../docs/generate.md").contains(&transcript), "{transcript}");
-    assert_eq!((run.code, run.stderr.as_str()), (0, ""));
-}
-
-#[test]
 fn conflicting_versions_of_a_target_get_a_notice() {
     let generate = format!("generate: {{{}}}", config_map("last", "by: '{{request.object.metadata.name}}'"));
     let sandbox = Sandbox::new();

@@ -148,3 +148,17 @@ fn a_search_builds_each_root_once() {
     assert!(run.code == 0 && run.stdout.contains("pass: 2, fail: 0"), "{run:#?}");
     assert!(matches!(sandbox.read("ran").lines().collect::<Vec<_>>()[..], [only] if only.ends_with("r/prod")));
 }
+
+#[test]
+fn a_resource_or_patch_past_a_limit_is_refused_in_its_own_file() {
+    let doubled: String = (1..60).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    for (text, words) in [
+        (format!("a0: &a0 x\n{doubled}"), "2000000 values\n  --> k/a.yaml:19:"),
+        (format!("a: {}", "[".repeat(1000)), "200 levels deep\n --> k/a.yaml:1:"),
+        (format!("a: [{}1]", "1,".repeat(2_000_000)), "2000000 values\n --> k/a.yaml\n"),
+    ] {
+        for field in ["resources: [a.yaml]", "patches: [{path: a.yaml}]"] {
+            assert_refused(&[(TOP, field), ("k/a.yaml", &text)], "", words);
+        }
+    }
+}

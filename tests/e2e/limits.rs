@@ -81,21 +81,72 @@ fn what_one_trigger_generates_is_bounded() {
 
 #[test]
 fn expressions_are_bounded_in_depth_and_cost() {
-    let jmespath = |query: &str| {
-        format!(
-            "validate: {{deny: {{conditions: {{all: [{{key: '{{{{ {query} }}}}', operator: Equals, value: 1}}]}}}}}}"
-        )
-    };
     let cel = |expression: &str| format!("validate: {{cel: {{expressions: [{{expression: '{expression}'}}]}}}}");
     let bracketed = |inner: &str| format!("{}{inner}{}", "(".repeat(5000), ")".repeat(5000));
     for (rule, file, limit) in [
-        (jmespath(&bracketed("request")), "policy.yaml", "200 levels"),
-        (jmespath(&format!("to_string(request.object{})", " | [@, @]".repeat(60))), "pod.yaml", "128 MiB"),
+        (denying(&bracketed("request")), "policy.yaml", "200 levels"),
+        (denying(&format!("to_string(request.object{})", " | [@, @]".repeat(60))), "pod.yaml", "128 MiB"),
         (cel(&bracketed("true")), "policy.yaml", "250 deep"),
         (cel(&format!("true{}", " ".repeat(100_000))), "policy.yaml", "100000 characters"),
         (cel("object.list.map(a, object.list.map(b, {a: [b]})).size() > 0"), "pod.yaml", "cost limit"),
     ] {
         assert_refused(&rule, "", file, limit);
+    }
+}
+
+/// A rule in which each context entry holds the one before it twice. `NAME` in `twice` stands for that one.
+fn doubling(twice: &str) -> String {
+    let entry = |n| format!("{{name: v{}, variable: {{{}}}}}", n + 1, twice.replace("NAME", &format!("v{n}")));
+    let entries = Vec::from_iter((0..60).map(entry)).join(", ");
+    format!("context: [{{name: v0, variable: {{value: [1]}}}}, {entries}]\n    {}", denying("v60"))
+}
+
+fn denying(query: &str) -> String {
+    format!("validate: {{deny: {{conditions: {{all: [{{key: '{{{{ {query} }}}}', operator: Equals, value: 1}}]}}}}}}")
+}
+
+#[test]
+fn context_entries_that_double_are_bounded() {
+    assert_refused(&doubling("value: ['{{NAME}}', '{{NAME}}']"), "", "pod.yaml", "128 MiB");
+}
+
+#[test]
+fn migrate_refuses_a_value_that_doubles() {
+    let aliases: String = (0..16).map(|n| format!(", a{0}: &a{0} {{p: *a{n}, q: *a{n}}}", n + 1)).collect();
+    for rule in [
+        denying(&format!("`1`{}", " | [@, @]".repeat(60))),
+        denying(&format!("`1`{} | length(@)", " | {a: @, b: @}".repeat(60))),
+        doubling("jmesPath: '[NAME, NAME]'"),
+        doubling("jmesPath: '{a: NAME, b: NAME}'").replace("value: [1]", "jmesPath: request.object.kind"),
+        format!("validate: {{pattern: {{a0: &a0 {{x: y}}{aliases}}}}}"),
+        doubling("value: {a: '{{NAME}}', b: '{{NAME}}'}"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("policy.yaml", policy("p", "r", "Pod", &rule));
+        let run = sandbox.shell(&format!("{CAP}; $0 migrate policy.yaml -o out"));
+        let is_refused = run.stderr.contains("error[not-converted]") && run.stderr.contains("policy.yaml:");
+        assert!(run.code == 1 && is_refused, "{run:#?}");
+    }
+}
+
+#[test]
+fn each_command_refuses_a_document_past_a_limit() {
+    let doubled: String = (1..60).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    for (text, limit) in [(format!("a0: &a0 x\n{doubled}"), "2000000 values"), ("- ".repeat(1000), "200 levels")] {
+        let sandbox = Sandbox::with_examples();
+        sandbox.write("past.yaml", text);
+        for command in [
+            "lint past.yaml",
+            "fix policy past.yaml",
+            "migrate past.yaml -o out",
+            "compare need-app.yaml past.yaml -r good.yaml",
+            "admit -r past.yaml",
+            "create test need-app.yaml -r past.yaml",
+        ] {
+            let run = sandbox.shell(&format!("{CAP}; $0 {command}"));
+            let said = run.stdout + &run.stderr;
+            assert!(run.code == 1 && said.contains("past.yaml:") && said.contains(limit), "{command}: {said}");
+        }
     }
 }
 

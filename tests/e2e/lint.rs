@@ -112,7 +112,7 @@ fn the_docs_list_every_id_and_no_other() {
     raised.retain(|id| {
         !["extra-documents", "inexact-edit", "no-rule", "not-one-document", "shared-name"].contains(&id.as_str())
     });
-    let docs = std::fs::read_to_string(in_project("docs/lint.md")).unwrap();
+    let docs = std::fs::read_to_string(in_project("docs/reference/lint.md")).unwrap();
     assert_eq!(ids(r"(?m)^\| `([a-z0-9-]+)` \|", &docs), raised);
     let (errors, warnings) = docs.split_once("## Warnings").unwrap();
     let silenced = Vec::from_iter(ids(r"(?m)^\| `([a-z0-9-]+)` \|", warnings)).join(", ");

@@ -119,6 +119,27 @@ fn written_cel_still_fails_on_a_missing_key() {
 }
 
 #[test]
+fn an_object_that_the_request_lacks_is_not_compared_with_null() {
+    let matched = "match: {any: [{resources: {kinds: [ConfigMap], operations: [CREATE, UPDATE, DELETE]}}]}";
+    let validation = |body: &str| {
+        let new = converted(&policy("", ", background: false", &[("kept", matched, body)]));
+        expressions(&new[0]["spec"]["validations"]).concat()
+    };
+    for (written, expected) in [
+        ("oldObject == null", "!has(oldObject.kind)"),
+        ("null != object && request.oldObject == null", "has(object.kind) && request.oldObject == null"),
+        ("oldObject.kind == 'ConfigMap'", "has(oldObject.kind) && oldObject.kind == 'ConfigMap'"),
+    ] {
+        let body = format!("validate: {{cel: {{expressions: [{{expression: \"{written}\"}}]}}}}");
+        assert_eq!(validation(&body), expected);
+    }
+    let by_name = matched.replace("kinds:", "names: ['web*'], kinds:");
+    let new = converted(&policy("", "", &[("kept", &by_name, "validate: {deny: {}}")]));
+    let condition = expressions(&new[0]["spec"]["matchConditions"]).concat();
+    assert!(condition.contains("(has(object.kind) ? object : oldObject).metadata"), "{condition}");
+}
+
+#[test]
 fn refuses_roles_and_rules_that_wait_for_their_turn() {
     let by_role = format!("{PODS}, exclude: {{any: [{{clusterRoles: [admin]}}]}}");
     for (settings, second, reason) in [

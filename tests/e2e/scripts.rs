@@ -47,7 +47,7 @@ fn a_command_that_we_lack_says_what_to_do_and_is_in_the_docs() {
             .run(&["-v", "2"].into_iter().chain(command.split(' ')).chain(["x", "--save"]).collect::<Vec<_>>());
         let is_said = run.stderr.contains(&format!("`{command}` is a command of the Kyverno CLI"));
         assert!(run.code == 1 && is_said && run.stderr.contains("help: "), "{run:#?}");
-        assert!(include_str!("../../docs/compatibility.md").contains(&format!("| `{command}")), "{command}");
+        assert!(include_str!("../../docs/differences.md").contains(&format!("| `{command}")), "{command}");
     }
     assert!(Sandbox::new().run(&["jp", "docs"]).stderr.contains("unrecognized subcommand"));
 }

@@ -226,3 +226,24 @@ fn grouped_output_has_each_rule_once_with_the_most_severe_first() {
     let run = sandbox.write("broken.yaml", "a: [").run(&["lint", "broken.yaml", "--output-format", "grouped"]);
     assert!(run.stdout.starts_with("1 error  invalid-yaml\n") && run.stdout.contains("broken.yaml:1:"), "{run:#?}");
 }
+
+#[test]
+fn among_policies_in_many_namespaces_a_resource_meets_its_own_and_the_cluster_wide_ones_in_order() {
+    let namespaced = |n| {
+        policy(&format!("p{n}"), "team", "Pod", NEED_TEAM).replace("ClusterPolicy", "Policy").replacen(
+            "metadata:\n",
+            &format!("metadata:\n  namespace: n{n}\n"),
+            1,
+        )
+    };
+    let everywhere = |name| policy(name, "team", "Pod", NEED_TEAM);
+    let sandbox = Sandbox::new();
+    sandbox.write("p.yaml", everywhere("first") + &(0..40).map(namespaced).collect::<String>() + &everywhere("last"));
+    let pod =
+        |namespace| format!("---\n{{apiVersion: v1, kind: Pod, metadata: {{name: web, namespace: {namespace}}}}}\n");
+    sandbox.write("r.yaml", pod("n7") + &pod("other"));
+    let run = sandbox.run(&["apply", "p.yaml", "-r", "r.yaml"]);
+    let failed: Vec<_> =
+        run.stdout.lines().filter_map(|line| Some(line.strip_prefix("fail[")?.split_once("/team")?.0)).collect();
+    assert_eq!(failed, ["first", "n7/p7", "last", "first", "last"], "{run:#?}");
+}

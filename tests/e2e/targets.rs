@@ -269,7 +269,8 @@ fn the_schema_and_the_command_agree_on_a_configuration() {
     compiler.add_resource("urn:c", serde_json::from_str(include_str!("../../schema/config-v1.json")).unwrap()).unwrap();
     let index = compiler.compile("urn:c", &mut schemas).unwrap();
     let sandbox = repository();
-    let manual = include_str!("../../docs/config.md").split("```yaml").nth(1).unwrap().split("```").next().unwrap();
+    let page = include_str!("../../docs/reference/config.md");
+    let manual = page.split_once("save=.kyverno-rs.yaml").unwrap().1.split("```").next().unwrap();
     for (text, fault) in [
         (manual, ""),
         ("{render: [{flux: a}, {argocd: b}, {helm: c, values: d}], charts: e}", ""),

@@ -232,3 +232,24 @@ fn folders_give_the_same_output_on_any_number_of_threads() {
     assert_shows(&one, 1, &["40 tests passed and 40 tests failed", "0/kyverno-test.yaml"]);
     assert_eq!(one, many);
 }
+
+#[test]
+fn namesakes_are_found_by_namespace_among_resources_and_expected_objects() {
+    let placed = |namespace: &str, labels| {
+        pod("web", labels).replace("  labels", &format!("  namespace: {namespace}\n  labels"))
+    };
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("pods.yaml", placed("a", "app: a") + &placed("b", "tier: b"));
+    // Of two expected objects with one identity, the first counts.
+    let wanted = [placed("b", "tier: b, team: 'yes'"), placed("a", "app: a, team: 'yes'"), placed("a", "app: other")];
+    sandbox.write("want.yaml", wanted.concat());
+    let inputs = "policies: [need-app.yaml, add-team.yaml]\nresources: [pods.yaml]\n";
+    let entries = [
+        "policy: need-app, resources: [a/web], result: pass",
+        "policy: need-app, resourceSpecs: [{namespace: b, name: web}], result: fail",
+        "policy: add-team, resources: [web], patchedResources: want.yaml, result: pass",
+    ];
+    assert_passes(&run(&sandbox, inputs, &entries, &[]), 4);
+    let elsewhere = run(&sandbox, inputs, &["policy: need-app, resources: [c/web], result: pass"], &[]);
+    assert_shows(&elsewhere, 1, &["did you mean `a/web`?"]);
+}

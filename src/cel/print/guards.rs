@@ -87,6 +87,7 @@ fn as_loop<'t, 'a>(tree: &'t Tree<'a>) -> Option<(&'a str, &'t Tree<'a>, &'t [Tr
     let Form::Call { target: Some(range), name, arguments } = &tree.form else { return None };
     let (body, names) = arguments.split_last()?;
     let is_loop = matches!(name.text, "all" | "exists" | "exists_one" | "existsOne" | "filter" | "map")
+        && !names.is_empty()
         && names.iter().all(|own| matches!(own.form, Form::Name { .. }));
     is_loop.then_some((name.text, range, names, body))
 }
@@ -282,9 +283,10 @@ impl Reader<'_> {
                 (vec![collection, key], Vec::from_iter(own))
             }
             Form::Call { target, name, arguments } => match (name.text, arguments.first().map(|own| &own.form)) {
-                ("has", Some(Form::Select { operand, .. })) => {
-                    (vec![operand], Vec::from_iter(self.root_need(operand, place)))
-                }
+                ("has", Some(Form::Select { operand, .. })) => (
+                    vec![operand],
+                    Vec::from_iter(self.root_need(operand, place).filter(|own| own != self.source(tree))),
+                ),
                 // Their arguments are not always evaluated, or read a name that they bind.
                 ("orValue" | "or" | "bind" | "optMap" | "optFlatMap" | "sortBy" | "map", _) => {
                     (target.iter().map(|own| &**own).collect(), Vec::new())
@@ -313,11 +315,11 @@ impl Reader<'_> {
         needs
     }
 
-    /// The guard for reading from `tree`, if that is a global which may be null.
+    /// The guard for reading from `tree`, if that is an object which the request may lack.
     fn root_need(&self, tree: &Tree<'_>, place: &Place) -> Option<String> {
         let Form::Name { name, .. } = tree.form else { return None };
         let is_global = place.locals.iter().all(|(own, _)| own != name);
-        (is_global && !(self.policy.know)(&[name.to_owned()]).is_certain).then(|| format!("{name} != null"))
+        (is_global && !(self.policy.know)(&[name.to_owned()]).is_certain).then(|| format!("has({name}.kind)"))
     }
 
     /// The text of `span`, in which `tree` has its guards.
@@ -343,7 +345,9 @@ impl Reader<'_> {
     ) {
         let (needs, span, mut place) = (self.head_needs(tree, place), self.span(tree), place.clone());
         let is_loose = matches!(tree.form, Form::Conditional(_) | Form::Logic { decisive: true, .. });
-        let (outer, inner) = (usize::from(!is_bare), usize::from(is_loose));
+        // The parser drops a pair of minus signs, but they are still in the text.
+        let follows_minus = self.text.get(..span.start).is_some_and(|before| before.trim_end().ends_with('-'));
+        let (outer, inner) = (usize::from(!is_bare || follows_minus), usize::from(is_loose));
         if !needs.is_empty() {
             let guard = |need: &String| match fallback {
                 false => format!("{need} && "),

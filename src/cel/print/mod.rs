@@ -1,5 +1,7 @@
 //! An expression that is built as a tree, to be printed. Text can enter it only as a literal, so text stays text.
 
+#[cfg(fuzzing)]
+pub(super) mod fuzzing;
 mod guards;
 mod layout;
 #[cfg(test)]
@@ -188,6 +190,7 @@ impl Expr {
     }
 
     fn logic(decisive: bool, terms: &[Self]) -> Self {
+        const LONGEST_SEARCHED: usize = 64;
         let (operator, mut kept) = (if decisive { "||" } else { "&&" }, Vec::<Self>::new());
         for term in terms {
             let parts = match term.form() {
@@ -196,8 +199,10 @@ impl Expr {
                 Form::Infix(own, parts) if *own == operator => parts.as_slice(),
                 _ => std::slice::from_ref(term),
             };
+            // A search for repeats within a long chain would take time by the cube of a pattern's length.
+            let searched = if parts.len() > LONGEST_SEARCHED { kept.len() } else { usize::MAX };
             for part in parts {
-                if !kept.contains(part) {
+                if !kept.iter().take(searched).any(|earlier| earlier == part) {
                     kept.push(part.clone());
                 }
             }

@@ -120,6 +120,8 @@ fn guards_give_a_missing_key_the_verdict_that_is_asked_for() {
             "has(o.ports) && !variables.ports.exists(p, !has(p.n) || p.n == 22)",
         ),
         ("[o].map(p, p.n) == [1]", false, "[o].all(p, has(p.n)) && [o].map(p, p.n) == [1]"),
+        ("--o.a", true, "--(!has(o.a) || o.a)"),
+        ("o.filter(o.a) == []", false, "has(o.a) && o.filter(o.a) == []"),
     ] {
         assert_eq!(guards.total(text, fallback).as_deref(), Some(expected));
     }

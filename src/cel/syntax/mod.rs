@@ -70,6 +70,25 @@ pub(crate) fn find_names(text: &str, name: &str) -> Vec<Range<usize>> {
     tokens.iter().enumerate().filter(|(at, _)| is(*at, name) && !is_field(*at)).map(|(_, token)| token.span()).collect()
 }
 
+/// Where one of `names` is compared with null, with that name, and whether the operator is `!=`.
+pub(crate) fn find_null_tests<'t>(text: &'t str, names: &[&str]) -> Vec<(Range<usize>, &'t str, bool)> {
+    let tokens = tokenize(text);
+    let word = |index: usize| tokens.get(index).map_or("", |token| token.text);
+    let mut tests = Vec::new();
+    for (at, window) in tokens.windows(3).enumerate() {
+        let [left, operator, right] = window else { continue };
+        let (("null", name) | (name, "null")) = (left.text, right.text) else { continue };
+        // Anything else beside it would bind more tightly than the comparison.
+        let is_whole = matches!(word(at.wrapping_sub(1)), "" | "(" | "[" | "," | "&&" | "||" | ":" | "?")
+            && word(at.wrapping_sub(2)) != "."
+            && matches!(word(at + 3), "" | ")" | "]" | "}" | "," | "&&" | "||" | ":" | "?");
+        if is_whole && names.contains(&name) && matches!(operator.text, "==" | "!=") {
+            tests.push((left.start..right.span().end, name, operator.text == "!="));
+        }
+    }
+    tests
+}
+
 /// Where a macro binds the name that starts at byte `start`. The text may be unfinished.
 pub(crate) fn find_binding(text: &str, start: usize) -> Option<Range<usize>> {
     let tokens = tokenize(text);

@@ -40,10 +40,11 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    /// `None` in a comment, and between the parts of a line.
+    /// `None` in a comment, between the parts of a line, and in a document that is far larger than a cluster stores.
     pub(crate) fn at(text: &str, offset: usize) -> Option<Self> {
+        const MOST_BYTES: usize = 2 << 20;
         let offset = text.floor_char_boundary(offset);
-        let bounds = document_around(text, offset);
+        let bounds = Some(document_around(text, offset)).filter(|bounds| bounds.len() <= MOST_BYTES)?;
         read::read(text.get(..bounds.end)?, bounds.start, offset)
     }
 

@@ -50,3 +50,10 @@ fn reads_sound_text_as_the_parser_does() {
     assert_eq!(cursor.document, crate::yaml::parse_str(text).unwrap());
     assert_eq!(text.get(cursor.locate(&Path::of_keys(&["url"])).unwrap()), Some("http://a#b"));
 }
+
+#[test]
+fn a_very_large_document_is_not_read() {
+    let large = format!("a: [{}1]\n", "1,".repeat(1 << 20));
+    assert_eq!(place(&format!("{large}b: §")), "none");
+    assert_eq!(place(&format!("{large}---\nb: c§")), "b value c|");
+}

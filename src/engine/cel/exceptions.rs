@@ -5,7 +5,7 @@ use crate::cel::Error;
 use crate::engine::outcome::{Detail, Status, Verdict};
 use crate::engine::request::Request;
 use crate::kube::Identity;
-use crate::plan::{BoundRule, CelTerms, Exception};
+use crate::plan::{BoundRule, CelTerms, Exception, Fact};
 use crate::policy::Phase;
 use crate::value::{Str, Value, object};
 
@@ -17,17 +17,22 @@ pub(super) enum Waiver {
 
 pub(super) fn waiver(rule: &BoundRule, request: &Request<'_>, ignores_errors: bool) -> Result<Waiver, Error> {
     let mut applying: Vec<(&Exception, &CelTerms)> = Vec::new();
-    // Policies that verify images or delete read neither allowances nor `reportResult`.
+    // Policies that verify images or delete read neither allowances nor `reportResult`, and forgive no error.
     let only_skips = matches!(rule.info().phase, Phase::VerifyImages | Phase::Delete);
     let is_whole = |applying: &[(&Exception, &CelTerms)]| applying.iter().any(|(_, own)| only_skips || own.is_whole());
     // A payload is known by its file, but the index goes by the `metadata` that conditions read.
     let of_payload = request.trigger.identity.api_version.is_empty().then(|| Identity::of(request.subject()));
-    for exception in rule.exceptions.candidates(of_payload.as_ref().unwrap_or(request.trigger.identity)) {
+    let read = |fact: &Fact| match fact {
+        Fact::Term(program, index) => Some(vec![program.read_term(*index, &Frame::new(request, rule.info(), &[]))?]),
+        _ => None,
+    };
+    let identity = of_payload.as_ref().unwrap_or(request.trigger.identity);
+    for exception in rule.exceptions.candidates(identity, (!request.trigger.trace.is_on()).then_some(&read)) {
         let Some(terms) = &exception.cel else { continue };
         request.trigger.trace.note(|| format!("exception: trying `{}`", exception.key));
         match Frame::new(request, rule.info(), &[]).all_hold(&terms.conditions) {
             Ok(true) => applying.push((exception, terms)),
-            Err((_, error)) if !ignores_errors && !is_whole(&applying) => {
+            Err((_, error)) if !ignores_errors && (only_skips || !is_whole(&applying)) => {
                 return Err(Error::failed(format_args!("{error} (in exception {})", exception.key)));
             }
             _ => {}

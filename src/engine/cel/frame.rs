@@ -7,7 +7,7 @@ use crate::engine::outcome::{Detail, Offence};
 use crate::engine::request::Request;
 use crate::plan::cel::{Expression, Kind, Named};
 use crate::policy::RuleInfo;
-use crate::value::{Path, Value, object};
+use crate::value::{Map, Path, Value, object};
 
 pub(in crate::engine) struct Frame<'a> {
     pub(super) request: &'a Request<'a>,
@@ -20,6 +20,8 @@ pub(in crate::engine) struct Frame<'a> {
     /// What `generator.Apply` was given: a namespace and an object.
     pub(super) generated: RefCell<Vec<(String, Value)>>,
     sees_namespace: bool,
+    /// Whether `object` exists already, and is not that of the request.
+    is_for_target: bool,
     variables: &'a [Named],
     values: Vec<OnceCell<Result<Val, Error>>>,
 }
@@ -36,6 +38,7 @@ impl<'a> Frame<'a> {
             allowances: none,
             generated: RefCell::default(),
             sees_namespace: true,
+            is_for_target: false,
             variables,
             values,
         }
@@ -47,8 +50,13 @@ impl<'a> Frame<'a> {
             object,
             params: self.params,
             allowances: self.allowances,
+            is_for_target: self.is_for_target,
             ..Frame::new(self.request, self.rule, self.variables)
         }
+    }
+
+    pub(super) fn with_target<'b>(&'b self, target: &'b Value) -> Frame<'b> {
+        Frame { is_for_target: true, ..self.with_object(target) }
     }
 
     pub(in crate::engine) fn given(self, params: &'a Value, allowances: &'a Value) -> Self {
@@ -110,6 +118,27 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// Upstream quirk: where a request lacks an object, Kyverno's own kinds get an empty one, and Kubernetes' get null.
+    fn object_or_blank(&self, object: &Value) -> Val {
+        let is_blank = object.is_null()
+            && !self.is_for_target
+            && self.rule.policy.cel().is_some_and(|policy| !policy.kind.is_admission() && !policy.takes_json());
+        if is_blank { (&Value::from(Map::new())).into() } else { object.into() }
+    }
+
+    /// Upstream quirk: a MutatingPolicy finds the empty object in `request` too.
+    fn admission(&self) -> Val {
+        let mut admission = self.request.admission().clone();
+        if self.rule.policy.cel().is_some_and(|policy| policy.kind == Kind::Mutating) {
+            for key in ["object", "oldObject"] {
+                if admission.field(key).is_null() {
+                    admission.set(&[key], Map::new().into());
+                }
+            }
+        }
+        (&admission).into()
+    }
+
     /// `object`, or the old object under DELETE.
     pub(super) fn subject(&self) -> &Value {
         if self.object.is_null() { &self.request.old_object } else { self.object }
@@ -127,9 +156,9 @@ impl<'a> Frame<'a> {
 impl Activation for Frame<'_> {
     fn global(&self, name: Global) -> Val {
         match name {
-            Global::Object => self.object.into(),
-            Global::OldObject => (&self.request.old_object).into(),
-            Global::Request => self.request.admission().into(),
+            Global::Object => self.object_or_blank(self.object),
+            Global::OldObject => self.object_or_blank(&self.request.old_object),
+            Global::Request => self.admission(),
             Global::NamespaceObject => {
                 self.request.trigger.note_namespace_read(&self.rule.policy);
                 self.namespace_object().into()

@@ -46,8 +46,8 @@ impl Host for Frame<'_> {
                 from.path()
             ))
         })?;
-        let query = ListQuery { api_version, kind: &kind, namespace, labels: Some(labels) };
-        let items = self.request.trigger.served_all(self.request.trigger.cluster.list(&query));
+        let query = ListQuery { api_version, kind: &kind, namespace, labels: Some(labels), ..ListQuery::default() };
+        let items = Value::List(self.request.trigger.served_list(query));
         Ok(object! { "apiVersion" => api_version, "kind" => format!("{kind}List"), "items" => items })
     }
 

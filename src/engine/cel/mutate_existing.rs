@@ -1,7 +1,5 @@
 //! Runs a MutatingPolicy on objects that exist already.
 
-use std::collections::BTreeMap;
-
 use super::exceptions::waiver;
 use super::mutate::{as_kyverno, failed};
 use super::{Frame, selection};
@@ -15,7 +13,7 @@ use crate::engine::trigger::Trigger;
 use crate::kube::Identity;
 use crate::plan::BoundRule;
 use crate::plan::cel::{Constraints, Existing, Mutations, Rule};
-use crate::value::{Map, Value};
+use crate::value::{Arrange, Map, Value};
 
 /// Mutates the targets of the frame's trigger. All verdicts but the last go straight into `outcome`.
 pub(super) fn targets(
@@ -30,7 +28,7 @@ pub(super) fn targets(
     };
     let cluster = frame.request.trigger.cluster;
     let candidates = match &existing.expression {
-        None => listed(&existing.constraints, cluster),
+        None => listed(&existing.constraints, frame),
         Some(expression) => match frame.evaluate(expression).and_then(|found| named(&found.to_value()?, cluster)) {
             Ok(found) => found,
             Err(error) => return Some(failed((expression, error), frame)),
@@ -62,8 +60,19 @@ pub(in crate::engine) fn mutate_in_place(
     mutate_target(&object, mutations, mutations.existing.as_ref()?, bound, &frame)
 }
 
-/// The objects of the kinds that `constraints` name. A wildcard stands for the kinds in the cluster state.
-fn listed(constraints: &Constraints, cluster: &Client<'_>) -> Vec<Value> {
+/// The objects that `constraints` may cover. A wildcard stands for the kinds in the cluster state.
+fn listed(constraints: &Constraints, frame: &Frame<'_>) -> Vec<Value> {
+    let Trigger { settings, cluster, .. } = *frame.request.trigger;
+    // The server gives some kinds labels by default, and an index knows only those that are written.
+    let selector = constraints.object_selector.as_ref().filter(|_| !settings.as_cluster);
+    let labels = selector.and_then(|selector| selector.as_ref().ok());
+    let within = ListQuery { namespace: &frame.rule.policy.namespace, labels, ..ListQuery::default() };
+    // An object without a name is covered if its `generateName` starts with one.
+    let mut names: Vec<_> =
+        constraints.rules.iter().flat_map(|rule| &rule.names).map(|name| format!("{name}*")).collect();
+    if constraints.rules.iter().any(|rule| rule.names.is_empty()) {
+        names = vec![String::new()];
+    }
     let mut found = Vec::new();
     for rule in &constraints.rules {
         if rule.groups.iter().chain(&rule.resources).any(|name| name == "*") {
@@ -75,7 +84,9 @@ fn listed(constraints: &Constraints, cluster: &Client<'_>) -> Vec<Value> {
             // A listing ignores the version.
             let api_version = &if group.is_empty() { "v1".to_owned() } else { format!("{group}/v1") };
             for kind in rule.resources.iter().filter_map(|plural| cluster.kind_of(group, plural)) {
-                found.extend(cluster.list(&ListQuery { api_version, kind: &kind, ..ListQuery::default() }));
+                for name_pattern in &names {
+                    found.extend(cluster.list(&ListQuery { api_version, kind: &kind, name_pattern, ..within }));
+                }
             }
         }
     }
@@ -97,13 +108,12 @@ fn named(found: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, Error> {
     objects.iter().map(current).collect::<Result<_, _>>().map(distinct)
 }
 
-fn distinct(objects: Vec<Value>) -> Vec<Value> {
+/// In the order of their identities. Of two forms of one object, the later counts.
+fn distinct(mut objects: Vec<Value>) -> Vec<Value> {
+    objects.reverse();
+    objects.arrange_by_key(Identity::of);
+    objects.dedup_by_key(|object| Identity::of(object));
     objects
-        .into_iter()
-        .map(|object| (Identity::of(&object), object))
-        .collect::<BTreeMap<_, _>>()
-        .into_values()
-        .collect()
 }
 
 /// `None` if the policy does not reach `target`. A namespaced policy reaches only into its own namespace.
@@ -127,7 +137,7 @@ fn mutate_target(
         return None;
     }
     let mut verdict =
-        as_kyverno(mutations, &existing.conditions, waiver(bound, &request, false), &frame.with_object(&served));
+        as_kyverno(mutations, &existing.conditions, waiver(bound, &request, false), &frame.with_target(&served));
     let (action, after) = match verdict.detail_mut().change.take().map(|change| trigger.changed_target(target, change))
     {
         Some(after) if Identity::of(&after) != identity => {

@@ -23,7 +23,7 @@ pub(in crate::engine) fn parameters(
     let found = match &reference.selector {
         Some(selector) => {
             let labels = Some(selector.as_ref().map_err(ToString::to_string)?);
-            trigger.cluster.list(&ListQuery { api_version, kind, namespace, labels })
+            trigger.served_list(ListQuery { api_version, kind, namespace, labels, ..ListQuery::default() }).to_vec()
         }
         None => {
             let identity = Identity {
@@ -32,11 +32,11 @@ pub(in crate::engine) fn parameters(
                 namespace: namespace.clone(),
                 name: reference.name.clone(),
             };
-            trigger.cluster.get(&identity).into_iter().collect()
+            trigger.cluster.get(&identity).iter().map(|object| trigger.served_again(object)).collect()
         }
     };
     if found.is_empty() && !reference.allows_none {
         return Err(format!("no params found: supply the {kind} with --parameter-resource or --cluster-state").into());
     }
-    Ok(trigger.served_all(found))
+    Ok(found)
 }

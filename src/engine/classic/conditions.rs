@@ -44,10 +44,9 @@ pub(super) fn decide<'c>(conditions: &'c Conditions, scope: Scope<'_>) -> Result
 
 /// Appends `part`, with `; ` between parts that are not empty.
 pub(super) fn append(message: &mut String, part: &str) {
-    if !message.is_empty() && !part.is_empty() {
-        message.push_str("; ");
+    if !part.is_empty() {
+        message.extend([if message.is_empty() { "" } else { "; " }, part]);
     }
-    message.push_str(part);
 }
 
 fn evaluate(condition: &Condition, scope: Scope<'_>) -> Result<bool, RuleError> {
@@ -77,6 +76,9 @@ fn evaluate(condition: &Condition, scope: Scope<'_>) -> Result<bool, RuleError> 
 
 /// The skip or error that keeps a rule's body from running, if any.
 pub(super) fn unmet_preconditions(preconditions: &Conditions, scope: Scope<'_>) -> Option<Verdict> {
+    if preconditions.any.is_none() && preconditions.all.is_empty() {
+        return None;
+    }
     match decide(preconditions, scope) {
         Ok(Decision { holds: true, .. }) => None,
         Ok(Decision { message, .. }) if message.is_empty() => {

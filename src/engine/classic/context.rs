@@ -4,8 +4,13 @@ use super::lookups;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::error::RuleError;
+use crate::engine::targets::room_after;
 use crate::plan::classic::{ContextEntry, Query, Template};
-use crate::value::Value;
+use crate::value::{MAX_DEPTH, Value};
+
+/// An entry can hold the one before it twice, and so on. These are the terms of a JMESPath result.
+const MAX_BYTES: usize = 128 << 20;
+const NODE_BYTES: usize = 32;
 
 pub(super) fn load(entry: &ContextEntry, scope: Scope<'_>) -> Result<Value, RuleError> {
     if let Some(lookup) = &entry.lookup {
@@ -24,7 +29,7 @@ pub(super) fn unresolved(entry: &ContextEntry, cause: RuleError) -> RuleError {
 
 fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Result<Value, RuleError> {
     let rendered = |template: &Option<Template>| {
-        let value = template.as_ref().map(|template| render(template, scope).map(|value| value.into_owned()));
+        let value = template.as_ref().map(|template| filled(template, scope));
         value.transpose().map_err(|cause| unresolved(entry, cause))
     };
     let default = rendered(&entry.default)?.unwrap_or_default();
@@ -59,6 +64,15 @@ fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Re
     Ok(value)
 }
 
+fn filled(template: &Template, scope: Scope<'_>) -> Result<Value, RuleError> {
+    let value = render(template, scope)?.into_owned();
+    let is_built = matches!(template, Template::List(_) | Template::Map(_));
+    if is_built && room_after(&value, MAX_BYTES, NODE_BYTES, MAX_DEPTH).is_none() {
+        return Err(format!("its value is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20).into());
+    }
+    Ok(value)
+}
+
 fn non_finite(value: &Value) -> Option<f64> {
     match value {
         Value::Float(number) => Some(*number).filter(|number| !number.is_finite()),
@@ -68,6 +82,6 @@ fn non_finite(value: &Value) -> Option<f64> {
 }
 
 /// Evaluates `query` on `input` rather than on the variables.
-pub(super) fn search(query: &Query, input: &Value, scope: Scope<'_>) -> Result<Value, RuleError> {
+fn search(query: &Query, input: &Value, scope: Scope<'_>) -> Result<Value, RuleError> {
     Ok(query.expression.as_ref().map_err(String::as_str)?.search(input, scope.request.trigger)?)
 }

@@ -2,11 +2,13 @@
 
 use super::conditions::decide;
 use super::scope::Scope;
+use super::substitute::render;
 use crate::engine::error::RuleError;
 use crate::engine::outcome::{Detail, Verdict};
 use crate::engine::selection;
+use crate::kube::wildcard::has_wildcard;
 use crate::plan::classic::{Action, Check, Rule, Validation};
-use crate::plan::{BoundRule, Exception};
+use crate::plan::{BoundRule, Exception, Fact};
 use crate::policy::model::Mark;
 use crate::pss::Violations;
 use crate::source::Diagnostic;
@@ -20,7 +22,16 @@ pub(super) struct Waivers<'a>(Vec<&'a Exception>);
 
 impl<'a> Waivers<'a> {
     pub(super) fn of(rule: &'a BoundRule, scope: Scope<'_>, notices: &mut Vec<Diagnostic>) -> Self {
-        let mut exceptions = rule.exceptions.candidates(scope.request.trigger.identity);
+        let read = |fact: &Fact| match fact {
+            // A key may be a pattern too.
+            Fact::Variable(key) => {
+                Some(vec![render(key, scope).ok()?.as_str().filter(|text| !has_wildcard(text))?.into()])
+            }
+            _ => selection::fact(fact, scope.request),
+        };
+        // A trace tells why each of them does not apply.
+        let trigger = scope.request.trigger;
+        let mut exceptions = rule.exceptions.candidates(trigger.identity, (!trigger.trace.is_on()).then_some(&read));
         exceptions.retain(|exception| {
             selection::exception_applies(exception, scope.request)
                 && meets_conditions(exception, scope).unwrap_or_else(|cause| {

@@ -152,7 +152,7 @@ fn wanted(blueprint: &Blueprint, scope: Scope<'_>) -> Result<Vec<Wanted>, RuleEr
         Content::Clone(clone) => {
             let reference = substitute(clone, scope)?;
             let stub = object! { "apiVersion" => spec.api_version.written().clone(), "kind" => spec.kind.written().clone(), "metadata" => reference };
-            let identity = cluster.snapshot().as_stored(&stub).1;
+            let identity = cluster.snapshot().identity_of(&stub);
             let source = cluster.get(&identity).map_err(|_| {
                 format!("source resource {identity} not found: supply it with --cluster-state or --resource")
             })?;
@@ -196,7 +196,13 @@ fn listed_sources(list: &Value, cluster: &Client<'_>) -> Result<Vec<Value>, Rule
     let labels = list.selector.read().transpose().map_err(|cause| format!("invalid cloneList selector: {cause}"))?;
     let of_kind = |kind: &str| {
         let (api_version, kind) = kind.rsplit_once('/').unwrap_or(("", kind));
-        cluster.list(&ListQuery { api_version, kind, namespace: &list.namespace, labels: labels.as_ref() })
+        cluster.list(&ListQuery {
+            api_version,
+            kind,
+            namespace: &list.namespace,
+            labels: labels.as_ref(),
+            ..ListQuery::default()
+        })
     };
     Ok(list.kinds.texts().flat_map(of_kind).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::context::{search, unresolved};
+use super::context::unresolved;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::dotted::merge_at;
@@ -66,7 +66,9 @@ impl Loader<'_> {
     fn apply_query(&self, data: Value) -> Result<Value, RuleError> {
         let Some(query) = &self.entry.query else { return Ok(data) };
         let found = with_staged(query, self.scope, |query| {
-            search(query, &data, self.scope).map_err(|cause| {
+            let search = |expression| Ok(self.scope.request.trigger.search_answer(&query.text, expression, &data)?);
+            let expression = query.expression.as_ref().map_err(|cause| RuleError::from(cause.as_str()));
+            expression.and_then(search).map_err(|cause| {
                 cause.within(format_args!(
                     "failed to apply JMESPath {} for context entry {}",
                     query.text, self.entry.name

@@ -58,9 +58,16 @@ pub(super) fn evaluate(
         },
         _ => Vec::new(),
     };
+    // A generate rule alone asks its exceptions before its context and preconditions.
+    let is_generate = rule.info.phase == Phase::Generate;
+    let early = is_generate.then(|| Waivers::of(bound, scope, &mut outcome.notices));
+    if let Some(waivers) = early.as_ref().filter(|waivers| waivers.cover_rule(rule)) {
+        let verdict = waivers.skip_rule(rule, scope).map(|verdict| with_properties(verdict, rule, scope));
+        return gaps.settle(verdict, &mut outcome.notices);
+    }
     let verdict = in_rule_scope(rule, scope, |scope| {
-        let waivers = Waivers::of(bound, scope, &mut outcome.notices);
-        let mut verdict = match &body.action {
+        let waivers = early.unwrap_or_else(|| Waivers::of(bound, scope, &mut outcome.notices));
+        let verdict = match &body.action {
             _ if waivers.cover_rule(rule) => waivers.skip_rule(rule, scope)?,
             Action::Mutate(mutation) if !mutation.targets.is_empty() => {
                 let mut verdicts = mutate_existing::mutate_existing(&rule.info, mutation, scope);
@@ -87,16 +94,20 @@ pub(super) fn evaluate(
                 soften(validate::validate(rule, validation, &waivers, scope)?, rule, validation, &waivers, request)
             }
         };
-        for (key, template) in &body.report_properties {
-            let text = substitute::render(template, scope).map(|value| value.to_text());
-            verdict.detail_mut().properties.extend(text.ok().map(|text| (key.clone(), text.into())));
-        }
-        Some(verdict)
+        Some(with_properties(verdict, rule, scope))
     });
     if let Some(image) = request.trigger.missing_image.take() {
         scope.skip_for(&Unanswered::Image(image).to_string());
     }
     gaps.settle(verdict, &mut outcome.notices)
+}
+
+fn with_properties(mut verdict: Verdict, rule: &Rule, scope: Scope<'_>) -> Verdict {
+    for (key, template) in &rule.body().report_properties {
+        let text = substitute::render(template, scope).map(|value| value.to_text());
+        verdict.detail_mut().properties.extend(text.ok().map(|text| (key.clone(), text.into())));
+    }
+    verdict
 }
 
 /// Runs `run` with the rule's variables in sight, if its preconditions hold.

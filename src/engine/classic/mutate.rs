@@ -27,7 +27,7 @@ pub(super) fn mutate(mutation: &Mutation, object: &Value, scope: Scope<'_>) -> V
             let Identity { kind, name, namespace, .. } = Identity::of(&after);
             let place = if namespace.is_empty() { "" } else { " in namespace " };
             let change = Some(Change { before: object.clone(), after });
-            Verdict::pass(format!("mutated {kind}/{name}{place}{namespace}"))
+            Verdict::pass(["mutated ", &kind, "/", &name, place, &namespace].concat())
                 .with(Detail { change, ..Detail::default() })
         }
     }

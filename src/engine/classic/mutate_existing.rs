@@ -8,7 +8,7 @@ use crate::cluster::{Client, ListQuery};
 use crate::engine::error::RuleError;
 use crate::engine::outcome::{Target, TargetAction, Verdict};
 use crate::kube::Identity;
-use crate::kube::wildcard::{has_wildcard, matches};
+use crate::kube::wildcard::has_wildcard;
 use crate::plan::classic::{Mutation, TargetSelection};
 use crate::policy::RuleInfo;
 use crate::policy::model::{self, Node};
@@ -83,13 +83,14 @@ fn select(description: &Value, policy_namespace: &str, cluster: &Client<'_>) -> 
     }
     let labels = description.selector.read().transpose().map_err(|cause| cause.to_string())?;
     let one_namespace = if is_exact(namespace) { namespace } else { "" };
-    let query = ListQuery { api_version, kind, namespace: one_namespace, labels: labels.as_ref() };
-    let fits = |pattern: &str, target: &Value, key: &str| {
-        pattern.is_empty() || matches(pattern, target.field("metadata").field(key).text())
+    let query = ListQuery {
+        api_version,
+        kind,
+        namespace: one_namespace,
+        namespace_pattern: namespace,
+        name_pattern: name,
+        labels: labels.as_ref(),
+        ..ListQuery::default()
     };
-    Ok(cluster
-        .list(&query)
-        .into_iter()
-        .filter(|target| fits(namespace, target, "namespace") && fits(name, target, "name"))
-        .collect())
+    Ok(cluster.list(&query).to_vec())
 }

@@ -116,7 +116,10 @@ impl<'a> Scope<'a> {
 
     /// Runs `run` with the rule's values in sight, and over them the `context` entries.
     pub(super) fn with_context<T>(self, entries: &[ContextEntry], run: impl FnOnce(Scope<'_>) -> T) -> T {
-        let cells: Vec<_> = entries.iter().map(|_| OnceCell::new()).collect();
+        let mut cells = Vec::new();
+        if !entries.is_empty() {
+            cells.resize_with(entries.len(), OnceCell::new);
+        }
         let enter = |scope: Scope<'_>| scope.with_layer(Layer::Context(entries, &cells), run);
         let Some(values) = self.rule_values else { return enter(self) };
         let mut given = Value::Null;
@@ -204,9 +207,7 @@ impl<'a> Scope<'a> {
         self.load_mentioned(&query.text)?;
         let variables = Variables { scope: self, failure: Cell::default() };
         let result = query.expression.as_ref().map_err(String::as_str)?.evaluate(&variables);
-        result.map_err(|error| {
-            variables.failure.take().unwrap_or_else(|| RuleError::from(error).within("JMESPath query failed"))
-        })
+        result.map_err(|error| variables.failure.take().unwrap_or_else(|| RuleError::of_query(error)))
     }
 
     /// The names whose values are at hand without loading anything.
@@ -265,6 +266,10 @@ impl Root for Variables<'_> {
             self.failure.set(Some(cause));
             error
         })
+    }
+
+    fn member(&self, name: &str, key: &str) -> Option<&Value> {
+        (name == "request" && self.scope.binding(name).is_none()).then(|| self.scope.request.classic_field(key))?
     }
 
     fn whole(&self) -> Value {

@@ -33,6 +33,11 @@ pub(super) fn with_staged<T, R>(
     }
 }
 
+/// Most texts are too short for a substring search to pay.
+fn has_braces(text: &str) -> bool {
+    text.as_bytes().array_windows().any(|pair| pair == b"{{")
+}
+
 struct Filler<'a> {
     scope: Scope<'a>,
     /// How many variables have come out of other variables' values.
@@ -63,12 +68,12 @@ impl Filler<'_> {
         if let [Part::Variable(variable)] = text.parts.as_slice() {
             let value = self.resolve(variable, &text.at, round)?;
             // Upstream quirk: the strings inside a list or a map are substituted again, a lone string is not.
-            if value.as_str().is_none() && holds_text(&value, &|text| text.contains("{{")) {
+            if value.as_str().is_none() && holds_text(&value, &has_braces) {
                 return self.fill(&Template::compile_data(&value, &text.at), round + 1);
             }
             return Ok(value);
         }
-        let mut filled = String::new();
+        let mut filled = String::with_capacity(128);
         let mut ends_shallow = false;
         for part in &text.parts {
             match part {
@@ -90,7 +95,7 @@ impl Filler<'_> {
                 .into());
             }
         }
-        if !filled.contains("{{") {
+        if !has_braces(&filled) {
             return Ok(filled.into());
         }
         match Text::compile(&filled, &text.at).filter(|_| !ends_shallow) {

@@ -106,7 +106,7 @@ impl Validator<'_> {
         let name = &self.rule.info.name;
         let finding = match mismatch.pointer.as_str() {
             "" => format!("rule {name} execution error: {}", mismatch.cause()),
-            pointer => format!("rule {name} failed at path {pointer}"),
+            pointer => ["rule ", name, " failed at path ", pointer].concat(),
         };
         let mut verdict = self.pattern_failure(&finding, || mismatch.cause().to_string(), site.scope);
         if mismatch.pointer.is_empty() {
@@ -119,10 +119,21 @@ impl Validator<'_> {
 
     fn any_pattern(&self, patterns: &[Pattern], subject: &Value, at: &Path, site: Site<'_>) -> Verdict {
         let name = &self.rule.info.name;
+        let passed = |index: usize| {
+            let parts =
+                ["validation rule '", name, "' anyPattern[", itoa::Buffer::new().format(index), "] passed."].concat();
+            Verdict::pass(parts)
+        };
+        // Only an explanation tells why the patterns before the one that holds do not.
+        if !site.scope.request.trigger.trace.is_on()
+            && let Some(index) = patterns.iter().position(|pattern| pattern.matches(subject))
+        {
+            return passed(index);
+        }
         let mut mismatches = Vec::new();
         for (index, pattern) in patterns.iter().enumerate() {
             match site.check(pattern, subject, Some(index)) {
-                Ok(()) => return Verdict::pass(format!("validation rule '{name}' anyPattern[{index}] passed.")),
+                Ok(()) => return passed(index),
                 Err(mismatch) => mismatches.push((index, mismatch)),
             }
         }
@@ -161,7 +172,7 @@ impl Validator<'_> {
         };
         let own: Str = if let Value::String(text) = &*own { text.clone() } else { own.to_json().into() };
         let stop = if own.ends_with('.') { "" } else { "." };
-        Verdict::fail(format!("validation error: {own}{stop} {finding}"))
+        Verdict::fail(["validation error: ", &own, stop, " ", finding].concat())
             .with(Detail { headline: Some(own), ..Detail::default() })
     }
 
@@ -204,7 +215,7 @@ impl Validator<'_> {
                     Some(Verdict { status: Status::Pass, .. }) => has_applied = true,
                     Some(mut failure) => {
                         let message = failure.message.clone();
-                        failure.message = format!("validation failure: {message}").into();
+                        failure.message = ["validation failure: ", &message].concat().into();
                         failure.detail_mut().headline.get_or_insert(message);
                         if failure.status != Status::Error {
                             return Some(failure);
@@ -218,7 +229,7 @@ impl Validator<'_> {
         if first_error.is_some() {
             first_error
         } else if has_applied {
-            Some(Verdict::pass("rule passed"))
+            Some(Verdict::pass(Str::new_static("rule passed")))
         } else {
             broken_list.map(|cause| Verdict::error(format!("failed to evaluate list: {cause}")))
         }
@@ -237,6 +248,7 @@ impl Validator<'_> {
             headline: Some(violations.headline().into()),
             fields: violations.fields().into_iter().map(|(path, label)| Offence { path, label }).collect(),
             policy_path: Some(self.rule.info.path.child("validate").child("podSecurity")),
+            has_all_fields: !violations.may_hide_others(),
             properties: violations.properties(),
             ..Detail::default()
         })

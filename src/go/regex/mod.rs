@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
-use regex_syntax::hir::Hir;
+use regex_syntax::hir::{Capture, Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 use rustc_hash::FxHashMap;
 
 use crate::value::Str;
@@ -34,14 +34,23 @@ struct Shared {
     /// Each named group with its number. Go lets names repeat.
     names: Vec<(Str, usize)>,
     automaton: OnceLock<Option<Regex>>,
+    /// Nearly all texts are ASCII, and an automaton for those alone takes a tenth of the time to build.
+    for_ascii: OnceLock<Option<Regex>>,
 }
 
 /// Accepts what Go's `regexp.Compile` accepts. The error is Go's text, as it ends up in rule results.
 pub(crate) fn compile(pattern: &str) -> Result<GoRegex, String> {
     let describe = |(cause, place): syntax::Error<'_>| format!("error parsing regexp: {cause}: `{place}`");
     let syntax::Parsed { tree, size, names } = syntax::parse(pattern).map_err(describe)?;
-    let regex = GoRegex(Arc::new(Shared { pattern: pattern.into(), tree, size, names, automaton: OnceLock::new() }));
-    if size > DEFERRED_SIZE && regex.automaton().is_none() {
+    let regex = GoRegex(Arc::new(Shared {
+        pattern: pattern.into(),
+        tree,
+        size,
+        names,
+        automaton: OnceLock::new(),
+        for_ascii: OnceLock::new(),
+    }));
+    if size > DEFERRED_SIZE && regex.full_automaton().is_none() {
         return Err(describe((syntax::TOO_LARGE, pattern)));
     }
     Ok(regex)
@@ -69,17 +78,17 @@ pub(crate) fn cached(pattern: &str) -> Result<GoRegex, String> {
 
 impl GoRegex {
     pub(crate) fn is_match(&self, text: &str) -> bool {
-        self.automaton().is_some_and(|regex| regex.is_match(text))
+        self.automaton(text).is_some_and(|regex| regex.is_match(text))
     }
 
     pub(crate) fn find_all<'t>(&self, text: &'t str) -> Vec<&'t str> {
-        let matches = self.automaton().into_iter().flat_map(|regex| regex.find_iter(text));
+        let matches = self.automaton(text).into_iter().flat_map(|regex| regex.find_iter(text));
         matches.filter_map(|found| text.get(found.range())).collect()
     }
 
     /// Each match with its groups, found on demand.
     pub(crate) fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = Match<'t>> {
-        let matches = self.automaton().into_iter().flat_map(move |regex| regex.captures_iter(text));
+        let matches = self.automaton(text).into_iter().flat_map(move |regex| regex.captures_iter(text));
         matches.map(move |groups| Match { text, groups })
     }
 
@@ -97,15 +106,21 @@ impl GoRegex {
         self.replace_with(text, |_, output| output.push_str(replacement))
     }
 
-    fn automaton(&self) -> Option<&Regex> {
-        let config = || Regex::config().nfa_size_limit(Some(MAX_BYTES));
-        self.0.automaton.get_or_init(|| Regex::builder().configure(config()).build_from_hir(&self.0.tree).ok()).as_ref()
+    fn automaton(&self, text: &str) -> Option<&Regex> {
+        if self.0.size > DEFERRED_SIZE || !text.is_ascii() {
+            return self.full_automaton();
+        }
+        self.0.for_ascii.get_or_init(|| build(&within_ascii(&self.0.tree))).as_ref()
+    }
+
+    fn full_automaton(&self) -> Option<&Regex> {
+        self.0.automaton.get_or_init(|| build(&self.0.tree)).as_ref()
     }
 
     fn replace_with(&self, text: &str, write: impl Fn(&Captures, &mut String)) -> String {
         let mut output = String::with_capacity(text.len());
         let mut copied = 0;
-        for groups in self.automaton().into_iter().flat_map(|regex| regex.captures_iter(text)) {
+        for groups in self.automaton(text).into_iter().flat_map(|regex| regex.captures_iter(text)) {
             let Some(found) = groups.get_match() else { continue };
             output.extend(text.get(copied..found.start()));
             write(&groups, &mut output);
@@ -132,6 +147,28 @@ impl GoRegex {
             template = rest;
         }
         output.push_str(template);
+    }
+}
+
+fn build(tree: &Hir) -> Option<Regex> {
+    Regex::builder().configure(Regex::config().nfa_size_limit(Some(MAX_BYTES))).build_from_hir(tree).ok()
+}
+
+/// The same pattern, with its classes cut down to ASCII.
+fn within_ascii(tree: &Hir) -> Hir {
+    match tree.kind() {
+        HirKind::Class(Class::Unicode(class)) => {
+            let mut ascii = ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]);
+            ascii.intersect(class);
+            Hir::class(Class::Unicode(ascii))
+        }
+        HirKind::Repetition(repetition) => Hir::repetition(repetition.with(within_ascii(&repetition.sub))),
+        HirKind::Capture(Capture { index, name, sub }) => {
+            Hir::capture(Capture { index: *index, name: name.clone(), sub: within_ascii(sub).into() })
+        }
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(within_ascii).collect()),
+        HirKind::Alternation(parts) => Hir::alternation(parts.iter().map(within_ascii).collect()),
+        _ => tree.clone(),
     }
 }
 

@@ -1,5 +1,7 @@
 //! What is outdated in a test, and the tidying that only `fix test` does.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{Outdated, field, move_into_list, remove, replace, set};
 use crate::policy::model::{Site, Sited};
 use crate::source::Diagnostic;
@@ -57,24 +59,16 @@ pub(crate) fn tidy(test: &Value, file_name: &str, compress: bool) -> Vec<Change>
         changes.push(set(&name, &file_name.into()));
     }
     let mut kept: Vec<(Site, Vec<Value>)> = Vec::new();
-    let rest = |result: &Site| result.without(&[&result.caseless_field("resources")]);
+    let (mut places, mut listed) = (FxHashMap::default(), FxHashSet::default());
     for result in results.items() {
-        let names = result.caseless_field("resources");
+        let (names, mut place) = (result.caseless_field("resources"), kept.len());
         // A result that names no resource is about all of them.
-        let joins = |(other, own): &(Site, Vec<Value>)| {
-            compress
-                && !own.is_empty()
-                && names.items().next().is_some()
-                && rest(other).written() == rest(&result).written()
-        };
-        let place = kept.iter().position(joins).unwrap_or_else(|| {
-            kept.push((result.clone(), Vec::new()));
-            kept.len() - 1
-        });
-        for name in names.written().items() {
-            if let Some((_, own)) = kept.get_mut(place).filter(|(_, own)| !own.contains(name)) {
-                own.push(name.clone());
-            }
+        if compress && names.items().next().is_some() {
+            place = *places.entry(result.without(&[&names]).written().to_key()).or_insert(place);
+        }
+        kept.extend((place == kept.len()).then(|| (result.clone(), Vec::new())));
+        if let Some((_, own)) = kept.get_mut(place) {
+            own.extend(names.written().items().iter().filter(|name| listed.insert((place, name.to_key()))).cloned());
         }
     }
     let joined = kept.into_iter().map(|(result, names)| {

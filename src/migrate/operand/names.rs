@@ -1,9 +1,14 @@
 //! Which texts are names. A comparison with one needs no provision for wildcards, operators or JSON.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::cel::{Expr, Form};
 use crate::migrate::scope::Scope;
 use crate::migrate::term::Sort;
 use crate::schema::Schema;
+use crate::value::Str;
 
 /// Fields that hold a name, a reference to an image or one of a few fixed words, wherever they stand.
 const NAME_FIELDS: &str = "operation kind apiVersion namespace Name Namespace username serviceAccountName nodeName \
@@ -14,11 +19,17 @@ const NAME_MAPS: [&str; 5] = ["labels", "matchLabels", "nodeSelector", "requests
 
 /// Whether `expr` is such a text, or a list of them.
 pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
-    let all = |parts: &[Expr]| parts.iter().all(|part| is_name(part, scope));
+    holds_names(expr, scope, &RefCell::default())
+}
+
+/// One part that is no name decides the whole, so a variable that was `seen` needs no second look.
+fn holds_names(expr: &Expr, scope: &Scope<'_>, seen: &RefCell<FxHashSet<Str>>) -> bool {
+    let all = |parts: &[Expr]| parts.iter().all(|part| holds_names(part, scope, seen));
     match expr.form() {
         Form::Literal(value) => !value.text().contains(['*', '?', '|', '&', '!', '<', '>', '[']),
         Form::Field(parent, key, _) if *parent == Expr::name("variables") => {
-            scope.declared(key).is_some_and(|definition| is_name(&definition, scope))
+            let is_new = seen.borrow_mut().insert(key.clone());
+            !is_new || scope.declared(key).is_some_and(|definition| holds_names(&definition, scope, seen))
         }
         // The names in a role or a binding may be any text.
         Form::Field(parent, key, _) if key == "name" => match &scope.subject {
@@ -31,16 +42,16 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
                 || NAME_MAPS.contains(&last_key(parent))
                 || last_key(parent) == "capabilities"
         }
-        Form::Index(parent, ..) => NAME_MAPS.contains(&last_key(parent)) || is_name(parent, scope),
+        Form::Index(parent, ..) => NAME_MAPS.contains(&last_key(parent)) || holds_names(parent, scope, seen),
         // The keys of labels or annotations.
         Form::Call(Some(map), "map", arguments) if arguments.first() == arguments.last() => {
             last_key(map) == "annotations" || NAME_MAPS.contains(&last_key(map))
         }
         Form::Call(_, "map" | "optMap" | "optFlatMap" | "transformList" | "transformMapEntry", arguments) => {
-            arguments.last().is_some_and(|body| is_name(body, scope))
+            arguments.last().is_some_and(|body| holds_names(body, scope, seen))
         }
         Form::Call(Some(receiver), "filter" | "find" | "split" | "substring" | "flatten", _) => {
-            is_name(receiver, scope)
+            holds_names(receiver, scope, seen)
         }
         Form::Call(_, "size" | "registry" | "repository" | "tag" | "digest" | "identifier", _) => true,
         Form::Call(
@@ -66,7 +77,7 @@ pub(super) fn is_name(expr: &Expr, scope: &Scope<'_>) -> bool {
         ) => all(receiver.as_slice()) && all(arguments),
         Form::Infix("+", parts) => all(parts),
         Form::Conditional([_, branches @ ..]) => all(branches),
-        Form::Collection(_, items) => items.iter().all(|item| is_name(&item.value, scope)),
+        Form::Collection(_, items) => items.iter().all(|item| holds_names(&item.value, scope, seen)),
         _ => false,
     }
 }

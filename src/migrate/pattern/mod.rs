@@ -22,8 +22,16 @@ pub(super) fn matches(pattern: &Value, value: &Term, scope: &Scope<'_>) -> Conve
     Ok(judge(pattern, &Path::root(), value, scope)?.passes)
 }
 
+const TOO_LARGE: &str = "the pattern is too large for one CEL expression";
+
 /// Applies the pattern at `at` in `document`, all of which its references can reach.
 pub(super) fn judge(document: &Value, at: &Path, value: &Term, scope: &Scope<'_>) -> Converted<Outcome> {
+    // Room for some 10,000 nodes. Aliases can make far more out of a few lines.
+    const MAX_BYTES: usize = 4 << 20;
+    const NODE_BYTES: usize = 400;
+    if crate::engine::room_after(document.at(at).unwrap_or(document), MAX_BYTES, NODE_BYTES, usize::MAX).is_none() {
+        return Err(Refusal::new(TOO_LARGE));
+    }
     let mut masks = Masks::default();
     let pattern = Node::compile(&masks.cover(document, at, scope)?);
     Walk { masks: &masks, scope }.node(&pattern, value, None)
@@ -121,7 +129,7 @@ impl Walk<'_> {
             _ => Outcome::of(false).when(&value.is_present(), if_absent),
         };
         if is_too_large(&outcome.passes) || is_too_large(&outcome.is_tolerated) {
-            return Err(Refusal::new("the pattern is too large for one CEL expression"));
+            return Err(Refusal::new(TOO_LARGE));
         }
         Ok(outcome)
     }

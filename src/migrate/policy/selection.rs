@@ -5,6 +5,7 @@ use crate::kube::kinds::{self, KindInfo};
 use crate::kube::selector::Selector;
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::migrate::pattern::wildcard;
+use crate::migrate::query::is_sent;
 use crate::migrate::term::Sort;
 use crate::migrate::{Converted, Refusal};
 use crate::policy::autogen::classic::ExpandedRule;
@@ -323,7 +324,7 @@ impl<'a> Selection<'a> {
         let (new, old) = (Expr::name("object"), Expr::name("oldObject"));
         let subject = match self.operations() {
             Operations::DELETE => old,
-            own if own.has("DELETE") => new.infix("!=", &(&Value::Null).into()).choose(&new, &old),
+            own if own.has("DELETE") => is_sent(&new).choose(&new, &old),
             _ => new,
         };
         match self.operations().has("CONNECT") {

@@ -2,7 +2,7 @@
 
 use super::Operations;
 use super::selection::plural;
-use crate::cel::{Expr, Form, Guards, Known, find_names};
+use crate::cel::{Expr, Form, Guards, Known, find_names, find_null_tests};
 use crate::kube::{kinds, split_api_version};
 use crate::migrate::draft::{Draft, Part};
 use crate::migrate::term::Sort;
@@ -20,8 +20,17 @@ fn with_variable_params(text: &str) -> String {
     changed
 }
 
+/// An object that the request lacks is null in a classic rule, but empty in the new kinds.
+fn without_null_tests(text: &str) -> String {
+    let mut changed = text.to_owned();
+    for (span, name, is_negated) in find_null_tests(text, &["object", "oldObject"]).into_iter().rev() {
+        changed.replace_range(span, &format!("{}has({name}.kind)", if is_negated { "" } else { "!" }));
+    }
+    changed
+}
+
 fn expression(text: &str) -> Expr {
-    Form::Written(with_variable_params(text).into()).into()
+    Form::Written(with_variable_params(&without_null_tests(text)).into()).into()
 }
 
 fn too_intricate(part: &Node<str>) -> Refusal {
@@ -56,7 +65,8 @@ pub(super) fn match_conditions(list: &List<NamedExpression>, operations: Operati
     let know = |route: &[String]| know(route, &Sort::Unknown, operations);
     let guards = Guards::new(&know);
     let total = |own: &Node<NamedExpression>| {
-        let text = guards.total(&own.expression, false).ok_or_else(|| too_intricate(&own.expression))?;
+        let text = guards.total(&without_null_tests(&own.expression), false);
+        let text = text.ok_or_else(|| too_intricate(&own.expression))?;
         Ok((own.name.to_str(), expression(&text)))
     };
     list.iter().map(total).collect()
@@ -81,14 +91,19 @@ pub(super) fn draft(check: &CelCheck, rule: &Rule, outline: Outline<'_>) -> Conv
         if variables.iter().any(|(name, _)| own.name.is(name)) {
             return Err(Refusal::new(format!("two variables would be named `{}`", own.name)).at(own));
         }
-        guards.declare(&own.name, &own.expression).ok_or_else(|| too_intricate(&own.expression))?;
+        guards
+            .declare(&own.name, &without_null_tests(&own.expression))
+            .ok_or_else(|| too_intricate(&own.expression))?;
         variables.push((own.name.to_str(), expression(&own.expression)));
     }
-    let total = |text: &Node<str>, fallback| guards.total(text, fallback).ok_or_else(|| too_intricate(text));
+    let total = |text: &Node<str>, fallback| {
+        guards.total(&without_null_tests(text), fallback).ok_or_else(|| too_intricate(text))
+    };
     let mut validations = Vec::new();
     for own in rule.cel_preconditions.iter() {
         conditions.push((own.name.to_str(), expression(&total(&own.expression, true)?)));
-        let has_value = guards.has_value(&own.expression).ok_or_else(|| too_intricate(&own.expression))?;
+        let has_value =
+            guards.has_value(&without_null_tests(&own.expression)).ok_or_else(|| too_intricate(&own.expression))?;
         let fields = vec![("expression", Part::Cel(expression(&has_value))), ("message", Part::Data(NO_VALUE.into()))];
         validations.extend((!has_value.is_empty()).then_some(Part::Map(fields)));
     }

@@ -79,7 +79,7 @@ fn blank(api_version: &str, kind: &str, namespace: &str, name: &str) -> Value {
 
 /// An object for each kind that an entry of `kinds` stands for.
 fn blanks(entry: &str, namespace: &str) -> Vec<Seed> {
-    let KindSelector { group, version, kind, subresource } = KindSelector::parse(entry);
+    let KindSelector { group, version, kind, subresource, .. } = KindSelector::parse(entry);
     let names =
         if kind == "*" { vec!["Pod".into(), "ConfigMap".into(), "Namespace".into()] } else { vec![fitting(&kind)] };
     let of_kind = |kind: &String| {

@@ -17,20 +17,24 @@ use std::cell::{Cell, RefCell};
 pub(super) use holes::Holes;
 pub(super) use lists::{item_name, list_of, map_of, sum};
 pub(super) use logic::{choose, equals, is_dyn};
-pub(super) use roots::any_object;
+pub(super) use roots::{any_object, is_sent};
 pub(super) use time::unspelt;
 
 use super::scope::Scope;
 use super::term::{Sort, Term};
 use super::{Converted, Refusal};
 use crate::cel::Expr;
+use crate::engine::room_after;
 use crate::jmespath::Expression;
 use crate::jmespath::ast::Node;
 use crate::schema::Shape;
-use crate::value::Value;
+use crate::value::{MAX_DEPTH, Value};
 
 /// An operand can appear twice in its result, so a short query can ask for an endless expression.
 const MAX_PARTS: usize = 3000;
+/// Room for 32,768 nodes, which is about as many as one CEL expression has characters for.
+const MAX_VALUE_BYTES: usize = 4 << 20;
+const NODE_BYTES: usize = 128;
 
 /// The result of a query.
 pub(super) struct Answer {
@@ -92,6 +96,36 @@ pub(super) fn bounded(term: Term) -> Converted<Term> {
         return Err(Refusal::new(format!("an expression would have over {MAX_PARTS} parts in CEL")));
     }
     Ok(term)
+}
+
+/// The list of `items`, which the policy spells out.
+pub(super) fn written_list(items: &[Term]) -> Converted<Term> {
+    check_size(&mut items.iter()).map(|()| list_of(items))
+}
+
+pub(super) fn written_map(entries: &[(Term, Term)]) -> Converted<Term> {
+    check_size(&mut entries.iter().map(|(_, value)| value)).map(|()| map_of(entries))
+}
+
+/// Terms share their parts, so a value can double with each step. Its literal and its sort spell every part out.
+fn check_size(members: &mut dyn Iterator<Item = &Term>) -> Converted<()> {
+    let mut room = MAX_VALUE_BYTES;
+    for member in members {
+        room = room_after_sort(&member.sort, room)
+            .ok_or_else(|| Refusal::new(format!("a value would be over the limit of {} MiB", MAX_VALUE_BYTES >> 20)))?;
+    }
+    Ok(())
+}
+
+fn room_after_sort(sort: &Sort, room: usize) -> Option<usize> {
+    let rest = room.checked_sub(NODE_BYTES)?;
+    match sort {
+        Sort::Constant(value) => room_after(value, room, NODE_BYTES, MAX_DEPTH),
+        Sort::List(inner) | Sort::Map(inner) => room_after_sort(inner, rest),
+        Sort::Record(members) => members.iter().try_fold(rest, |room, (_, term)| room_after_sort(&term.sort, room)),
+        Sort::Fields(fields) => fields.iter().try_fold(rest, |room, (_, sort)| room_after_sort(sort, room)),
+        _ => Some(rest),
+    }
 }
 
 #[derive(Clone)]
@@ -172,12 +206,12 @@ impl<'s> Compiler<'_, 's> {
             Node::ProjectValues { object, each } => self.project_values(object, each)?,
             Node::List(items) => self.selection(&|inner| {
                 let items = items.iter().map(|item| inner.value(item)?.plain());
-                Ok(list_of(&items.collect::<Converted<Vec<_>>>()?))
+                written_list(&items.collect::<Converted<Vec<_>>>()?)
             })?,
             Node::Object(entries) => self.selection(&|inner| {
                 let entries =
                     entries.iter().map(|(key, item)| Ok((self.holes.text(key)?, inner.value(item)?.plain()?)));
-                Ok(map_of(&entries.collect::<Converted<Vec<_>>>()?))
+                written_map(&entries.collect::<Converted<Vec<_>>>()?)
             })?,
             Node::Reference(_) => {
                 return Err(Refusal::new("a `&` expression stands outside a function that takes one"));

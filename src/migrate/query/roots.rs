@@ -7,7 +7,6 @@ use crate::migrate::scope::Scope;
 use crate::migrate::term::{Sort, Term};
 use crate::migrate::{Converted, Refusal};
 use crate::schema::{Schema, Shape};
-use crate::value::Value;
 
 pub(super) fn named(name: &str, is_in_braces: bool, scope: &Scope<'_>) -> Converted<Term> {
     let account = |part: &str| {
@@ -47,13 +46,18 @@ fn subject(scope: &Scope<'_>) -> Sort {
     if matches!(scope.subject, Sort::Unknown) { any_object() } else { scope.subject.clone() }
 }
 
-fn unless_null(name: &str, scope: &Scope<'_>) -> Term {
+/// Whether the request has `object` or `oldObject`. One that it lacks is empty in the new kinds, and not null.
+pub(in crate::migrate) fn is_sent(object: &Expr) -> Expr {
+    Expr::call("has", &[object.field("kind")])
+}
+
+fn if_sent(name: &str, scope: &Scope<'_>) -> Term {
     let object = Expr::name(name);
-    Term::certain(object.clone(), subject(scope)).when(&object.infix("!=", &(&Value::Null).into()))
+    Term::certain(object.clone(), subject(scope)).when(&is_sent(&object))
 }
 
 fn new_object(scope: &Scope<'_>) -> Term {
-    if scope.sees_deletes { unless_null("object", scope) } else { Term { sort: subject(scope), ..scope.object() } }
+    if scope.sees_deletes { if_sent("object", scope) } else { Term { sort: subject(scope), ..scope.object() } }
 }
 
 fn request(is_in_braces: bool, scope: &Scope<'_>) -> Term {
@@ -85,7 +89,7 @@ fn request(is_in_braces: bool, scope: &Scope<'_>) -> Term {
     ];
     let members = [
         ("object", object),
-        ("oldObject", unless_null("oldObject", scope)),
+        ("oldObject", if_sent("oldObject", scope)),
         ("operation", string(request.field("operation"))),
         ("namespace", if is_namespaced { namespace.present() } else { string(namespace.or(&Expr::text(""))) }),
         ("name", optional(&request, "name", &text)),

@@ -15,6 +15,8 @@ impl Deletion {
         let mut constraints = Constraints::compile(&spec.constraints);
         // A schedule is no request, so it has no operation.
         constraints.rules.iter_mut().for_each(|rule| rule.operations = vec!["*".into()]);
+        // Upstream quirk: an exclusion keeps its operations, so only one for all of them can hold.
+        constraints.exclusions.retain(|rule| rule.operations.iter().any(|operation| operation == "*"));
         Self {
             constraints: Some(constraints).filter(|constraints| !constraints.rules.is_empty()),
             conditions: compiler.conditions(&deleting.conditions),

@@ -39,6 +39,7 @@ pub(crate) struct Rule {
     pub(crate) excludes: Clause,
     /// `applyRules: One`: once it applies, the policy's later rules of this phase do not run.
     pub(crate) ends_policy: bool,
+    has_image_extractors: bool,
     source: Source,
     /// Compiled when a resource first matches, since most runs never need most autogen copies.
     body: OnceLock<Box<Body>>,
@@ -99,6 +100,7 @@ impl Rule {
                 matches: Clause::compile_for(&authored.matched, Some(&source)),
                 excludes: Clause::compile_for(&authored.excluded, Some(&source)),
                 ends_policy: spec.apply_rules.is("One"),
+                has_image_extractors: authored.image_extractors.is_given(),
                 body: body.map_or_else(OnceLock::new, |body| Box::new(body).into()),
                 source: Source::Rule(source, spec.clone(), programs.clone()),
             }
@@ -112,6 +114,7 @@ impl Rule {
             matches: Clause::compile(&spec.matched),
             excludes: Clause::compile(&spec.excluded),
             ends_policy: false,
+            has_image_extractors: false,
             source: Source::Cleanup(spec.clone()),
             body: OnceLock::new(),
         }
@@ -136,7 +139,7 @@ impl Rule {
 
     /// How it finds the images in an object of `kind`, if not by its containers.
     pub(crate) fn image_extractors(&self, kind: &str) -> &List<ImageExtractor> {
-        let Source::Rule(source, ..) = &self.source else { return &[] };
+        let (true, Source::Rule(source, ..)) = (self.has_image_extractors, &self.source) else { return &[] };
         source.authored.image_extractors.named(kind).map_or(&[], |extractors| extractors)
     }
 }

@@ -105,6 +105,11 @@ impl Clause {
         }
     }
 
+    /// The groups of filters, of which one must hold in full.
+    pub(in crate::plan) fn alternatives(&self) -> impl Iterator<Item = &[Filter]> {
+        self.filters.chunks(if self.needs_all { self.filters.len().max(1) } else { 1 })
+    }
+
     /// The kinds that it can match, or `None` if they cannot be listed.
     pub(crate) fn kind_names(&self) -> Option<Vec<Str>> {
         let mut lists = self.filters.iter().map(Filter::kind_names);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Exception;
 use super::index::Index;
 use crate::kube::wildcard::{has_wildcard, matches};
-use crate::plan::{BoundRule, Rule, Warning};
+use crate::plan::{BoundRule, CelRules, Rule, Warning};
 use crate::policy::model::{Mark, Sited};
 use crate::source::{Diagnostic, Help, spelling};
 use crate::value::Arrange;
@@ -22,13 +22,14 @@ struct Group {
 }
 
 /// `exceptions` are in their final order. Each spelling is resolved once, against the rules of its policy alone.
-pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception>]) -> Vec<Warning> {
+pub(in crate::plan) fn bind(rules: &mut [BoundRule], cel: &CelRules, exceptions: &[Arc<Exception>]) -> Vec<Warning> {
     if exceptions.is_empty() {
         return Vec::new();
     }
     let names = Names::of(rules);
     let mut groups: FxHashMap<(&str, &str), Group> = FxHashMap::default();
     let mut cel_groups: FxHashMap<(&str, &str), Group> = FxHashMap::default();
+    let mut helps: FxHashMap<&str, Help> = FxHashMap::default();
     let mut warnings = Vec::new();
     for (rank, exception) in exceptions.iter().enumerate() {
         let unknown_rule =
@@ -38,7 +39,7 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
                 let (kind, name) = (&*reference.kind, &*reference.name);
                 let group = cel_groups
                     .entry((kind, name))
-                    .or_insert_with(|| Group { rules: cel_rules(rules, kind, name), index: Index::default() });
+                    .or_insert_with(|| Group { rules: cel_rules(rules, cel, kind, name), index: Index::default() });
                 group.index.insert(rank, exception);
                 if group.rules.is_empty() {
                     let cause = format!("names no loaded policy: there is no {kind} `{name}`");
@@ -54,7 +55,8 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
             if !names.0.contains_key(policy) {
                 let cause = format!("names no loaded rule: there is no policy `{policy}`");
                 let mark = Mark::Value(&entry.policy_name);
-                warnings.push(unknown_rule(mark, cause, names.policy_help(policy)).for_want_of(policy));
+                let help = helps.entry(policy).or_insert_with(|| names.policy_help(policy)).clone();
+                warnings.push(unknown_rule(mark, cause, help).for_want_of(policy));
                 continue;
             }
             let mut unknown = Vec::new();
@@ -92,9 +94,9 @@ pub(in crate::plan) fn bind(rules: &mut [BoundRule], exceptions: &[Arc<Exception
 }
 
 /// The positions of the policy of one of Kyverno's CEL kinds, and of its autogen copies.
-fn cel_rules(rules: &[BoundRule], kind: &str, name: &str) -> Vec<usize> {
-    let is_named = |rule: &Rule| matches!(rule, Rule::Cel(rule) if !rule.kind.is_admission() && rule.info.policy.kind == kind && rule.info.policy.name == name);
-    rules.iter().enumerate().filter(|(_, rule)| is_named(&rule.rule)).map(|(position, _)| position).collect()
+fn cel_rules(rules: &[BoundRule], cel: &CelRules, kind: &str, name: &str) -> Vec<usize> {
+    let named = cel.get(&(kind.into(), name.into())).into_iter().flatten().copied();
+    named.filter(|position| rules.get(*position).is_some_and(|rule| !rule.is_native())).collect()
 }
 
 fn warning(exception: &Exception, mark: Mark<'_>, code: &'static str, cause: &str, help: impl Into<Help>) -> Warning {

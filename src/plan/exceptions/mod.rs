@@ -2,12 +2,15 @@
 
 mod binding;
 mod cel;
+mod demands;
 mod index;
+mod sieve;
 
 use std::sync::Arc;
 
 pub(super) use binding::bind;
 pub(crate) use cel::CelTerms;
+pub(crate) use demands::Fact;
 pub(crate) use index::RuleExceptions;
 
 use super::classic::{Clause, Conditions, waived_controls};

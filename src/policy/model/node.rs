@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::site::{Site, Sited};
-use crate::value::{Step, Str, Value};
+use crate::value::{Str, Value};
 
 /// In place of a key: the field reads the same node as the struct that has it.
 pub(super) const INLINE: &str = "";
@@ -162,9 +162,7 @@ impl<T: Decode + ?Sized> Decode for List<T> {
     type Held = Option<Arc<Self>>;
 
     fn decode(site: &Site) -> Self::Held {
-        let items = Some(site.written().items()).filter(|items| !items.is_empty())?;
-        let children = site.children();
-        Some(items.iter().enumerate().map(|(index, item)| Node::at(children.at(Step::Index(index), item))).collect())
+        (!site.written().items().is_empty()).then(|| site.items().map(Node::at).collect())
     }
 
     fn view<'a>(held: &'a Self::Held, _: &'a Value) -> &'a Self {
@@ -213,7 +211,7 @@ macro_rules! blocks {
         impl $name {
             fn read(site: &$crate::policy::model::Site) -> Self {
                 let (children, is_caseless) = (site.children(), false $(|| $is_caseless)?);
-                Self { $($field: $crate::policy::model::Node::at(children.field($key, is_caseless)),)* }
+                Self { $($field: $crate::policy::model::Node::at(children.field(&$key, is_caseless)),)* }
             }
         }
 

@@ -4,120 +4,163 @@ use std::sync::Arc;
 
 use crate::value::{Map, Path, Step, Str, Value};
 
-/// Siblings share the route to their parent, so a site costs no path until a fault asks for one.
-#[derive(Clone, Default)]
-struct Route {
-    parent: Option<Arc<Route>>,
-    step: Option<Step>,
-}
-
-impl Route {
-    fn upwards(&self) -> impl Iterator<Item = &Step> {
-        std::iter::successors(Some(self), |route| route.parent.as_deref()).filter_map(|route| route.step.as_ref())
-    }
-}
-
-#[derive(Clone, Default)]
+/// A policy has a site for every field, written or not, so it is small: it copies neither its key nor its value.
+#[derive(Clone)]
 pub(crate) struct Site {
-    route: Route,
-    /// Null where nothing is written.
+    /// Siblings share it, so a site costs no path until a fault asks for one.
+    parent: Option<Arc<Parent>>,
+    slot: Slot,
+}
+
+struct Parent {
+    site: Site,
     written: Value,
 }
 
+#[derive(Clone)]
+enum Slot {
+    /// The entry or item at this place in the parent.
+    Child(usize),
+    /// A field of the model that is not written.
+    Absent(&'static &'static str),
+    /// Any other step and value.
+    Own(Arc<(Option<Step>, Value)>),
+}
+
 /// Makes the sites under one parent.
-pub(super) struct Children<'a> {
-    route: Arc<Route>,
-    parent: &'a Site,
+pub(super) struct Children(Arc<Parent>);
+
+impl Default for Site {
+    fn default() -> Self {
+        Self::root(&Value::Null)
+    }
 }
 
 impl Site {
     pub(crate) fn root(written: &Value) -> Self {
-        Self { route: Route::default(), written: written.clone() }
+        Self { parent: None, slot: Slot::Own(Arc::new((None, written.clone()))) }
     }
 
     /// The same place, with something else written there.
     pub(super) fn holding(&self, written: Value) -> Self {
-        Self { route: self.route.clone(), written }
+        Self { parent: self.parent.clone(), slot: Slot::Own(Arc::new((self.step(), written))) }
     }
 
-    pub(super) fn children(&self) -> Children<'_> {
-        Children { route: Arc::new(self.route.clone()), parent: self }
+    pub(super) fn children(&self) -> Children {
+        Children(Arc::new(Parent { site: self.clone(), written: self.value().clone() }))
     }
 
     /// For a free-form body, whose keys the model cannot know.
     pub(crate) fn field(&self, key: &str) -> Self {
-        self.children().at(key.into(), self.written.field(key))
+        self.children().any_field(key, false)
     }
 
     /// As `field`, in any letter case.
-    pub(crate) fn caseless_field(&self, key: &'static str) -> Self {
-        self.children().field(key, true)
+    pub(crate) fn caseless_field(&self, key: &str) -> Self {
+        self.children().any_field(key, true)
     }
 
     pub(crate) fn items(&self) -> impl Iterator<Item = Self> + use<> {
-        let (children, items) = (self.children(), self.written.items().iter().enumerate());
-        items.map(|(index, item)| children.at(index.into(), item)).collect::<Vec<_>>().into_iter()
+        self.first_children(self.value().items().len())
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = Self> + use<> {
-        let (children, entries) = (self.children(), self.written.entries().iter());
-        entries.map(|(key, child)| children.at(key.into(), child)).collect::<Vec<_>>().into_iter()
+        self.first_children(self.value().entries().len())
+    }
+
+    fn first_children(&self, count: usize) -> impl Iterator<Item = Self> + use<> {
+        let parent = (count > 0).then(|| self.children().0);
+        (0..count).map(move |place| Self { parent: parent.clone(), slot: Slot::Child(place) })
     }
 
     pub(crate) fn text(&self) -> &str {
-        self.written.text()
+        self.value().text()
+    }
+
+    /// Null where nothing is written.
+    fn value(&self) -> &Value {
+        let child = match (&self.slot, self.parent.as_ref().map(|parent| &parent.written)) {
+            (Slot::Own(own), _) => Some(&own.1),
+            (Slot::Child(place), Some(Value::Map(map))) => map.entries().get(*place).map(|(_, value)| value),
+            (Slot::Child(place), Some(Value::List(items))) => items.get(*place),
+            _ => None,
+        };
+        child.unwrap_or(&Value::Null)
+    }
+
+    fn entry_key(&self) -> Option<&str> {
+        match &self.slot {
+            Slot::Child(place) => Some(&self.parent.as_ref()?.written.entries().get(*place)?.0),
+            Slot::Absent(key) => Some(key),
+            Slot::Own(own) if let Some(Step::Key(key)) = &own.0 => Some(key),
+            Slot::Own(_) => None,
+        }
+    }
+
+    fn step(&self) -> Option<Step> {
+        match &self.slot {
+            Slot::Child(place) => {
+                let entry = self.parent.as_ref()?.written.entries().get(*place);
+                Some(entry.map_or(Step::Index(*place), |(key, _)| key.into()))
+            }
+            Slot::Absent(key) => Some(Step::Key(Str::new_static(key))),
+            Slot::Own(own) => own.0.clone(),
+        }
+    }
+
+    /// It and the sites above it, less the root.
+    fn upwards(&self) -> impl Iterator<Item = &Self> {
+        let all = std::iter::successors(Some(self), |site| Some(&site.parent.as_ref()?.site));
+        all.filter(|site| site.parent.is_some())
     }
 
     fn nearest_key(&self) -> &str {
-        let mut steps = self.route.upwards();
-        steps.find_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).unwrap_or("")
+        self.upwards().find_map(Self::entry_key).unwrap_or("")
     }
 
     /// Its path, less the first `skipped` steps.
     fn path_after(&self, skipped: usize) -> Path {
-        let steps: Vec<&Step> = self.route.upwards().collect();
-        steps.into_iter().rev().skip(skipped).cloned().collect()
+        let count = self.step_count().saturating_sub(skipped);
+        let mut steps = Vec::with_capacity(count);
+        steps.extend(self.upwards().take(count).filter_map(Self::step));
+        steps.reverse();
+        steps.into_iter().collect()
     }
 
     fn step_count(&self) -> usize {
-        self.route.upwards().count()
+        self.upwards().count()
     }
 
     /// The key of its entry. Empty for an item.
     pub(crate) fn own_key(&self) -> &str {
-        if let Some(Step::Key(key)) = &self.route.step { key } else { "" }
+        self.entry_key().unwrap_or("")
     }
 
     /// Whether a struct here is decoded with paths of its own. All absent ones share one, but an empty item is not absent.
     pub(super) fn has_own_fields(&self) -> bool {
-        self.is_given() || matches!(self.route.step, Some(Step::Index(_)))
+        self.is_given() || (self.parent.is_some() && self.entry_key().is_none())
     }
 
     /// Whether it stands under a `foreach`.
     pub(crate) fn is_in_loop(&self) -> bool {
-        self.route.upwards().any(|step| matches!(step, Step::Key(key) if key == "foreach"))
+        self.upwards().any(|site| site.own_key() == "foreach")
     }
 
     /// Whether the key and value of any node at or under it pass a test.
     pub(crate) fn holds_any(&self, is_wanted: &dyn Fn(&str, &Value) -> bool) -> bool {
-        holds("", &self.written, is_wanted)
+        holds("", self.value(), is_wanted)
     }
 
     fn collect(&self, is_wanted: &dyn Fn(&str, &Value) -> bool, found: &mut Vec<Self>) {
-        let is_worth_a_look = |key: &str, child: &Value| holds(key, child, is_wanted);
+        let items = self.value().items().iter().map(|item| ("", item));
+        let entries = self.value().entries().iter().map(|(key, child)| (key.as_str(), child));
         let mut children = None;
-        let mut visit = |step: Step, key: &str, child: &Value| {
-            let child = children.get_or_insert_with(|| self.children()).at(step, child);
-            if is_wanted(key, &child.written) {
-                found.push(child.clone());
+        for (place, (key, value)) in items.chain(entries).enumerate() {
+            if holds(key, value, is_wanted) {
+                let child = children.get_or_insert_with(|| self.children()).at(Slot::Child(place));
+                found.extend(is_wanted(key, value).then(|| child.clone()));
+                child.collect(is_wanted, found);
             }
-            child.collect(is_wanted, found);
-        };
-        for (index, item) in self.written.items().iter().enumerate().filter(|(_, item)| is_worth_a_look("", item)) {
-            visit(index.into(), "", item);
-        }
-        for (key, child) in self.written.entries().iter().filter(|(key, child)| is_worth_a_look(key, child)) {
-            visit(key.into(), key, child);
         }
     }
 }
@@ -128,20 +171,27 @@ fn holds(key: &str, node: &Value, is_wanted: &dyn Fn(&str, &Value) -> bool) -> b
         || node.entries().iter().any(|(key, child)| holds(key, child, is_wanted))
 }
 
-impl Children<'_> {
-    pub(super) fn at(&self, step: Step, written: &Value) -> Site {
-        Site { route: Route { parent: Some(self.route.clone()), step: Some(step) }, written: written.clone() }
+impl Children {
+    fn at(&self, slot: Slot) -> Site {
+        Site { parent: Some(self.0.clone()), slot }
     }
 
-    pub(super) fn field(&self, key: &'static str, is_caseless: bool) -> Site {
-        if key == super::node::INLINE {
-            return self.parent.clone();
+    fn find(&self, key: &str, is_caseless: bool) -> Option<Slot> {
+        let is_meant =
+            |own: &Str| own.len() == key.len() && (own == key || (is_caseless && own.eq_ignore_ascii_case(key)));
+        self.0.written.entries().iter().position(|(own, _)| is_meant(own)).map(Slot::Child)
+    }
+
+    pub(super) fn field(&self, key: &'static &'static str, is_caseless: bool) -> Site {
+        if *key == super::node::INLINE {
+            return self.0.site.clone();
         }
-        let mut entries = self.parent.written.entries().iter();
-        match entries.find(|(own, _)| own == key || (is_caseless && own.eq_ignore_ascii_case(key))) {
-            Some((key, written)) => self.at(key.into(), written),
-            None => self.at(Step::Key(Str::new_static(key)), &Value::Null),
-        }
+        self.at(self.find(key, is_caseless).unwrap_or(Slot::Absent(key)))
+    }
+
+    fn any_field(&self, key: &str, is_caseless: bool) -> Site {
+        let absent = || Slot::Own(Arc::new((Some(key.into()), Value::Null)));
+        self.at(self.find(key, is_caseless).unwrap_or_else(absent))
     }
 }
 
@@ -150,7 +200,7 @@ pub(crate) trait Sited {
     fn site(&self) -> &Site;
 
     fn written(&self) -> &Value {
-        &self.site().written
+        self.site().value()
     }
 
     /// The key of its entry, or of the list that it is an item of.
@@ -219,7 +269,7 @@ impl Sited for Site {
 
 fn keeping(site: &Site, fields: &[&dyn Sited], keeps_named: bool) -> Site {
     let is_kept = |(key, _): &&(Str, Value)| fields.iter().any(|field| field.key() == key) == keeps_named;
-    site.holding(site.written.entries().iter().filter(is_kept).cloned().collect::<Map>().into())
+    site.holding(site.value().entries().iter().filter(is_kept).cloned().collect::<Map>().into())
 }
 
 pub(super) fn is_set(node: &Value) -> bool {

@@ -25,6 +25,8 @@ use crate::yaml;
 /// Further offending fields of one result are only counted.
 const MOST_MARKS: usize = 12;
 
+const USUAL_BLOCK_BYTES: usize = 1000;
+
 /// More lines than this do not fit a screen.
 const LONG_OUTPUT: usize = 50;
 
@@ -189,6 +191,7 @@ impl Subject<'_> {
 
         let last_line = marks.iter().map(|mark| mark.place.line).max().unwrap_or(0);
         let start = out.len();
+        out.reserve(USUAL_BLOCK_BYTES);
         let mut snippet = Snippet::new(out, self.text.palette, status_style(result.status), last_line);
         let (id, rule_place) = (rule_id(&result.rule), self.text.rule_places.of(result));
         let tag = [result.status.name(), "[", &id, "]"];
@@ -231,7 +234,7 @@ impl Subject<'_> {
         let rules: Vec<_> = self.checked.outcome.results.iter().filter(has_changed).collect();
         let mut snippet = self.heading(out, GOOD, &["mutate"], &self.name);
         for result in rules {
-            snippet.note("rule", &format!("{} at {}", rule_id(&result.rule), self.text.rule_places.of(result)));
+            snippet.note("rule", &[&rule_id(&result.rule), " at ", &self.text.rule_places.of(result)].concat());
         }
         render_diff(&self.name, "mutated", &self.checked.resource.value, patched, self.text.palette, out);
         out.push('\n');
@@ -276,6 +279,7 @@ impl Subject<'_> {
 
     /// Opens a block that is about the whole resource.
     fn heading<'a>(&self, out: &'a mut String, accent: owo_colors::Style, tag: &[&str], title: &str) -> Snippet<'a> {
+        out.reserve(USUAL_BLOCK_BYTES);
         let mut snippet = Snippet::new(out, self.text.palette, accent, 0);
         snippet.title(tag, title);
         let start = self.places.start();

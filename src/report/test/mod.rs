@@ -145,6 +145,12 @@ impl Row {
 }
 
 impl TestRun {
+    /// The rows of the entry at this index of `results`.
+    pub(crate) fn rows_of(&self, entry: usize) -> &[Row] {
+        let [start, end] = [entry, entry + 1].map(|bound| self.rows.partition_point(|row| row.entry < bound));
+        self.rows.get(start..end).unwrap_or_default()
+    }
+
     fn name(&self) -> &str {
         let name = self.document.field("metadata").field("name").text();
         if name.is_empty() { self.document.field("name").text() } else { name }
@@ -193,7 +199,7 @@ impl View {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct TestTally {
-    passed: usize,
+    pub(crate) passed: usize,
     pub(crate) failed: usize,
 }
 

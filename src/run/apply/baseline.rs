@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::offenders::{all_fields, is_violation};
 use super::rules::Plans;
-use crate::engine::{Engine, Offence, Outcome, RuleResult, Status};
+use crate::engine::{Engine, Offence, Outcome, Status};
 use crate::kube::Resource;
-use crate::report::baseline::{Entry, Known, decode, encode, field_name, item_names, resource_name};
+use crate::report::baseline::{Entry, Known, decode, encode, field_name, resource_name};
 use crate::run::load::{Cluster, Source};
 use crate::run::output::console::counted;
 use crate::run::output::destination::{Stream, real, relative_path};
@@ -18,10 +19,7 @@ use crate::run::output::rewrite::write_atomically;
 use crate::run::render::{HelmTarget, Target};
 use crate::run::{Console, load};
 use crate::source::Diagnostic;
-use crate::value::{Path, Step, Str, Value};
-
-/// How often one rule is run again on one resource, in search of further offending items.
-const MOST_ROUNDS: usize = 256;
+use crate::value::{Path, Str};
 
 #[derive(Clone)]
 pub(crate) enum BaselineFile {
@@ -85,7 +83,8 @@ pub(crate) struct Baseline {
     file: BaselineFile,
     folder: PathBuf,
     known: Known,
-    by_resource: FxHashMap<Str, Vec<Entry>>,
+    /// The entries by resource, then by target and file.
+    by_resource: FxHashMap<Str, FxHashMap<(Str, Str), Vec<Entry>>>,
     /// What an entry calls each source, by its name in this run.
     files: Mutex<FxHashMap<Arc<str>, Str>>,
     /// The same for each target.
@@ -96,9 +95,10 @@ pub(crate) struct Baseline {
 impl Baseline {
     pub(crate) fn open(file: &BaselineFile, clusters: &[Cluster]) -> Result<Self, Vec<Diagnostic>> {
         let known = if let BaselineFile::Read(path) = file { load::single(path, decode)? } else { Known::default() };
-        let mut by_resource: FxHashMap<Str, Vec<Entry>> = FxHashMap::default();
+        let mut by_resource: FxHashMap<Str, FxHashMap<_, Vec<Entry>>> = FxHashMap::default();
         for entry in known.entries.keys() {
-            by_resource.entry(entry.resource.clone()).or_default().push(entry.clone());
+            let homes = by_resource.entry(entry.resource.clone()).or_default();
+            homes.entry((entry.target.clone(), entry.file.clone())).or_default().push(entry.clone());
         }
         let folder = file.folder();
         let named = |cluster: &Cluster| Some((cluster.name.clone(), target_name(cluster, &folder)?));
@@ -145,19 +145,11 @@ impl Baseline {
         }
         let (target, file) = self.home_of(source);
         let mut present = BTreeSet::new();
-        let mut fates = Vec::new();
-        for entry in known.into_iter().flatten().filter(|entry| (&entry.target, &entry.file) == (&target, &file)) {
-            let mut results = outcome.results.iter().filter(|result| entry.is_of(&result.rule)).peekable();
-            let is_left_out = outcome.exempted_by.is_some() || engine.unpicked().any(|rule| entry.is_of(rule));
-            if (is_input && !is_left_out) || results.peek().is_some() {
-                let has_erred = results.any(|result| result.status == Status::Error);
-                fates.push((entry.clone(), if has_erred { Fate::Undecided } else { Fate::Fixed }));
-            }
-        }
+        let own = known.and_then(|homes| homes.get(&(target.clone(), file.clone())));
+        let mut fates = own.map(|entries| fates_if_absent(entries, engine, outcome, is_input)).unwrap_or_default();
         let object = &outcome.judged().unwrap_or(&resource.value).clone();
-        let (mut search, mut skipped) = (Search { engine, resource, last: None }, 0);
-        for result in outcome.results.iter_mut().filter(|result| is_violation(result)) {
-            let mut fields = search.all_fields(result, object);
+        let (found, mut skipped) = (all_fields(engine, resource, outcome), 0);
+        for (result, mut fields) in outcome.results.iter_mut().filter(|result| is_violation(result)).zip(found) {
             if fields.is_empty() {
                 fields.push(Offence { path: Path::root(), label: String::new() });
             }
@@ -224,10 +216,12 @@ impl Baseline {
             return None;
         }
         let old = load::single(path, decode).ok();
+        let entries = old.iter().flat_map(|old| old.entries.keys());
+        let homes: FxHashSet<_> = entries.map(|entry| (entry.target.clone(), entry.file.clone())).collect();
         let had_entries = |source: &&Source| {
-            let (target, file) = self.home_of(&source.name);
-            let is_own = |entry: &Entry| entry.target == target && entry.file == file;
-            old.as_ref().is_none_or(|old| old.entries.keys().any(|entry| old.goes_by_name || is_own(entry)))
+            old.as_ref().is_none_or(|old| {
+                (old.goes_by_name && !homes.is_empty()) || homes.contains(&self.home_of(&source.name))
+            })
         };
         let is_at_stake = !seen.has_results && old.as_ref().is_none_or(|old| !old.entries.is_empty());
         let reason = empty.find(had_entries).map(|source| format!("`{}` holds no resource", source.name));
@@ -276,84 +270,16 @@ fn target_name(cluster: &Cluster, folder: &path::Path) -> Option<Str> {
     Some(cluster.name.replacen(&target.name(), &lasting.name(), 1).into())
 }
 
-fn is_violation(result: &RuleResult) -> bool {
-    matches!(result.status, Status::Fail | Status::Warn)
-}
-
-fn fields_of(result: &RuleResult) -> &[Offence] {
-    result.detail.as_ref().map_or(&[], |detail| &detail.fields)
-}
-
-/// Most rules stop at the first offending item of a list. A known container would then hide a new one after it, and
-/// a change of order would look new. So the rule is run again without the items that it has named.
-struct Search<'a> {
-    engine: &'a Engine<'a>,
-    resource: &'a Resource,
-    /// Several rules often name the same item.
-    last: Option<(Value, Outcome)>,
-}
-
-impl Search<'_> {
-    /// The paths are all in `object`.
-    fn all_fields(&mut self, result: &RuleResult, object: &Value) -> Vec<Offence> {
-        let mut fields = fields_of(result).to_vec();
-        let (mut rest, mut chief) = (object.clone(), fields.first().map(|field| field.path.clone()));
-        for _ in 0..MOST_ROUNDS {
-            let Some(smaller) = chief.and_then(|path| without_item(&rest, &path)) else { break };
-            let outcome = self.evaluate(&smaller);
-            let is_same = |other: &&RuleResult| Arc::ptr_eq(&other.rule, &result.rule) && is_violation(other);
-            let Some(again) = outcome.results.iter().find(is_same) else { break };
-            let before = std::mem::replace(&mut rest, outcome.judged().cloned().unwrap_or(smaller));
-            for field in fields_of(again) {
-                if let Some(path) = retrace(&field.path, &rest, object)
-                    && fields.iter().all(|known| known.path != path)
-                {
-                    fields.push(Offence { path, label: field.label.clone() });
-                }
-            }
-            // A mutate rule may have put the item back.
-            chief = fields_of(again).first().filter(|_| rest != before).map(|field| field.path.clone());
-        }
-        fields
+/// What has become of each of a resource's entries, unless its violation is found again.
+fn fates_if_absent(entries: &[Entry], engine: &Engine<'_>, outcome: &Outcome, is_input: bool) -> Vec<(Entry, Fate)> {
+    // A rule that is not here has run, and was silent.
+    let mut by_rule: FxHashMap<(&Str, &Str), Option<Fate>> = FxHashMap::default();
+    by_rule.extend(engine.unpicked().map(|rule| ((&rule.policy.key, &rule.name), None)));
+    for result in &outcome.results {
+        let held = by_rule.entry((&result.rule.policy.key, &result.rule.name)).or_default();
+        *held = Some(if result.status == Status::Error { Fate::Undecided } else { Fate::Fixed }).max(*held);
     }
-
-    fn evaluate(&mut self, value: &Value) -> &Outcome {
-        self.last.take_if(|(held, _)| held != value);
-        let evaluate = || {
-            let resource = Resource { value: value.clone(), origin: self.resource.origin.clone() };
-            (value.clone(), self.engine.evaluate(&resource, &self.engine.client()))
-        };
-        &self.last.get_or_insert_with(evaluate).1
-    }
-}
-
-/// `object` without the innermost named item on `path`, if there is one.
-fn without_item(object: &Value, path: &Path) -> Option<Value> {
-    fn remove(node: &mut Value, steps: &[Step]) -> Option<()> {
-        match (node, steps) {
-            (Value::List(items), [Step::Index(index)]) => (*index < items.len()).then(|| drop(items.remove(*index))),
-            (Value::List(items), [Step::Index(index), rest @ ..]) => remove(items.make_mut().get_mut(*index)?, rest),
-            (Value::Map(map), [Step::Key(key), rest @ ..]) => remove(map.get_mut(key)?, rest),
-            _ => None,
-        }
-    }
-    let depth = item_names(path, object).iter().rposition(Option::is_some)?;
-    let mut smaller = object.clone();
-    remove(&mut smaller, path.steps().get(..=depth)?).map(|()| smaller)
-}
-
-/// The path in `whole` of a field of a named item in `part`. Any other field may be at fault only for the removal.
-fn retrace(path: &Path, part: &Value, whole: &Value) -> Option<Path> {
-    let names = item_names(path, part);
-    let mut traced = Path::root();
-    for (step, name) in path.steps().iter().zip(&names) {
-        if name.is_some() {
-            let is_named = |index: &usize| item_names(&traced.child(*index), whole).last() == Some(name);
-            let index = (0..whole.at(&traced)?.items().len()).find(is_named)?;
-            traced.push(index);
-        } else {
-            traced.push(step.clone());
-        }
-    }
-    names.iter().any(Option::is_some).then_some(traced)
+    let of_silence = (is_input && outcome.exempted_by.is_none()).then_some(Fate::Fixed);
+    let fate = |entry: &Entry| by_rule.get(&(&entry.policy, &entry.rule)).copied().unwrap_or(of_silence);
+    entries.iter().filter_map(|entry| Some((entry.clone(), fate(entry)?))).collect()
 }

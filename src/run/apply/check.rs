@@ -1,13 +1,13 @@
 //! A worker's job for one document: parse, evaluate and render. It returns data and prints nothing.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
 use super::changes::Evaluated;
-use super::fix::{Changed, Edit};
+use super::fix::{Changed, Edit, ItemEdit};
 use super::memory::Parsed;
 use super::{Options, Shard};
 use crate::cluster::{Client, Existing};
@@ -15,7 +15,7 @@ use crate::engine::{Conditions, Consequence, Engine, Outcome, Record};
 use crate::kube::{Identity, Resource};
 use crate::plan::Plan;
 use crate::report::{Checked, Renderer, Tally, annotation};
-use crate::run::load::{self, Cluster, Input, internal_error};
+use crate::run::load::{self, Cluster, Part, Share, internal_error};
 use crate::run::output::manifests::{Manifest, Role};
 use crate::run::schedule::contain;
 use crate::source::{Diagnostic, Document};
@@ -24,9 +24,10 @@ use crate::value::{Str, Value};
 /// A `List` with more items than this is shared out among threads, as `kubectl get` may put a whole cluster in one.
 const LONG_LIST: usize = 64;
 
-/// All that came of one document, for `Delivery` to send on.
+/// All that came of one document, or of one item of a long `List`, for `Delivery` to send on.
 #[derive(Default)]
 pub(super) struct DocumentResults {
+    pub(super) share: Share,
     /// For the renderer's assembler.
     pub(super) rendered: String,
     /// The same for each report. Empty if nothing was rendered.
@@ -37,6 +38,7 @@ pub(super) struct DocumentResults {
     /// Under `--write` and `--check`: the resources that changed, and what that makes of their document.
     pub(super) changed: Vec<Changed>,
     pub(super) edit: Option<Edit>,
+    pub(super) item_edit: Option<ItemEdit>,
     pub(super) problems: Vec<Diagnostic>,
     pub(super) tally: Tally,
     pub(super) resources: usize,
@@ -84,15 +86,17 @@ pub(super) struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    pub(super) fn check_document(&self, Input { document, named }: Input) -> DocumentResults {
-        match document {
-            Ok(document) => contained(&document, || self.check_objects(&document, named)),
+    pub(super) fn check_part(&self, part: Result<Part, Diagnostic>) -> DocumentResults {
+        match part {
+            Ok(part) => {
+                DocumentResults { share: part.share, ..contained(&part.document, || self.check_objects(&part)) }
+            }
             Err(problem) => DocumentResults::of_problem(problem),
         }
     }
 
-    fn check_objects(&self, document: &Arc<Document>, named: bool) -> DocumentResults {
-        let mut objects = load::objects_of_stream(document, named);
+    fn check_objects(&self, part: &Part) -> DocumentResults {
+        let (document, mut objects) = (&part.document, part.objects());
         self.cluster.amend(&mut objects.problems);
         let shard = self.options.shard.filter(|_| !self.cluster.target.as_ref().is_some_and(Shard::takes_whole));
         objects.resources.retain(|resource| shard.is_none_or(|it| it.has_resource(&Identity::of(&resource.value))));
@@ -103,7 +107,7 @@ impl Checker<'_> {
             problems: objects.problems,
             resources: objects.resources.len(),
             skipped: objects.skipped,
-            bytes: document.text.len(),
+            bytes: part.bytes(),
             ..DocumentResults::default()
         };
         let check = |resource| contained(document, || self.check_resource(resource, None));
@@ -112,11 +116,15 @@ impl Checker<'_> {
         } else {
             objects.resources.iter().map(check).for_each(|later| found.append(later));
         }
-        found.edit = Edit::of(document, &found.changed);
+        let changed = std::mem::take(&mut found.changed);
+        match part.share {
+            Share::Whole => found.edit = Edit::of(document, &changed),
+            Share::Item { index, .. } => found.item_edit = ItemEdit::of(document, index, changed),
+        }
         found
     }
 
-    /// As `check_document`, but with the record of the runs before.
+    /// As `check_part`, but with the record of the runs before.
     pub(super) fn check_parsed(&self, parsed: &Parsed) -> DocumentResults {
         let mut found = DocumentResults {
             problems: parsed.problems.clone(),
@@ -258,7 +266,7 @@ fn written_targets(outcome: &Outcome, consequences: &[Consequence], cluster: &Cl
             entry.2 = mutated;
         }
         for (result, target) in outcome.targets().filter(|(_, target)| target.action.writes()) {
-            let identity = cluster.snapshot().as_stored(&target.after).1;
+            let identity = cluster.snapshot().identity_of(&target.after);
             let place = *places.entry(identity.clone()).or_insert(latest.len());
             match latest.get_mut(place) {
                 Some(entry) => entry.2 = &target.after,

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::check::DocumentResults;
-use super::fix::Edit;
+use super::fix::{Edit, ItemEdit};
 use super::{Options, left_out_line, skipped_line};
 use crate::report::{Assembler, Tally};
 use crate::run::Console;
-use crate::run::load::Source;
+use crate::run::load::{Share, Source};
 use crate::run::output::manifests::{Ledger, Output, Role, Stream};
 use crate::run::output::progress::Progress;
 use crate::run::output::reports::Reports;
@@ -29,6 +29,10 @@ pub(super) struct Delivery<'a> {
     output_takes_inputs: bool,
     ledger: Ledger,
     pub(super) edits: Vec<Edit>,
+    /// These three wait for the last item of a long `List`.
+    item_edits: Vec<ItemEdit>,
+    ledger_problems: Vec<Diagnostic>,
+    results_for_stderr: String,
     /// A notice about a rule comes with every resource that the rule sees, and is shown once.
     shown_notices: FxHashSet<(String, Option<Arc<str>>, Option<usize>)>,
     pub(super) saw_error: bool,
@@ -57,6 +61,9 @@ impl<'a> Delivery<'a> {
             output_takes_inputs: false,
             ledger: Ledger::default(),
             edits: Vec::new(),
+            item_edits: Vec::new(),
+            ledger_problems: Vec::new(),
+            results_for_stderr: String::new(),
             shown_notices: FxHashSet::default(),
             saw_error: false,
             tally: Tally::default(),
@@ -81,12 +88,24 @@ impl<'a> Delivery<'a> {
         self.resources += found.resources;
         self.skipped += found.skipped;
         self.edits.extend(found.edit.take());
-        found.manifests.retain(|manifest| self.ledger.admit(manifest, &mut found.problems));
+        self.item_edits.extend(found.item_edit.take());
+        found.manifests.retain(|manifest| self.ledger.admit(manifest, &mut self.ledger_problems));
+        if found.share.is_last() {
+            self.edits.extend(ItemEdit::join(std::mem::take(&mut self.item_edits)));
+            found.problems.append(&mut self.ledger_problems);
+        }
         found.problems.retain(|problem| self.is_news(problem));
 
         // This document's own problems reach the reports with the next one, once the console has had them.
-        let reported = self.reports.push(&self.console.take_diagnostics(), &found.reported);
-        let results = if reported.is_empty() { self.assembler.push(&found.rendered) } else { reported.into() };
+        let diagnostics = if found.share.is_first() { self.console.take_diagnostics() } else { Vec::new() };
+        let reported = self.reports.push(&diagnostics, &found.reported);
+        let mut results = if reported.is_empty() { self.assembler.push(&found.rendered) } else { reported.into() };
+        // Where they share a stream, all of a document's problems come before its results.
+        if matches!(found.share, Share::Item { .. }) && self.options.results_go_to_stderr() {
+            self.results_for_stderr.push_str(&results);
+            results =
+                if found.share.is_last() { std::mem::take(&mut self.results_for_stderr).into() } else { "".into() };
+        }
         let mut piped = String::new();
         for manifest in &found.manifests {
             if let Some(pipe) = &mut self.pipe {

@@ -54,16 +54,62 @@ impl Edit {
     }
 }
 
+/// The change to one item of a long `List`.
+pub(super) struct ItemEdit {
+    document: Arc<Document>,
+    index: usize,
+    /// The item's new text, or else what is left to an edit of the whole.
+    text: Result<String, Vec<Changed>>,
+}
+
+impl ItemEdit {
+    /// `None` if nothing has changed.
+    pub(super) fn of(document: &Arc<Document>, index: usize, changed: Vec<Changed>) -> Option<Self> {
+        changed.first()?;
+        let written = yaml::parse_item(document, index).filter(|_| !changed.iter().any(|it| it.drops_items));
+        let text = written.and_then(|item| yaml::edit_item(document, index, with_changes(&item, &changed, 1)));
+        Some(Self { document: document.clone(), index, text: text.ok_or(changed) })
+    }
+
+    /// Joins those of one document, which are in input order.
+    pub(super) fn join(edits: Vec<Self>) -> Option<Edit> {
+        let document = edits.first()?.document.clone();
+        let (mut text, mut copied, mut left) = (String::new(), 0, Vec::new());
+        for edit in edits {
+            match edit.text {
+                Ok(own) => {
+                    let span = &document.item(edit.index)?.0.span;
+                    text.extend([document.text.get(copied..span.start)?, &own]);
+                    copied = span.end;
+                }
+                Err(changed) => left.extend(changed),
+            }
+        }
+        text.push_str(document.text.get(copied..)?);
+        let text = if left.is_empty() {
+            Ok(text)
+        } else {
+            edited_from(&document, &Document::whole(&document.file, text), &left)
+        };
+        Some(Edit { document, text })
+    }
+}
+
 /// The new text of a document that stands in a file.
 pub(in crate::run) fn edited(document: &Document, changed: &[Changed]) -> Result<String, Diagnostic> {
     if document.rendered.is_some() {
         return Ok(String::new());
     }
+    edited_from(document, document, changed)
+}
+
+/// The text of `document` once it holds the value of `start` with the changes.
+fn edited_from(document: &Document, start: &Document, changed: &[Changed]) -> Result<String, Diagnostic> {
     if changed.iter().any(|resource| resource.drops_items) {
         let refusal = Diagnostic::error("lossy-edit", "a merge would drop list items, so the file is left alone");
         return Err(refusal.in_file(document.file.clone()).with_help("see the notice `dropped-items` above"));
     }
-    yaml::edit(document, &with_changes(&yaml::parse(document)?, changed, 0))
+    yaml::edit(document, &with_changes(&yaml::parse(start)?, changed, 0))
 }
 
 /// `changed` is in input order, and all of it lies in `written`, which is `depth` lists deep.

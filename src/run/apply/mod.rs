@@ -7,6 +7,7 @@ mod delivery;
 mod files;
 pub(super) mod fix;
 mod memory;
+mod offenders;
 mod rules;
 mod shard;
 mod staged;
@@ -32,7 +33,7 @@ use self::stopwatch::Stopwatch;
 pub(super) use self::watched::Renderings;
 pub(crate) use self::watched::Watched;
 use super::load::unused_values::Given;
-use super::load::{Cluster, Source, Targets, cluster_state, exceptions, inputs_noting_gaps, settings};
+use super::load::{Cluster, Source, Targets, cluster_state, exceptions, inputs_noting_gaps, parts, settings};
 use super::output::console::counted;
 use super::output::guard::Guard;
 use super::output::manifests::Output;
@@ -43,7 +44,7 @@ use crate::engine::{Engine, Explain};
 use crate::kube::Resource;
 use crate::policy::Phase;
 use crate::report::{Format, Renderer, Tally};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Told};
 
 /// The flags, checked against each other.
 pub(crate) struct Options {
@@ -154,7 +155,8 @@ fn check_all(
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
     let is_ready = !options.has_policies() || plans.policies().next().is_some();
 
-    clusters.iter().for_each(|cluster| console.diagnose_all(&cluster.problems));
+    let mut told = Told::default();
+    clusters.iter().for_each(|cluster| console.diagnose_all(&told.news(&cluster.problems)));
     console.err(&left_out_line("ignored", *ignored, "path", "by `.gitignore` or `ignore`"));
     if let Some(staged) = &staged {
         console.diagnose_all(&staged.problems);
@@ -209,8 +211,8 @@ fn check_all(
             baseline: baseline.as_ref(),
         };
         delivery.start_cluster();
-        let inputs = inputs_noting_gaps(checked(cluster));
-        threads.in_order(inputs, |input| checker.check_document(input), |found| delivery.push(found));
+        let inputs = parts(inputs_noting_gaps(checked(cluster)), threads);
+        threads.in_order(inputs, |input| checker.check_part(input), |found| delivery.push(found));
         // What belongs to no target is checked once, with the plain files.
         if cluster.target.is_none() {
             let is_ours = |path: &&PathBuf| options.shard.is_none_or(|shard| shard.has(&path.to_string_lossy()));

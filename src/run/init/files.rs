@@ -1,7 +1,9 @@
 //! Sorts the files of a repository by what they hold, and names each sort with few paths.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kube::{Identity, split_api_version};
 use crate::policy::{is_exception, is_policy};
@@ -10,7 +12,7 @@ use crate::run::lint::TEST_FILE;
 use crate::run::load::{self, Discovered, Source, Wanted, charts};
 use crate::run::output::destination::{real, tidy};
 use crate::source::Diagnostic;
-use crate::value::Value;
+use crate::value::{Value, ordered};
 
 /// What deploys the objects that another object names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,19 +53,19 @@ struct File {
 impl Files {
     pub(super) fn read(plain: &Discovered, loader: &Loader) -> Self {
         let here = [PathBuf::from(".")];
-        let paths = |found: &Discovered| found.files.iter().filter_map(Source::path).map(tidy).collect::<BTreeSet<_>>();
+        let paths = |found: &Discovered| ordered(found.files.iter().filter_map(Source::path).map(tidy));
         let tests = paths(&loader.discover_all(Wanted::TestFiles(TEST_FILE.into()), &here));
         let tests: Vec<_> = tests.iter().filter_map(|file| file.parent().map(tidy)).collect();
         let (plain, whole_objects) = (paths(plain), paths(&loader.discover_resources(&here)));
         let read = |path: PathBuf| {
-            let is_plain = plain.contains(&path) && !tests.iter().any(|folder| path.starts_with(folder));
-            match whole_objects.contains(&path) && !charts::is_rendered(&real(&path)) {
+            let is_plain = plain.binary_search(&path).is_ok() && !tests.iter().any(|folder| path.starts_with(folder));
+            match whole_objects.binary_search(&path).is_ok() && !charts::is_rendered(&real(&path)) {
                 true => File::read(&path, is_plain).map_err(|problem| (path, is_plain.then(|| Box::new(problem)))),
                 false => Err((path, None)),
             }
         };
         let mut files = Self { all: Vec::new(), tests: tests.clone(), notices: Vec::new() };
-        let mut owners = BTreeMap::new();
+        let mut owners = FxHashMap::default();
         loader.threads.in_order(paths(&loader.discover(&here)).into_iter(), read, |outcome| match outcome {
             Ok(file) => files.all.extend(file.map(|file| without_twins(file, &mut owners, &mut files.notices))),
             Err((path, problem)) => {
@@ -88,7 +90,7 @@ impl Files {
 
     /// `test` searches the folders that it is given.
     pub(super) fn tests(&self) -> Vec<PathBuf> {
-        let outermost: BTreeSet<_> = self.tests.iter().filter_map(|folder| folder.iter().next()).collect();
+        let outermost = ordered(self.tests.iter().filter_map(|folder| folder.iter().next()));
         outermost.into_iter().map(PathBuf::from).collect()
     }
 
@@ -101,10 +103,10 @@ impl Files {
     /// For each wanted file, the outermost folder that holds no other sort, so that new files are found too.
     fn cover(&self, is_wanted: impl Fn(&File) -> bool) -> Vec<PathBuf> {
         let (wanted, others): (Vec<_>, Vec<_>) = self.all.iter().partition(|file| is_wanted(file));
-        let mixed: BTreeSet<_> = others.iter().flat_map(|file| file.path.ancestors()).chain(["".as_ref()]).collect();
+        let mixed: FxHashSet<_> = others.iter().flat_map(|file| file.path.ancestors()).chain(["".as_ref()]).collect();
         let outermost =
             wanted.iter().filter_map(|file| file.path.ancestors().take_while(|it| !mixed.contains(it)).last());
-        outermost.collect::<BTreeSet<_>>().into_iter().map(PathBuf::from).collect()
+        ordered(outermost).into_iter().map(PathBuf::from).collect()
     }
 }
 
@@ -129,7 +131,7 @@ impl File {
 }
 
 /// One run cannot hold two policies of one name, as the overlays of two clusters may have them.
-fn without_twins(mut file: File, owners: &mut BTreeMap<String, PathBuf>, notices: &mut Vec<Diagnostic>) -> File {
+fn without_twins(mut file: File, owners: &mut FxHashMap<String, PathBuf>, notices: &mut Vec<Diagnostic>) -> File {
     if let Some((policy, owner)) = file.policies.iter().find_map(|policy| owners.get_key_value(&policy.to_string())) {
         let cause = Diagnostic::error("shared-name", format!("`{}` holds `{policy}` too", owner.display()));
         notices.push(super::targets::left_out(&file.path, cause));

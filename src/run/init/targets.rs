@@ -1,7 +1,8 @@
 //! Chooses the targets of a configuration by rendering them: what Flux or Argo CD deploys is checked through those.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use super::entry;
 use super::files::{Controller, Files};
@@ -21,13 +22,13 @@ pub(super) struct Chosen {
     pub(super) renders_policies: bool,
     pub(super) notices: Vec<Diagnostic>,
     /// The real paths that the Flux and Argo CD targets read.
-    deployed: BTreeSet<PathBuf>,
+    deployed: FxHashSet<PathBuf>,
 }
 
 /// What a target gave.
 struct Trial {
     target: Target,
-    inputs: BTreeSet<PathBuf>,
+    inputs: FxHashSet<PathBuf>,
     errors: Vec<Diagnostic>,
     is_empty: bool,
     has_policy: bool,
@@ -98,7 +99,7 @@ impl Chosen {
         }
         for (mut trial, _) in trials {
             if !trial.is_broken() {
-                self.deployed.append(&mut trial.inputs);
+                self.deployed.extend(trial.inputs.drain());
             }
             self.add(trial);
         }
@@ -122,12 +123,12 @@ impl Chosen {
     }
 }
 
-fn holds(inputs: &BTreeSet<PathBuf>, real: &Path) -> bool {
+fn holds(inputs: &FxHashSet<PathBuf>, real: &Path) -> bool {
     real.ancestors().any(|path| inputs.contains(path))
 }
 
 /// Whether a kustomization or a chart is itself among `inputs`. A folder above it may be read without entering it.
-fn reads(inputs: &BTreeSet<PathBuf>, target: &Target) -> bool {
+fn reads(inputs: &FxHashSet<PathBuf>, target: &Target) -> bool {
     let folder = real(entry(target).1);
     match target {
         Target::Helm(_) => inputs.contains(&folder) || inputs.contains(&folder.join("Chart.yaml")),

@@ -1,11 +1,13 @@
 //! Tells the files of a Helm chart from manifests, for a run that does not render it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use super::Source;
 use crate::run::output::destination::real;
 use crate::source::Diagnostic;
+use crate::value::ordered;
 
 const CHART_FILE: &str = "Chart.yaml";
 
@@ -33,14 +35,15 @@ pub(super) fn set_aside<'a>(
 ) -> Vec<Diagnostic> {
     let walked = files.iter().filter(|file| !file.named && file.name.ends_with(CHART_FILE)).filter_map(Source::path);
     let met = walked.filter(|path| path.ends_with(CHART_FILE)).filter_map(Path::parent);
-    let above = paths.iter().flat_map(|path| path.ancestors()).filter(|folder| folder.ends_with("templates"));
+    let suspects = paths.iter().filter(|path| path.to_string_lossy().contains("templates"));
+    let above = suspects.flat_map(|path| path.ancestors()).filter(|folder| folder.ends_with("templates"));
     let above = above.filter_map(Path::parent).filter(|chart| chart.join(CHART_FILE).is_file());
-    let charts: BTreeSet<PathBuf> =
+    let charts: FxHashSet<PathBuf> =
         met.chain(above).map(|chart| chart.strip_prefix(".").unwrap_or(chart).into()).collect();
     if charts.is_empty() {
         return Vec::new();
     }
-    let mut concerned = BTreeSet::new();
+    let mut concerned = Vec::new();
     files.retain(|file| {
         let Some(path) = file.path().filter(|_| !file.named) else { return true };
         let parts = path.ancestors().filter(|folder| folder.ends_with("templates") || folder.ends_with("charts"));
@@ -48,7 +51,8 @@ pub(super) fn set_aside<'a>(
         concerned.extend(outermost);
         outermost.is_none()
     });
-    let rendered: BTreeSet<_> = rendered.map(|path| real(path)).collect();
+    let rendered: FxHashSet<_> = rendered.map(|path| real(path)).collect();
+    let concerned = ordered(concerned.into_iter());
     concerned.into_iter().filter(|chart| !rendered.contains(&real(chart))).map(|chart| unrendered(chart)).collect()
 }
 

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use crate::cluster::Existing;
 use crate::kube::Resource;
 use crate::run::load::{self, Input, Loader, inputs_noting_empty};
-use crate::source::{Diagnostic, Document, Origin};
-use crate::yaml;
+use crate::source::{Diagnostic, Document};
 
 type Found<T> = (Vec<T>, Vec<Diagnostic>);
 
@@ -32,10 +31,11 @@ pub(crate) fn index(given: Vec<Resource>, paths: &[PathBuf], loader: &Loader) ->
 /// Reads a `List` without ever holding all of it parsed.
 fn item_by_item(document: &Arc<Document>) -> Option<Found<Existing>> {
     let (mut objects, mut problems) = (Vec::new(), Vec::new());
-    for (index, item) in yaml::list_items(document)?.into_iter().enumerate() {
-        let origin = Origin { document: document.clone(), items: vec![index] };
-        let found = load::objects_of_item(yaml::parse_item(document, &item)?, origin);
-        objects.extend(found.resources.into_iter().map(|resource| Existing::of_item(resource, item.clone())));
+    let cuts = load::cut_list(document)?;
+    let is_as_written = cuts.envelope.field("kind").text() == "List";
+    for index in 0..cuts.items.len() {
+        let found = load::objects_of_item(document, index)?;
+        objects.extend(found.resources.into_iter().map(|resource| Existing::of_item(resource, is_as_written)));
         problems.extend(found.problems);
     }
     Some((objects, problems))

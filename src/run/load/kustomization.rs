@@ -1,6 +1,6 @@
 //! Reads kustomization files: which files they name, and which of those are patches and no resources.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -11,7 +11,7 @@ use super::config::is_repository_root;
 use super::discover::Discovered;
 use super::{Loader, Source};
 use crate::source::Diagnostic;
-use crate::value::{self, Str, Value};
+use crate::value::{self, Str, Value, ordered};
 use crate::yaml;
 
 /// A Component has these names too.
@@ -180,7 +180,7 @@ impl Patches {
 
     /// Also reads those above `files`, which no walk has found.
     pub(crate) fn and_above<'a>(self, files: impl Iterator<Item = &'a Path>) -> Self {
-        self.with(above(files.map(folder_of).collect::<BTreeSet<_>>().into_iter()))
+        self.with(above(ordered(files.map(folder_of)).into_iter()))
     }
 
     /// Also reads all those in the repository, since one may name a patch in any other folder.

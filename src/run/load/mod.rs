@@ -13,6 +13,7 @@ mod hidden;
 mod ignored;
 pub(super) mod kustomization;
 mod objects;
+mod parts;
 mod rereadable;
 pub(crate) mod settings;
 mod source;
@@ -32,7 +33,9 @@ pub(super) use documents::{
 pub(super) use hidden::{Sought, is_called_like};
 pub(crate) use ignored::IgnoreRules;
 pub(super) use ignored::Ignored;
-pub(super) use objects::{Objects, objects, objects_of_item, objects_of_stream};
+pub(super) use objects::{Objects, objects, objects_of_stream};
+use objects::{cut_list, objects_of_item};
+pub(super) use parts::{Part, Share, parts};
 pub(super) use rereadable::Rereadable;
 pub(crate) use source::{Source, is_url, unreadable};
 pub(crate) use walk::Wanted;

@@ -6,9 +6,12 @@ use super::suspect::{placeholder, unknown_type};
 use crate::kube::{Resource, split_api_version};
 use crate::policy::is_policy;
 use crate::run::render::traced_by_source;
-use crate::source::{Diagnostic, Document, Origin, Place};
+use crate::source::{Cuts, Diagnostic, Document, Origin, Place};
 use crate::value::{Map, Path, Value, with_article};
 use crate::yaml;
+
+/// A shorter `List` is read whole, which takes a few megabytes at most.
+const LONG_LIST_BYTES: usize = 64 * 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Objects {
@@ -20,6 +23,29 @@ pub(crate) struct Objects {
 
 /// Reads a document. One from a file that was `named` has to be a manifest; a folder may hold other YAML too.
 pub(crate) fn objects(document: &Arc<Document>, named: bool) -> Objects {
+    objects_among(document, named, &|_| true)
+}
+
+/// As `objects`, but a long `List` may leave out the items whose text is not wanted.
+pub(super) fn objects_among(document: &Arc<Document>, named: bool, is_wanted: &dyn Fn(&str) -> bool) -> Objects {
+    let by_item = |cuts: &Cuts| {
+        // The items of a `PodList` need not say what they are.
+        let text = |key| cuts.envelope.field(key).text();
+        let are_all_wanted = text("kind") != "List" && (is_wanted(text("kind")) || is_wanted(text("apiVersion")));
+        let mut all = Objects::default();
+        for index in 0..cuts.items.len() {
+            let found = objects_of_item(document, index)?;
+            all.problems.extend(found.problems);
+            if are_all_wanted || is_wanted(document.item(index)?.1) {
+                all.resources.extend(found.resources);
+            }
+        }
+        Some(all)
+    };
+    cut_long_list(document).and_then(by_item).unwrap_or_else(|| objects_of_whole(document, named))
+}
+
+fn objects_of_whole(document: &Arc<Document>, named: bool) -> Objects {
     let mut found = Objects::default();
     let origin = Origin::of(document.clone());
     match yaml::parse_noting_repeats(document) {
@@ -59,11 +85,28 @@ fn telling_depth(value: &Value) -> usize {
     }
 }
 
-/// Reads one item of a `v1` `List`.
-pub(crate) fn objects_of_item(item: Value, origin: Origin) -> Objects {
+/// Cuts a `List`, a `PodList` or their like into items, unless something is to be said of the list itself.
+pub(super) fn cut_list(document: &Arc<Document>) -> Option<&Cuts> {
+    yaml::list_items(document, &|envelope| {
+        is_list(envelope)
+            && Foreign::of(envelope).is_none()
+            && check_type(envelope, &Origin::of(document.clone())).is_ok()
+    })
+}
+
+/// As `cut_list`, if that is worth it. A rendered document is traced back as a whole.
+pub(super) fn cut_long_list(document: &Arc<Document>) -> Option<&Cuts> {
+    let is_worthwhile =
+        document.text.len() > LONG_LIST_BYTES && document.rendered.is_none() && yaml::helm_source(document).is_none();
+    is_worthwhile.then(|| cut_list(document))?
+}
+
+/// Reads one item of a `List` that has been cut. `None` if the document has to be read whole after all.
+pub(super) fn objects_of_item(document: &Arc<Document>, index: usize) -> Option<Objects> {
+    let item = with_type_of(&document.cuts.get()?.envelope, &yaml::parse_item(document, index)?);
     let mut found = Objects::default();
-    found.add(item, origin);
-    found
+    found.add(item, Origin { document: document.clone(), items: vec![index] });
+    Some(found)
 }
 
 impl Objects {
@@ -163,7 +206,7 @@ fn check_type(value: &Value, origin: &Origin) -> Result<(), Diagnostic> {
             return Err(missing(value, origin, &[key]));
         }
     }
-    if value.field("apiVersion").text().matches('/').count() > 1 {
+    if value.field("apiVersion").text().bytes().filter(|byte| *byte == b'/').count() > 1 {
         let problem = Diagnostic::error("invalid-manifest", "`apiVersion` must be `group/version` or `version`");
         return Err(problem.at(yaml::locate(origin, &Path::of_keys(&["apiVersion"])).value));
     }
@@ -195,15 +238,17 @@ fn has_name(metadata: &Value) -> bool {
 }
 
 /// Refuses a value that is neither null nor of the JSON type `wanted`.
+#[inline]
 fn expect(value: &Value, wanted: &str, origin: &Origin, keys: &[&str]) -> Result<(), Diagnostic> {
-    if value.is_null() || value.type_name() == wanted {
-        return Ok(());
-    }
+    if value.is_null() || value.type_name() == wanted { Ok(()) } else { Err(mistyped(value, wanted, origin, keys)) }
+}
+
+fn mistyped(value: &Value, wanted: &str, origin: &Origin, keys: &[&str]) -> Diagnostic {
     let path = Path::of_keys(keys);
     let message = format!("`{path}` must be {}, but is {}", with_article(wanted), with_article(value.type_name()));
     let problem = Diagnostic::error("invalid-manifest", message).at(yaml::locate(origin, &path).value);
     let lacks_quotes = wanted == "string" && matches!(value, Value::Bool(_) | Value::Int(_) | Value::Float(_));
-    Err(if lacks_quotes { problem.with_help("put the value in quotes") } else { problem })
+    if lacks_quotes { problem.with_help("put the value in quotes") } else { problem }
 }
 
 fn missing(parent: &Value, origin: &Origin, keys: &[&str]) -> Diagnostic {

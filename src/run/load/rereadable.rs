@@ -2,13 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use memchr::memmem::Finder;
 
-use super::objects;
+use super::objects::{objects, objects_among, objects_of_item};
+use super::parts::survey;
 use super::source::{CHUNK, Source};
 use crate::kube::Resource;
+use crate::run::schedule::Threads;
 use crate::source::Diagnostic;
 use crate::yaml::Splitter;
 
@@ -34,15 +37,21 @@ impl Rereadable {
     /// Every usable object, read as it is asked for.
     pub(crate) fn objects(&self) -> impl Iterator<Item = Resource> {
         let documents = self.files.iter().flat_map(|file| file.documents().flatten());
-        documents.flat_map(|document| objects(&document, false).resources)
+        documents.flat_map(|document| {
+            let count = survey(&document, Threads(Some(NonZeroUsize::MIN))).map_or(0, |(count, _)| count);
+            let whole = (count == 0).then(|| objects(&document, false));
+            let items = (0..count).filter_map(move |index| objects_of_item(&document, index));
+            whole.into_iter().chain(items).flat_map(|found| found.resources)
+        })
     }
 
-    /// The objects of the documents whose text holds `needle`. The run itself reports those that are unusable.
+    /// The objects of the documents, or items of a long `List`, whose text holds `needle`. The run reports the unusable.
     pub(crate) fn search(&self, needle: &str) -> Vec<Resource> {
         let finder = Finder::new(needle);
         let documents = self.files.iter().flat_map(|file| file.documents().flatten());
-        let candidates = documents.filter(|document| finder.find(document.text.as_bytes()).is_some());
-        candidates.flat_map(|document| objects(&document, false).resources).collect()
+        let has_needle = |text: &str| finder.find(text.as_bytes()).is_some();
+        let candidates = documents.filter(|document| has_needle(&document.text));
+        candidates.flat_map(|document| objects_among(&document, false, &has_needle).resources).collect()
     }
 }
 

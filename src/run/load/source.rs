@@ -185,7 +185,8 @@ pub(crate) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
         return Diagnostic::error("missing-path", format!("`{name}` does not exist")).in_file(name);
     }
     // The walk wraps the system's error in one that repeats the path.
-    let text = error.source().unwrap_or(error).to_string().to_lowercase();
+    let mut text = error.source().unwrap_or(error).to_string();
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
     let cause = text.split(" (os error").next().unwrap_or_default();
     Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {cause}")).in_file(name)
 }

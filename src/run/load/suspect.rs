@@ -12,7 +12,8 @@ pub(super) fn unknown_type(object: &Value, origin: &Origin) -> Option<Diagnostic
     let (api_version, kind) = (object.field("apiVersion").text(), object.field("kind").text());
     let (group, version) = split_api_version(api_version);
     let meant = match kinds::builtin(group, kind) {
-        Some(known) => lacks_version(known, version).then_some(known),
+        Some(known) if lacks_version(known, version) => Some(known),
+        Some(_) => return None,
         None => kinds::all()
             .filter(|known| known.kind == kind && is_slip_for(group, known.group))
             .min_by_key(|known| known.group == "extensions"),
@@ -23,7 +24,6 @@ pub(super) fn unknown_type(object: &Value, origin: &Origin) -> Option<Diagnostic
             let help = Help::did_you_mean(api_version, right.trim_start_matches('/'));
             ("apiVersion", format!("`{api_version}` has no kind `{kind}`"), help)
         }
-        None if kinds::builtin(group, kind).is_some() => return None,
         None => ("kind", format!("there is no kind `{kind}`"), help_with_kind(group, kind)?),
     };
     let warning = Diagnostic::warning("unknown-kind", format!("{fault}, so policies may pass over this object"));
@@ -69,7 +69,10 @@ fn help_with_kind(group: &str, kind: &str) -> Option<Help> {
 
 /// A variable of Helm, Flux or `envsubst` in a name, a label or an image. Elsewhere it may be meant, as in a script.
 pub(super) fn placeholder(object: &Value, origin: &Origin) -> Option<Diagnostic> {
-    let is_unfilled = |value: &Value| value.text().as_bytes().windows(2).any(|pair| matches!(pair, b"${" | b"{{"));
+    let is_unfilled = |value: &Value| {
+        let text = value.text().as_bytes();
+        text.contains(&b'{') && text.array_windows().any(|pair| matches!(pair, b"${" | b"{{"))
+    };
     let metadata = object.field("metadata");
     let in_name = || {
         let key = ["name", "generateName", "namespace"].into_iter().find(|key| is_unfilled(metadata.field(key)))?;

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::files::File;
 use super::project::{Project, Verdicts};
 use super::rendering::feeds;
@@ -28,6 +30,8 @@ pub(super) struct Analysis {
     pub(super) violations: Vec<Shown>,
     /// Each with a place that bears on it. One without a place of its own is about the whole file.
     pub(super) problems: Vec<(Diagnostic, Option<Place>)>,
+    /// The indexes of `problems`, by line and column.
+    placed: FxHashMap<Option<(usize, usize)>, Vec<usize>>,
     /// Its verdict comes from a renderer that has not finished.
     pub(super) is_pending: bool,
 }
@@ -129,14 +133,23 @@ fn syntax_errors(file: &File) -> Vec<Diagnostic> {
     file.parts.iter().filter_map(|part| yaml::parse(&part.document).err()).chain(file.problems.clone()).collect()
 }
 
+fn start_of(problem: &Diagnostic) -> Option<(usize, usize)> {
+    problem.place.as_ref().map(|place| (place.line, place.column))
+}
+
 impl Analysis {
     /// `lint`, `test` and `apply` may each find the same fault.
     fn add(&mut self, problem: Diagnostic, related: Option<Place>) {
-        let is_same =
-            |(other, _): &(Diagnostic, _)| (&other.place, &other.message) == (&problem.place, &problem.message);
-        if !self.problems.iter().any(is_same) {
+        if !self.beside(&problem).any(|other| other.message == problem.message) {
+            self.placed.entry(start_of(&problem)).or_default().push(self.problems.len());
             self.problems.push((problem, related));
         }
+    }
+
+    /// The known problems that have the place of `problem`.
+    fn beside<'a>(&'a self, problem: &'a Diagnostic) -> impl Iterator<Item = &'a Diagnostic> {
+        let indexes = self.placed.get(&start_of(problem)).into_iter().flatten();
+        indexes.filter_map(|index| Some(&self.problems.get(*index)?.0)).filter(|other| other.place == problem.place)
     }
 
     fn lint(&mut self, project: &Project, file: &File) {
@@ -160,7 +173,7 @@ impl Analysis {
         let run = run_edited(path, &file.source, project.loader(), project.tests_as_cluster);
         run.tests.iter().flat_map(|test| test.failures()).for_each(|(failure, rule)| self.add(failure, rule));
         for problem in run.problems {
-            let is_new = !self.problems.iter().any(|(other, _)| other.place == problem.place);
+            let is_new = self.beside(&problem).next().is_none();
             if is_shown(&problem) && is_new {
                 self.add(problem, None);
             } else if problem.is_error() && run.tests.is_empty() && self.problems.is_empty() {
@@ -199,6 +212,8 @@ impl Analysis {
     /// `needs_target` says that a target which fails leaves the file without a verdict.
     fn take_rendered(&mut self, project: &Project, buffer: &Buffer, needs_target: bool) {
         let is_here = |name: &str| real(name.as_ref()) == buffer.path;
+        let key = |violation: &Violation, place: &Place| (violation.id.clone(), place.line, place.column);
+        let mut shown: FxHashSet<_> = self.violations.iter().map(|it| key(&it.violation, &it.place)).collect();
         let clusters = project.rendered.clusters.iter().enumerate();
         for (index, cluster) in clusters.filter(|(_, cluster)| feeds(&buffer.path, &cluster.inputs)) {
             for problem in &cluster.problems {
@@ -215,11 +230,7 @@ impl Analysis {
                 let own = marks.into_iter().find(|place| is_here(&place.file)).cloned();
                 let Some(place) = own.or_else(|| home().filter(|place| is_here(&place.file))) else { continue };
                 // One fault in a base is shown once for all of its targets.
-                let is_same = |other: &Shown| {
-                    (&other.violation.id, other.place.line, other.place.column)
-                        == (&violation.id, place.line, place.column)
-                };
-                if !self.violations.iter().any(is_same) {
+                if shown.insert(key(violation, &place)) {
                     self.violations.push(Shown { violation: violation.clone(), place, cluster: Some(index) });
                 }
             }

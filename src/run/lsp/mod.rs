@@ -9,6 +9,7 @@ mod definition;
 mod disk;
 mod files;
 mod project;
+mod protocol;
 mod rendering;
 mod requests;
 mod text;
@@ -23,9 +24,9 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use lsp_types::MessageType;
 use serde_json::{Value as Json, json};
 
+use self::protocol::MessageType;
 use self::requests::Refusal;
 use self::workspace::Workspace;
 use super::apply::Options;
@@ -89,7 +90,7 @@ pub(crate) fn serve(choice: Choice, configure: Configure<'_>) -> u8 {
             None => Ok(()),
         };
         if let Err(cause) = done {
-            tell(MessageType::LOG, &format!("internal error: {cause}"));
+            tell(MessageType::Log, &format!("internal error: {cause}"));
         }
     }
     u8::from(server.stage != Stage::ShutDown)
@@ -147,11 +148,11 @@ impl Server<'_> {
             _ if self.stage != Stage::Running => {}
             Event::Message(Message::Notification(Notification { method, params })) => {
                 if let Err(Refusal(_, cause)) = requests::take_note(&mut self.workspace, &method, &params) {
-                    tell(MessageType::LOG, &format!("`{method}` is ignored: {cause}"));
+                    tell(MessageType::Log, &format!("`{method}` is ignored: {cause}"));
                 }
             }
             Event::DiskChanged => self.workspace.note_disk(),
-            Event::Unwatchable(problem) => tell(MessageType::WARNING, &problem.message),
+            Event::Unwatchable(problem) => tell(MessageType::Warning, &problem.message),
             Event::Rendered(done) => self.workspace.note_rendered(*done),
             Event::Message(Message::Response(_)) | Event::End => {}
         }
@@ -196,6 +197,6 @@ fn notify(method: &str, params: Json) {
 
 /// Shows a message to the user, or only logs it.
 fn tell(level: MessageType, message: &str) {
-    let method = if level == MessageType::LOG { "window/logMessage" } else { "window/showMessage" };
-    notify(method, json!({"type": level, "message": format!("kyverno-rs: {message}")}));
+    let method = if level == MessageType::Log { "window/logMessage" } else { "window/showMessage" };
+    notify(method, json!({"type": level as u8, "message": format!("kyverno-rs: {message}")}));
 }

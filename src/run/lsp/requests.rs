@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use lsp_server::ErrorCode;
-use lsp_types::{CompletionItemKind, FileChangeType, MarkupKind, Position, TextDocumentSyncKind};
 use serde_json::{Value as Json, json};
 
+use super::protocol::{CompletionItemKind, FILE_DELETED, INCREMENTAL_SYNC, Position};
 use super::text::Text;
 use super::view::View;
 use super::workspace::Workspace;
@@ -36,8 +36,8 @@ fn position(params: &Json, pointer: &str) -> Result<Position, Refusal> {
         .ok_or_else(|| lacks(pointer))
 }
 
-fn range(params: &Json) -> Result<lsp_types::Range, Refusal> {
-    Ok(lsp_types::Range::new(position(params, "/range/start")?, position(params, "/range/end")?))
+fn range(params: &Json) -> Result<Range<Position>, Refusal> {
+    Ok(position(params, "/range/start")?..position(params, "/range/end")?)
 }
 
 fn uris<'a>(params: &'a Json, pointer: &str) -> Vec<&'a str> {
@@ -58,7 +58,7 @@ pub(super) fn initialize(workspace: &mut Workspace<'_>, params: &Json) -> Result
         "serverInfo": {"name": "kyverno-rs", "version": env!("CARGO_PKG_VERSION")},
         "capabilities": {
             "positionEncoding": "utf-16",
-            "textDocumentSync": {"openClose": true, "change": TextDocumentSyncKind::INCREMENTAL, "save": true},
+            "textDocumentSync": {"openClose": true, "change": INCREMENTAL_SYNC, "save": true},
             "completionProvider": {"triggerCharacters": [".", " ", "{", "("]},
             "hoverProvider": true,
             "definitionProvider": true,
@@ -87,7 +87,7 @@ pub(super) fn take_note(workspace: &mut Workspace<'_>, method: &str, params: &Js
         "textDocument/didSave" => workspace.note_saved(uri?),
         "textDocument/didClose" => workspace.close(uri?),
         "workspace/didChangeWatchedFiles" => {
-            let is_deletion = |change: &&Json| change.get("type") == Some(&json!(FileChangeType::DELETED));
+            let is_deletion = |change: &&Json| change.get("type") == Some(&json!(FILE_DELETED));
             for change in list(params, "/changes").iter().filter(is_deletion) {
                 workspace.note_deleted(string(change, "/uri")?);
             }
@@ -117,7 +117,7 @@ pub(super) fn answer(workspace: &mut Workspace<'_>, method: &str, params: &Json)
     };
     let asked = match method {
         "textDocument/codeAction" => range(params)?,
-        _ => position(params, "/position").map(|cursor| lsp_types::Range::new(cursor, cursor))?,
+        _ => position(params, "/position").map(|cursor| cursor..cursor)?,
     };
     let view = workspace.view(string(params, "/textDocument/uri")?, needs_verdict);
     Ok(view.map_or(Json::Null, |view| handler(&view, view.buffer.text.span(asked), params)))
@@ -127,22 +127,22 @@ pub(super) fn answer(workspace: &mut Workspace<'_>, method: &str, params: &Json)
 fn markup(view: &View<'_>, formats: &str, markdown: &str) -> Json {
     let formats = list(view.capabilities, formats);
     let is_taken = formats.is_empty() || formats.iter().any(|format| format == "markdown");
-    json!({"kind": if is_taken { MarkupKind::Markdown } else { MarkupKind::PlainText }, "value": markdown})
+    json!({"kind": if is_taken { "markdown" } else { "plaintext" }, "value": markdown})
 }
 
 fn complete(view: &View<'_>, offset: usize) -> Json {
     let text = &view.buffer.text;
     let item = |Completion { label, sort, detail, description, text: new, replaced }| {
         let kind = match sort {
-            Sort::Field => CompletionItemKind::FIELD,
-            Sort::Value => CompletionItemKind::ENUM_MEMBER,
-            Sort::Kind => CompletionItemKind::CLASS,
-            Sort::Function => CompletionItemKind::FUNCTION,
-            Sort::Variable => CompletionItemKind::VARIABLE,
+            Sort::Field => CompletionItemKind::Field,
+            Sort::Value => CompletionItemKind::EnumMember,
+            Sort::Kind => CompletionItemKind::Class,
+            Sort::Function => CompletionItemKind::Function,
+            Sort::Variable => CompletionItemKind::Variable,
         };
         json!({
             "label": label.as_str(),
-            "kind": kind,
+            "kind": kind as u8,
             "detail": detail,
             "documentation": markup(view, "/textDocument/completion/completionItem/documentationFormat", &description),
             "textEdit": {"range": text.range(replaced), "newText": new},

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lsp_types::Position;
+use serde_json::Value as Json;
 
+use super::protocol::{self, Position};
 use crate::source::Place;
 
 const BOM: char = '\u{feff}';
@@ -63,7 +64,7 @@ impl Text {
         start + reached.map_or(line.len(), |(at, _)| at)
     }
 
-    pub(super) fn span(&self, range: lsp_types::Range) -> Range<usize> {
+    pub(super) fn span(&self, range: Range<Position>) -> Range<usize> {
         let (start, end) = (self.offset(range.start), self.offset(range.end));
         start.min(end)..end.max(start)
     }
@@ -75,8 +76,8 @@ impl Text {
         position_at(index, self.slice(start..offset.min(start + line.len())).encode_utf16().count())
     }
 
-    pub(super) fn range(&self, span: Range<usize>) -> lsp_types::Range {
-        lsp_types::Range::new(self.position(span.start), self.position(span.end))
+    pub(super) fn range(&self, span: Range<usize>) -> Json {
+        protocol::range(self.position(span.start), self.position(span.end))
     }
 
     pub(super) fn span_of(&self, place: &Place) -> Range<usize> {
@@ -98,10 +99,10 @@ fn position_at(line: usize, character: usize) -> Position {
 }
 
 /// The range of a place in a file that is not open.
-pub(super) fn range_of(place: &Place) -> lsp_types::Range {
+pub(super) fn range_of(place: &Place) -> Json {
     let units = |count| place.line_text.chars().chain(std::iter::repeat(' ')).take(count).map(char::len_utf16).sum();
     let (line, before) = (place.line.saturating_sub(1), place.column.saturating_sub(1));
-    lsp_types::Range::new(position_at(line, units(before)), position_at(line, units(before + place.width)))
+    protocol::range(position_at(line, units(before)), position_at(line, units(before + place.width)))
 }
 
 #[cfg(test)]

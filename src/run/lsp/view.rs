@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use lsp_types::DiagnosticSeverity;
 use serde_json::{Value as Json, json};
 
 use super::analysis::Shown;
 use super::project::Project;
+use super::protocol::{DiagnosticSeverity, Position};
 use super::workspace::{Buffer, Folder};
 use super::{text, uri};
 use crate::engine::Status;
@@ -49,9 +49,9 @@ impl View<'_> {
 
     pub(super) fn of_problem(&self, problem: &Diagnostic, related: Option<&Place>) -> Json {
         let severity = match problem.severity {
-            Severity::Error => DiagnosticSeverity::ERROR,
-            Severity::Warning => DiagnosticSeverity::WARNING,
-            Severity::Notice => DiagnosticSeverity::INFORMATION,
+            Severity::Error => DiagnosticSeverity::Error,
+            Severity::Warning => DiagnosticSeverity::Warning,
+            Severity::Notice => DiagnosticSeverity::Information,
         };
         let mut message = problem.message.clone();
         message.extend(problem.help.as_ref().map(|help| format!("\nhelp: {help}")));
@@ -61,7 +61,7 @@ impl View<'_> {
 
     pub(super) fn of_violation(&self, Shown { violation, place, .. }: &Shown) -> Json {
         let severity =
-            if violation.status == Status::Warn { DiagnosticSeverity::WARNING } else { DiagnosticSeverity::ERROR };
+            if violation.status == Status::Warn { DiagnosticSeverity::Warning } else { DiagnosticSeverity::Error };
         let rule = format!("the rule {}", violation.id);
         let mut related = vec![(&*violation.rule_place, rule.as_str())];
         related.extend((violation.place != *place).then_some((&violation.place, "the value is set here")));
@@ -84,13 +84,13 @@ impl View<'_> {
         related: &[(&Place, &str)],
     ) -> Json {
         let text = &self.buffer.text;
-        let span = place.map_or_else(|| 0..text.offset(lsp_types::Position::new(0, u32::MAX)), |it| text.span_of(it));
+        let span = place.map_or_else(|| 0..text.offset(Position::new(0, u32::MAX)), |it| text.span_of(it));
         let related = related.iter().map(|(place, message)| {
             Json::from_iter([("location", self.location(place)), ("message", Json::from(*message))])
         });
         Json::from_iter([
-            ("range", json!(text.range(span))),
-            ("severity", json!(severity)),
+            ("range", text.range(span)),
+            ("severity", (severity as u8).into()),
             ("code", code.into()),
             ("source", "kyverno-rs".into()),
             ("message", message.into()),

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use lsp_types::MessageType;
 use serde_json::{Value as Json, json};
 
 use super::analysis::{Analysis, Sort, analyse, is_part_of_target};
 use super::disk::{self, Watched};
 use super::project::{Home, Project, shown};
+use super::protocol::MessageType;
 use super::rendering::Done;
 use super::text::Text;
 use super::view::View;
@@ -320,7 +320,7 @@ impl<'a> Workspace<'a> {
         let mut news = faults.iter().filter(|fault| !self.told.contains(fault));
         if let Some(first) = news.next() {
             let more = Some(news.count()).filter(|count| *count > 0).map(|count| format!(" (and {count} more)"));
-            tell(MessageType::WARNING, &format!("{first}{}", more.unwrap_or_default()));
+            tell(MessageType::Warning, &format!("{first}{}", more.unwrap_or_default()));
         }
         self.told = faults;
     }

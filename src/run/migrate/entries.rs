@@ -5,8 +5,9 @@ use std::path::Path;
 use super::{Writer, stream};
 use crate::engine::Status;
 use crate::kube::Identity;
-use crate::report::test::{Evaluation, TestRun};
+use crate::report::test::TestRun;
 use crate::run::load::Source;
+use crate::run::test::naming::{Drafts, Namesakes};
 use crate::run::test::run_alone;
 use crate::source::Diagnostic;
 use crate::value::{Value, object};
@@ -20,16 +21,13 @@ pub(super) fn context(objects: Value) -> Value {
 }
 
 /// About the new `policy` and one object, which goes by its name alone unless another of `all` has that too.
-pub(super) fn entry(policy: &Value, object: &Identity, status: Status, all: &[Evaluation]) -> Value {
+pub(super) fn entry(policy: &Value, object: &Identity, status: Status, all: &Namesakes<'_>) -> Value {
     let Identity { kind, name, .. } = Identity::of(policy);
     let mut entry = object! { "policy" => name };
     entry.set(&[&format!("is{}", kind.trim_start_matches("Namespaced"))], true.into());
     entry.set(&["kind"], object.kind.clone().into());
-    let mut others = all.iter().map(|it| &it.outcome.identity).filter(|it| *it != object && it.name == object.name);
-    let (key, pick) = if others.clone().next().is_none() {
-        ("resources", object.name.clone().into())
-    } else if !object.namespace.is_empty() && others.all(|it| ![&*object.namespace, ""].contains(&&*it.namespace)) {
-        ("resources", format!("{}/{}", object.namespace, object.name).into())
+    let (key, pick) = if let Some(name) = all.name(object) {
+        ("resources", name)
     } else {
         let Identity { kind, namespace, name, .. } = object.clone();
         let (group, version) = (object.group(), object.version());
@@ -45,22 +43,14 @@ pub(super) fn entry(policy: &Value, object: &Identity, status: Status, all: &[Ev
 
 /// Makes one entry of those that differ only in their objects.
 pub(super) fn joined(entries: &[Value]) -> Value {
-    let mut all: Vec<(Value, Value)> = Vec::new();
+    let mut all = Drafts::default();
     for entry in entries {
         let key = if entry.field("resources").is_null() { "resourceSpecs" } else { "resources" };
         let mut rest = entry.clone();
         rest.set(&[key], Value::Null);
-        match all.iter_mut().find(|(other, _)| *other == rest) {
-            Some((_, first)) => {
-                let known = first.field(key).items();
-                let picks = known.iter().chain(entry.field(key).items().iter().filter(|pick| !known.contains(pick)));
-                let picks = picks.cloned().collect();
-                first.set(&[key], picks);
-            }
-            None => all.push((rest, entry.clone())),
-        }
+        entry.field(key).items().iter().for_each(|pick| all.push(rest.clone(), key, pick.clone()));
     }
-    all.into_iter().map(|(_, entry)| entry).collect()
+    all.into_entries().into()
 }
 
 impl Writer<'_> {

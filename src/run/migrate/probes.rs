@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::entries::{API_VERSION, context, entry, joined};
 use super::{Case, TEST_FILE, Writer};
 use crate::engine::{Status, TargetAction};
@@ -10,6 +12,7 @@ use crate::migrate::{PROBE_NAME, Probe};
 use crate::policy::Phase;
 use crate::report::test::TestRun;
 use crate::run::output::destination::{real, relative_path};
+use crate::run::test::naming::Namesakes;
 use crate::value::{Value, object};
 
 /// Each way to send a probe needs a `Test` document and files of its own.
@@ -72,7 +75,7 @@ impl Writer<'_> {
                 entries.iter_mut().for_each(|entry| entry.set(&["operation"], operation.into()));
                 // What depends on chance or on the clock cannot be expected.
                 let again = self.rehearse(&path, &test, &entries)?;
-                let holds = |index: usize| !again.rows.iter().any(|row| row.entry == index && row.is_failure());
+                let holds = |index: usize| !again.rows_of(index).iter().any(|row| row.is_failure());
                 Ok(entries
                     .into_iter()
                     .enumerate()
@@ -94,15 +97,15 @@ impl Writer<'_> {
 
     /// An entry for each result of `run`. What was patched or generated goes to files whose names start with `stem`.
     fn observed(&mut self, case: &Case, run: &TestRun, stem: &Path) -> Vec<Value> {
-        let mut entries = Vec::new();
+        let (namesakes, mut entries) = (Namesakes::of(run), Vec::new());
         for (policy, number) in case.proof.migration.policies.iter().map(|new| &new.document).zip(1..) {
-            let (own, mut expected) = (Identity::of(policy), Vec::new());
+            let (own, mut expected, mut seen) = (Identity::of(policy), Vec::new(), FxHashSet::default());
             let file = PathBuf::from(format!("{}-expected-{number}.yaml", stem.display()));
             for outcome in run.evaluations.iter().map(|it| &it.outcome) {
                 let mut results = outcome.results.iter();
                 let result = results.find(|it| (&it.rule.policy.kind, &it.rule.policy.name) == (&own.kind, &own.name));
                 let Some(result) = result.filter(|result| result.status != Status::Error) else { continue };
-                let mut entry = entry(policy, &outcome.identity, result.status, &run.evaluations);
+                let mut entry = entry(policy, &outcome.identity, result.status, &namesakes);
                 let targets =
                     result.detail.iter().flat_map(|it| &it.targets).filter(|it| it.action != TargetAction::Delete);
                 let made = targets.map(|target| &target.after).chain(result.change().map(|change| &change.after));
@@ -110,7 +113,7 @@ impl Writer<'_> {
                     let key =
                         if result.rule.phase == Phase::Generate { "generatedResource" } else { "patchedResources" };
                     entry.set(&[key], file.file_name().unwrap_or_default().to_string_lossy().into_owned().into());
-                    expected.extend((!expected.contains(object)).then(|| object.clone()));
+                    expected.extend(seen.insert(object.to_key()).then(|| object.clone()));
                 }
                 entries.push(entry);
             }

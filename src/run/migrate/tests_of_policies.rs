@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::entries::{context, entry, joined};
 use super::{Case, Writer, file_of, is_classic};
-use crate::engine::{DEFAULT_NAMESPACE, Status};
+use crate::engine::{DEFAULT_NAMESPACE, RuleResult, Status};
 use crate::kube::Identity;
 use crate::migrate::Migrated;
 use crate::policy::{Phase, RuleInfo};
@@ -12,6 +14,7 @@ use crate::report::test::{FileRun, Reason, Row, TestRun};
 use crate::run::load::{self, Source, cluster_state};
 use crate::run::output::destination::{real, relative_path};
 use crate::run::test::discover::beside;
+use crate::run::test::naming::Namesakes;
 use crate::source::Diagnostic;
 use crate::value::{self, Value};
 use crate::yaml;
@@ -41,6 +44,9 @@ struct Candidate<'a> {
     /// Whether the old rules of that policy fail the object. They now give one verdict.
     is_failed: bool,
 }
+
+/// The failures of a test, by object and by the key of the policy.
+type Failures<'a> = FxHashMap<(&'a Identity, &'a str), Vec<&'a RuleResult>>;
 
 fn fails(status: Status) -> bool {
     matches!(status, Status::Fail | Status::Warn)
@@ -223,7 +229,7 @@ impl<'a> Move<'a, '_> {
         all.filter(|new| new.rules.iter().any(|name| name == rule.authored_name())).collect()
     }
 
-    fn candidates(&mut self, row: &'a Row) -> Vec<Candidate<'a>> {
+    fn candidates(&mut self, row: &'a Row, namesakes: &Namesakes<'_>, failures: &Failures<'a>) -> Vec<Candidate<'a>> {
         let old = self.old;
         let written = old.document.field("results").items().get(row.entry).unwrap_or(&Value::Null);
         let is_named = |rule: &RuleInfo| {
@@ -235,14 +241,12 @@ impl<'a> Move<'a, '_> {
         else {
             return Vec::new();
         };
-        let outcomes = old.evaluations.iter().map(|it| &it.outcome).filter(|it| it.identity == row.resource);
-        let failures =
-            outcomes.flat_map(|it| &it.results).filter(|it| fails(it.status) && it.rule.policy.key == rule.policy.key);
+        let failures = failures.get(&(&row.resource, rule.policy.key.as_str())).into_iter().flatten();
         let mut policies: Vec<_> =
             self.successors(rule).into_iter().map(|new| (&new.document, &new.rules[..])).collect();
         policies.extend((!is_classic(&rule.policy)).then(|| (rule.policy.written(), &[][..])));
         let candidate = |(policy, rules): (&Value, &[value::Str])| {
-            let mut entry = entry(policy, &row.resource, row.wanted, &old.evaluations);
+            let mut entry = entry(policy, &row.resource, row.wanted, namesakes);
             self.copy_files(written, &ENTRY_FILES, &mut entry);
             written.get("operation").into_iter().for_each(|operation| entry.set(&["operation"], operation.clone()));
             let is_failed = failures.clone().any(|it| rules.iter().any(|name| name == it.rule.authored_name()));
@@ -253,8 +257,14 @@ impl<'a> Move<'a, '_> {
 
     fn convert(&mut self, path: &Path) -> Option<Value> {
         let old = self.old;
-        let candidates: Vec<_> =
-            old.rows.iter().filter(|row| !row.is_failure()).flat_map(|row| self.candidates(row)).collect();
+        let (namesakes, mut failures) = (Namesakes::of(old), Failures::default());
+        for outcome in old.evaluations.iter().map(|it| &it.outcome) {
+            for result in outcome.results.iter().filter(|it| fails(it.status)) {
+                failures.entry((&outcome.identity, result.rule.policy.key.as_str())).or_default().push(result);
+            }
+        }
+        let passing = old.rows.iter().filter(|row| !row.is_failure());
+        let candidates: Vec<_> = passing.flat_map(|row| self.candidates(row, &namesakes, &failures)).collect();
         let warn = |writer: &mut Writer<'_>, at: value::Path, message: String| {
             writer
                 .console
@@ -272,11 +282,12 @@ impl<'a> Move<'a, '_> {
             warn(self.writer, results.clone(), format!("this test is not converted, since it would not run: {cause}"));
         });
         let settled = settle(&candidates, &run.ok()?);
-        let is_lost = |row: &&Row| !settled.iter().any(|(kept, _)| std::ptr::eq(*kept, *row));
-        let lost: Vec<_> = old.rows.iter().filter(is_lost).collect();
+        let kept: FxHashSet<_> = settled.iter().map(|(row, _)| std::ptr::from_ref(*row)).collect();
+        let tried: FxHashSet<_> = candidates.iter().map(|it| std::ptr::from_ref(it.row)).collect();
+        let lost: Vec<_> = old.rows.iter().filter(|row| !kept.contains(&std::ptr::from_ref(*row))).collect();
         for rows in lost.chunk_by(|one, other| one.entry == other.entry) {
             let Some(first) = rows.first() else { continue };
-            let cause = match candidates.iter().any(|it| std::ptr::eq(it.row, *first)) {
+            let cause = match tried.contains(&std::ptr::from_ref(*first)) {
                 _ if first.is_failure() => "the old policy does not pass it either",
                 false => "its rule is not converted",
                 true if first.wanted == Status::Error => "an error is not carried over",
@@ -297,9 +308,12 @@ impl<'a> Move<'a, '_> {
 
 /// The entries that hold in `run`, in the new policies' terms where those differ by nature.
 fn settle<'a>(candidates: &[Candidate<'a>], run: &TestRun) -> Vec<(&'a Row, Value)> {
+    let is_right =
+        |new: &&Row| new.comparison.as_ref().is_some_and(|it| it.difference.is_none() && it.expected.is_some());
+    let as_expected: FxHashSet<_> = run.rows.iter().filter(is_right).map(|new| &new.resource).collect();
     let mut settled = Vec::new();
     for (index, Candidate { row, entry, is_failed }) in candidates.iter().enumerate() {
-        let rows: Vec<_> = run.rows.iter().filter(|new| new.entry == index).collect();
+        let rows = run.rows_of(index);
         let actual = rows.iter().find_map(|new| new.actual.as_ref());
         let (status, mut entry) = (actual.map_or(Status::Skip, |result| result.status), entry.clone());
         let is_known =
@@ -320,10 +334,9 @@ fn settle<'a>(candidates: &[Candidate<'a>], run: &TestRun) -> Vec<(&'a Row, Valu
             Some(comparison) => comparison.difference.is_some() || comparison.expected.is_none(),
             None => status == Status::Pass && ENTRY_FILES.iter().take(3).any(|key| !entry.field(key).is_null()),
         };
-        if rows.iter().any(|new| is_wrong(new)) {
+        if rows.iter().any(is_wrong) {
             // Of several new policies, only the last leaves the object as the old one did.
-            let is_right = |new: &Row| new.resource == row.resource && new.comparison.is_some() && !is_wrong(new);
-            if row.comparison.is_some() && row.wanted == Status::Pass && !run.rows.iter().any(is_right) {
+            if row.comparison.is_some() && row.wanted == Status::Pass && !as_expected.contains(&row.resource) {
                 continue;
             }
             ENTRY_FILES.iter().take(3).for_each(|key| drop(entry.as_map_mut().map(|map| map.remove(key))));

@@ -2,7 +2,6 @@
 //!
 //! A `Draft` of an output needs a `Permit`, and only a `Guard` gives one.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -13,7 +12,7 @@ use super::destination::{FileId, Stream, real};
 use super::seal;
 use crate::run::load::{self, Loader, Source, Wanted};
 use crate::source::Diagnostic;
-use crate::value::Value;
+use crate::value::{Value, ordered};
 use crate::{policy, yaml};
 
 /// What a run wants from an input.
@@ -89,7 +88,7 @@ impl Guard {
         inputs: impl Iterator<Item = &'a PathBuf>,
         outputs: impl Iterator<Item = (&'a Path, Content)>,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let inputs: BTreeSet<_> = inputs.collect();
+        let inputs = ordered(inputs);
         if inputs.is_empty() {
             return Ok(self);
         }

@@ -13,6 +13,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use find::{Found, find};
+#[cfg(fuzzing)]
+pub(crate) use flux::substitute_all;
+#[cfg(fuzzing)]
+pub(crate) use helm::fuzzing::{admits, trace};
 pub(crate) use helm::{HelmTarget, traced_by_source};
 
 use crate::run::Loader;
@@ -123,6 +127,13 @@ impl Output {
 impl Piece {
     fn into_document(self, target: &Arc<str>) -> Arc<Document> {
         let rendered = Some(Rendered { target: target.clone(), tracer: self.tracer });
-        Arc::new(Document { file: target.clone(), text: self.text, first_line: 1, rendered, is_plain: false.into() })
+        Arc::new(Document {
+            file: target.clone(),
+            text: self.text,
+            first_line: 1,
+            rendered,
+            is_plain: false.into(),
+            cuts: Default::default(),
+        })
     }
 }

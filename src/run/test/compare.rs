@@ -2,16 +2,33 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::discover::beside;
 use super::fixture::{Fixture, names};
 use crate::cluster::Snapshot;
+use crate::kube::{Identity, Resource};
 use crate::report::test::Comparison;
 use crate::value::Value;
+
+/// For each expected file, the first object of each identity, as written and as stored.
+pub(super) struct Expected<'a>(FxHashMap<&'a Path, FxHashMap<Identity, (&'a Resource, Value)>>);
+
+impl<'a> Expected<'a> {
+    pub(super) fn new(fixture: &'a Fixture, snapshot: &Snapshot<'_>) -> Self {
+        let by_identity = |object: &'a Resource| {
+            let (stored, identity) = snapshot.as_stored(&object.value);
+            (identity, (object, stored))
+        };
+        let files = fixture.expected.iter();
+        Self(files.map(|(file, objects)| (&**file, objects.iter().rev().map(by_identity).collect())).collect())
+    }
+}
 
 pub(super) struct Expectation<'a> {
     pub(super) test: &'a Path,
     pub(super) entry: &'a Value,
-    pub(super) fixture: &'a Fixture,
+    pub(super) expected: &'a Expected<'a>,
     pub(super) snapshot: &'a Snapshot<'a>,
 }
 
@@ -19,7 +36,7 @@ impl Expectation<'_> {
     /// The key of the entry that names the expected files, if one does.
     pub(super) fn key(&self) -> Option<&'static str> {
         let keys = ["patchedResources", "generatedResources", "generatedResource"];
-        keys.into_iter().find(|key| !names(self.entry.field(key)).is_empty())
+        keys.into_iter().find(|key| self.entry.get(key).is_some_and(|field| !names(field).is_empty()))
     }
 
     /// The comparison with the file that suits `actual` best.
@@ -29,17 +46,14 @@ impl Expectation<'_> {
         let got = comparable(&stored);
         let comparisons = names(self.entry.field(key)).into_iter().map(|name| {
             let file = beside(self.test, name);
-            let objects = self.fixture.expected.get(&file).into_iter().flatten();
-            let found = objects
-                .map(|object| (object, self.snapshot.as_stored(&object.value)))
-                .find(|(_, stored)| stored.1 == identity);
-            let wanted = found.as_ref().map(|(_, stored)| comparable(&stored.0));
+            let found = self.expected.0.get(&*file).and_then(|objects| objects.get(&identity));
+            let wanted = found.map(|(_, stored)| comparable(stored));
             let difference =
                 wanted.filter(|wanted| *wanted != got).map(|wanted| (in_order_of(&wanted, &got), got.clone()));
             Comparison {
                 key,
                 file,
-                expected: found.map(|(object, _)| object.clone()),
+                expected: found.map(|(object, _)| (*object).clone()),
                 actual: actual.clone(),
                 difference,
             }

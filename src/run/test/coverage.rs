@@ -50,6 +50,8 @@ fn measure(runs: &[FileRun]) -> Vec<Subject> {
                 subjects.entry(key(rule, path)).or_insert_with(|| subject(rule, index, path));
             }
         }
+        let mut by_policy: FxHashMap<&str, Vec<&RuleInfo>> = FxHashMap::default();
+        test.rules.iter().for_each(|rule| by_policy.entry(&rule.policy.name).or_default().push(rule));
         for row in &test.rows {
             let mut mark = |rule: &RuleInfo, path: &Path, outcome: &str| {
                 if let Some(subject) = subjects.get_mut(&key(rule, path)) {
@@ -62,7 +64,8 @@ fn measure(runs: &[FileRun]) -> Vec<Subject> {
                 }
                 // Such a row would fail if the rule began to apply, so it asserts the skip.
                 (Reason::Excluded, _) if row.wanted == Status::Skip => {
-                    test.rules.iter().filter(|rule| names(row, rule)).for_each(|rule| mark(rule, &rule.path, "skip"));
+                    let own = by_policy.get(row.policy.rsplit('/').next().unwrap_or_default()).into_iter().flatten();
+                    own.filter(|rule| names(row, rule)).for_each(|rule| mark(rule, &rule.path, "skip"));
                 }
                 _ => {}
             }
@@ -72,8 +75,7 @@ fn measure(runs: &[FileRun]) -> Vec<Subject> {
 }
 
 fn names(row: &Row, rule: &RuleInfo) -> bool {
-    row.policy.rsplit('/').next() == Some(&rule.policy.name)
-        && (row.rule.is_empty() || rule.name.is_empty() || row.rule == rule.name)
+    row.rule.is_empty() || rule.name.is_empty() || row.rule == rule.name
 }
 
 fn changes_objects(rule: &RuleInfo) -> bool {

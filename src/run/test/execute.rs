@@ -4,7 +4,9 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::compare::Expected;
 use super::fixture::{Fixture, FixtureReader};
+use super::index::{Evaluations, Rules, Targets};
 use super::judge::{Judge, wanted_status};
 use super::policies::PolicyCache;
 use super::selector::Selector;
@@ -46,6 +48,8 @@ impl Runner<'_> {
             });
             run.problems.extend(done.err().unwrap_or_default());
         }
+        let mut seen = FxHashSet::default();
+        run.read.retain(|path| seen.insert(path.clone()));
         if is_empty && run.problems.is_empty() {
             let name = path.display().to_string();
             run.problems.push(Diagnostic::notice("no-tests", format!("`{name}` holds no test")).in_file(name));
@@ -90,7 +94,7 @@ fn run_document(
     let snapshot = fixture.settings.snapshot(fixture.existing.iter().cloned(), &search);
     drop_repeats(&mut fixture.resources, &snapshot, &mut run.problems);
 
-    let (mut evaluations, mut spans) = (Vec::new(), FxHashMap::default());
+    let (mut evaluations, mut spans) = (Vec::new(), Vec::new());
     // The run without an operation comes first, since the others overwrite that of the values.
     for operation in [""].into_iter().chain(Operation::ALL.map(Operation::name)) {
         if entries.iter().any(|(_, entry)| entry.field("operation").text() == operation) {
@@ -99,20 +103,22 @@ fn run_document(
             }
             let start = evaluations.len();
             evaluations.extend(evaluate(&fixture, &snapshot));
-            spans.insert(operation, start..evaluations.len());
+            spans.push((operation, start..evaluations.len()));
         }
     }
     run.problems.extend(evaluations.iter().flat_map(|evaluation| &evaluation.outcome.notices).cloned());
 
-    let mut details =
-        evaluations.iter().flat_map(|evaluation| &evaluation.outcome.results).flat_map(|result| &result.detail);
-    let has_targets = details.any(|detail| !detail.targets.is_empty());
-    let rows = entries.iter().flat_map(|(index, entry)| {
-        let span = spans.get(entry.field("operation").text()).cloned().unwrap_or_default();
-        let evaluations = evaluations.get(span).unwrap_or_default();
-        Judge { path, fixture: &fixture, snapshot: &snapshot, evaluations, selector, has_targets }.rows(*index, entry)
-    });
-    let rows: Vec<_> = rows.collect();
+    let (rules, expected) = (&Rules::new(&fixture.plan), &Expected::new(&fixture, &snapshot));
+    let targets = &Targets::new(&fixture.targets, &snapshot);
+    let indexed = |span| Evaluations::new(evaluations.get(span).unwrap_or_default(), &snapshot);
+    let by_operation: FxHashMap<_, _> = spans.into_iter().map(|(name, span)| (name, indexed(span))).collect();
+    let mut rows = Vec::new();
+    for (index, entry) in entries {
+        let Some(evaluations) = by_operation.get(entry.field("operation").text()) else { continue };
+        let (fixture, snapshot) = (&fixture, &snapshot);
+        let judge = Judge { path, fixture, snapshot, rules, expected, evaluations, targets, selector };
+        rows.extend(judge.rows(index, entry));
+    }
     if rows.iter().all(|row| row.reason == Reason::Excluded) && rows.iter().any(|row| row.wanted != Status::Skip) {
         let notice = Diagnostic::notice("no-result", "every row of this test is excluded, so it checks nothing");
         let help = "add a resource that the rules match, or expect `skip` if none should";
@@ -150,7 +156,7 @@ fn check_entries(document: &Value, origin: &Origin) -> Result<(), Vec<Diagnostic
 fn drop_repeats(resources: &mut Vec<Resource>, snapshot: &Snapshot<'_>, problems: &mut Vec<Diagnostic>) {
     let mut seen: FxHashSet<Identity> = FxHashSet::default();
     resources.retain(|resource| {
-        let identity = snapshot.as_stored(&resource.value).1;
+        let identity = snapshot.identity_of(&resource.value);
         let Some(identity) = seen.replace(identity) else { return true };
         problems.push(
             Diagnostic::notice("repeated-resource", format!("{identity} is given twice; only the first is tested"))

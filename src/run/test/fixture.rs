@@ -60,14 +60,22 @@ impl FixtureReader<'_> {
         let targets = self.objects(test.field("targetResources"));
         let mut existing =
             [targets.clone(), self.objects(test.field("paramResources")), self.cluster_resources()].concat();
-        let mut expected = FxHashMap::default();
+        let (mut expected, mut sources, mut mentions) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
         for entry in test.field("results").items() {
-            existing.extend(self.objects(entry.field("cloneSourceResource")));
+            for path in self.paths(entry.field("cloneSourceResource")) {
+                let (_, span) = sources.entry(path.clone()).or_insert_with(|| (self.read(&path), [mentions.len(); 2]));
+                span[1] = mentions.len();
+                mentions.push(path);
+            }
             for key in ["patchedResources", "generatedResource", "generatedResources"] {
                 for path in self.paths(entry.field(key)) {
                     expected.entry(path).or_insert_with_key(|path| self.expected(path));
                 }
             }
+        }
+        // Of a file that many entries name, only the first and the last mention bear on its order among the others.
+        for (place, (objects, span)) in mentions.iter().filter_map(|path| sources.get(path)).enumerate() {
+            existing.extend_from_slice(if span.contains(&place) { objects } else { &[] });
         }
         let (values, user, context) = (self.values(), self.single("userinfo", User::from_file), self.context());
         let (answers, in_context) = context?;
@@ -82,15 +90,10 @@ impl FixtureReader<'_> {
     }
 
     fn paths(&mut self, field: &Value) -> Vec<PathBuf> {
-        let mut paths = Vec::new();
-        for path in names(field).into_iter().map(|name| beside(self.path, name)) {
-            if !self.run.read.contains(&path) {
-                self.run.read.push(path.clone());
-            }
-            if !paths.contains(&path) {
-                paths.push(path);
-            }
-        }
+        let mut seen = FxHashSet::default();
+        let all = names(field).into_iter().map(|name| beside(self.path, name));
+        let paths: Vec<_> = all.filter(|path| seen.insert(path.clone())).collect();
+        self.run.read.extend_from_slice(&paths);
         paths
     }
 

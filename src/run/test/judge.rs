@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::compare::Expectation;
+use super::compare::{Expectation, Expected};
 use super::discover::cleaned;
 use super::fixture::Fixture;
+use super::index::{ByName, Evaluations, Rules, Targets};
 use super::selector::Selector;
 use crate::cluster::Snapshot;
 use crate::engine::{RuleResult, Status, Target, TargetAction};
@@ -23,11 +24,12 @@ pub(super) struct Judge<'a> {
     pub(super) path: &'a Path,
     pub(super) fixture: &'a Fixture,
     pub(super) snapshot: &'a Snapshot<'a>,
+    pub(super) rules: &'a Rules<'a>,
+    pub(super) expected: &'a Expected<'a>,
     /// Those of the entry's `operation`.
-    pub(super) evaluations: &'a [Evaluation],
+    pub(super) evaluations: &'a Evaluations<'a>,
+    pub(super) targets: &'a Targets,
     pub(super) selector: &'a Selector,
-    /// Whether any result has a target, which an entry may name in place of its trigger.
-    pub(super) has_targets: bool,
 }
 
 /// How an entry names objects.
@@ -44,6 +46,15 @@ impl Pick<'_> {
             Self::Name(name) => name,
             Self::Spec(spec) => spec.field("name").text(),
             Self::All => "*",
+        }
+    }
+
+    /// The places of at least the objects that it takes, of `count`.
+    fn places(&self, named: &ByName, count: usize) -> Vec<usize> {
+        match self {
+            Self::Name(name) => named.get_written(name),
+            Self::Spec(spec) => named.get(spec.field("namespace").text(), self.name()),
+            Self::All => (0..count).collect(),
         }
     }
 
@@ -119,23 +130,24 @@ impl Judge<'_> {
     }
 
     /// The rules that an entry is about.
-    fn rules(&self, entry: &Value) -> Result<Vec<&Arc<RuleInfo>>, Reason> {
+    fn rules<'r>(&'r self, entry: &'r Value) -> Result<Vec<&'r RuleInfo>, Reason> {
         let (plan, key, name) = (&self.fixture.plan, entry.field("policy").text(), entry.field("rule").text());
         let bare = key.rsplit('/').next().unwrap_or(key);
         // Upstream ignores the namespace. Here it tells policies of one name apart.
-        let is_exact = key != bare && plan.policies().any(|policy| policy.key == key);
-        let is_meant = |rule: &&Arc<RuleInfo>| if is_exact { rule.policy.key == key } else { rule.policy.name == bare };
-        if !plan.policies().any(|policy| policy.name == bare) {
+        let policy = if self.rules.has_policy(key) { key } else { bare };
+        if !self.rules.has_policy(bare) {
             return Err(match self.fixture.refused.iter().find(|refusal| refusal.name == bare) {
                 Some(refusal) => Reason::InvalidPolicy { cause: refusal.cause.clone() },
                 None => unknown("policy", bare, plan.policies().map(|policy| policy.name.to_string())),
             });
         }
-        let all: Vec<_> = plan.rules().filter(is_meant).collect();
-        let is_named = |rule: &RuleInfo| {
-            name.is_empty() || rule.name.is_empty() || rule.name == name || rule.authored_name() == name
+        let all = self.rules.get(policy, None);
+        // A rule without a name answers to any.
+        let named = if name.is_empty() {
+            all.to_vec()
+        } else {
+            [name, ""].map(|name| self.rules.get(policy, Some(name))).concat()
         };
-        let named: Vec<_> = all.iter().copied().filter(|rule| is_named(rule)).collect();
         if named.is_empty() {
             Err(unknown("rule", name, all.iter().map(|rule| rule.name.to_string())))
         } else {
@@ -143,26 +155,24 @@ impl Judge<'_> {
         }
     }
 
-    fn picked_rows(&self, entry: &Value, rules: &[&Arc<RuleInfo>], pick: &Pick<'_>, blank: &Row) -> Vec<Row> {
-        let expectation = Expectation { test: self.path, entry, fixture: self.fixture, snapshot: self.snapshot };
-        let is_meant = |result: &RuleResult| rules.iter().any(|rule| Arc::ptr_eq(rule, &result.rule));
+    fn picked_rows(&self, entry: &Value, rules: &[&RuleInfo], pick: &Pick<'_>, blank: &Row) -> Vec<Row> {
+        let expectation = Expectation { test: self.path, entry, expected: self.expected, snapshot: self.snapshot };
         let about = |identity: &Identity| Row { resource: identity.clone(), ..blank.clone() };
-        let mut rows = Vec::new();
-        for evaluation in self.evaluations {
+        let mut rows = Vec::with_capacity(1);
+        for place in pick.places(&self.evaluations.named, self.evaluations.all.len()) {
+            let Some(evaluation) = self.evaluations.all.get(place) else { continue };
             let outcome = &evaluation.outcome;
             let is_picked = pick.takes(&outcome.identity) || pick.takes_unnamed(evaluation);
-            if !is_picked && !self.has_targets {
-                continue;
-            }
             let first = rows.len();
-            for result in outcome.results.iter().filter(|result| is_meant(result)) {
+            for result in self.evaluations.results(place, rules) {
                 let targets = targets_of(result);
                 if is_picked && targets.is_empty() {
-                    let object = (result.rule.phase != Phase::Generate).then(|| patched(evaluation, &result.rule));
+                    let is_compared = result.rule.phase != Phase::Generate && expectation.key().is_some();
+                    let object = is_compared.then(|| patched(evaluation, &result.rule));
                     rows.push(judged(about(&outcome.identity), result, object, &expectation));
                 }
                 for target in targets {
-                    let identity = self.snapshot.as_stored(&target.after).1;
+                    let identity = self.snapshot.identity_of(&target.after);
                     if is_picked || pick.takes(&identity) {
                         let row = about(if is_picked { &outcome.identity } else { &identity });
                         rows.push(judged(row, result, Some(&target.after), &expectation));
@@ -173,15 +183,16 @@ impl Judge<'_> {
                 rows.push(about(&outcome.identity));
             }
         }
-        let targets = || self.fixture.targets.iter().map(|target| self.snapshot.as_stored(&target.value).1);
+        let Targets { all: targets, named } = self.targets;
         if rows.is_empty() {
-            rows.extend(targets().filter(|target| pick.takes(target)).map(|target| about(&target)));
+            let found = pick.places(named, targets.len()).into_iter().filter_map(|place| targets.get(place));
+            rows.extend(found.filter(|target| pick.takes(target)).map(about));
         }
         if rows.is_empty() {
-            let known = self.evaluations.iter().map(|evaluation| evaluation.outcome.identity.clone()).chain(targets());
+            let known = self.evaluations.all.iter().map(|evaluation| &evaluation.outcome.identity).chain(targets);
             let is_qualified = pick.name().contains('/');
             let names = known.map(|Identity { namespace, name, .. }| {
-                if is_qualified && !namespace.is_empty() { format!("{namespace}/{name}") } else { name.into() }
+                if is_qualified && !namespace.is_empty() { format!("{namespace}/{name}") } else { name.to_string() }
             });
             return vec![Row { reason: unknown("resource", pick.name(), names), ..blank.clone() }];
         }

@@ -5,8 +5,11 @@ mod coverage;
 pub(super) mod discover;
 mod execute;
 mod fixture;
+mod index;
 mod judge;
+pub(super) mod naming;
 mod policies;
+mod print;
 mod selector;
 pub(super) mod update;
 mod watched;
@@ -15,11 +18,12 @@ use std::path::{Path, PathBuf};
 
 use self::execute::Runner;
 use self::policies::PolicyCache;
+use self::print::{Printer, Shown};
 pub(crate) use self::selector::Selector;
 pub(crate) use self::watched::Watched;
 use super::load::Source;
 use super::{Console, IgnoreRules, Loader};
-use crate::report::test::{FileRun, TestFormat, TestTally, View, render_rows, render_test};
+use crate::report::test::{FileRun, TestFormat, TestTally, View};
 use crate::source::Diagnostic;
 
 pub(crate) struct Options {
@@ -37,15 +41,30 @@ pub(crate) struct Options {
     pub(crate) loader: Loader,
 }
 
+impl Options {
+    fn has_coverage(&self) -> bool {
+        self.coverage || self.fail_under.is_some()
+    }
+}
+
 /// Prints the rows and returns their counts. Problems with the input are told to the console.
 pub(crate) fn test(options: &Options, console: &mut Console) -> TestTally {
     let (files, problems) = discover::test_files(&options.paths, &options.file_name, &options.loader.ignore);
     console.diagnose_all(&problems);
     let policies = PolicyCache::default();
-    let run = || run_files(&files, options, &policies);
-    let runs = if options.update { update::all(run, console) } else { run() };
-    let tally = print(&runs, options, console);
-    if options.coverage || options.fail_under.is_some() {
+    let (mut printer, palette) = (Printer::default(), console.out_palette);
+    if options.update {
+        for run in update::all(|| run_files(&files, options, &policies), console) {
+            printer.push(Shown::of(run, options, palette), console);
+        }
+    } else {
+        let runner = runner(options, &policies);
+        let work = |path: &PathBuf| Shown::of(runner.run_file(path, &Source::file(path)), options, palette);
+        options.loader.threads.in_order(files.iter(), work, |shown| printer.push(shown, console));
+    }
+    printer.finish(options, console);
+    let Printer { tally, runs, .. } = printer;
+    if options.has_coverage() {
         coverage::report(&runs, options, console);
     }
     let mut told = problems.iter().chain(runs.iter().flat_map(|run| &run.problems));
@@ -71,53 +90,17 @@ pub(super) fn run_edited(path: &Path, source: &Source, loader: &Loader, as_clust
     Runner { selector, policies, loader: loader.clone(), assumes_cluster: false, as_cluster }.run_file(path, source)
 }
 
-/// One run for each of `files`, in their order.
-fn run_files(files: &[PathBuf], options: &Options, policies: &PolicyCache) -> Vec<FileRun> {
-    let mut runs = Vec::with_capacity(files.len());
-    let runner = Runner {
-        selector: &options.selector,
-        policies,
-        loader: Loader::on_one_thread(&options.loader.ignore),
-        assumes_cluster: false,
-        as_cluster: options.as_cluster,
-    };
-    options.loader.threads.in_order(
-        files.iter(),
-        |path| runner.run_file(path, &Source::file(path)),
-        |run| runs.push(run),
-    );
-    runs
+fn runner<'a>(options: &'a Options, policies: &'a PolicyCache) -> Runner<'a> {
+    let loader = Loader::on_one_thread(&options.loader.ignore);
+    Runner { selector: &options.selector, policies, loader, assumes_cluster: false, as_cluster: options.as_cluster }
 }
 
-fn print(runs: &[FileRun], options: &Options, console: &mut Console) -> TestTally {
-    let mut tally = TestTally::default();
-    let mut told: Vec<&Diagnostic> = Vec::new();
-    for run in runs {
-        // Tests that share a policy share its problems.
-        for problem in &run.problems {
-            if !told.contains(&problem) {
-                console.diagnose(problem);
-                told.push(problem);
-            }
-        }
-        for test in &run.tests {
-            tally.add(test);
-            if options.format.is_none() {
-                let mut text = String::new();
-                render_test(test, options.view, console.out_palette, &mut text);
-                console.out(&text);
-            }
-        }
-    }
-    if let Some(format) = options.format {
-        let tests: Vec<_> = runs.iter().flat_map(|run| &run.tests).collect();
-        console.out_verbatim(&render_rows(&tests, format, options.view));
-    }
-    match options.format {
-        None | Some(TestFormat::Markdown) => console.out(&tally.summary(options.view)),
-        Some(_) => console.err(&tally.summary(options.view)),
-    }
-    tally
+/// One run for each of `files`, in their order.
+fn run_files(files: &[PathBuf], options: &Options, policies: &PolicyCache) -> Vec<FileRun> {
+    let (runner, mut runs) = (runner(options, policies), Vec::with_capacity(files.len()));
+    let work = |path: &PathBuf| runner.run_file(path, &Source::file(path));
+    options.loader.threads.in_order(files.iter(), work, |run| runs.push(run));
+    runs
 }
 
 fn nothing_ran(files: &[PathBuf], options: &Options) -> Diagnostic {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::discover::beside;
 use super::fixture::names;
+use super::naming::{Draft, Namesakes};
 use crate::engine::Status;
 use crate::kube::{Identity, with_item};
 use crate::report::rule_label;
@@ -16,7 +17,7 @@ use crate::run::output::guard::{Content, Guard, Reading};
 use crate::run::output::rewrite::{append, rewrite};
 use crate::run::{Console, IgnoreRules, Loader};
 use crate::source::{Diagnostic, Document};
-use crate::value::{Arrange, Str, Value, object};
+use crate::value::{Arrange, Str, Value};
 use crate::{value, yaml};
 
 const PICKS: [&str; 2] = ["resources", "resourceSpecs"];
@@ -77,10 +78,11 @@ fn updated_test(test: &TestRun) -> Result<(String, Vec<String>), Diagnostic> {
     let before = yaml::parse(&test.origin.document)?;
     let key = spelt(&before, "results");
     let (mut results, mut lines) = (Vec::new(), Vec::new());
+    let namesakes = Namesakes::of(test);
     for (index, entry) in before.field(key).items().iter().enumerate() {
-        let rows: Vec<_> = test.rows.iter().filter(|row| row.entry == index).collect();
+        let rows: Vec<_> = test.rows_of(index).iter().collect();
         let wrong: Vec<_> = rows.iter().filter(|row| row.reason == Reason::WrongResult).collect();
-        let Some(split) = wrong.first().and_then(|row| split(test, entry, row.wanted, &rows)) else {
+        let Some(split) = wrong.first().and_then(|row| split(&namesakes, entry, row.wanted, &rows)) else {
             results.push(entry.clone());
             continue;
         };
@@ -109,7 +111,7 @@ fn agreed(rows: &[&Row], wanted: Status) -> Option<Status> {
 }
 
 /// The entries that replace one: a copy for each status. `None` if one rule gives one object several.
-fn split(test: &TestRun, entry: &Value, wanted: Status, rows: &[&Row]) -> Option<Vec<Value>> {
+fn split(namesakes: &Namesakes<'_>, entry: &Value, wanted: Status, rows: &[&Row]) -> Option<Vec<Value>> {
     let with_status = |mut entry: Value, status: Status| {
         let key = Str::from(spelt(&entry, "result"));
         entry.set(&[&key], status.name().into());
@@ -119,17 +121,17 @@ fn split(test: &TestRun, entry: &Value, wanted: Status, rows: &[&Row]) -> Option
     if let Some(status) = agreed(rows, wanted).filter(|_| is_known && rows.iter().all(|row| row.actual.is_some())) {
         return Some(vec![with_status(entry.clone(), status)]);
     }
-    let mut groups: Vec<(Status, Option<&Str>, Value)> = Vec::new();
+    let mut groups: Vec<(Status, Option<&Str>, Draft)> = Vec::new();
     let mut add = |status, rule, (field, item): (&str, Value)| {
         if !groups.iter().any(|group| (group.0, group.1) == (status, rule)) {
             let mut copy = with_status(entry.clone(), status);
             for field in PICKS.map(|field| spelt(entry, field)).into_iter().filter(|field| entry.get(field).is_some()) {
                 copy.set(&[field], Value::from_iter([]));
             }
-            groups.push((status, rule, copy));
+            groups.push((status, rule, Draft::new(copy)));
         }
         for (.., copy) in groups.iter_mut().filter(|group| (group.0, group.1) == (status, rule)) {
-            push_to(copy, spelt(entry, field), item.clone());
+            copy.push(spelt(entry, field), item.clone());
         }
     };
     for picked in rows.chunk_by(|left, right| left.item == right.item) {
@@ -145,7 +147,7 @@ fn split(test: &TestRun, entry: &Value, wanted: Status, rows: &[&Row]) -> Option
         }
         // The item stands for several objects or rules, which must be named one by one.
         for object in picked.chunk_by(|left, right| left.resource == right.resource) {
-            let pick = pick(test, &object.first()?.resource);
+            let pick = namesakes.pick(&object.first()?.resource);
             if let Some(status) = agreed(object, wanted) {
                 add(status, None, pick);
                 continue;
@@ -157,7 +159,7 @@ fn split(test: &TestRun, entry: &Value, wanted: Status, rows: &[&Row]) -> Option
         }
     }
     groups.arrange_by_key(|(status, ..)| *status != wanted);
-    let entries = groups.into_iter().map(|(_, rule, mut copy)| {
+    let entries = groups.into_iter().map(|(_, rule, Draft { entry: mut copy, .. })| {
         if let Some(rule) = rule {
             copy.set(&[spelt(entry, "rule")], rule.as_str().into());
         }
@@ -169,31 +171,6 @@ fn split(test: &TestRun, entry: &Value, wanted: Status, rows: &[&Row]) -> Option
         copy
     });
     Some(entries.collect())
-}
-
-/// Adds `item` to the list under `field`, unless it is there.
-pub(in crate::run) fn push_to(entry: &mut Value, field: &str, item: Value) {
-    if !entry.field(field).items().contains(&item) {
-        entry.set(&[field], entry.field(field).items().iter().cloned().chain([item]).collect());
-    }
-}
-
-/// The shortest way for an entry to name this object and no other: the field, and the item for it.
-pub(in crate::run) fn pick(test: &TestRun, object: &Identity) -> (&'static str, Value) {
-    let all = test.evaluations.iter().map(|evaluation| &evaluation.outcome.identity);
-    let namesakes: Vec<_> = all.filter(|other| other.name == object.name && *other != object).collect();
-    let Identity { kind, namespace, name, .. } = object;
-    if namesakes.is_empty() {
-        return ("resources", name.as_str().into());
-    }
-    if !namespace.is_empty() && namesakes.iter().all(|other| !["", namespace].contains(&other.namespace.as_str())) {
-        return ("resources", format!("{namespace}/{name}").as_str().into());
-    }
-    let spec = object! {
-        "group" => object.group(), "version" => object.version(),
-        "kind" => kind.as_str(), "namespace" => namespace.as_str(), "name" => name.as_str(),
-    };
-    ("resourceSpecs", Value::Map(spec.entries().iter().filter(|(_, text)| !text.text().is_empty()).cloned().collect()))
 }
 
 /// Protects what any of the tests reads, but for its expected files.
@@ -241,19 +218,21 @@ pub(in crate::run) fn documents(runs: &[FileRun], console: &mut Console) -> Vec<
 fn stale<'a>(claims: &[(&Row, &'a Comparison)], guard: &Guard, console: &mut Console) -> Vec<&'a Comparison> {
     let is_stale = |row: &Row| matches!(row.reason, Reason::WrongDocument | Reason::MissingDocument);
     let identity = |one: &Comparison| Identity::of(one.expected.as_ref().map_or(&one.actual, |object| &object.value));
+    let mut by_object: FxHashMap<Identity, Vec<&Comparison>> = FxHashMap::default();
+    for (_, comparison) in claims.iter().filter(|(row, other)| other.expected.is_some() || is_stale(row)) {
+        by_object.entry(identity(comparison)).or_default().push(comparison);
+    }
     let (mut seen, mut stale) = (FxHashSet::default(), Vec::new());
     for (_, comparison) in claims.iter().filter(|(row, _)| is_stale(row)) {
         let object = identity(comparison);
         if !seen.insert(object.clone()) {
             continue;
         }
-        let mut rivals = claims
-            .iter()
-            .filter(|(row, other)| (other.expected.is_some() || is_stale(row)) && identity(other) == object);
+        let mut rivals = by_object.get(&object).into_iter().flatten();
         let file = comparison.expected.as_ref().map_or(&*comparison.file, |it| Path::new(&*it.origin.document.file));
         let reason = if guard.admit(file, Content::Manifests).is_err() {
             "the file is also an input of a test"
-        } else if rivals.any(|(_, other)| recorded(other) != recorded(comparison)) {
+        } else if rivals.any(|other| recorded(other) != recorded(comparison)) {
             "several entries need it to be different"
         } else {
             stale.push(*comparison);

@@ -1,7 +1,9 @@
 //! `test` as a job for `--watch`: a test file runs again only if something that it read has changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::discover::{self, beside};
 use super::fixture::names;
@@ -14,6 +16,7 @@ use crate::run::Console;
 use crate::run::load::{self, Loader, Wanted};
 use crate::run::watch::{Job, Round, error_count, new_problems, pair_up};
 use crate::source::Diagnostic;
+use crate::value::ordered;
 
 pub(crate) struct Watched {
     options: Options,
@@ -21,10 +24,10 @@ pub(crate) struct Watched {
     runs: Option<BTreeMap<PathBuf, FileRun>>,
     problems: Vec<Diagnostic>,
     /// Of each file or folder that a test reads, taken before the latest run so that no save slips through.
-    versions: BTreeMap<PathBuf, u64>,
+    versions: FxHashMap<PathBuf, u64>,
     policies: PolicyCache,
     /// The paths that `policies` may hold.
-    policy_paths: BTreeSet<PathBuf>,
+    policy_paths: FxHashSet<PathBuf>,
 }
 
 impl Watched {
@@ -33,13 +36,13 @@ impl Watched {
         Self { options, runs: None, problems: Vec::new(), versions, policies: PolicyCache::default(), policy_paths }
     }
 
-    fn paths_read(&self) -> BTreeSet<&PathBuf> {
-        self.runs.iter().flatten().flat_map(|(_, run)| &run.read).collect()
+    fn paths_read(&self) -> Vec<&PathBuf> {
+        ordered(self.runs.iter().flatten().flat_map(|(_, run)| &run.read))
     }
 
     /// Those of `files` that have to run. Drops the compiled policies if one of them has changed.
     fn stale(&mut self, files: &[PathBuf]) -> Vec<PathBuf> {
-        let mut versions = BTreeMap::new();
+        let mut versions = FxHashMap::default();
         let (paths, loader) = (self.paths_read().into_iter(), &self.options.loader);
         loader.threads.in_order(paths, |path| Some((path.clone(), version(path, loader)?)), |it| versions.extend(it));
         let before = std::mem::replace(&mut self.versions, versions);
@@ -142,7 +145,7 @@ impl Job for Watched {
             }
             runs.insert(file, run);
         }
-        let present: BTreeSet<_> = files.iter().collect();
+        let present: FxHashSet<_> = files.iter().collect();
         for (_, gone) in runs.extract_if(.., |file, _| !present.contains(file)) {
             self.describe(&gone.tests, &[], console.out_palette, &mut changes);
         }

@@ -1,11 +1,12 @@
 //! Sets one run beside the run before.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::Diagnostic;
+use crate::value::ordered;
 
 /// Pairs the items that have one key, in their order. Those that are left of `before` come last.
 pub(crate) fn pair_up<'a, T, K: Hash + Eq>(
@@ -30,11 +31,12 @@ pub(crate) fn pair_up<'a, T, K: Hash + Eq>(
 
 /// The problems that the run before did not have, each once. A line says which files are usable again.
 pub(crate) fn new_problems(before: &[Diagnostic], after: &[Diagnostic], changes: &mut String) -> Vec<Diagnostic> {
-    fn broken(problems: &[Diagnostic]) -> BTreeSet<&str> {
+    fn broken(problems: &[Diagnostic]) -> Vec<&str> {
         let errors = problems.iter().filter(|problem| problem.is_error());
-        errors.filter_map(|problem| problem.file.as_deref()).collect()
+        ordered(errors.filter_map(|problem| problem.file.as_deref()))
     }
-    for file in broken(before).difference(&broken(after)) {
+    let still_broken = broken(after);
+    for file in broken(before).into_iter().filter(|file| still_broken.binary_search(file).is_err()) {
         changes.push_str(&format!("gone: the errors in {}\n", file.escape_debug()));
     }
     let mut seen: FxHashSet<_> = before.iter().map(key).collect();

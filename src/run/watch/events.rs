@@ -1,6 +1,5 @@
 //! Waits for a change to the input. It watches folders, since an editor may replace a file instead of writing to it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -8,9 +7,11 @@ use std::{fs, path};
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use rustc_hash::FxHashSet;
 
 use crate::run::load::{Wanted, charts, has_manifest_extension};
 use crate::source::Diagnostic;
+use crate::value::ordered;
 
 /// A save is over once the input has been left alone for this long.
 const QUIET: Duration = Duration::from_millis(5);
@@ -29,9 +30,9 @@ pub(crate) struct Events {
     wanted: Wanted,
     given: Vec<PathBuf>,
     /// Each input as an absolute path, with and without its links resolved.
-    inputs: BTreeSet<PathBuf>,
+    inputs: FxHashSet<PathBuf>,
     /// The inputs in which every file counts.
-    whole: BTreeSet<PathBuf>,
+    whole: FxHashSet<PathBuf>,
     output: Option<PathBuf>,
     watcher: Option<RecommendedWatcher>,
     /// A folder has come or gone, so the watches may be on the wrong ones.
@@ -70,10 +71,10 @@ impl Events {
         self.inputs = self.given.iter().flat_map(|path| [unfollowed(path), Some(resolved(path))]).flatten().collect();
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let mut watcher = RecommendedWatcher::new(self.sender.clone(), config).map_err(unwatchable)?;
-        let parents: BTreeSet<&Path> = self.inputs.iter().filter_map(|input| input.parent()).collect();
+        let parents: FxHashSet<&Path> = self.inputs.iter().filter_map(|input| input.parent()).collect();
         let mut whole: Option<&Path> = None;
         // From the top down, so that a folder which appears meanwhile is seen either here or by its parent's watch.
-        for path in self.inputs.iter().flat_map(|input| input.ancestors()).collect::<BTreeSet<_>>() {
+        for path in ordered(self.inputs.iter().flat_map(|input| input.ancestors())) {
             let is_covered = whole.is_some_and(|folder| path.starts_with(folder));
             if is_covered || !fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir()) {
                 continue;

@@ -111,7 +111,9 @@ fn total(spec: &Value, sides: &[&str]) -> Vec<(Str, Value)> {
     let amounts = |container: &Value| -> Amounts {
         let entries = sides.iter().flat_map(|side| at(container, &["resources", side]).entries());
         let read = |value: &Value| Some((Quantity::parse(&scalar::spelling(value)?)?, Some(value.clone())));
-        entries.filter_map(|(name, value)| Some((name.clone(), read(value)?))).collect()
+        let mut amounts = Amounts::new();
+        amounts.extend(entries.filter_map(|(name, value)| Some((name.clone(), read(value)?))));
+        amounts
     };
     let (mut running, mut sidecars, mut starting) = (Amounts::new(), Amounts::new(), Amounts::new());
     spec.field("containers").items().iter().for_each(|container| add_to(&mut running, &amounts(container)));

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::layout::{Child, Layout, Node, Shape};
 use super::style::Style;
 use super::{edit, parse};
@@ -36,6 +38,11 @@ pub(crate) fn comments(text: &str) -> Vec<Range<usize>> {
 }
 
 impl Change {
+    pub(crate) fn path(&self) -> &Path {
+        let (Self::Set(path, _) | Self::Remove(path) | Self::Rename(path, _) | Self::Nest(path, _)) = self;
+        path
+    }
+
     /// The same change, to an object that stands at `origin` in its document.
     pub(crate) fn within(mut self, origin: &Origin) -> Self {
         let (Self::Set(path, _) | Self::Remove(path) | Self::Rename(path, _) | Self::Nest(path, _)) = &mut self;
@@ -86,14 +93,14 @@ fn moved(text: &str, changes: &[Change]) -> Option<String> {
     let ended = [text, if text.ends_with('\n') { "" } else { line_end }].concat();
     let layout = Layout::of(&ended).ok()?;
     let mut mover = Mover { layout: &layout, style: Style::of(&layout, line_end, false), splices: Vec::new() };
-    let mut renamed = Vec::new();
+    let mut renamed = FxHashSet::default();
     for change in changes {
         match change {
             Change::Set(path, _) if !renamed.contains(path) => _ = mover.open(path),
             Change::Set(..) | Change::Remove(_) => {}
             Change::Rename(path, key) => {
                 mover.rename(path, key);
-                renamed.push(path.steps().split_last()?.1.iter().cloned().collect::<Path>().child(key));
+                renamed.insert(path.steps().split_last()?.1.iter().cloned().collect::<Path>().child(key));
             }
             Change::Nest(path, key) => _ = mover.nest(path, key),
         }
@@ -149,7 +156,8 @@ impl<'a> Mover<'a> {
         // The comments above a map's first entry stay with it, and those that open the document stay on top.
         let at = if std::ptr::eq(map, &layout.root) { first_line } else { layout.line_end(map.lead).min(first_line) };
         let line = self.style.block_child(Some(key), &Value::Null, layout.column(map.start));
-        if !self.splices.iter().any(|(range, text)| range.start == at && *text == line) {
+        let later = self.splices.iter().skip(self.splices.partition_point(|(range, _)| range.start < at));
+        if !later.take_while(|(range, _)| range.start == at).any(|(_, text)| *text == line) {
             self.splice(at..at, line);
         }
         Some(())

@@ -101,7 +101,7 @@ impl<'a> Layout<'a> {
     /// The white space that opens the line of `at`.
     pub(super) fn indentation(&self, at: usize) -> &'a str {
         let line = self.rest(self.line_start(at));
-        line.strip_suffix(line.trim_start_matches([' ', '\t'])).unwrap_or_default()
+        line.split_at(line.len() - line.trim_start_matches([' ', '\t']).len()).0
     }
 
     /// The comments that start in `range`, without their line breaks.

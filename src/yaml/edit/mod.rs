@@ -20,10 +20,34 @@ use super::{emit, parse};
 use crate::source::{Diagnostic, Document};
 use crate::value::{Path, Value};
 
+/// What surrounds the items of a `List` is read again with each one that is edited.
+const LONGEST_ENVELOPE: usize = 4096;
+
 /// The text of `document` once it holds `after`, or the place and reason that prevent an exact edit.
 pub(crate) fn edit(document: &Document, after: &Value) -> Result<String, Diagnostic> {
-    let before = parse(document)?;
-    if before == *after {
+    edit_as(document, &parse(document)?, after, None)
+}
+
+/// The new text of one item of a `List` that has been cut. It is edited in a `List` of its own, to spare the others.
+/// `None` if it takes an edit of the whole document to make the change, or to say why not.
+pub(crate) fn edit_item(document: &Document, index: usize, after: Value) -> Option<String> {
+    let cuts = document.cuts.get()?;
+    let head = document.text.get(..cuts.items.first()?.span.start)?;
+    let tail =
+        document.text.get(cuts.items.last()?.span.end..).filter(|it| head.len() + it.len() < LONGEST_ENVELOPE)?;
+    let alone = |index| Some([head, document.item(index)?.1, tail].concat());
+    let map_step = || Some(Style::of(&Layout::of(&alone(0)?).ok()?, "\n", false).map_step);
+    let (map_step, list) = ((*cuts.map_step.get_or_init(map_step))?, Document::whole(&document.file, alone(index)?));
+    let before = parse(&list).ok()?;
+    let mut wanted = before.clone();
+    wanted.set(&["items"], vec![after].into());
+    let text = edit_as(&list, &before, &wanted, Some(map_step)).ok()?;
+    Some(text.strip_prefix(head)?.strip_suffix(tail)?.to_owned())
+}
+
+/// `map_step` is given for a part of a document. That gets no cautious attempt, which would be one for the whole.
+fn edit_as(document: &Document, before: &Value, after: &Value, map_step: Option<usize>) -> Result<String, Diagnostic> {
+    if before == after {
         return Ok(document.text.clone());
     }
     let line_end =
@@ -39,9 +63,10 @@ pub(crate) fn edit(document: &Document, after: &Value) -> Result<String, Diagnos
     let text = [text.as_str(), if unterminated { line_end } else { "" }].concat();
     let layout = Layout::of(&text).map_err(|fault| fault.diagnose(document))?;
     let mut wrong = Path::root();
-    for cautious in [false, true] {
-        let editor = Editor { layout: &layout, style: Style::of(&layout, line_end, cautious) };
-        let mut text = editor.document(&before, after);
+    for cautious in [false, true].into_iter().filter(|cautious| !cautious || map_step.is_none()) {
+        let mut style = Style::of(&layout, line_end, cautious);
+        style.map_step = map_step.unwrap_or(style.map_step);
+        let mut text = Editor { layout: &layout, style }.document(before, after);
         if unterminated && !cautious {
             text.truncate(text.strip_suffix(line_end).unwrap_or(&text).len());
         }
@@ -49,7 +74,7 @@ pub(crate) fn edit(document: &Document, after: &Value) -> Result<String, Diagnos
         match parse(&edited) {
             Ok(value) if value == *after => return Ok(edited.text),
             Ok(value) => wrong = first_difference(&value, after),
-            Err(_) => wrong = first_difference(&before, after),
+            Err(_) => wrong = first_difference(before, after),
         }
     }
     let (at, shared) = layout.find(&wrong);

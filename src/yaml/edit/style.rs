@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, Node, Shape};
 use crate::value::Value;
-use crate::yaml::{BOM, emit};
+use crate::yaml::{emit, without_bom};
 
 pub(super) struct Style {
     pub(super) line_end: &'static str,
@@ -13,13 +13,13 @@ pub(super) struct Style {
     json_step: String,
     /// Whether a space follows `:` and `,` between brackets.
     spaced: bool,
-    map_step: usize,
+    pub(super) map_step: usize,
     list_step: usize,
 }
 
 impl Style {
     pub(super) fn of(layout: &Layout<'_>, line_end: &'static str, cautious: bool) -> Self {
-        let json = Value::from_json(layout.text.trim_start_matches(BOM).trim_start_matches("---")).is_ok();
+        let json = Value::from_json(without_bom(layout.text).trim_start_matches("---")).is_ok();
         let first = layout.root.children.first();
         let json_step = first.filter(|first| layout.own_line_start(first.start).is_some());
         Self {

@@ -49,6 +49,7 @@ fn follows_nested_lists_json_and_repaired_text() {
     assert_eq!(shown(&origin("items:\n- {}\n- items:\n  - a: 1\n    kind: Pod\n", &[1, 0]), ""), "5:5+4 5:5+4");
     assert_eq!(shown(&origin("{\r\n\t\"a\": {\r\n\t\t\"b\":\t1\r\n\t}\r\n}", &[]), "a.b"), "3:3+3 3:8+1");
     assert_eq!(shown(&origin("\u{feff}a: [-, x]#é", &[]), "a.1"), "1:8+1 1:8+1");
+    assert_eq!(shown(&origin("z: 0\ra:\r  b: 12\rc: 3", &[]), "a.b"), "3:3+1 3:6+2");
     assert_eq!(shown(&origin("a: [", &[3]), "a"), "1:1+1 1:1+1");
 }
 

@@ -96,6 +96,46 @@ fn errors_give_a_place_and_a_cause() {
 }
 
 #[test]
+fn refuses_what_kubectl_refuses_of_yaml_1_2() {
+    for (text, place, cause) in [
+        ("a: 1\n\t\nb: 2", "2:1", "a tab here"),
+        ("a: 'x'\n  \t# c\nb: 2", "2:3", "a tab here"),
+        ("a:\n  \tx", "2:3", "a tab here"),
+        ("a: # - c\n-\tx", "2:2", "a tab here"),
+        ("a: [x\n\t]", "2:1", "a tab here"),
+        ("a: |\n  \tx", "2:3", "start of a block"),
+        ("a: [x, http://h/?q]", "1:17", "unquoted value in brackets"),
+        ("a: {b: ?*}", "1:8", "unquoted value in brackets"),
+        ("a: [::1]", "1:5", "unquoted value in brackets"),
+        ("a: {b\n  c: 1}", "2:4", "on one line"),
+        ("a: {'b' # c\n  : 1}", "2:3", "on one line"),
+        ("a: &b: 1", "1:6", "name of an anchor"),
+        ("a: &b.c 1", "1:6", "name of an anchor"),
+        ("a: \"\\\\\\/\"", "1:7", "only in JSON"),
+        ("--- !!map\na: 1", "1:4", "only a comment"),
+        ("a: 1\n---b: 2", "2:4", "only a comment"),
+        ("# c\n%YAML 1.1\n---\na: 1", "2:1", "a directive"),
+    ] {
+        let problem = read(&format!("{text}\nkind: A\n")).unwrap_err();
+        assert!(problem.message.contains(cause) && problem.help.is_some(), "{text:?}: {}", problem.message);
+        assert_eq!(problem.place.unwrap().to_string(), format!("a.yaml:{place}"), "{text:?}");
+    }
+    assert!(read("---\n{\"kind\": \"\\/\"}").unwrap_err().message.contains("only in JSON"));
+    check(&[
+        ("kind: 1\n \t\nb:\t2\t# \t\nc: ['x',\n\t]", r#"{"kind":1,"b":2,"c":["x"]}"#),
+        ("kind: |2\n  \tx\nb: |\n  x\n  \ty\n", r#"{"kind":"\tx\n","b":"x\n\ty\n"}"#),
+        ("kind: &b-1 {? c\n  : d\n  e, f: 'g?'}\nh: i?", r#"{"kind":{"c":"d e","f":"g?"},"h":"i?"}"#),
+        ("--- # c\r\nkind: |\r\n  --- b\r\n", r#"{"kind":"--- b\n"}"#),
+        ("{\"kind\"\n: \"\\/\u{9d}\"}", "{\"kind\":\"/\u{9d}\"}"),
+    ]);
+}
+
+#[test]
+fn only_an_object_is_held_to_what_kubectl_reads() {
+    check(&[("%YAML 1.2\n--- !!map\npaths: [a?.yaml]\n", r#"{"paths":["a?.yaml"]}"#)]);
+}
+
+#[test]
 fn nesting_is_limited_also_through_aliases() {
     let nested = |depth: usize, inside: &str| format!("{}{inside}{}", "[".repeat(depth), "]".repeat(depth));
     assert!(read(&nested(MAX_DEPTH, "")).is_ok());

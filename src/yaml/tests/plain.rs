@@ -44,7 +44,7 @@ last: null
 /// Returns whether the fast reader took the text.
 fn check(text: &str) -> bool {
     let Some(fast) = plain::read::<Value>(text) else { return false };
-    let general = tree::read::<Value>(text, Context::File).ok().flatten();
+    let general = tree::read::<Value>(text, Context::Input).ok().flatten();
     assert_eq!(Some(fast.to_json()), general.as_ref().map(Value::to_json), "{text}");
     assert!(readers_agree(text), "positions differ in:\n{text}");
     true

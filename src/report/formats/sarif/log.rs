@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::Write as _;
 
@@ -16,7 +16,7 @@ use crate::report::formats::Assembler;
 use crate::report::formats::fingerprints::Fingerprints;
 use crate::report::palette::push_json;
 use crate::source::{Diagnostic, Severity};
-use crate::value::{Arrange, Value, object};
+use crate::value::{Arrange, Value, object, ordered};
 
 const OPENING: &str = concat!(
     r#"{"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json","#,
@@ -66,7 +66,7 @@ impl Log {
         for (index, (_, held)) in results.iter().enumerate() {
             out.extend([if index == 0 { "\n" } else { ",\n" }, &held.json]);
         }
-        let used: BTreeSet<_> = results.iter().map(|(_, held)| &held.rule_id).collect();
+        let used = ordered(results.iter().map(|(_, held)| &held.rule_id));
         let rules: Vec<_> = used.into_iter().filter_map(|id| self.rules.get(id)).map(String::as_str).collect();
         let (version, rules) = (env!("CARGO_PKG_VERSION"), rules.join(",\n"));
         let driver = format!("{{\"name\":\"kyverno-rs\",\"version\":\"{version}\",\"rules\":[\n{rules}\n]}}");

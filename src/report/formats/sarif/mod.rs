@@ -5,13 +5,14 @@ mod log;
 use std::fmt::Write;
 use std::path::Path;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::faults::Faults;
 use super::fingerprints;
 use super::{Assembler, Checked, Renderer};
 use crate::engine::{RuleResult, Status};
 use crate::kube::with_item;
+use crate::patch::line_changes;
 use crate::report::finding::{Finder, Finding, Level, Spot};
 use crate::report::palette::{push_json, push_visible};
 use crate::report::position::{ResourcePlaces, rule_id};
@@ -24,7 +25,7 @@ use log::Log;
 const MOST_LOCATIONS: usize = 1_000;
 const MOST_TAGS: usize = 20;
 const LONGEST_DESCRIPTION: usize = 1_024;
-/// Each item's fix takes a reading of its whole `List`, so the cost grows with the square of the size.
+/// Each item's fix takes a comparison of all the lines of its `List`, so the cost grows with the square of the size.
 const LARGEST_FIXED_LIST: usize = 256 * 1024;
 
 pub(super) struct Sarif(pub(super) Finder, pub(super) Faults<Finding<'static>>);
@@ -81,14 +82,22 @@ impl Sarif {
 
 /// The replacements that make the file hold `patched`, if that can be done exactly.
 fn fix(Origin { document, items }: &Origin, patched: &Value) -> Option<Vec<Value>> {
-    let whole = match items.as_slice() {
+    let edited = match items.as_slice() {
+        [_, ..] if document.text.len() > LARGEST_FIXED_LIST => return None,
         // Lines that end in a lone carriage return are not counted, so no region would be exact.
         _ if document.text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) => return None,
-        [] => patched.clone(),
-        _ if document.text.len() > LARGEST_FIXED_LIST => return None,
-        _ => with_item(yaml::parse(document).ok()?, items, patched.clone()),
+        [] => yaml::edit(document, patched).ok(),
+        [index, deeper @ ..] => edited_alone(document, *index, deeper, patched)
+            .or_else(|| yaml::edit(document, &with_item(yaml::parse(document).ok()?, items, patched.clone())).ok()),
     };
-    Some(replacements(document, &yaml::edit(document, &whole).ok()?)).filter(|found| !found.is_empty())
+    Some(replacements(document, &edited?)).filter(|found| !found.is_empty())
+}
+
+/// The new text of a `List` that has been cut, without parsing its other items.
+fn edited_alone(document: &Document, index: usize, deeper: &[usize], patched: &Value) -> Option<String> {
+    let own = yaml::edit_item(document, index, with_item(yaml::parse_item(document, index)?, deeper, patched.clone()))?;
+    let span = &document.item(index)?.0.span;
+    Some([document.text.get(..span.start)?, &own, document.text.get(span.end..)?].concat())
 }
 
 fn replacements(document: &Document, edited: &str) -> Vec<Value> {
@@ -100,7 +109,7 @@ fn replacements(document: &Document, edited: &str) -> Vec<Value> {
         _ => (document.first_line + line, 1),
     };
     let (mut found, mut line) = (Vec::new(), 0);
-    for step in capture_diff_slices(Algorithm::Myers, &old, &new) {
+    for step in line_changes(&old, &new) {
         let (tag, deleted, inserted) = step.as_tag_tuple();
         if tag != DiffTag::Equal {
             found.push(object! {

@@ -10,6 +10,7 @@ use crate::run::load::Cluster;
 use crate::run::output::destination::{is_console, real};
 use crate::run::render::{Renderers, Target};
 use crate::run::watch::is_output;
+use crate::value::ordered;
 
 #[derive(Default)]
 pub(crate) struct Renderings(Vec<Kept>);
@@ -33,14 +34,14 @@ impl Renderings {
         let renew = |target: &Target| {
             let known = before.iter().find(|kept| kept.target == *target);
             let foreseen = target.inputs(renderers).or_else(|| Some(known?.inputs.clone())).unwrap_or_default();
-            let foreseen = sorted(foreseen.into_iter().chain(known.into_iter().flat_map(|kept| kept.inputs.clone())));
+            let foreseen = ordered(foreseen.into_iter().chain(known.into_iter().flat_map(|kept| kept.inputs.clone())));
             let digest = digest(&foreseen, is_ours);
             if let Some(kept) = known.filter(|kept| kept.digest == Some(digest)) {
                 return kept.clone();
             }
             let clusters = Cluster::all_of(target, renderers);
             let read = clusters.iter().flat_map(|cluster| &cluster.inputs);
-            let inputs = sorted(read.chain(&foreseen).cloned());
+            let inputs = ordered(read.chain(&foreseen).cloned());
             Kept { target: target.clone(), clusters, digest: (inputs == foreseen).then_some(digest), inputs }
         };
         renderers.loader.threads.in_order(targets.iter(), renew, |kept| self.0.push(kept));
@@ -55,10 +56,6 @@ impl Renderings {
     pub(super) fn expire(&mut self) {
         self.0.iter_mut().for_each(|kept| kept.digest = None);
     }
-}
-
-fn sorted(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    paths.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 /// Of the name and the text of every file, whatever its kind.

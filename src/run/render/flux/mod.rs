@@ -212,3 +212,14 @@ impl State {
         }
     }
 }
+
+/// Substitutes in `text`, where `a` is unset, `b` and `c` are unknown, and any other variable is `value`.
+#[cfg(fuzzing)]
+pub(crate) fn substitute_all(text: &str, value: &str) -> Option<String> {
+    let look_up = |name: &str| match name {
+        "a" => envsubst::Variable::Unset,
+        "b" | "c" => envsubst::Variable::Unknown { is_set: name == "b" },
+        _ => envsubst::Variable::Set(value),
+    };
+    envsubst::substitute(text, &look_up).ok().map(|done| done.text)
+}

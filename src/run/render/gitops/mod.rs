@@ -44,7 +44,7 @@ impl Yield {
     /// A problem without a place of its own is put at `cause`.
     pub(super) fn add(&mut self, output: Output, cause: Option<&Setting>) {
         let placed = |problem: Diagnostic| match cause {
-            Some(cause) if problem.place.is_none() => problem.at(traced(cause).value),
+            Some(cause) if !problem.is_placed() => problem.at(traced(cause).value),
             _ => problem,
         };
         self.problems.extend(output.problems.into_iter().map(placed));

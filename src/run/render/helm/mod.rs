@@ -3,6 +3,8 @@
 mod archives;
 mod command;
 mod folder;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod gather;
 mod package;
 mod piped;

@@ -47,6 +47,7 @@ pub(crate) fn traced_by_source(document: &Arc<Document>) -> Option<Arc<Document>
         first_line,
         rendered: Some(Rendered { target: "".into(), tracer }),
         is_plain: false.into(),
+        cuts: Default::default(),
     }))
 }
 

@@ -4,12 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::node::Node;
 use super::paths::{self, Names};
 use super::{Build, additions, strict};
 use crate::run::load::Source;
 use crate::run::load::kustomization::{FILE_NAMES, Reference, Role, plugin_references, references};
 use crate::source::{Diagnostic, spelling};
+use crate::value::ordered;
+use crate::yaml;
 
 /// How deep kustomizations may include one another.
 const MOST_DEPTH: usize = 100;
@@ -39,7 +43,7 @@ pub(super) struct Survey {
     /// From the top down to the folder that is being read.
     open: Vec<PathBuf>,
     /// Each folder, with the one whose plugins it configures.
-    visited: BTreeSet<(PathBuf, Option<PathBuf>)>,
+    visited: FxHashSet<(PathBuf, Option<PathBuf>)>,
 }
 
 /// What becomes of the resources of a kustomization.
@@ -72,7 +76,7 @@ impl Survey {
     /// As the user knows them. A link counts, and so does the file behind it.
     pub(super) fn inputs(&self) -> Vec<PathBuf> {
         let real = self.files.iter().filter_map(|file| fs::canonicalize(file).ok());
-        let all: BTreeSet<_> = real.chain(self.files.iter().cloned()).collect();
+        let all = ordered(real.chain(self.files.iter().cloned()));
         all.iter().map(|file| self.names.shown(file)).collect()
     }
 
@@ -201,6 +205,8 @@ impl Survey {
         let source = self.admit(folder, &path, name)?;
         if yields != Yields::Resources {
             self.plugins(Node::read_with(&source, None, strict::parse)?, yields);
+        } else if matches!(role, Role::Resource | Role::Patch | Role::PatchOrText) {
+            return check_limits(&source);
         }
         Ok(())
     }
@@ -265,6 +271,16 @@ impl Survey {
     }
 }
 
+/// Kustomize has no limits of its own, and expands aliases until the memory is gone.
+fn check_limits(source: &Source) -> Refusal {
+    let mut documents = source.documents();
+    let past = documents.find_map(|document| match document {
+        Ok(document) => yaml::past_limit(&document),
+        Err(problem) => (problem.code == "document-too-large").then_some(problem),
+    });
+    past.map_or(Ok(()), Err)
+}
+
 /// Whether an entry that may be a path is YAML instead.
 pub(super) fn is_text(entry: &str) -> bool {
     entry.contains(|letter: char| letter.is_control() || "{\u{2028}\u{2029}".contains(letter)) || entry.contains(": ")
@@ -273,7 +289,7 @@ pub(super) fn is_text(entry: &str) -> bool {
 /// Places a problem at `node`, unless it has a place.
 fn at(problem: Diagnostic, node: &Node) -> Diagnostic {
     match node.place() {
-        Some(place) if problem.place.is_none() => problem.at(place),
+        Some(place) if !problem.is_placed() => problem.at(place),
         _ => problem,
     }
 }

@@ -19,8 +19,8 @@ const ITEM_KEYS: [&str; 7] = ["name", "mountPath", "containerPort", "port", "dev
 /// Serves all the objects of one build. No resource or patch is read before the first question.
 pub(super) struct BuildTracer {
     survey: Survey,
-    /// By their last names, without a hash.
-    objects: OnceLock<FxHashMap<Str, Vec<Object>>>,
+    /// By their last names, without a hash, and then by namespace.
+    objects: OnceLock<FxHashMap<Str, FxHashMap<Str, Vec<Object>>>>,
 }
 
 impl fmt::Debug for BuildTracer {
@@ -56,19 +56,32 @@ impl BuildTracer {
         Self { survey, objects: OnceLock::new() }
     }
 
-    /// The objects that end up with this name.
-    fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+    /// The objects that end up with this name, in one namespace or in any.
+    fn named(&self, name: &str, namespace: Option<&str>) -> Vec<&Object> {
         let objects = self.objects.get_or_init(|| {
-            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            let mut by_name: FxHashMap<_, FxHashMap<Str, Vec<_>>> = FxHashMap::default();
             for object in replay::objects(&self.survey) {
-                by_name.entry(object.id().name).or_default().push(object);
+                let id = object.id();
+                by_name
+                    .entry(id.name.clone())
+                    .or_default()
+                    .entry(id.effective_namespace().into())
+                    .or_default()
+                    .push(object);
             }
             by_name
         });
+        let get = |name: &str| {
+            let spread = objects.get(name);
+            let own = spread.and_then(|spread| spread.get(namespace?));
+            own.into_iter()
+                .chain(spread.filter(|_| namespace.is_none()).into_iter().flat_map(FxHashMap::values))
+                .flatten()
+        };
         let split = name.len().checked_sub(HASH_LENGTH).and_then(|length| name.split_at_checked(length));
-        let hashed = split.filter(|(_, hash)| hash.starts_with('-')).and_then(|(stem, _)| objects.get(stem));
-        let plain = objects.get(name).into_iter().flatten().filter(|object| !object.is_hashed);
-        plain.chain(hashed.into_iter().flatten().filter(|object| object.is_hashed))
+        let hashed = split.filter(|(_, hash)| hash.starts_with('-')).map(|(stem, _)| get(stem));
+        let plain = get(name).filter(|object| !object.is_hashed);
+        plain.chain(hashed.into_iter().flatten().filter(|object| object.is_hashed)).collect()
     }
 
     fn object(&self, rendered: &Value) -> Option<&Object> {
@@ -76,9 +89,8 @@ impl BuildTracer {
         let is_it = |object: &&Object| {
             let id = object.id();
             (&id.kind, &id.api_version) == (&wanted.kind, &wanted.api_version)
-                && id.effective_namespace() == wanted.effective_namespace()
         };
-        only(self.named(&wanted.name).filter(is_it))
+        only(self.named(&wanted.name, Some(wanted.effective_namespace())).into_iter().filter(is_it))
     }
 
     fn node<'a>(&self, object: &'a Value, path: &Path) -> Option<(Node, &'a Value)> {
@@ -101,7 +113,9 @@ impl BuildTracer {
             // A replacement or an annotation may change a scalar's type.
             _ if own == *rendered || own.to_text() == rendered.to_text() => true,
             // Kustomize has followed a reference to an object whose name it changed.
-            _ => self.named(rendered.text()).any(|object| object.ids.iter().any(|id| id.name == own.text())),
+            _ => {
+                self.named(rendered.text(), None).iter().any(|object| object.ids.iter().any(|id| id.name == own.text()))
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::entries::Entries;
 use super::pattern::{Part, Shape, Start};
 use crate::value::Value;
 use crate::yaml;
@@ -18,6 +19,7 @@ pub(super) struct Pattern {
     steps: Vec<Step>,
     /// The index of each part's first step, and then the number of steps.
     first_steps: Vec<usize>,
+    entries: Entries,
 }
 
 struct Step {
@@ -67,16 +69,37 @@ impl Pattern {
             }
         }
         first_steps.push(steps.len());
-        Self { parts, steps, first_steps }
+        let mut pattern = Self { parts, steps, first_steps, entries: Entries::default() };
+        let separators = pattern.steps.iter().enumerate().filter(|(_, step)| step.is_separator);
+        let starts: Vec<_> = [0].into_iter().chain(separators.map(|(index, _)| index + 1)).collect();
+        pattern.entries = Entries::new(starts, &|start| pattern.certain_texts(start));
+        pattern
+    }
+
+    /// Texts that a document has if it is printed from the step `start` on, whichever branches are taken.
+    fn certain_texts(&self, start: usize) -> Vec<&str> {
+        let (mut texts, mut skipped_until) = (Vec::new(), 0);
+        for step in self.steps.get(start..).unwrap_or_default().iter().take_while(|step| !step.is_separator) {
+            match self.parts.get(step.part).map(|part| &part.shape) {
+                Some(Shape::Jump(distance) | Shape::Fork(distance)) => {
+                    // A loop may lead back to a separator, and the document end there.
+                    let Ok(distance) = usize::try_from(*distance) else { break };
+                    skipped_until = skipped_until.max(step.part + distance);
+                }
+                Some(Shape::Written(whole) | Shape::Printed(whole)) if step.part >= skipped_until => {
+                    texts.extend(whole.get(step.piece.clone()));
+                }
+                _ => {}
+            }
+        }
+        texts
     }
 
     /// Fits one of the template's documents to `text` from `start` on.
     pub(super) fn align(&self, text: &str, start: usize) -> Option<Alignment> {
         let start = after_blanks(text, start);
-        let separators = self.steps.iter().enumerate().filter(|(_, step)| step.is_separator);
-        let entries = [0].into_iter().chain(separators.map(|(index, _)| index + 1));
         // A state is a step and an offset. Each has a number, which is its index in `states` and in `earlier`.
-        let mut states: Vec<_> = entries.map(|step| (step, start)).collect();
+        let mut states: Vec<_> = self.entries.possible(text).into_iter().map(|step| (step, start)).collect();
         let mut numbers: FxHashMap<_, _> = states.iter().copied().zip(0_usize..).collect();
         let mut earlier = vec![Vec::new(); states.len()];
         let (mut live, mut next, mut moves, mut work) = (Vec::new(), 0, Vec::new(), 0);
@@ -253,4 +276,25 @@ pub(super) fn column(text: &str, at: usize) -> usize {
 fn indentation(text: &str, at: usize) -> Option<usize> {
     let before = text.get(..at)?.trim_end_matches([' ', '\t']);
     (before.is_empty() || before.ends_with('\n')).then_some(at - before.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_is_tried_only_where_its_rarest_certain_text_is_printed() {
+        let document = |index| {
+            let texts = ["---\nkind: Pod\n".to_owned(), format!("optional: {index}\n"), format!("name: <{index}>\n")];
+            let [head, optional, name] = texts.map(|text| Shape::Printed(text.into()));
+            [head, Shape::Fork(2), optional, name].map(|shape| Part::new(shape, None))
+        };
+        let pattern = Pattern::new((0..100).flat_map(document).collect());
+        for text in ["kind: Pod\nname: <42>\n", "kind: Pod\noptional: 7\nname: <7>\n"] {
+            // The other is the start of the template, which prints nothing before its first separator.
+            assert_eq!(pattern.entries.possible(text).len(), 2);
+            assert!(pattern.align(text, 0).is_some());
+        }
+        assert!(pattern.align("kind: Pod\noptional: 7\nname: <8>\n", 0).is_none());
+    }
 }

@@ -104,7 +104,7 @@ impl Library {
             }
         }
         // Of two helpers with one name, Helm keeps that of the file which comes first in this order.
-        files.arrange_by_key(|file| (file.name.matches('/').count(), file.name.clone()));
+        files.arrange_by(|left, right| rank(&left.name).cmp(&rank(&right.name)));
         let (mut defines, mut changed_values) = (FxHashMap::default(), Vec::new());
         for (index, file) in files.iter().enumerate().rev().filter(|(_, file)| file.is_template) {
             let text = &file.document.text;
@@ -120,7 +120,9 @@ impl Library {
     }
 
     pub(super) fn find(&self, source: &str) -> Option<usize> {
-        self.files.iter().position(|file| file.name == source)
+        let wanted = rank(source);
+        let index = self.files.partition_point(|file| rank(&file.name) < wanted);
+        self.file(index).filter(|file| file.name == source).map(|_| index)
     }
 
     pub(super) fn file(&self, index: usize) -> Option<&File> {
@@ -142,6 +144,10 @@ impl Library {
         let known = self.file(file)?.patterns.get(usize::from(values.is_none()))?;
         known.get_or_init(|| follow::pattern_of(self, file, values).map(Pattern::new).map(Arc::new)).clone()
     }
+}
+
+fn rank(name: &str) -> (usize, &str) {
+    (name.matches('/').count(), name)
 }
 
 /// The paths in calls such as `set .Values.image "tag"` and `merge $.Values.labels`.

@@ -4,6 +4,7 @@
 //! until a place is asked for.
 
 mod align;
+mod entries;
 mod follow;
 mod functions;
 mod layers;
@@ -14,7 +15,6 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -22,7 +22,7 @@ use super::package::Package;
 use super::stream::{Manifest, is_list};
 use super::values::Given;
 use crate::source::{Document, Place, Traced, Tracer};
-use crate::value::{Path, Value};
+use crate::value::{Path, Value, ordered};
 use layers::Layers;
 use library::{File, Library};
 use place::Fitted;
@@ -33,14 +33,14 @@ pub(super) struct Release {
     /// `None` for output that somebody else has rendered, with values that we do not know.
     given: Option<Vec<Given>>,
     /// The templates that printed something, if all of the output is at hand.
-    sources: Option<BTreeSet<Arc<str>>>,
+    sources: Option<Vec<Arc<str>>>,
     declaration: Option<Place>,
     library: OnceLock<(Library, Option<Layers>)>,
 }
 
 impl Release {
     pub(super) fn new(package: Package, given: Vec<Given>, output: &[Manifest], declaration: Option<Place>) -> Self {
-        let sources = Some(output.iter().map(|manifest| manifest.source.clone()).collect());
+        let sources = Some(ordered(output.iter().map(|manifest| manifest.source.clone())));
         Self { package, given: Some(given), sources, declaration, library: OnceLock::new() }
     }
 

@@ -1,0 +1,5 @@
+namespace: dev
+resources: [../../base]
+images:
+  - name: nginx
+    newTag: latest
