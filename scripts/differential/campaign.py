@@ -10,14 +10,17 @@ from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
+import cel_kinds
 from batches import LIBRARY_FAMILIES, from_library, generated
 from compare import compare
-from generation import generate
+from generation import clone, generate
 from rules import FAMILIES
-from selection import exception, match
+from selection import exception, generate_exception, match, mutate_exception
 from shrink import shrink
 
-WHOLE_BATCHES = {make.__name__: make for make in (match, exception, generate)}
+WHOLE_BATCHES = {
+    make.__name__: make for make in (match, exception, mutate_exception, generate_exception, generate, clone, *cel_kinds.FAMILIES)
+}
 
 
 def main() -> int:

@@ -32,14 +32,18 @@ class Batch:
     policies: list[Json]
     resources: list[Json]
     files: dict[str, list[Json]] = field(default_factory=dict)
-    """The documents of further files, by the flag that takes each."""
+    """The documents of further files, by the flag that takes each. Those of `""` join the policies."""
+    is_accepted: bool = False
+    """Every policy is valid, so one without a result from the reference has matched nothing."""
 
 
 @dataclass
 class Outcome:
     results: dict[tuple[str, str, str], tuple[str, str]] = field(default_factory=dict)
     """Verdict and message, by policy, rule and resource."""
-    documents: dict[str, Json] = field(default_factory=dict)
+    properties: dict[tuple[str, str, str], Json] = field(default_factory=dict)
+    documents: dict[tuple[str, str], Json] = field(default_factory=dict)
+    """By namespace and name."""
 
 
 @dataclass
@@ -50,6 +54,11 @@ class Finding:
     ours: Json
     reference: Json
     files: dict[str, list[Json]]
+
+
+def properties(reported: dict[str, str]) -> Json:
+    """The exceptions that applied, in any order, and the audit annotation of the seeded policies."""
+    return {"exceptions": sorted(reported.get("exceptions", "").split(",")), "seen": reported.get("seen")}
 
 
 def observe(command: list[str], folder: Path, flags: list[str], output: str) -> Outcome | None:
@@ -64,12 +73,15 @@ def observe(command: list[str], folder: Path, flags: list[str], output: str) -> 
     outcome = Outcome()
     for result in json.JSONDecoder().raw_decode(done.stdout, start)[0].get("results") or []:
         for resource in result["resources"]:
-            # A CEL policy has no rules, but the reference files some of its errors under this name.
-            key = (result["policy"], re.sub("^evaluation$", "", result.get("rule", "")), resource["name"])
+            # A CEL policy has no rules, but some of its results are filed under these names.
+            rule = "" if result.get("rule") in (None, "evaluation", "exception", result["policy"]) else result["rule"]
+            key = (result["policy"], rule, resource["name"])
             outcome.results[key] = (result["result"], result.get("message", ""))
+            outcome.properties[key] = properties(result.get("properties", {}))
     for path in (folder / output).iterdir():
         for document in filter(None, yaml.load_all(path.read_text(), Loader)):
-            outcome.documents[document.get("metadata", {}).get("name", "")] = document
+            metadata = document.get("metadata", {})
+            outcome.documents[metadata.get("namespace", ""), metadata.get("name", "")] = document
     return outcome
 
 
@@ -78,11 +90,16 @@ def stable(message: str) -> str:
     return " ".join(re.sub(r"at path /\S*|violates PodSecurity.*", "", message, flags=re.DOTALL).split())
 
 
+def mutated(outcome: Outcome, subject: str) -> Json:
+    return next((made for (_, name), made in reversed(outcome.documents.items()) if name == subject), None)
+
+
 def documents(outcome: Outcome, rule: Json, subject: str) -> Json:
-    """What the rule has mutated or generated. The name of a target starts with those of its rule and its trigger."""
+    """What the rule has mutated or generated. A target's name or namespace is `RULE-TRIGGER-NUMBER`."""
     if "generate" in rule:
-        return {name: made for name, made in outcome.documents.items() if name.startswith(f"{rule['name']}-{subject}-")}
-    return outcome.documents.get(subject) if "mutate" in rule or "mutations" in rule else None
+        mark = re.compile(re.escape(f"{rule['name']}-{subject}-") + r"\d+")
+        return {"/".join(key): made for key, made in outcome.documents.items() if any(map(mark.fullmatch, key))}
+    return mutated(outcome, subject) if "mutate" in rule or "mutations" in rule else None
 
 
 def as_stored(value: Json) -> Json:
@@ -105,7 +122,7 @@ def faulty_merge_keys(document: Json) -> str | None:
 
 
 def known_cause(finding: Finding, rule: Json, ours: Outcome, theirs: Outcome) -> str | None:
-    """The line of docs/compatibility.md that explains the difference."""
+    """The line of docs/differences.md that explains the difference."""
     subject = finding.resource["metadata"]["name"]
     if "foreach" in rule.get("validate", {}):
         # 1.17 reports an element's error, also one in its preconditions, only for the last element.
@@ -114,16 +131,66 @@ def known_cause(finding: Finding, rule: Json, ours: Outcome, theirs: Outcome) ->
             return "1.17 drops an error in a foreach"
     if finding.kind == "message" and all(CEL_ERROR.search(text) for text in (finding.ours, finding.reference)):
         return "the wording of a CEL error"
+    if finding.kind == "properties" and "podSecurity" in rule.get("validate", {}):
+        # The one exception that is named is the first, and the orders differ.
+        named = [side["exceptions"] for side in (finding.ours, finding.reference)]
+        return "the order of exceptions" if all(len(names) == 1 and names[0] for names in named) else None
     if "mutations" in rule:
         # Mutations chain, so one policy's error shows in the document of each.
         messages = " ".join(message for key, (_, message) in theirs.results.items() if key[2] == subject)
         is_alike = finding.kind == "document" and as_stored(finding.ours) == as_stored(finding.reference)
         if is_alike or "got 'types.Null', expected iterable" in messages:
             return "null for an empty list"
-    if "generate" in rule and finding.kind == "error for pass" and "JMESPath query failed" in finding.ours:
+    if (
+        "generate" in rule
+        and finding.kind == "error for pass"
+        and re.search("JMESPath query failed|source resource .* not found", finding.ours)
+    ):
         return "a target that cannot be made"
     if "mutate" in rule and finding.resource["kind"] != "Widget":
-        return faulty_merge_keys(ours.documents.get(subject))
+        return faulty_merge_keys(mutated(ours, subject))
+    return None if "rules" in finding.policy["spec"] else known_for_cel_kind(finding, rule, documents(theirs, rule, subject))
+
+
+def selects(selector: Json, labels: dict[str, str]) -> bool:
+    def holds(test: Json) -> bool:
+        is_there = labels.get(test["key"]) in test["values"] if "values" in test else test["key"] in labels
+        return is_there == (test["operator"] in ("In", "Exists"))
+
+    return selector.get("matchLabels", {}).items() <= labels.items() and all(map(holds, selector.get("matchExpressions", [])))
+
+
+def known_for_cel_kind(finding: Finding, body: Json, made: Json) -> str | None:
+    constraints = body.get("matchConstraints") or {}
+    selector = constraints.get("objectSelector") or {}
+    is_unselected = finding.kind.startswith("none for") and not selects(
+        selector, finding.resource["metadata"].get("labels") or {}
+    )
+    if (
+        is_unselected
+        and selects(selector, {})
+        and finding.policy["kind"] in ("ValidatingPolicy", "MutatingPolicy", "GeneratingPolicy")
+    ):
+        return "a selector that the empty old object meets"
+    takes_every_pod = len(constraints) == 1 and [rule["resources"] for rule in constraints.get("resourceRules", [])] == [["pods"]]
+    is_ignored = body.get("failurePolicy") == "Ignore" and "failurePolicy is Ignore" in str(finding.ours)
+    match finding.policy["kind"], finding.kind:
+        case "ValidatingPolicy" | "ValidatingAdmissionPolicy", "properties" if finding.reference == finding.ours | {"seen": None}:
+            return "an audit annotation that is not reported"
+        case "GeneratingPolicy", "none for pass" if "matchConditions" in body and not made:
+            return "1.17 passes a GeneratingPolicy whose conditions are false"
+        case "DeletingPolicy", "skip for fail" if "policy exception" in finding.ours:
+            return "an exception on a DeletingPolicy"
+        case "DeletingPolicy", "none for fail" if not takes_every_pod or finding.resource["kind"] != "Pod":
+            return "1.17 fails what a DeletingPolicy does not select"
+        case "ValidatingAdmissionPolicy" | "MutatingAdmissionPolicy", "skip for error" | "skip for none" if is_ignored:
+            return "an error under failurePolicy: Ignore"
+        case "ValidatingAdmissionPolicy", "fail for error" if body.get("failurePolicy") == "Ignore":
+            return "an error under failurePolicy: Ignore"
+        case "MutatingAdmissionPolicy", "document" | "pass for none" if made != as_stored(made):
+            return "a null that a JSON patch has copied"
+        case "MutatingAdmissionPolicy", "error for none":
+            return "an error in a MutatingAdmissionPolicy"
     return None
 
 
@@ -135,12 +202,14 @@ def compare(binaries: tuple[list[str], list[str]], batch: Batch, counts: Counter
         files |= {"resources": batch.resources} | {f"file{flag}": items for flag, items in batch.files.items()}
         for name, items in files.items():
             (folder / f"{name}.yaml").write_text("\n---\n".join(map(json.dumps, items)))
-        flags = [word for flag in batch.files for word in (flag, f"file{flag}.yaml")]
+        flags = [word for flag in batch.files for word in (flag, f"file{flag}.yaml") if word]
+        # The first error in such a policy would end the reference's run.
+        flags += ["--continue-on-fail"] * any("Deleting" in policy["kind"] for policy in batch.policies)
         ours, theirs = observe(binaries[0], folder, flags, "ours"), observe(binaries[1], folder, flags, "reference")
     if ours is not None and theirs is not None:
         return disagreements(batch, ours, theirs, counts)
-    if len(batch.policies) == 1:
-        counts["policies that end the reference" if ours else "policies that end kyverno-rs"] += 1
+    if len(batch.policies) == 1 or batch.is_accepted:
+        counts["policies that end the reference" if ours else "policies that end kyverno-rs"] += len(batch.policies)
         return []
     middle = len(batch.policies) // 2
     halves = batch.policies[:middle], batch.policies[middle:]
@@ -150,6 +219,8 @@ def compare(binaries: tuple[list[str], list[str]], batch: Batch, counts: Counter
 def disagreements(batch: Batch, ours: Outcome, theirs: Outcome, counts: Counter[str]) -> list[Finding]:
     named = {item["metadata"]["name"]: item for item in batch.policies + batch.resources}
     ran = [{key[0] for key in outcome.results} for outcome in (ours, theirs)]
+    if batch.is_accepted:
+        ran[1] |= ran[0]
     counts["policies with results from us alone"] += len(ran[0] - ran[1])
     findings = []
     for key in sorted(ours.results.keys() | theirs.results.keys()):
@@ -163,6 +234,8 @@ def disagreements(batch: Batch, ours: Outcome, theirs: Outcome, counts: Counter[
             written = re.sub("^autogen-(cronjob-)?", "", rule_name)
             rules = [each for each in rule["rules"] if each["name"] in (rule_name, written)] or rule["rules"]
             policy, rule = policy | {"spec": rule | {"rules": rules}}, rules[0]
+        else:
+            rule = rule | {"name": name}
         made = [documents(each, rule, subject) if left[0] == right[0] == "pass" else None for each in (ours, theirs)]
         counts.update({"verdicts": 1, f"reference {right[0]}": 1, "documents": any(made)})
         found: tuple[str, Json, Json]
@@ -172,6 +245,8 @@ def disagreements(batch: Batch, ours: Outcome, theirs: Outcome, counts: Counter[
             found = ("message", left[1], right[1])
         elif made[0] != made[1]:
             found = ("document", made[0], made[1])
+        elif ours.properties[key] != theirs.properties[key]:
+            found = ("properties", ours.properties[key], theirs.properties[key])
         else:
             continue
         finding = Finding(found[0], policy, named[subject], found[1], found[2], batch.files)

@@ -1,10 +1,12 @@
-"""Seeded generate rules, whose targets are made of their trigger's fields."""
+"""Seeded generate rules, whose targets are made of their trigger's fields or cloned."""
 
 from random import Random
 
+from cel_parts import label_selector
 from compare import Batch
-from documents import Json, anything, widget
+from documents import WORDS, Json, anything, widget
 from rules import SPEC, conditions, policy
+from selection import labels
 
 
 def target(rng: Random, name: str, fields: list[str]) -> Json:
@@ -41,3 +43,58 @@ def generate(rng: Random) -> Batch:
             body = target(rng, name + "0", visible)
         policies.append(policy(f"p{index}", [rule | {"generate": body | {"synchronize": rng.random() < 0.5}}]))
     return Batch(policies, [widget(rng, f"r{index}", 6) for index in range(10)])
+
+
+def source(rng: Random, index: int) -> Json:
+    served = {
+        "uid": f"00000000-0000-4000-8000-{index:012}",
+        "resourceVersion": "7",
+        "creationTimestamp": "2024-01-02T03:04:05Z",
+        "finalizers": ["example.com/hold"],
+        "ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "owner", "uid": "1"}],
+        "managedFields": [{"manager": "kubectl", "operation": "Update"}],
+        "annotations": labels(rng) | {"note": "a"},
+        "labels": labels(rng)
+        | rng.choice([{"a": "b"}, {"app.kubernetes.io/managed-by": "Helm"}, {"generate.kyverno.io/rule-name": "old"}]),
+    }
+    content = rng.choice(
+        [
+            {"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": rng.choice(WORDS)}},
+            {"apiVersion": "v1", "kind": "Secret", "type": "Opaque", "data": {"a": "YQ=="}},
+            widget(rng, "", 3) | {"status": {"ready": True}},
+        ]
+    )
+    marks = {key: value for key, value in served.items() if rng.random() < 0.6}
+    return content | {"metadata": {"name": f"r{index}", "namespace": f"home{index}", **marks}}
+
+
+def clone(rng: Random) -> Batch:
+    """The reference's cluster holds the trigger alone. So each trigger is the source, and has a namespace of its own."""
+    policies, sources = [], [source(rng, index) for index in range(12)]
+    for index, trigger in enumerate(sources * 4):
+        name, home = trigger["metadata"]["name"], trigger["metadata"]["namespace"]
+        mark = f"rule{index}-{name}-0"
+        if rng.random() < 0.5:
+            body = {key: trigger[key] for key in ("apiVersion", "kind")}
+            body["clone"] = {"namespace": home, "name": name if rng.random() < 0.9 else "absent"}
+            place = rng.choice([(mark, name), ("other", mark), (home, mark), ("{{ request.namespace }}", mark), (home, name)])
+            body |= {"namespace": place[0], "name": place[1]}
+        else:
+            # The reference crashes on a custom kind that its cluster lacks.
+            own = f"{trigger['apiVersion']}/{trigger['kind']}"
+            kinds = rng.sample(sorted({"v1/ConfigMap", "v1/Secret", "apps/v1/Deployment", own}), 3)
+            # And on an empty selector.
+            wanted = {"selector": selector} if rng.random() < 0.6 and (selector := label_selector(rng)) else {}
+            body = {"namespace": rng.choice([mark] * 5 + [home]), "cloneList": {"namespace": home, "kinds": kinds, **wanted}}
+        # It also crashes on a list under `foreach`.
+        if rng.random() < 0.3 and "clone" in body:
+            body = {"foreach": [{"list": "['a']", **body}]}
+        rule = {"name": f"rule{index}", "match": {"any": [{"resources": {"kinds": [trigger["kind"]], "names": [name]}}]}}
+        if rng.random() < 0.2:
+            rule["preconditions"] = {
+                "all": [{"key": "{{ request.object.metadata.labels.app || '' }}", "operator": "Equals", "value": "a*"}]
+            }
+        policies.append(policy(f"p{index}", [rule | {"generate": body | {"synchronize": rng.random() < 0.5}}]))
+    # Only our lists would find what an earlier policy has cloned.
+    policies.sort(key=lambda each: "cloneList" not in each["spec"]["rules"][0]["generate"])
+    return Batch(policies, sources, is_accepted=True)

@@ -137,3 +137,61 @@ def waiver(rng: Random, name: str, body: Json, is_standard: bool, is_alone: bool
         body["podSecurity"] = [{"controlName": control, "images": some(rng, ["*", "a*", "ghcr.io/*", "b"])}]
     metadata = {"name": name, "namespace": rng.choice(NAMESPACES)}
     return {"apiVersion": "kyverno.io/v2", "kind": "PolicyException", "metadata": metadata, "spec": body}
+
+
+def waived(rng: Random, kind: str, bodies: list[Json]) -> tuple[list[Json], list[Json]]:
+    """A policy for each body of a rule for `kind`, and exceptions to it."""
+    policies, exceptions = [], []
+    for index, body in enumerate(bodies):
+        rule = {"name": f"rule{index}", "match": {"any": [{"resources": {"kinds": [kind]}}]}, **body}
+        if rng.random() < 0.3:
+            rule["preconditions"] = {
+                "all": [{"key": "{{ request.object.metadata.labels.tier || '' }}", "operator": "NotEquals", "value": "a*"}]
+            }
+        policies.append(policy(f"p{index}", [rule], autogen=True))
+        count = rng.randint(1, 3)
+        for copy in range(count):
+            names = some(rng, [rule["name"], "other", f"autogen-rule{index}", "autogen-*", "rule*", "*", "*"])
+            terms = {
+                "exceptions": [{"policyName": f"p{index}", "ruleNames": names}],
+                "match": clause(rng, True, ["any", "any", "all"]),
+            }
+            for each in next(iter(terms["match"].values())):
+                each["resources"]["kinds"] += [kind] * (rng.random() < 0.5)
+            exceptions.append(waiver(rng, f"e{index}-{copy}", terms, is_standard=False, is_alone=count == 1))
+    return policies, exceptions
+
+
+def mutate_exception(rng: Random) -> Batch:
+    def mutation(key: str) -> Json:
+        each = {
+            "list": "request.object.spec.containers",
+            "patchStrategicMerge": {"spec": {"containers": [{"name": "{{ element.name }}", "workingDir": key}]}},
+        }
+        return rng.choice(
+            [
+                {"patchStrategicMerge": {"spec": {"nodeSelector": {key: "set"}}}},
+                # Later exceptions select by this label.
+                {"patchStrategicMerge": {"metadata": {"labels": {"app": rng.choice("ab")}}}},
+                {"patchesJson6902": f"- {{op: add, path: /spec/nodeSelector/{key}, value: set}}"},
+                {"foreach": [each]},
+            ]
+        )
+
+    policies, exceptions = waived(rng, "Pod", [{"mutate": mutation(f"k{index}")} for index in range(12)])
+    resources, files = objects(rng)
+    del files["-f"][0]["globalValues"]
+    return Batch(policies, resources, files | {"-e": exceptions}, is_accepted=True)
+
+
+def generate_exception(rng: Random) -> Batch:
+    made = {"apiVersion": "v1", "kind": "ConfigMap", "namespace": "other", "data": {"data": {"a": "b"}}}
+    bodies = [{"generate": made | {"name": f"rule{index}-{{{{ request.object.metadata.name }}}}-0"}} for index in range(12)]
+    policies, exceptions = waived(rng, "Namespace", bodies)
+    resources, files = objects(rng)
+    # The reference crashes on a trigger in a namespace, and puts even a Namespace in `default` unless the values undo that.
+    files["-f"][0]["globalValues"] = {"request.object.metadata.namespace": ""}
+    triggers = [{"apiVersion": "v1", "kind": "Namespace", "metadata": each["metadata"]} for each in resources]
+    for trigger in triggers:
+        trigger["metadata"].pop("namespace", None)
+    return Batch(policies, triggers, files | {"-e": exceptions}, is_accepted=True)
