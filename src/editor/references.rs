@@ -7,8 +7,8 @@ use super::cursor::{Cursor, Role};
 use crate::cel;
 use crate::policy::autogen::classic::expand;
 use crate::policy::model::{
-    CelBody, CelPolicy, ContextEntry, Gate, List, Model, MutationLoop, NamedExpression, Node, Rule, Site, Sited, Spec,
-    ValidationLoop,
+    AtSite, CelBody, CelPolicy, ContextEntry, Gate, List, Model, MutationLoop, NamedExpression, Node, Rule, Site,
+    Sited, Spec, ValidationLoop,
 };
 use crate::policy::{self, PolicyInfo, variables};
 use crate::source::Place;
@@ -44,7 +44,7 @@ pub(crate) fn declared(policy: &PolicyInfo, name: &str, rule: &str) -> Option<Pl
     Some(yaml::locate(&policy.origin, &node.path()).value)
 }
 
-fn holds(owner: &dyn Sited, site: &dyn Sited) -> bool {
+fn holds(owner: &dyn AtSite, site: &dyn AtSite) -> bool {
     owner.is_given() && site.path().steps().starts_with(owner.path().steps())
 }
 
@@ -144,7 +144,7 @@ impl Usage<'_> {
         })
     }
 
-    fn place(&self, node: &dyn Sited) -> Option<Range<usize>> {
+    fn place(&self, node: &dyn AtSite) -> Option<Range<usize>> {
         self.cursor.locate(&node.path())
     }
 
@@ -191,7 +191,7 @@ impl Usage<'_> {
     }
 
     /// Gives whether the string lies in the loop. Its `list` is read before the loop starts.
-    fn enter_loop<'a>(&self, own: &dyn Sited, list: &'a Node<str>, gate: &'a Gate, scope: &mut Scope<'a>) -> bool {
+    fn enter_loop<'a>(&self, own: &dyn AtSite, list: &'a Node<str>, gate: &'a Gate, scope: &mut Scope<'a>) -> bool {
         scope.is_query |= holds(list, self.site);
         let is_inside = holds(own, self.site) && !holds(list, self.site);
         if is_inside {

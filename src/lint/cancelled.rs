@@ -2,7 +2,7 @@
 
 use crate::kube::wildcard::{has_wildcard, matches};
 use crate::policy::kind_selector::KindSelector;
-use crate::policy::model::{Clause, Constraints, Faults, Filter, List, Mark, Node, ResourceRule, Sited};
+use crate::policy::model::{AtSite, Clause, Constraints, Faults, Filter, List, Mark, Node, ResourceRule, Sited};
 
 pub(super) fn clause(matched: &Clause, excluded: &Node<Clause>, faults: &mut Faults) {
     // A cluster refuses the plainest cases, and loading has said so.
@@ -26,7 +26,7 @@ pub(super) fn constraints(constraints: &Constraints, faults: &mut Faults) {
     }
 }
 
-fn warn(cancelled: &dyn Sited, exclude: &dyn Sited, faults: &mut Faults) {
+fn warn(cancelled: &dyn AtSite, exclude: &dyn AtSite, faults: &mut Faults) {
     let message = format!("`{}` removes everything that this matches", exclude.key());
     let help = format!("narrow `{}`, or remove this entry", exclude.key());
     faults.warn(Mark::Key(cancelled), "cancelled-match", message, help);
@@ -71,12 +71,12 @@ fn covers_rule(wanted: &ResourceRule, given: &ResourceRule) -> bool {
     ])
 }
 
-fn same(wanted: &dyn Sited, given: &dyn Sited) -> Term {
+fn same(wanted: &dyn AtSite, given: &dyn AtSite) -> Term {
     wanted.is_given().then(|| wanted.written() == given.written())
 }
 
 /// Each given item must equal a wanted one, or be included in it.
-fn listed(wanted: &dyn Sited, given: &dyn Sited, includes: fn(&str, &str) -> bool) -> Term {
+fn listed(wanted: &dyn AtSite, given: &dyn AtSite, includes: fn(&str, &str) -> bool) -> Term {
     let (wanted, given) = (wanted.written().items(), given.written().items());
     let follows = given.iter().all(|item| wanted.iter().any(|one| one == item || includes(one.text(), item.text())));
     (!wanted.is_empty()).then_some(follows && !given.is_empty())

@@ -4,7 +4,7 @@ use super::{CelScope, Position, cancelled, fields, kinds, unused};
 use crate::cel::{Dialect, Environment, Global, Inferred, Program, Read, Setting, Wanted};
 use crate::plan::cel::{ADMISSION_GLOBALS, KYVERNO_GLOBALS, dialect, globals};
 use crate::policy::model::{
-    AuditAnnotation, CelBody, CelExceptionSpec, CelPolicy, CelValidation, Constraints, Faults, List, Mark,
+    AtSite, AuditAnnotation, CelBody, CelExceptionSpec, CelPolicy, CelValidation, Constraints, Faults, List, Mark,
     NamedExpression, Node, ParameterKind, Rule, Sited,
 };
 use crate::schema::typed::{Definitions, Typed};
@@ -110,7 +110,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// `body` is all that can read them.
-    fn variables(&mut self, variables: &List<NamedExpression>, body: &dyn Sited) {
+    fn variables(&mut self, variables: &List<NamedExpression>, body: &dyn AtSite) {
         for variable in variables {
             unused::cel_variable(variable, body, self.faults);
             let result = self.expression(&variable.expression, true);

@@ -10,8 +10,8 @@ use crate::jmespath::{CallFault, Expression};
 use crate::kube::wildcard::has_wildcard;
 use crate::pattern::Anchor;
 use crate::policy::model::{
-    Checks, ClassicSpec, Clause, CleanupSpec, ContextEntry, DataSource, ExceptionSpec, Faults, Gate, List, Mark, Node,
-    Patches, Rule, Site, Sited,
+    AtSite, Checks, ClassicSpec, Clause, CleanupSpec, ContextEntry, DataSource, ExceptionSpec, Faults, Gate, List,
+    Mark, Node, Patches, Rule, Site, Sited,
 };
 use crate::policy::variables;
 use crate::schema::typed::{Definitions, Typed};
@@ -111,7 +111,7 @@ impl Scope {
 
 struct Walker<'a, 'p> {
     /// The rule, or the `spec` of a policy that has no rules.
-    rule: &'a dyn Sited,
+    rule: &'a dyn AtSite,
     misses_init: bool,
     /// The keys of conditions that are one variable, and never a list.
     scalars: Vec<Path>,

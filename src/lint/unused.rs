@@ -3,9 +3,9 @@
 //! Names are sought in the text, which also finds them in nested variables, templates and faulty expressions.
 
 use super::text::{any_text, occurrences};
-use crate::policy::model::{ContextEntry, Faults, Mark, NamedExpression, Node, Sited};
+use crate::policy::model::{AtSite, ContextEntry, Faults, Mark, NamedExpression, Node, Sited};
 
-pub(super) fn context_entry(entry: &Node<ContextEntry>, rule: &dyn Sited, faults: &mut Faults) {
+pub(super) fn context_entry(entry: &Node<ContextEntry>, rule: &dyn AtSite, faults: &mut Faults) {
     let name = entry.name.split('.').next().unwrap_or_default();
     let names = |query: &str| occurrences(query, name).next().is_some();
     let in_braces = |text: &str| {
@@ -19,7 +19,7 @@ pub(super) fn context_entry(entry: &Node<ContextEntry>, rule: &dyn Sited, faults
     }
 }
 
-pub(super) fn cel_variable(variable: &Node<NamedExpression>, body: &dyn Sited, faults: &mut Faults) {
+pub(super) fn cel_variable(variable: &Node<NamedExpression>, body: &dyn AtSite, faults: &mut Faults) {
     let name = &*variable.name;
     let reads = |key: &str, text: &str| {
         key != "message"

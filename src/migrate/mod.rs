@@ -28,7 +28,7 @@ pub(crate) use policy::convert_apart;
 pub(crate) use probes::{PROBE_NAME, Probe};
 pub(crate) use proof::{Bench, Proof, prove};
 
-use crate::policy::model::Sited;
+use crate::policy::model::{AtSite, Sited};
 use crate::value::{Path, Str, Value};
 
 /// What has become of one policy.
@@ -63,7 +63,7 @@ impl Refusal {
     }
 
     /// Blames `part`, unless something inside it is blamed already.
-    pub(crate) fn at(self, part: &dyn Sited) -> Self {
+    pub(crate) fn at(self, part: &dyn AtSite) -> Self {
         Self { path: self.path.or_else(|| Some(part.path())), ..self }
     }
 }

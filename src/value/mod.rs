@@ -20,7 +20,7 @@ pub(crate) type List = ecow::EcoVec<Value>;
 pub(crate) const MAX_DEPTH: usize = 200;
 
 /// A JSON value. `1` equals `1.0`, and key order does not affect equality.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) enum Value {
     #[default]
     Null,
@@ -81,13 +81,13 @@ impl Value {
     }
 
     /// The value under `key`, if this is a map that has it.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
     }
 
     /// The value under `key`, or null, so that optional fields can be chained.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn field(&self, key: &str) -> &Value {
         self.get(key).unwrap_or(&NULL)
     }
@@ -139,6 +139,22 @@ impl Value {
             Self::String(_) => "string",
             Self::List(_) => "array",
             Self::Map(_) => "object",
+        }
+    }
+}
+
+/// A derived one would be copied into each of its hundreds of callers.
+impl Clone for Value {
+    #[inline(never)]
+    fn clone(&self) -> Self {
+        match self {
+            Self::Null => Self::Null,
+            Self::Bool(flag) => Self::Bool(*flag),
+            Self::Int(number) => Self::Int(*number),
+            Self::Float(number) => Self::Float(*number),
+            Self::String(text) => Self::String(text.clone()),
+            Self::List(items) => Self::List(items.clone()),
+            Self::Map(map) => Self::Map(map.clone()),
         }
     }
 }

@@ -57,6 +57,7 @@ pub(crate) struct Item {
 }
 
 impl From<Form> for Expr {
+    #[inline(never)]
     fn from(form: Form) -> Self {
         Self(form.into())
     }

@@ -1,11 +1,11 @@
 //! The fields of a `verifyImages` entry from before it had lists of references and attestors.
 
 use super::{Outdated, Rewrite, field, move_into_list, remove, replace, set, with_item};
-use crate::policy::model::{ImageVerification, PUBLIC_REKOR, Sited};
+use crate::policy::model::{AtSite, ImageVerification, PUBLIC_REKOR, Sited};
 use crate::value::object;
 
 pub(super) fn entry(entry: &ImageVerification, found: &mut Vec<Outdated>) {
-    let signer: [(&dyn Sited, &str); 6] = [
+    let signer: [(&dyn AtSite, &str); 6] = [
         (&entry.public_key, "keys.publicKeys"),
         (&entry.roots, "keyless.roots"),
         (&entry.subject, "keyless.subject"),

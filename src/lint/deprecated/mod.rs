@@ -8,7 +8,7 @@ pub(super) mod test_file;
 pub(super) use operators::{conditions, is_scalar_query};
 pub(super) use settings::settings;
 
-use crate::policy::model::{Clause, Mark, Node, Rule, Site, Sited};
+use crate::policy::model::{AtSite, Clause, Mark, Node, Rule, Site, Sited};
 use crate::source::{Diagnostic, Origin};
 use crate::value::{Path, Value};
 use crate::yaml::Change;
@@ -76,30 +76,30 @@ pub(super) fn rule(rule: &Rule, scalars: &[Path], found: &mut Vec<Outdated>) {
     rule.conditions().into_iter().for_each(|block| conditions(block, scalars, found));
 }
 
-fn field(field: &dyn Sited, help: &str, found: &mut Vec<Outdated>, rewrite: &dyn Fn() -> Rewrite) {
+fn field(field: &dyn AtSite, help: &str, found: &mut Vec<Outdated>, rewrite: &dyn Fn() -> Rewrite) {
     if field.is_given() {
         let finding = Diagnostic::warning("deprecated-field", format!("`{}` is deprecated", field.key()));
         found.push(Outdated { site: field.site().clone(), finding: finding.with_help(help), rewrite: rewrite() });
     }
 }
 
-fn set(field: &dyn Sited, value: &Value) -> Change {
+fn set(field: &dyn AtSite, value: &Value) -> Change {
     Change::Set(field.path(), value.clone())
 }
 
-fn remove(field: &dyn Sited) -> Change {
+fn remove(field: &dyn AtSite) -> Change {
     Change::Remove(field.path())
 }
 
 /// Gives `value` to the field `new`, in the place of its sibling `old` unless it has a place of its own.
-fn replace(old: &dyn Sited, new: &dyn Sited, value: &Value) -> Vec<Change> {
+fn replace(old: &dyn AtSite, new: &dyn AtSite, value: &Value) -> Vec<Change> {
     vec![if new.is_given() { remove(old) } else { Change::Rename(old.path(), new.key().into()) }, set(new, value)]
 }
 
-fn move_into_list(old: &dyn Sited, list: &dyn Sited) -> Vec<Change> {
+fn move_into_list(old: &dyn AtSite, list: &dyn AtSite) -> Vec<Change> {
     if old.is_set() { replace(old, list, &with_item(list, old.written())) } else { vec![remove(old)] }
 }
 
-fn with_item(list: &dyn Sited, item: &Value) -> Value {
+fn with_item(list: &dyn AtSite, item: &Value) -> Value {
     list.written().items().iter().chain([item]).cloned().collect()
 }

@@ -4,7 +4,7 @@ use super::{Outdated, set};
 use crate::jmespath::Expression;
 use crate::kube::wildcard::has_wildcard;
 use crate::pattern;
-use crate::policy::model::{Condition, Conditions, Sited};
+use crate::policy::model::{AtSite, Condition, Conditions, Sited};
 use crate::policy::variables;
 use crate::schema::Shape;
 use crate::schema::typed::Typed;

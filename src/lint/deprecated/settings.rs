@@ -1,7 +1,7 @@
 //! The settings of a whole policy that have moved into its rules or its `webhookConfiguration`.
 
 use super::{Outdated, Rewrite, field, remove, set};
-use crate::policy::model::{ClassicSpec, Node, Rule, Sited, enforces};
+use crate::policy::model::{AtSite, ClassicSpec, Node, Rule, Sited, enforces};
 use crate::value::Value;
 
 const NO_RULES: &str = "the policy has no rules, as in a patch";
@@ -10,7 +10,7 @@ pub(in crate::lint) fn settings(spec: &ClassicSpec, found: &mut Vec<Outdated>) {
     let (action, overrides) = (&spec.failure_action, &spec.failure_action_overrides);
     field(action, "set `validate.failureAction` in each rule", found, &|| actions(spec));
     field(overrides, "set `validate.failureActionOverrides` in each rule", found, &|| actions(spec));
-    let webhook: [(&dyn Sited, &dyn Sited); 2] =
+    let webhook: [(&dyn AtSite, &dyn AtSite); 2] =
         [(&spec.failure_policy, &spec.webhook.failure_policy), (&spec.timeout_seconds, &spec.webhook.timeout_seconds)];
     for (old, new) in webhook {
         // An absent block has no sites of its own.

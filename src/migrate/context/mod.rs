@@ -8,7 +8,7 @@ use super::template::{self, Filled};
 use super::term::{Sort, Term};
 use super::{Converted, Refusal};
 use crate::cel::{Expr, Form};
-use crate::policy::model::{ContextEntry, DataSource, List, Node, Sited, Variable};
+use crate::policy::model::{AtSite, ContextEntry, DataSource, List, Node, Sited, Variable};
 use crate::schema::Shape;
 
 /// `scope` with the names of `entries`.
@@ -43,7 +43,7 @@ fn search(query: &Node<str>, start: Start<'_>, scope: &Scope<'_>) -> Converted<(
 /// A variable that comes to null is an error.
 fn variable(variable: &Variable, scope: &Scope<'_>) -> Converted<Answer> {
     let mut needs = Vec::new();
-    let mut rendered = |part: &dyn Sited| {
+    let mut rendered = |part: &dyn AtSite| {
         let found = template::answer(part.written(), scope).map_err(|refusal| refusal.at(part))?;
         needs.push(found.resolves());
         Converted::Ok(if found.is_strict { found.term.present() } else { found.term })

@@ -6,7 +6,9 @@ use crate::kube::wildcard::has_wildcard;
 use crate::migrate::draft::Part;
 use crate::migrate::scope::Scope;
 use crate::migrate::{Converted, Refusal, template};
-use crate::policy::model::{Attestor, AttestorSet, ImageVerification, Keyless, List, Logs, PUBLIC_REKOR, Sited};
+use crate::policy::model::{
+    AtSite, Attestor, AttestorSet, ImageVerification, Keyless, List, Logs, PUBLIC_REKOR, Sited,
+};
 use crate::value::{Map, Value, object};
 
 const END_OF_KEY: &str = "-----END PUBLIC KEY-----";
@@ -162,7 +164,7 @@ fn keyless(keyless: &Keyless) -> Converted<Value> {
 fn transparency_log(logs: &Logs) -> Converted<Value> {
     let (rekor, certificates) = (&logs.rekor, &logs.certificates);
     let mut block = object! { "url" => PUBLIC_REKOR };
-    let fields: [(&str, &dyn Sited); 6] = [
+    let fields: [(&str, &dyn AtSite); 6] = [
         ("url", &rekor.url),
         ("rekorPubKey", &rekor.public_key),
         ("insecureIgnoreTlog", &rekor.is_ignored),

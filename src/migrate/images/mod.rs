@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::term::{Sort, Term};
 use super::{Converted, Refusal, conditions};
 use crate::cel::Expr;
-use crate::policy::model::{Attestation, CelKind, ClassicSpec, ImageVerification, Node, Rule, Sited};
+use crate::policy::model::{AtSite, Attestation, CelKind, ClassicSpec, ImageVerification, Node, Rule, Sited};
 use crate::schema::Shape;
 use crate::value::{Value, object};
 use attestors::Attestors;
@@ -66,8 +66,8 @@ fn has_signers(entry: &ImageVerification) -> bool {
 }
 
 fn check_entry(entry: &Node<ImageVerification>, first: &ImageVerification) -> Converted<()> {
-    let refuse = |reason: &str, part: &dyn Sited| Err(Refusal::new(reason).at(part));
-    let old: [&dyn Sited; 4] = [&entry.public_key, &entry.issuer, &entry.subject, &entry.roots];
+    let refuse = |reason: &str, part: &dyn AtSite| Err(Refusal::new(reason).at(part));
+    let old: [&dyn AtSite; 4] = [&entry.public_key, &entry.issuer, &entry.subject, &entry.roots];
     if let Some(old) = old.into_iter().find(|old| old.is_set()) {
         return refuse("the signer is named in deprecated fields; run `kyverno-rs lint --fix` first", old);
     } else if entry.image.is_set() && !entry.annotations.is_blank() {
@@ -85,12 +85,12 @@ fn check_entry(entry: &Node<ImageVerification>, first: &ImageVerification) -> Co
             entry,
         );
     }
-    let fixed: [&dyn Sited; 4] = [&entry.references, &entry.image, &entry.skipped_references, &entry.credentials];
+    let fixed: [&dyn AtSite; 4] = [&entry.references, &entry.image, &entry.skipped_references, &entry.credentials];
     fixed.into_iter().try_for_each(|part| constant(part).map(drop))
 }
 
 /// What is written for a field whose heir takes no expression.
-fn constant(part: &dyn Sited) -> Converted<&Value> {
+fn constant(part: &dyn AtSite) -> Converted<&Value> {
     if part.site().holds_any(&|_, node| node.text().contains("{{")) {
         let reason = format!("an ImageValidatingPolicy takes no variable for `{}`", part.key());
         return Err(Refusal::new(reason).at(part));

@@ -19,7 +19,7 @@ use crate::cel::{Expr, Form};
 use crate::kube::kinds;
 use crate::patch;
 use crate::policy::kind_selector::KindSelector;
-use crate::policy::model::{CelKind, ClassicSpec, Node, Patches, Rule, Sited};
+use crate::policy::model::{AtSite, CelKind, ClassicSpec, Node, Patches, Rule, Sited};
 use crate::policy::{references, variables};
 use crate::value::{Map, Path, Step as PathStep, Str, Value, object};
 
@@ -104,7 +104,7 @@ struct Leaf {
 
 fn leaves(
     patches: &Patches,
-    owner: &dyn Sited,
+    owner: &dyn AtSite,
     root: &Place,
     loops: &[Loop],
     scope: &Scope<'_>,
@@ -211,7 +211,7 @@ fn on_target(expr: &Expr, scope: &Scope<'_>) -> Expr {
 }
 
 /// `patch` with its `$( )` references followed, and with the path that each `{{ @ }}` stands for.
-fn resolved(patch: &dyn Sited, owner: &dyn Sited, root: &Place) -> Converted<Value> {
+fn resolved(patch: &dyn AtSite, owner: &dyn AtSite, root: &Place) -> Converted<Value> {
     let subject = if root.current.expr == Expr::name(targets::TARGET) { targets::TARGET } else { "request.object" };
     resolve(patch.written(), &patch.path_within(owner), owner.written(), subject)
         .map_err(|cause| Refusal::new(cause).at(patch))

@@ -7,7 +7,7 @@ use crate::migrate::draft::Part;
 use crate::migrate::term::Sort;
 use crate::policy::PolicyInfo;
 use crate::policy::autogen::classic::ANNOTATION;
-use crate::policy::model::{CelKind, List, Sited, ValidationLoop};
+use crate::policy::model::{AtSite, CelKind, List, Sited, ValidationLoop};
 use crate::schema::Schema;
 use crate::value::{Map, Value};
 
@@ -33,7 +33,7 @@ pub(super) fn has_pattern_for_object(loops: &List<ValidationLoop>) -> bool {
 }
 
 /// Authors write `request."object"` to keep a classic copy from moving the path.
-pub(super) fn has_quoted_root(rule: &dyn Sited) -> bool {
+pub(super) fn has_quoted_root(rule: &dyn AtSite) -> bool {
     rule.site().holds_any(&|_, node| ["bject\".", "bject.\""].iter().any(|quoted| node.text().contains(quoted)))
 }
 

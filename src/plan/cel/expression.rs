@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::cel::{CompileError, Dialect, Environment, Global, Inferred, Program, Setting, Wanted, is_identifier};
-use crate::policy::model::{Faults, List, Mark, NamedExpression, Node, Sited};
+use crate::policy::model::{AtSite, Faults, List, Mark, NamedExpression, Node, Sited};
 use crate::schema::typed::Typed;
 use crate::source::Diagnostic;
 use crate::value::{Path, Str};
@@ -148,7 +148,7 @@ impl<'a> Compiler<'a> {
         };
         let fault = self.faults.add(mark, Diagnostic::error(error.code, error.message).with_any_help(help));
         if let Some(list) = self.declarations.as_ref().filter(|_| error.names_variable) {
-            fault.rests_on(list.iter().map(|variable| &variable.name as &dyn Sited).chain([list as &dyn Sited]));
+            fault.rests_on(list.iter().map(|variable| &variable.name as &dyn AtSite).chain([list as &dyn AtSite]));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Compiler, Expression, Named, Validations};
 use crate::cel::{Global, Wanted};
 use crate::go::regex::{self, GoRegex};
-use crate::policy::model::{self, CelSpec, ImageValidating, Mark, Node, Sited};
+use crate::policy::model::{self, AtSite, CelSpec, ImageValidating, Mark, Node, Sited};
 use crate::value::{Map, Value};
 
 pub(super) const IMAGE_GLOBALS: &[Global] = &[
@@ -87,7 +87,7 @@ impl ImageReference {
                 message,
                 "write a glob such as `ghcr.io/team/*`",
             );
-            fault.rests_on([glob as &dyn Sited, expression]);
+            fault.rests_on([glob as &dyn AtSite, expression]);
         }
         compiled
     }

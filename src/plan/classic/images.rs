@@ -1,7 +1,7 @@
 //! The `verifyImages` block of a rule, compiled.
 
 use super::{FailureAction, Template};
-use crate::policy::model::{self, ClassicSpec, List, Node, Sited, enforces};
+use crate::policy::model::{self, AtSite, ClassicSpec, List, Node, Sited, enforces};
 use crate::value::{Path, Str};
 
 #[derive(Debug)]
@@ -38,7 +38,7 @@ impl ImageCheck {
     fn compile(entry: &Node<model::ImageVerification>) -> Self {
         let mut references = entry.references.to_strs();
         references.extend(entry.image.is_set().then(|| entry.image.to_str()));
-        let signers: [&dyn Sited; 4] = [&entry.attestors, &entry.attestations, &entry.public_key, &entry.issuer];
+        let signers: [&dyn AtSite; 4] = [&entry.attestors, &entry.attestations, &entry.public_key, &entry.issuer];
         Self {
             references,
             skipped_references: Template::compile(entry.skipped_references.written()),

@@ -2,7 +2,7 @@
 
 use super::{Each, Staged, TargetSelection, Template};
 use crate::patch::JsonPatch;
-use crate::policy::model::{self, MutationLoop, Node, Patches, Sited};
+use crate::policy::model::{self, AtSite, MutationLoop, Node, Patches, Sited};
 use crate::value::{Value, object};
 use crate::yaml;
 
@@ -54,8 +54,8 @@ impl Patch {
     }
 
     /// The references in a patch can reach all of `owner`.
-    fn compile_single(patches: &Patches, owner: &dyn Sited) -> Self {
-        let template = |patch: &dyn Sited| Template::compile_at(owner.written(), &patch.path_within(owner));
+    fn compile_single(patches: &Patches, owner: &dyn AtSite) -> Self {
+        let template = |patch: &dyn AtSite| Template::compile_at(owner.written(), &patch.path_within(owner));
         if patches.strategic_merge.is_given() {
             return Self::StrategicMerge(template(&patches.strategic_merge));
         }

@@ -1,7 +1,7 @@
 //! Checks the settings of the CEL kinds of policy.
 
 use super::schedule::{self, Dialect};
-use crate::policy::model::{CelBody, CelPolicy, Faults, Generating, Mark, Mutating, Sited};
+use crate::policy::model::{AtSite, CelBody, CelPolicy, Faults, Generating, Mark, Mutating, Sited};
 
 pub(super) fn check(policy: &CelPolicy, faults: &mut Faults) {
     check_input(policy, faults);
@@ -21,7 +21,7 @@ fn check_input(policy: &CelPolicy, faults: &mut Faults) {
         faults.refuse(Mark::Value(mode), "unsupported", format!("the evaluation mode `{mode}` is not supported"), help);
     } else if !policy.takes_json() && constraints.rules.is_empty() {
         let message = "the policy needs `matchConstraints` with at least one entry in `resourceRules`";
-        let lacked: [&dyn Sited; 4] = [constraints, &constraints.rules, &policy.spec.evaluation, mode];
+        let lacked: [&dyn AtSite; 4] = [constraints, &constraints.rules, &policy.spec.evaluation, mode];
         faults.refuse(Mark::Value(constraints), "missing-field", message, "add the field").rests_on(lacked);
     }
 }
@@ -32,7 +32,7 @@ fn check_mutating(policy: &CelPolicy, mutating: &Mutating, faults: &mut Faults) 
         let message = "the policy never runs: enable `admission` or `mutateExisting`";
         let fault =
             faults.refuse(Mark::Key(evaluation), "invalid-policy", message, "set `enabled: true` in one of them");
-        fault.rests_on([&evaluation.mutate_existing as &dyn Sited, &evaluation.mutate_existing.enabled]);
+        fault.rests_on([&evaluation.mutate_existing as &dyn AtSite, &evaluation.mutate_existing.enabled]);
     }
     if evaluation.mode.is("JSON") {
         let message = "a MutatingPolicy cannot run in JSON mode";
@@ -41,19 +41,19 @@ fn check_mutating(policy: &CelPolicy, mutating: &Mutating, faults: &mut Faults) 
     if policy.kind.is_admission() && mutating.mutations.is_empty() {
         let message = "the policy needs at least one entry in `mutations`";
         let fault = faults.refuse(Mark::Key(&policy.spec), "missing-field", message, "add the field");
-        fault.rests_on([&mutating.mutations as &dyn Sited]);
+        fault.rests_on([&mutating.mutations as &dyn AtSite]);
     }
     for mutation in mutating.mutations.iter() {
         match mutation.patch() {
             None => {
                 let message = "`patchType` must be `ApplyConfiguration` or `JSONPatch`";
                 let fault = faults.refuse(Mark::Key(mutation), "invalid-policy", message, "set `patchType`");
-                fault.rests_on([&mutation.patch_type as &dyn Sited]);
+                fault.rests_on([&mutation.patch_type as &dyn AtSite]);
             }
             Some(patch) if patch.expression.trim().is_empty() => {
                 let message = format!("`patchType: {}` needs `{}.expression`", mutation.patch_type, patch.key());
                 let fault = faults.refuse(Mark::Key(mutation), "missing-field", message, "add the field");
-                fault.rests_on([patch as &dyn Sited, &patch.expression]);
+                fault.rests_on([patch as &dyn AtSite, &patch.expression]);
             }
             Some(_) => {}
         }
@@ -70,6 +70,6 @@ fn check_generating(generating: &Generating, faults: &mut Faults) {
         let message = "an entry of `generate` needs exactly one of `expression` and `template`";
         faults
             .refuse(Mark::Key(entry), code, message, help)
-            .rests_on([&entry.expression as &dyn Sited, &entry.template]);
+            .rests_on([&entry.expression as &dyn AtSite, &entry.template]);
     }
 }

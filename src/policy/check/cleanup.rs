@@ -2,12 +2,12 @@
 
 use super::schedule::{self, Dialect};
 use super::{fields, matching};
-use crate::policy::model::{CleanupSpec, Faults, Mark, Object, Sited};
+use crate::policy::model::{AtSite, CleanupSpec, Faults, Mark, Object, Sited};
 
 pub(super) fn check(object: &Object, spec: &CleanupSpec, faults: &mut Faults) {
     super::spec::check_name(&object.metadata.name, faults);
     for entry in spec.context.iter() {
-        let sources: [&dyn Sited; 2] = [&entry.config_map, &entry.image_registry];
+        let sources: [&dyn AtSite; 2] = [&entry.config_map, &entry.image_registry];
         for source in sources.into_iter().filter(|source| source.is_given()) {
             let message = format!("the `context` of a cleanup policy cannot have `{}`", source.key());
             let help = "use `apiCall`, `globalReference` or `variable`";
@@ -27,9 +27,9 @@ pub(super) fn check(object: &Object, spec: &CleanupSpec, faults: &mut Faults) {
     let matched = &spec.matched;
     if !matched.filters().any(|filter| filter.resources.names_any()) {
         let help = "list the kinds to delete in `match.any[].resources.kinds`";
-        let lacked = matched.filters().flat_map(|filter| [&filter.resources as &dyn Sited, &filter.resources.kinds]);
+        let lacked = matched.filters().flat_map(|filter| [&filter.resources as &dyn AtSite, &filter.resources.kinds]);
         let fault = faults.refuse(Mark::Key(matched), "missing-field", "`match` names no resources", help);
-        fault.rests_on(lacked.chain([&matched.any as &dyn Sited, &matched.all]));
+        fault.rests_on(lacked.chain([&matched.any as &dyn AtSite, &matched.all]));
     }
     if let Some(exclusion) = matching::repeated_filter(matched, &spec.excluded) {
         faults.refuse(Mark::Key(exclusion), "empty-match", "this excludes all that is matched", "narrow the exclusion");

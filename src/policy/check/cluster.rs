@@ -6,7 +6,7 @@ use crate::cel;
 use crate::kube::wildcard::matches;
 use crate::kube::{kinds, split_api_version};
 use crate::policy::kind_selector::KindSelector;
-use crate::policy::model::{Blueprint, CelPolicy, Faults, Filter, Mark, Model, Node, Rule, Sited, Spec};
+use crate::policy::model::{AtSite, Blueprint, CelPolicy, Faults, Filter, Mark, Model, Node, Rule, Sited, Spec};
 
 pub(crate) fn check(model: &Model, faults: &mut Faults) {
     let kind = &*model.object.kind;
@@ -63,7 +63,7 @@ fn check_confined_filters<'a>(filters: impl Iterator<Item = &'a Node<Filter>>, f
     }
 }
 
-fn check_background_kinds(rule: &Rule, background: &dyn Sited, faults: &mut Faults) {
+fn check_background_kinds(rule: &Rule, background: &dyn AtSite, faults: &mut Faults) {
     for entry in rule.filters().flat_map(|filter| filter.resources.kinds.iter()) {
         let KindSelector { group, kind, subresource, .. } = KindSelector::parse(entry);
         // Only a cluster knows whether it has a custom kind, and accepts a policy for one that it lacks.

@@ -1,6 +1,6 @@
 //! Checks preconditions and deny conditions, which the CRD leaves untyped.
 
-use crate::policy::model::{Condition, Conditions, Faults, Mark, Node, Sited, describe};
+use crate::policy::model::{AtSite, Condition, Conditions, Faults, Mark, Node, Sited, describe};
 use crate::source::spelling::suggest;
 use crate::value::Value;
 
@@ -35,7 +35,7 @@ pub(super) fn check(block: &Node<Conditions>, faults: &mut Faults) {
             let key = operand.key();
             let help = format!("set `{key}`; an empty one is written `\"\"`");
             let message = format!("the condition has no `{key}`");
-            faults.refuse(Mark::Key(condition), "missing-field", message, help).rests_on([operand as &dyn Sited]);
+            faults.refuse(Mark::Key(condition), "missing-field", message, help).rests_on([operand as &dyn AtSite]);
         }
         check_operations(condition, faults);
     }
@@ -43,7 +43,7 @@ pub(super) fn check(block: &Node<Conditions>, faults: &mut Faults) {
 
 /// Checks the conditions of a `foreach`. Upstream quirk: these may lack a key or a value.
 pub(super) fn check_operators(block: &Node<Conditions>, faults: &mut Faults) {
-    let mut refuse_type = |node: &dyn Sited, expected: &str| {
+    let mut refuse_type = |node: &dyn AtSite, expected: &str| {
         let help = "under `any` or `all`, start each condition with `- key:`";
         let message = format!("expected {expected}, not {}", describe(node.written()));
         faults.refuse(Mark::Key(node), "wrong-type", message, help);
@@ -61,7 +61,7 @@ pub(super) fn check_operators(block: &Node<Conditions>, faults: &mut Faults) {
         let operator = &condition.operator;
         if !operator.is_given() {
             let (message, help) = ("the condition has no `operator`", "set `operator`, for example to `Equals`");
-            faults.refuse(Mark::Key(condition), "missing-field", message, help).rests_on([operator as &dyn Sited]);
+            faults.refuse(Mark::Key(condition), "missing-field", message, help).rests_on([operator as &dyn AtSite]);
         } else if !OPERATORS.contains(&&**operator) {
             let name = operator.written().to_text();
             let message = format!("unknown operator `{name}`");

@@ -3,7 +3,7 @@
 use super::fields;
 use crate::jmespath::Expression;
 use crate::kube::image::Image;
-use crate::policy::model::{DataSource, Faults, Mark, Node, Rule, Sited};
+use crate::policy::model::{AtSite, DataSource, Faults, Mark, Node, Rule, Sited};
 use crate::policy::variables;
 
 const RESERVED_NAMES: [&str; 6] =
@@ -16,7 +16,7 @@ pub(super) fn check(rule: &Rule, faults: &mut Faults) {
         faults.refuse(Mark::Key(context), "conflicting-fields", message, "use `validate.cel.variables`");
     }
     for entry in rule.gates().flat_map(|gate| gate.context.iter()) {
-        let sources: [&dyn Sited; 5] =
+        let sources: [&dyn AtSite; 5] =
             [&entry.variable, &entry.config_map, &entry.api_call, &entry.image_registry, &entry.global_reference];
         fields::exactly_one(entry, "the context entry", &sources, faults);
     }

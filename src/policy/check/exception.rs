@@ -1,7 +1,7 @@
 //! Checks the two kinds of PolicyException.
 
 use super::{fields, matching, pod_security};
-use crate::policy::model::{CelExceptionSpec, ExceptionSpec, Faults, Mark, Metadata, Node, Sited};
+use crate::policy::model::{AtSite, CelExceptionSpec, ExceptionSpec, Faults, Mark, Metadata, Node, Sited};
 
 pub(super) fn check(metadata: &Node<Metadata>, spec: &ExceptionSpec, faults: &mut Faults) {
     fields::at_least_one(metadata, "`metadata`", &[&metadata.name, &metadata.generate_name], faults);
@@ -24,7 +24,7 @@ pub(super) fn check_cel(spec: &Node<CelExceptionSpec>, faults: &mut Faults) {
     if spec.policies.is_empty() {
         let (message, help) =
             ("an exception needs at least one entry in `policyRefs`", "add the policy's `kind` and `name`");
-        faults.refuse(Mark::Key(spec), "missing-field", message, help).rests_on([&spec.policies as &dyn Sited]);
+        faults.refuse(Mark::Key(spec), "missing-field", message, help).rests_on([&spec.policies as &dyn AtSite]);
     }
     if let Some(end) = spec.expires_at.given().filter(|end| end.parse::<jiff::Timestamp>().is_err()) {
         let message = "`expiresAt` must be a time such as `2030-01-31T00:00:00Z`";

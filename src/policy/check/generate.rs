@@ -3,11 +3,11 @@
 use super::{Policy, fields, matching};
 use crate::kube::{kinds, split_api_version};
 use crate::pattern::Anchor;
-use crate::policy::model::{Blueprint, Faults, Generation, Mark, Node, Rule, Sited};
+use crate::policy::model::{AtSite, Blueprint, Faults, Generation, Mark, Node, Rule, Sited};
 
 pub(super) fn check(generate: &Node<Generation>, rule: &Rule, policy: &Policy<'_>, faults: &mut Faults) {
     let (own, loops) = (&generate.blueprint, &generate.loops);
-    let sources: [(&dyn Sited, bool); 4] = [
+    let sources: [(&dyn AtSite, bool); 4] = [
         (&own.data, own.data.is_set()),
         (&own.source, !own.source.is_blank()),
         (&own.sources, own.sources.kinds.is_set()),
@@ -41,7 +41,7 @@ fn check_blueprint(blueprint: &Blueprint, what: &str, policy: &Policy<'_>, fault
     let is_list = sources.kinds.is_set();
     if !is_list {
         for field in [&object.api_version, &object.kind, &object.name].into_iter().filter(|field| !field.is_set()) {
-            fields::refuse_absent(what, field, faults).rests_on([sources as &dyn Sited, &sources.kinds]);
+            fields::refuse_absent(what, field, faults).rests_on([sources as &dyn AtSite, &sources.kinds]);
         }
     }
     // Kyverno's CLI asks a namespace of every kind, since it knows no scopes. A cluster asks it of namespaced kinds.

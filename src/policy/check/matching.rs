@@ -3,7 +3,7 @@
 use super::{Policy, fields};
 use crate::kube::selector::Selector;
 use crate::kube::wildcard;
-use crate::policy::model::{Clause, Faults, Filter, LabelSelector, List, Mark, Node, Resources, Rule, Sited};
+use crate::policy::model::{AtSite, Clause, Faults, Filter, LabelSelector, List, Mark, Node, Resources, Rule, Sited};
 use crate::source::spelling::suggest;
 
 pub(super) fn check(rule: &Rule, policy: &Policy<'_>, faults: &mut Faults) {
@@ -25,7 +25,7 @@ pub(super) fn check(rule: &Rule, policy: &Policy<'_>, faults: &mut Faults) {
         let resources = &filter.resources;
         if filter.is_given() && !resources.kinds.is_set() {
             let help = "list the kinds that the rule is for in `resources.kinds`";
-            let lacked: [&dyn Sited; 4] = [&resources.kinds, resources, &matched.any, &matched.all];
+            let lacked: [&dyn AtSite; 4] = [&resources.kinds, resources, &matched.any, &matched.all];
             faults.refuse(Mark::Key(resources), "missing-field", "`match` names no kinds here", help).rests_on(lacked);
         }
     }
@@ -75,7 +75,7 @@ pub(super) fn check_resources(resources: &Node<Resources>, is_confined: bool, fa
     }
     if selector.is_empty() {
         let help = "add `matchLabels` or `matchExpressions`, or remove `selector`";
-        let lacked: [&dyn Sited; 2] = [&selector.labels, &selector.expressions];
+        let lacked: [&dyn AtSite; 2] = [&selector.labels, &selector.expressions];
         faults.refuse(Mark::Key(selector), "missing-field", "the selector is empty", help).rests_on(lacked);
     } else if let Err(cause) = Selector::from_value(selector.written()) {
         let help = "use valid label keys and values, with `In` or `NotIn` and values, or `Exists` or `DoesNotExist`";
@@ -145,7 +145,7 @@ pub(super) fn repeated_filter<'a>(matched: &Clause, excluded: &'a Clause) -> Opt
 
 fn flat_filter_covers(excluded: &Filter, matched: &Filter) -> bool {
     let covers_list =
-        |excluded: &dyn Sited, matched: &dyn Sited| covers(excluded.written().items(), matched.written().items());
+        |excluded: &dyn AtSite, matched: &dyn AtSite| covers(excluded.written().items(), matched.written().items());
     let covers_selector = |excluded: &Node<LabelSelector>, matched: &Node<LabelSelector>| {
         excluded.is_given() == matched.is_given()
             && covers_list(&excluded.expressions, &matched.expressions)

@@ -25,7 +25,7 @@ mod validate;
 mod variables;
 mod verify_images;
 
-use super::model::{Body, ClassicSpec, Faults, Mark, Model, Node, Rule, Sited, Spec};
+use super::model::{AtSite, Body, ClassicSpec, Faults, Mark, Model, Node, Rule, Sited, Spec};
 
 pub(crate) fn check(model: &Model, faults: &mut Faults) {
     match &model.spec {
@@ -79,7 +79,7 @@ fn check_classic(model: &Model, spec: &Node<ClassicSpec>, faults: &mut Faults) {
 }
 
 fn check_rule_type(rule: &Node<Rule>, faults: &mut Faults) {
-    let bodies: [(&dyn Sited, bool); 4] = [
+    let bodies: [(&dyn AtSite, bool); 4] = [
         (&rule.validate, rule.validates()),
         (&rule.mutate, rule.mutates()),
         (&rule.generate, rule.generates()),

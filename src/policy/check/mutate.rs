@@ -1,7 +1,7 @@
 //! Checks the body of a `mutate` rule.
 
 use super::{Policy, conditions, fields, json_patch, validate};
-use crate::policy::model::{Faults, List, Mark, Mutation, MutationLoop, Node, Patches, Sited};
+use crate::policy::model::{AtSite, Faults, List, Mark, Mutation, MutationLoop, Node, Patches, Sited};
 
 pub(super) fn check(mutate: &Node<Mutation>, policy: &Policy<'_>, faults: &mut Faults) {
     let patches = &mutate.patches;
@@ -17,7 +17,7 @@ pub(super) fn check(mutate: &Node<Mutation>, policy: &Policy<'_>, faults: &mut F
     check_targets(mutate, policy, faults);
 }
 
-fn bodies(patches: &Patches) -> [&dyn Sited; 3] {
+fn bodies(patches: &Patches) -> [&dyn AtSite; 3] {
     [&patches.strategic_merge, &patches.json, &patches.loops]
 }
 
@@ -25,7 +25,7 @@ fn check_loops(loops: &List<MutationLoop>, faults: &mut Faults) {
     for each in loops {
         fields::exactly_one(each, "the `foreach` entry", &bodies(&each.patches), faults);
         if !each.patches.loops.is_empty() {
-            let gate: [&dyn Sited; 2] = [&each.gate.context, &each.gate.preconditions];
+            let gate: [&dyn AtSite; 2] = [&each.gate.context, &each.gate.preconditions];
             for field in gate.into_iter().filter(|field| field.is_set()) {
                 let message = format!("a `foreach` entry that holds another cannot have `{}`", field.key());
                 faults.refuse(Mark::Key(field), "conflicting-fields", message, "move it to the inner one");
@@ -46,7 +46,7 @@ fn check_targets(mutate: &Node<Mutation>, policy: &Policy<'_>, faults: &mut Faul
     if mutate.targets.is_empty() && (mutate.on_update.is_true() || policy.spec.mutate_on_update.is_true()) {
         let message = "`mutateExistingOnPolicyUpdate` is set, but `mutate` has no `targets`";
         let help = "list the resources to change in `targets`";
-        faults.refuse(Mark::Key(mutate), "missing-field", message, help).rests_on([&mutate.targets as &dyn Sited]);
+        faults.refuse(Mark::Key(mutate), "missing-field", message, help).rests_on([&mutate.targets as &dyn AtSite]);
     }
     for namespace in mutate.targets.iter().map(|target| &target.object.namespace).filter(|name| name.is_set()) {
         if let Some(own) = policy.confined_against(namespace) {

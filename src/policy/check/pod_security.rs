@@ -1,7 +1,7 @@
 //! Checks the exclusions of a `podSecurity` rule, and those of an exception.
 
 use super::fields;
-use crate::policy::model::{ControlExclusion, Faults, List, Mark, Sited};
+use crate::policy::model::{AtSite, ControlExclusion, Faults, List, Mark, Sited};
 use crate::pss::{CONTAINER_CONTROLS, POD_CONTROLS};
 
 const RESTRICTED_CONTROLS: [&str; 4] =
@@ -14,7 +14,7 @@ pub(super) fn check(exclusions: &List<ControlExclusion>, level: &str, faults: &m
         if CONTAINER_CONTROLS.contains(&control) && !images.is_set() {
             let message = format!("`{control}` is a control on containers, so its exclusion needs `images`");
             let help = "add `images: [\"*\"]` to exclude all";
-            faults.refuse(Mark::Key(exclusion), "missing-field", message, help).rests_on([images as &dyn Sited]);
+            faults.refuse(Mark::Key(exclusion), "missing-field", message, help).rests_on([images as &dyn AtSite]);
         }
         if POD_CONTROLS.contains(&control) && images.is_set() {
             let message = format!("`{control}` is a control on the whole pod, so its exclusion cannot have `images`");

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Policy, fields};
 use crate::kube::{names, wildcard};
 use crate::policy::autogen;
-use crate::policy::model::{ActionOverride, ClassicSpec, Faults, List, Mark, Metadata, Node, Sited, enforces};
+use crate::policy::model::{ActionOverride, AtSite, ClassicSpec, Faults, List, Mark, Metadata, Node, Sited, enforces};
 
 /// Reports carry the policy's name in a label, which is shorter than a name may be.
 const MAX_NAME_LENGTH: usize = 63;
@@ -89,7 +89,7 @@ fn check_rule_names(spec: &ClassicSpec, faults: &mut Faults) {
 
 fn check_webhook(spec: &ClassicSpec, faults: &mut Faults) {
     let webhook = &spec.webhook;
-    let pairs: [(&dyn Sited, &dyn Sited); 2] =
+    let pairs: [(&dyn AtSite, &dyn AtSite); 2] =
         [(&spec.timeout_seconds, &webhook.timeout_seconds), (&spec.failure_policy, &webhook.failure_policy)];
     for (old, new) in pairs.into_iter().filter(|(old, new)| old.is_given() && new.is_given()) {
         let message = format!("`spec` has both `{}` and `{}.{}`", old.key(), webhook.key(), new.key());

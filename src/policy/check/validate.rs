@@ -2,12 +2,12 @@
 
 use super::{conditions, fields, pod_security};
 use crate::pattern::Anchor;
-use crate::policy::model::{CelCheck, Faults, Mark, Node, Site, Sited, Validation, ValidationLoop, describe};
+use crate::policy::model::{AtSite, CelCheck, Faults, Mark, Node, Site, Sited, Validation, ValidationLoop, describe};
 use crate::value::Value;
 
 pub(super) fn check(validate: &Node<Validation>, faults: &mut Faults) {
     let checks = &validate.checks;
-    let bodies: [&dyn Sited; 7] = [
+    let bodies: [&dyn AtSite; 7] = [
         &checks.pattern,
         &checks.any_pattern,
         &checks.deny,
@@ -43,7 +43,7 @@ pub(super) fn check(validate: &Node<Validation>, faults: &mut Faults) {
 }
 
 /// For a list that the CRD leaves untyped.
-pub(super) fn require_list(node: &dyn Sited, faults: &mut Faults) {
+pub(super) fn require_list(node: &dyn AtSite, faults: &mut Faults) {
     if !matches!(node.written(), Value::Null | Value::List(_)) {
         let message = format!("`{}` must be a list, not {}", node.key(), describe(node.written()));
         faults.refuse(Mark::Key(node), "wrong-type", message, "start each item with `- `");

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Policy;
 use crate::jmespath::Expression;
-use crate::policy::model::{ContextEntry, Faults, ImageVerification, Mark, Model, Node, Rule, Site, Sited};
+use crate::policy::model::{AtSite, ContextEntry, Faults, ImageVerification, Mark, Model, Node, Rule, Site, Sited};
 use crate::policy::variables::{expression, find};
 use crate::source::spelling::nearest;
 use crate::source::{Help, Remedy};
@@ -215,9 +215,9 @@ impl<'a> Scope<'a> {
     }
 
     /// The fields that bear on which names are known.
-    fn declarers(self) -> impl Iterator<Item = &'a dyn Sited> {
+    fn declarers(self) -> impl Iterator<Item = &'a dyn AtSite> {
         let (rule, background) = (self.rule, &self.policy.spec.background);
-        let owners: [&dyn Sited; 8] = [
+        let owners: [&dyn AtSite; 8] = [
             background,
             &rule.validate,
             &rule.mutate,
@@ -227,8 +227,8 @@ impl<'a> Scope<'a> {
             &rule.mutate.targets,
             &rule.generate.loops,
         ];
-        let contexts = rule.gates().map(|gate| &gate.context as &dyn Sited);
-        owners.into_iter().chain(contexts).chain(self.context().map(|entry| &entry.name as &dyn Sited))
+        let contexts = rule.gates().map(|gate| &gate.context as &dyn AtSite);
+        owners.into_iter().chain(contexts).chain(self.context().map(|entry| &entry.name as &dyn AtSite))
     }
 
     /// Upstream quirk: a built-in name or a function call anywhere in the query is enough, even inside a word.

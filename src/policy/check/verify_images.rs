@@ -1,7 +1,9 @@
 //! Checks the body of a `verifyImages` rule.
 
 use super::{Policy, conditions, fields};
-use crate::policy::model::{AttestorSet, Faults, ImageVerification, Keys, List, Mark, Node, Rule, Sited, enforces};
+use crate::policy::model::{
+    AtSite, AttestorSet, Faults, ImageVerification, Keys, List, Mark, Node, Rule, Sited, enforces,
+};
 use crate::source::spelling::suggest;
 
 const ALGORITHMS: [&str; 4] = ["sha224", "sha256", "sha384", "sha512"];
@@ -40,7 +42,7 @@ fn check_entry(entry: &Node<ImageVerification>, faults: &mut Faults) {
     }
     if entry.signature_type.is("Notary") {
         let attestors = entry.attestors.iter().flat_map(|set| set.attestors.iter());
-        let fields = attestors.flat_map(|attestor| [&attestor.keys as &dyn Sited, &attestor.keyless]);
+        let fields = attestors.flat_map(|attestor| [&attestor.keys as &dyn AtSite, &attestor.keyless]);
         for field in fields.filter(|field| field.is_given()) {
             let message = format!("`type: Notary` cannot verify with `{}`", field.key());
             faults.refuse(Mark::Key(field), "conflicting-fields", message, "use `certificates`");

@@ -1,7 +1,7 @@
 //! The CEL kinds of policy, Kyverno's and Kubernetes' own, and the bindings of the latter.
 
 use super::node::{Flag, INLINE, List, blocks};
-use super::{Constraints, LabelSelector, Node, Site, Sited};
+use super::{AtSite, Constraints, LabelSelector, Node, Site, Sited};
 use crate::value::Value;
 
 /// A kind of policy, whether it is cluster-wide or `Namespaced`.

@@ -2,8 +2,8 @@
 
 use super::node::{Entries, Flag, INLINE, Integer, List, blocks};
 use super::{
-    AuditAnnotation, CelValidation, Clause, Conditions, ContextEntry, Denial, ImageExtractor, ImageVerification,
-    LabelSelector, NamedExpression, Node, ParameterKind, ParameterRef, Sited,
+    AtSite, AuditAnnotation, CelValidation, Clause, Conditions, ContextEntry, Denial, ImageExtractor,
+    ImageVerification, LabelSelector, NamedExpression, Node, ParameterKind, ParameterRef, Sited,
 };
 use crate::value::Value;
 
@@ -303,7 +303,7 @@ impl Checks {
 }
 
 impl ObjectName {
-    pub(crate) fn fields(&self) -> [&dyn Sited; 4] {
+    pub(crate) fn fields(&self) -> [&dyn AtSite; 4] {
         [&self.api_version, &self.kind, &self.namespace, &self.name]
     }
 }

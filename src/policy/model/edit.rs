@@ -1,6 +1,6 @@
 //! Writes a changed copy of a part of a policy, as autogen needs. The copy is then decoded in the same place.
 
-use super::Sited;
+use super::{AtSite, Sited};
 use crate::value::{Step, Value};
 
 pub(crate) struct Edit {
@@ -9,25 +9,25 @@ pub(crate) struct Edit {
 }
 
 impl Edit {
-    pub(crate) fn of(owner: &dyn Sited) -> Self {
+    pub(crate) fn of(owner: &dyn AtSite) -> Self {
         Self { copy: owner.written().clone(), depth: owner.depth() }
     }
 
     /// The parent of `node` must be written.
-    pub(crate) fn set(&mut self, node: &dyn Sited, value: Value) {
+    pub(crate) fn set(&mut self, node: &dyn AtSite, value: Value) {
         if let Some(steps) = node.path().steps().get(self.depth..) {
             store(&mut self.copy, steps, value);
         }
     }
 
     /// As `set`, for a `field` whose `parent` may be left out.
-    pub(crate) fn set_within(&mut self, parent: &dyn Sited, field: &dyn Sited, value: Value) {
+    pub(crate) fn set_within(&mut self, parent: &dyn AtSite, field: &dyn AtSite, value: Value) {
         let mut map = parent.written().clone();
         map.set(&[field.key()], value);
         self.set(parent, map);
     }
 
-    pub(crate) fn remove(&mut self, node: &dyn Sited) {
+    pub(crate) fn remove(&mut self, node: &dyn AtSite) {
         if node.is_given() {
             self.set(node, Value::Null);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Sited;
+use super::{AtSite, Sited};
 use crate::source::{Diagnostic, Help, Origin};
 use crate::value::{Arrange, Path, Step, Value};
 use crate::yaml::Outline;
@@ -15,21 +15,21 @@ const MISSING: &str = "missing-field";
 #[derive(Clone)]
 pub(crate) enum Mark<'a> {
     /// The key under which the node stands.
-    Key(&'a dyn Sited),
-    Value(&'a dyn Sited),
+    Key(&'a dyn AtSite),
+    Value(&'a dyn AtSite),
     /// Bytes of the node's string.
-    Span(&'a dyn Sited, Range<usize>),
+    Span(&'a dyn AtSite, Range<usize>),
 }
 
 impl<'a> Mark<'a> {
     /// The first `piece` in the node's string.
-    pub(crate) fn text(node: &'a dyn Sited, piece: &str) -> Self {
+    pub(crate) fn text(node: &'a dyn AtSite, piece: &str) -> Self {
         let start = node.written().text().find(piece).filter(|_| !piece.is_empty());
         start.map_or(Self::Value(node), |start| Self::Span(node, start..start + piece.len()))
     }
 
     /// The value if there is one, and else the nearest key.
-    pub(crate) fn field(node: &'a dyn Sited) -> Self {
+    pub(crate) fn field(node: &'a dyn AtSite) -> Self {
         if node.is_set() { Self::Value(node) } else { Self::Key(node) }
     }
 
@@ -79,7 +79,7 @@ impl Fault {
     }
 
     /// Says that the fault follows from what `nodes` lack.
-    pub(crate) fn rests_on<'a>(&mut self, nodes: impl IntoIterator<Item = &'a dyn Sited>) {
+    pub(crate) fn rests_on<'a>(&mut self, nodes: impl IntoIterator<Item = &'a dyn AtSite>) {
         self.premises.extend(nodes.into_iter().map(|node| Premise { path: node.path(), is_blank: node.is_blank() }));
     }
 }

@@ -1,7 +1,7 @@
 //! The parts that choose resources: `match` and `exclude`, constraints, and label selectors.
 
 use super::node::{Entries, INLINE, List, blocks};
-use super::{Node, Sited};
+use super::{AtSite, Node, Sited};
 use crate::kube::selector::{InvalidSelector, Selector};
 use crate::value::Value;
 
@@ -88,8 +88,8 @@ impl Clause {
 
 impl Filter {
     /// The fields that ask who makes the request, and are set.
-    pub(crate) fn user_fields(&self) -> impl Iterator<Item = &dyn Sited> {
-        let fields: [&dyn Sited; 3] = [&self.roles, &self.cluster_roles, &self.subjects];
+    pub(crate) fn user_fields(&self) -> impl Iterator<Item = &dyn AtSite> {
+        let fields: [&dyn AtSite; 3] = [&self.roles, &self.cluster_roles, &self.subjects];
         fields.into_iter().filter(|field| field.is_set())
     }
 }

@@ -26,7 +26,7 @@ pub(crate) use images::*;
 pub(crate) use matching::*;
 use node::{Entries, blocks};
 pub(crate) use node::{List, Node};
-pub(crate) use site::{Site, Sited};
+pub(crate) use site::{AtSite, Site, Sited};
 pub(crate) use structure::{check_structure, describe};
 
 use crate::kube::split_api_version;

@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::site::{Site, Sited};
+use super::site::{AtSite, Site, Sited};
 use crate::value::{Str, Value};
 
 /// In place of a key: the field reads the same node as the struct that has it.
@@ -38,6 +38,7 @@ pub(crate) trait Decode: 'static {
 }
 
 impl<T: Decode + ?Sized> Node<T> {
+    #[inline(never)]
     pub(super) fn at(site: Site) -> Self {
         Self { held: T::decode(&site), site }
     }
@@ -97,7 +98,7 @@ impl<T: Decode + ?Sized> Entries<T> {
     }
 }
 
-impl<T: Decode + ?Sized> Sited for Node<T> {
+impl<T: Decode + ?Sized> AtSite for Node<T> {
     fn site(&self) -> &Site {
         &self.site
     }
@@ -213,6 +214,12 @@ macro_rules! blocks {
                 let (children, is_caseless) = (site.children(), false $(|| $is_caseless)?);
                 Self { $($field: $crate::policy::model::Node::at(children.field(&$key, is_caseless)),)* }
             }
+
+            #[inline(never)]
+            fn absent<'a>() -> &'a Self {
+                static ABSENT: std::sync::LazyLock<$name> = std::sync::LazyLock::new(|| $name::read(&Default::default()));
+                &ABSENT
+            }
         }
 
         impl $crate::policy::model::node::Decode for $name {
@@ -223,8 +230,7 @@ macro_rules! blocks {
             }
 
             fn view<'a>(held: &'a Self::Held, _: &'a $crate::value::Value) -> &'a Self {
-                static ABSENT: std::sync::LazyLock<$name> = std::sync::LazyLock::new(|| $name::read(&Default::default()));
-                held.as_deref().unwrap_or_else(|| &ABSENT)
+                held.as_deref().unwrap_or_else(Self::absent)
             }
 
             #[cfg(test)]

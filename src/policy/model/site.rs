@@ -78,6 +78,7 @@ impl Site {
     }
 
     /// Null where nothing is written.
+    #[inline(never)]
     fn value(&self) -> &Value {
         let child = match (&self.slot, self.parent.as_ref().map(|parent| &parent.written)) {
             (Slot::Own(own), _) => Some(&own.1),
@@ -182,6 +183,7 @@ impl Children {
         self.0.written.entries().iter().position(|(own, _)| is_meant(own)).map(Slot::Child)
     }
 
+    #[inline(never)]
     pub(super) fn field(&self, key: &'static &'static str, is_caseless: bool) -> Site {
         if *key == super::node::INLINE {
             return self.0.site.clone();
@@ -196,9 +198,20 @@ impl Children {
 }
 
 /// Anything that stands at a site: a decoded node, or a part of a free-form body.
-pub(crate) trait Sited {
+pub(crate) trait AtSite {
     fn site(&self) -> &Site;
+}
 
+impl AtSite for Site {
+    fn site(&self) -> &Site {
+        self
+    }
+}
+
+impl<T: AtSite + ?Sized> Sited for T {}
+
+/// What its site tells of a part. In `AtSite` itself, each method would be compiled for every type of the model.
+pub(crate) trait Sited: AtSite {
     fn written(&self) -> &Value {
         self.site().value()
     }
@@ -217,7 +230,7 @@ pub(crate) trait Sited {
     }
 
     /// Its path from `owner`, which stands above it.
-    fn path_within(&self, owner: &dyn Sited) -> Path {
+    fn path_within(&self, owner: &dyn AtSite) -> Path {
         self.site().path_after(owner.depth())
     }
 
@@ -241,33 +254,24 @@ pub(crate) trait Sited {
     }
 
     /// The nodes at or under it whose key and value pass a test, in the order of the file. An item's key is empty.
-    fn find_all(&self, is_wanted: impl Fn(&str, &Value) -> bool) -> Vec<Site>
-    where
-        Self: Sized,
-    {
+    fn find_all(&self, is_wanted: impl Fn(&str, &Value) -> bool) -> Vec<Site> {
         let mut found = Vec::from_iter(is_wanted("", self.written()).then(|| self.site().clone()));
         self.site().collect(&is_wanted, &mut found);
         found
     }
 
     /// The map without all entries but `fields`.
-    fn only(&self, fields: &[&dyn Sited]) -> Site {
+    fn only(&self, fields: &[&dyn AtSite]) -> Site {
         keeping(self.site(), fields, true)
     }
 
     /// The map without the entries of `fields`.
-    fn without(&self, fields: &[&dyn Sited]) -> Site {
+    fn without(&self, fields: &[&dyn AtSite]) -> Site {
         keeping(self.site(), fields, false)
     }
 }
 
-impl Sited for Site {
-    fn site(&self) -> &Site {
-        self
-    }
-}
-
-fn keeping(site: &Site, fields: &[&dyn Sited], keeps_named: bool) -> Site {
+fn keeping(site: &Site, fields: &[&dyn AtSite], keeps_named: bool) -> Site {
     let is_kept = |(key, _): &&(Str, Value)| fields.iter().any(|field| field.key() == key) == keeps_named;
     site.holding(site.value().entries().iter().filter(is_kept).cloned().collect::<Map>().into())
 }

@@ -10,7 +10,7 @@ use crate::engine::DEFAULT_NAMESPACE;
 use crate::kube::Resource;
 use crate::migrate::{self, Bench};
 use crate::plan::CompiledPolicy;
-use crate::policy::model::{Model, Sited, Spec};
+use crate::policy::model::{AtSite, Model, Sited, Spec};
 use crate::policy::{PolicyInfo, is_exception, is_policy};
 use crate::run::load::{self, exceptions};
 use crate::run::output::destination::real;
@@ -32,7 +32,7 @@ pub(super) fn offer(file: &File<'_>, is_asked_for: bool, found: &mut Vec<Action>
             continue;
         }
         let model = Model::decode(&policy.value).0;
-        let place = |node: &dyn Sited| yaml::locate(&policy.origin, &node.path()).key;
+        let place = |node: &dyn AtSite| yaml::locate(&policy.origin, &node.path()).key;
         let is_on_head =
             *file.lines.start() <= place(&model.object.spec).line || file.selects(&place(&model.object.kind));
         if matches!(model.spec, Spec::Classic(_) | Spec::Cleanup(_)) && (is_asked_for || is_on_head) {
