@@ -47,15 +47,21 @@ impl Trace {
         self.is_on.get()
     }
 
-    pub(super) fn note(&self, word: impl FnOnce() -> String) {
+    pub(super) fn note(&self, word: impl Fn() -> String) {
         if self.is_on() {
-            let note = word();
-            let mut notes = self.notes.borrow_mut();
-            match notes.len() {
-                ..MOST_NOTES if notes.last() != Some(&note) => notes.push(note),
-                MOST_NOTES => notes.push("further steps are left out".to_owned()),
-                _ => {}
-            }
+            self.keep(&word);
+        }
+    }
+
+    /// The wording stays out of the evaluator's own code, which it would slow.
+    #[cold]
+    fn keep(&self, word: &dyn Fn() -> String) {
+        let note = word();
+        let mut notes = self.notes.borrow_mut();
+        match notes.len() {
+            ..MOST_NOTES if notes.last() != Some(&note) => notes.push(note),
+            MOST_NOTES => notes.push("further steps are left out".to_owned()),
+            _ => {}
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::cel::function::{Call, functions};
 use crate::cel::{Error, Val};
+use crate::go::float::power_of_ten;
 
 functions! {
     in Kyverno;
@@ -10,6 +11,6 @@ functions! {
 
 fn round(arguments: &[Val], _: &Call<'_>) -> Result<Val, Error> {
     let [Val::Double(number), Val::Int(decimals)] = arguments else { return Err(Error::NoOverload) };
-    let shift = 10_f64.powf(*decimals as f64);
+    let shift = power_of_ten(*decimals);
     Ok(((number * shift).round() / shift).into())
 }

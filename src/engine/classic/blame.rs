@@ -37,8 +37,7 @@ fn template_path(template: &Template, scope: Scope<'_>) -> Option<Path> {
 }
 
 fn query_path(query: &Query, scope: Scope<'_>) -> Option<Path> {
-    let candidates = query.expression.as_ref().ok()?.root_paths();
-    let paths = candidates.iter().filter_map(|path| variable_path(path, scope));
+    let paths = query.root_paths().iter().filter_map(|path| variable_path(path, scope));
     // Of `[initContainers, containers]`, the one that the resource has is the better guess.
     paths.min_by_key(|path| scope.request.subject().at(path).is_none())
 }

@@ -2,6 +2,7 @@
 
 use super::{Arguments, Returned, functions, number};
 use crate::go::duration;
+use crate::go::float::power_of_ten;
 use crate::jmespath::{go_text, go_values};
 use crate::kube::quantity::{Format, Quantity};
 use crate::value::Value;
@@ -80,19 +81,6 @@ fn round(arguments: &Arguments<'_>) -> Returned {
             Ok(number((arguments.number(0) * shift).round() / shift))
         }
     }
-}
-
-/// By squaring, as Go does: past 1e22, `powf` differs from that in the last digit.
-fn power_of_ten(mut exponent: i64) -> f64 {
-    let (mut power, mut square) = (1.0, 10.0);
-    while exponent > 0 {
-        if exponent % 2 == 1 {
-            power *= square;
-        }
-        square *= square;
-        exponent /= 2;
-    }
-    power
 }
 
 fn add(left: Operand<'_>, right: Operand<'_>) -> Computed {
@@ -198,7 +186,7 @@ fn share(size: Quantity, text: &str, divisor: f64) -> Option<Quantity> {
 /// Kubernetes' `AsApproximateFloat64`, whose rounding a comparison can see: `700m` is 700 times 0.001.
 fn approximate(size: Quantity, text: &str) -> f64 {
     let decimals = decimals(size, text);
-    let power = 10_f64.powf(decimals.unsigned_abs().into());
+    let power = power_of_ten(decimals.unsigned_abs().into());
     match exact_nanos(size).zip(nanos_per_digit(decimals)) {
         Some((nanos, step)) => (nanos / step) as f64 * if decimals > 0 { power.recip() } else { power },
         None => size.as_f64(),

@@ -12,6 +12,7 @@ pub(crate) struct Query {
     pub(crate) text: Str,
     /// A syntax error counts only when the query is evaluated.
     pub(crate) expression: Result<Expression, String>,
+    root_paths: OnceLock<Box<[Path]>>,
 }
 
 impl Query {
@@ -22,7 +23,12 @@ impl Query {
         } else {
             Expression::parse(text).map_err(|error| format!("incorrect query {text}: {error}"))
         };
-        Self { text: text.into(), expression }
+        Self { text: text.into(), expression, root_paths: OnceLock::new() }
+    }
+
+    /// What it reads, by which a failure is traced to a field.
+    pub(crate) fn root_paths(&self) -> &[Path] {
+        self.root_paths.get_or_init(|| self.expression.as_ref().map(Expression::root_paths).unwrap_or_default().into())
     }
 }
 
@@ -74,6 +80,7 @@ impl Text {
         }
         (done > 0).then(|| {
             parts.extend(literal(text.get(done..)));
+            parts.shrink_to_fit();
             Self { parts, at: at.clone() }
         })
     }

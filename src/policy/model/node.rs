@@ -211,8 +211,8 @@ macro_rules! blocks {
 
         impl $name {
             fn read(site: &$crate::policy::model::Site) -> Self {
-                let (children, is_caseless) = (site.children(), false $(|| $is_caseless)?);
-                Self { $($field: $crate::policy::model::Node::at(children.field(&$key, is_caseless)),)* }
+                let mut fields = site.fields(&[$($key),*], false $(|| $is_caseless)?);
+                Self { $($field: $crate::policy::model::Node::at(fields.next()),)* }
             }
 
             #[inline(never)]

@@ -8,27 +8,39 @@ use crate::value::{Map, Path, Step, Str, Value};
 #[derive(Clone)]
 pub(crate) struct Site {
     /// Siblings share it, so a site costs no path until a fault asks for one.
-    parent: Option<Arc<Parent>>,
+    frame: Arc<Frame>,
     slot: Slot,
 }
 
-struct Parent {
-    site: Site,
+struct Frame {
+    /// The parent of the sites in it. The root has none.
+    parent: Option<Site>,
     written: Value,
+    naming: Naming,
 }
 
-#[derive(Clone)]
+enum Naming {
+    /// `written` is the parent's. These are the keys of its fields in the model.
+    Fields(&'static [&'static str]),
+    /// `written` is that of the frame's only site, which is at this step.
+    Own(Option<Box<Step>>),
+}
+
+#[derive(Clone, Copy)]
 enum Slot {
     /// The entry or item at this place in the parent.
-    Child(usize),
-    /// A field of the model that is not written.
-    Absent(&'static &'static str),
-    /// Any other step and value.
-    Own(Arc<(Option<Step>, Value)>),
+    Child(u32),
+    /// The field of the model at this place, which is not written.
+    Absent(u32),
+    Own,
 }
 
-/// Makes the sites under one parent.
-pub(super) struct Children(Arc<Parent>);
+/// Makes the sites of a struct's fields, one after the other.
+pub(super) struct FieldSites {
+    frame: Arc<Frame>,
+    is_caseless: bool,
+    taken: u32,
+}
 
 impl Default for Site {
     fn default() -> Self {
@@ -38,26 +50,41 @@ impl Default for Site {
 
 impl Site {
     pub(crate) fn root(written: &Value) -> Self {
-        Self { parent: None, slot: Slot::Own(Arc::new((None, written.clone()))) }
+        Self::own(None, None, written.clone())
+    }
+
+    fn own(parent: Option<Self>, step: Option<Step>, written: Value) -> Self {
+        Self { frame: Arc::new(Frame { parent, written, naming: Naming::Own(step.map(Box::new)) }), slot: Slot::Own }
     }
 
     /// The same place, with something else written there.
     pub(super) fn holding(&self, written: Value) -> Self {
-        Self { parent: self.parent.clone(), slot: Slot::Own(Arc::new((self.step(), written))) }
+        Self::own(self.frame.parent.clone(), self.step(), written)
     }
 
-    pub(super) fn children(&self) -> Children {
-        Children(Arc::new(Parent { site: self.clone(), written: self.value().clone() }))
+    fn frame_for(&self, keys: &'static [&'static str]) -> Arc<Frame> {
+        Arc::new(Frame { parent: Some(self.clone()), written: self.value().clone(), naming: Naming::Fields(keys) })
+    }
+
+    pub(super) fn fields(&self, keys: &'static [&'static str], is_caseless: bool) -> FieldSites {
+        FieldSites { frame: self.frame_for(keys), is_caseless, taken: 0 }
     }
 
     /// For a free-form body, whose keys the model cannot know.
     pub(crate) fn field(&self, key: &str) -> Self {
-        self.children().any_field(key, false)
+        self.any_field(key, false)
     }
 
     /// As `field`, in any letter case.
     pub(crate) fn caseless_field(&self, key: &str) -> Self {
-        self.children().any_field(key, true)
+        self.any_field(key, true)
+    }
+
+    fn any_field(&self, key: &str, is_caseless: bool) -> Self {
+        match find(self.value(), key, is_caseless) {
+            Some(slot) => Self { frame: self.frame_for(&[]), slot },
+            None => Self::own(Some(self.clone()), Some(key.into()), Value::Null),
+        }
     }
 
     pub(crate) fn items(&self) -> impl Iterator<Item = Self> + use<> {
@@ -69,8 +96,10 @@ impl Site {
     }
 
     fn first_children(&self, count: usize) -> impl Iterator<Item = Self> + use<> {
-        let parent = (count > 0).then(|| self.children().0);
-        (0..count).map(move |place| Self { parent: parent.clone(), slot: Slot::Child(place) })
+        // With no children, any frame will do.
+        let frame = if count > 0 { self.frame_for(&[]) } else { self.frame.clone() };
+        (0..u32::try_from(count).unwrap_or(u32::MAX))
+            .map(move |place| Self { frame: frame.clone(), slot: Slot::Child(place) })
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -80,39 +109,39 @@ impl Site {
     /// Null where nothing is written.
     #[inline(never)]
     fn value(&self) -> &Value {
-        let child = match (&self.slot, self.parent.as_ref().map(|parent| &parent.written)) {
-            (Slot::Own(own), _) => Some(&own.1),
-            (Slot::Child(place), Some(Value::Map(map))) => map.entries().get(*place).map(|(_, value)| value),
-            (Slot::Child(place), Some(Value::List(items))) => items.get(*place),
+        let value = match (self.slot, &self.frame.written) {
+            (Slot::Own, own) => Some(own),
+            (Slot::Child(place), Value::Map(map)) => map.entries().get(place as usize).map(|(_, value)| value),
+            (Slot::Child(place), Value::List(items)) => items.get(place as usize),
             _ => None,
         };
-        child.unwrap_or(&Value::Null)
+        value.unwrap_or(&Value::Null)
     }
 
     fn entry_key(&self) -> Option<&str> {
-        match &self.slot {
-            Slot::Child(place) => Some(&self.parent.as_ref()?.written.entries().get(*place)?.0),
-            Slot::Absent(key) => Some(key),
-            Slot::Own(own) if let Some(Step::Key(key)) = &own.0 => Some(key),
-            Slot::Own(_) => None,
+        match (self.slot, &self.frame.naming) {
+            (Slot::Child(place), _) => Some(&self.frame.written.entries().get(place as usize)?.0),
+            (Slot::Absent(place), Naming::Fields(keys)) => keys.get(place as usize).copied(),
+            (_, Naming::Own(Some(step))) if let Step::Key(key) = &**step => Some(key),
+            _ => None,
         }
     }
 
     fn step(&self) -> Option<Step> {
-        match &self.slot {
-            Slot::Child(place) => {
-                let entry = self.parent.as_ref()?.written.entries().get(*place);
-                Some(entry.map_or(Step::Index(*place), |(key, _)| key.into()))
+        match (self.slot, &self.frame.naming) {
+            (_, Naming::Own(step)) => step.as_deref().cloned(),
+            (Slot::Child(place), _) => {
+                let entry = self.frame.written.entries().get(place as usize);
+                Some(entry.map_or(Step::Index(place as usize), |(key, _)| key.into()))
             }
-            Slot::Absent(key) => Some(Step::Key(Str::new_static(key))),
-            Slot::Own(own) => own.0.clone(),
+            _ => self.entry_key().map(Step::from),
         }
     }
 
     /// It and the sites above it, less the root.
     fn upwards(&self) -> impl Iterator<Item = &Self> {
-        let all = std::iter::successors(Some(self), |site| Some(&site.parent.as_ref()?.site));
-        all.filter(|site| site.parent.is_some())
+        let all = std::iter::successors(Some(self), |site| site.frame.parent.as_ref());
+        all.filter(|site| site.frame.parent.is_some())
     }
 
     fn nearest_key(&self) -> &str {
@@ -139,7 +168,7 @@ impl Site {
 
     /// Whether a struct here is decoded with paths of its own. All absent ones share one, but an empty item is not absent.
     pub(super) fn has_own_fields(&self) -> bool {
-        self.is_given() || (self.parent.is_some() && self.entry_key().is_none())
+        self.is_given() || (self.frame.parent.is_some() && self.entry_key().is_none())
     }
 
     /// Whether it stands under a `foreach`.
@@ -155,10 +184,11 @@ impl Site {
     fn collect(&self, is_wanted: &dyn Fn(&str, &Value) -> bool, found: &mut Vec<Self>) {
         let items = self.value().items().iter().map(|item| ("", item));
         let entries = self.value().entries().iter().map(|(key, child)| (key.as_str(), child));
-        let mut children = None;
-        for (place, (key, value)) in items.chain(entries).enumerate() {
+        let mut frame = None;
+        for (place, (key, value)) in (0..).zip(items.chain(entries)) {
             if holds(key, value, is_wanted) {
-                let child = children.get_or_insert_with(|| self.children()).at(Slot::Child(place));
+                let frame = frame.get_or_insert_with(|| self.frame_for(&[])).clone();
+                let child = Self { frame, slot: Slot::Child(place) };
                 found.extend(is_wanted(key, value).then(|| child.clone()));
                 child.collect(is_wanted, found);
             }
@@ -172,28 +202,21 @@ fn holds(key: &str, node: &Value, is_wanted: &dyn Fn(&str, &Value) -> bool) -> b
         || node.entries().iter().any(|(key, child)| holds(key, child, is_wanted))
 }
 
-impl Children {
-    fn at(&self, slot: Slot) -> Site {
-        Site { parent: Some(self.0.clone()), slot }
-    }
+fn find(map: &Value, key: &str, is_caseless: bool) -> Option<Slot> {
+    let is_meant = |own: &Str| own.len() == key.len() && (own == key || (is_caseless && own.eq_ignore_ascii_case(key)));
+    (0..).zip(map.entries()).find(|(_, (own, _))| is_meant(own)).map(|(place, _)| Slot::Child(place))
+}
 
-    fn find(&self, key: &str, is_caseless: bool) -> Option<Slot> {
-        let is_meant =
-            |own: &Str| own.len() == key.len() && (own == key || (is_caseless && own.eq_ignore_ascii_case(key)));
-        self.0.written.entries().iter().position(|(own, _)| is_meant(own)).map(Slot::Child)
-    }
-
+impl FieldSites {
     #[inline(never)]
-    pub(super) fn field(&self, key: &'static &'static str, is_caseless: bool) -> Site {
-        if *key == super::node::INLINE {
-            return self.0.site.clone();
+    pub(super) fn next(&mut self) -> Site {
+        let (frame, place) = (&self.frame, self.taken);
+        self.taken += 1;
+        let absent = Site { frame: frame.clone(), slot: Slot::Absent(place) };
+        match (absent.own_key(), &frame.parent) {
+            (super::node::INLINE, Some(parent)) => parent.clone(),
+            (key, _) => Site { slot: find(&frame.written, key, self.is_caseless).unwrap_or(absent.slot), ..absent },
         }
-        self.at(self.find(key, is_caseless).unwrap_or(Slot::Absent(key)))
-    }
-
-    fn any_field(&self, key: &str, is_caseless: bool) -> Site {
-        let absent = || Slot::Own(Arc::new((Some(key.into()), Value::Null)));
-        self.at(self.find(key, is_caseless).unwrap_or_else(absent))
     }
 }
 

@@ -119,20 +119,14 @@ impl<'a> Delivery<'a> {
         }
 
         let (out, err) = if self.options.results_go_to_stderr() { (&*piped, &*results) } else { (&*results, "") };
-        let is_on_screen =
-            !found.problems.is_empty() || !err.is_empty() || (self.stdout_is_terminal && !out.is_empty());
-        let mut print = || {
-            self.console.diagnose_all(&found.problems);
-            print_results(&results, self.options, self.console);
-            self.console.out_verbatim(&piped);
-            if self.stdout_is_terminal {
-                self.console.flush();
-            }
-        };
-        if is_on_screen {
-            self.progress.hide_during(print)
-        } else {
-            print()
+        if !found.problems.is_empty() || !err.is_empty() || (self.stdout_is_terminal && !out.is_empty()) {
+            self.progress.hide();
+        }
+        self.console.diagnose_all(&found.problems);
+        print_results(&results, self.options, self.console);
+        self.console.out_verbatim(&piped);
+        if self.stdout_is_terminal {
+            self.console.flush();
         }
         self.progress.advance(found.bytes, found.resources);
     }
