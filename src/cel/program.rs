@@ -90,7 +90,7 @@ pub(crate) trait Activation {
 
 #[derive(Debug)]
 pub(crate) struct Program {
-    pub(super) text: Box<str>,
+    pub(super) text: Str,
     pub(super) root: Node,
     height: usize,
     /// The uses of `variables` that can be evaluated, but that a cluster refuses.
@@ -99,15 +99,15 @@ pub(crate) struct Program {
 
 impl Program {
     pub(crate) fn compile(text: &str, environment: &Environment<'_>) -> Result<Self, CompileError> {
-        let (program, unknown) = Self::read(text, environment)?;
+        let (program, unknown) = Self::read(&text.into(), environment)?;
         unknown.into_iter().next().map_or(Ok(program), Err)
     }
 
     /// Goes on past unknown names and functions, and gives them all. The program must not run if there are any.
-    pub(crate) fn read(text: &str, environment: &Environment<'_>) -> Result<(Self, Vec<CompileError>), CompileError> {
+    pub(crate) fn read(text: &Str, environment: &Environment<'_>) -> Result<(Self, Vec<CompileError>), CompileError> {
         let (tree, height) = syntax::parse(text)?;
         let (root, compile::Remarks { unknown, liberties }) = compile::compile(&tree, environment)?;
-        Ok((Self { text: text.into(), root, height, liberties }, unknown))
+        Ok((Self { text: text.clone(), root, height, liberties }, unknown))
     }
 
     pub(crate) fn evaluate(&self, activation: &dyn Activation) -> Result<Val, Error> {

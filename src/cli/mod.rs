@@ -226,6 +226,7 @@ fn run_command_line() -> u8 {
             return u8::from(refusal.use_stderr());
         }
     };
+    drop(line);
     let mut console = Console::new(cli.globals.remove_color);
     console.hides_notices = matches!(&cli.command, Command::Apply(apply) if apply.quiet) && !cli.globals.strict;
     console.diagnose_all(&cli.notices);

@@ -5,7 +5,7 @@ use super::selection_trace::note_clause;
 use super::settings::User;
 use crate::kube::selector::{InvalidSelector, Selector};
 use crate::kube::wildcard::matches;
-use crate::plan::classic::{Clause, FailureAction, Filter, Rule};
+use crate::plan::classic::{Clause, FailureAction, Filter, Limits, Rule};
 use crate::plan::{Exception, Fact};
 use crate::policy::PolicyInfo;
 use crate::policy::model::Subject;
@@ -80,10 +80,25 @@ fn covers(title: &str, clause: &Clause, request: &Request<'_>, purpose: Purpose)
 
 /// The first field of `filter` that the request does not meet, or `""` if the filter asks for nothing.
 pub(super) fn objection(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> Option<&'static str> {
-    // Upstream quirk: without a user, `match` ignores what it says about users.
-    let checks_user = filter.names_users() && (request.user.is_some() || purpose != Purpose::Match);
-    let user = || if checks_user { check_user(filter, request.user) } else { require(filter.names_resources, "") };
-    check_resource(filter, request, purpose).and_then(|()| user()).err()
+    check(filter, request, purpose).err()
+}
+
+fn check(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> Result<(), &'static str> {
+    let is_operation = |operation: &Str| operation == request.operation.name();
+    require(covers_kind(filter, request), "kinds")?;
+    // Upstream quirk: an exception ignores `operations`.
+    require(
+        purpose == Purpose::Waive || filter.operations.is_empty() || filter.operations.iter().any(is_operation),
+        "operations",
+    )?;
+    if let Some(limits) = &filter.limits {
+        check_resource(limits, request, purpose)?;
+        // Upstream quirk: without a user, `match` ignores what it says about users.
+        if limits.names_users() && (request.user.is_some() || purpose != Purpose::Match) {
+            return check_user(limits, request.user);
+        }
+    }
+    require(filter.names_resources, "")
 }
 
 pub(super) fn require(holds: bool, field: &'static str) -> Result<(), &'static str> {
@@ -99,7 +114,7 @@ pub(super) fn selects(selector: Option<&Result<Selector, InvalidSelector>>, labe
     selector.is_none_or(|selector| selector.as_ref().is_ok_and(|selector| selector.matches(labels)))
 }
 
-fn check_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> Result<(), &'static str> {
+fn check_resource(limits: &Limits, request: &Request<'_>, purpose: Purpose) -> Result<(), &'static str> {
     let identity = request.trigger.identity;
     let metadata = |key: &str| request.subject().field("metadata").field(key);
     let has_annotation = |(key, value): &(Str, Value)| {
@@ -108,27 +123,23 @@ fn check_resource(filter: &Filter, request: &Request<'_>, purpose: Purpose) -> R
             .iter()
             .any(|(name, text)| matches(key, name) && matches(value.text(), text.text()))
     };
-    // Upstream quirk: an exception ignores `operations`, and for a Namespace also `namespaceSelector`.
-    let waives = purpose == Purpose::Waive;
-    let is_operation = |operation: &Str| operation == request.operation.name();
-    require(covers_kind(filter, request), "kinds")?;
-    require(waives || filter.operations.is_empty() || filter.operations.iter().any(is_operation), "operations")?;
-    require(any_matches(filter.name.as_slice(), &identity.name), "name")?;
-    require(any_matches(&filter.names, &identity.name), "names")?;
+    require(any_matches(limits.name.as_slice(), &identity.name), "name")?;
+    require(any_matches(&limits.names, &identity.name), "names")?;
     require(
-        filter.namespaces.is_empty() || any_matches(&filter.namespaces, identity.matched_namespace()),
+        limits.namespaces.is_empty() || any_matches(&limits.namespaces, identity.matched_namespace()),
         "namespaces",
     )?;
-    require(filter.annotations.entries().iter().all(has_annotation), "annotations")?;
-    require(filter.selector.is_none() || selects(filter.selector.as_ref(), metadata("labels")), "selector")?;
+    require(limits.annotations.entries().iter().all(has_annotation), "annotations")?;
+    require(limits.selector.is_none() || selects(limits.selector.as_ref(), metadata("labels")), "selector")?;
     let selects_namespace = || {
         if identity.kind == "Namespace" {
-            waives
+            // Upstream quirk: an exception ignores the selector for a Namespace.
+            purpose == Purpose::Waive
         } else {
-            request.trigger.is_in_selected_namespace(filter.namespace_selector.as_ref())
+            request.trigger.is_in_selected_namespace(limits.namespace_selector.as_ref())
         }
     };
-    require(filter.namespace_selector.is_none() || selects_namespace(), "namespaceSelector")
+    require(limits.namespace_selector.is_none() || selects_namespace(), "namespaceSelector")
 }
 
 fn covers_kind(filter: &Filter, request: &Request<'_>) -> bool {
@@ -144,7 +155,7 @@ fn covers_kind(filter: &Filter, request: &Request<'_>) -> bool {
         })
 }
 
-fn check_user(filter: &Filter, user: Option<&User>) -> Result<(), &'static str> {
+fn check_user(limits: &Limits, user: Option<&User>) -> Result<(), &'static str> {
     let has_one_of = |wanted: &[Str], key: &str| {
         wanted.is_empty()
             || user.is_some_and(|user| {
@@ -160,9 +171,9 @@ fn check_user(filter: &Filter, user: Option<&User>) -> Result<(), &'static str> 
             _ => false,
         }
     };
-    let subjects = &filter.subjects;
-    require(has_one_of(&filter.roles, "roles"), "roles")?;
-    require(has_one_of(&filter.cluster_roles, "clusterRoles"), "clusterRoles")?;
+    let subjects = &limits.subjects;
+    require(has_one_of(&limits.roles, "roles"), "roles")?;
+    require(has_one_of(&limits.cluster_roles, "clusterRoles"), "clusterRoles")?;
     require(
         subjects.is_empty() || user.is_some_and(|user| subjects.iter().any(|subject| is_subject(subject, user))),
         "subjects",

@@ -149,7 +149,7 @@ impl<'a> Walker<'a, '_> {
     fn expression(&mut self, site: &Node<str>, judges: bool) -> Inferred {
         self.note(site);
         let environment = Environment { globals: self.globals, variables: &self.names, is_strict: true };
-        let Ok((program, _)) = Program::read(site, &environment) else { return Inferred::unsure() };
+        let Ok((program, _)) = Program::read(&site.to_str(), &environment) else { return Inferred::unsure() };
         let (dialect, schemas, variables) = (self.dialect, &self.schemas, &self.variables);
         let found = program.check(&Setting {
             dialect,

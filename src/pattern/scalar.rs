@@ -59,8 +59,8 @@ fn parts<T>(text: &str, separator: char, parse: impl Fn(&str) -> T) -> Box<[T]> 
 #[derive(Debug)]
 pub(crate) enum Term {
     Compare(Operator, Operand),
-    Inside(Operand, Operand),
-    Outside(Operand, Operand),
+    Inside(Box<Operand>, Box<Operand>),
+    Outside(Box<Operand>, Box<Operand>),
 }
 
 impl Term {
@@ -70,9 +70,9 @@ impl Term {
         if let Some((operator, operand)) = prefixed.filter(|_| text.len() > 1) {
             Self::Compare(operator, Operand::parse(operand))
         } else if let Some((low, high)) = split_range(text, "!-") {
-            Self::Outside(Operand::parse(low), Operand::parse(high))
+            Self::Outside(Operand::parse(low).into(), Operand::parse(high).into())
         } else if let Some((low, high)) = split_range(text, "-") {
-            Self::Inside(Operand::parse(low), Operand::parse(high))
+            Self::Inside(Operand::parse(low).into(), Operand::parse(high).into())
         } else {
             Self::Compare(Operator::Equal, Operand::parse(text))
         }

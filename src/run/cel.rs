@@ -94,7 +94,7 @@ pub(crate) fn type_of(
         schemas,
         variables: &[],
     };
-    let read = Program::read(&source.text, &environment);
+    let read = Program::read(&source.text.as_str().into(), &environment);
     if let (Ok((program, unknown)), None) = (&read, at) {
         let mut faults = [unknown.clone(), program.check(&setting).faults].concat();
         faults.arrange_by_key(|fault| fault.span.start);

@@ -52,7 +52,7 @@ pub(crate) fn names_after(before: &str, environment: &Environment<'_>, setting: 
     if let Some(fields) = built.and_then(|name| fields_to_set(name, setting)) {
         return Some(fields);
     }
-    let read = |text: &str| Program::read(text, environment).ok().map(|(program, _)| program);
+    let read = |text: &str| Program::read(&text.into(), environment).ok().map(|(program, _)| program);
     let program = syntax::completions(&text).next().and_then(|(whole, _)| read(&whole)).or_else(|| read("0"))?;
     let mut checker = Checker::new(&program, setting);
     checker.node(&program.root);

@@ -55,7 +55,7 @@ pub(crate) fn type_at(
     environment: &Environment<'_>,
     setting: &Setting<'_>,
 ) -> Option<Description> {
-    let read = |text: &str| Program::read(text, environment).ok().map(|(program, _)| program);
+    let read = |text: &str| Program::read(&text.into(), environment).ok().map(|(program, _)| program);
     let (program, offset) = read(text).map(|program| (program, offset)).or_else(|| {
         let before = text.get(..text.floor_char_boundary(offset.unwrap_or(text.len())))?;
         syntax::completions(before).find_map(|(whole, end)| Some((read(&whole)?, Some(end))))

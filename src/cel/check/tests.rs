@@ -24,7 +24,7 @@ fn on_pods<T>(dialect: Dialect, work: impl FnOnce(&Setting<'_>) -> T) -> T {
 }
 
 fn check(dialect: Dialect, text: &str) -> Checked {
-    let (program, unknown) = Program::read(text, &ENVIRONMENT).unwrap();
+    let (program, unknown) = Program::read(&text.into(), &ENVIRONMENT).unwrap();
     let mut checked = on_pods(dialect, |setting| program.check(setting));
     checked.faults.extend(unknown);
     checked.faults.sort_by_key(|fault| fault.span.start);

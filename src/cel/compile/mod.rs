@@ -81,7 +81,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn nodes(&mut self, trees: &'a [Tree<'a>]) -> Compiled<Vec<Node>> {
-        trees.iter().map(|tree| self.node(tree)).collect()
+        // Collecting results would make room for four, and most calls have one argument.
+        let mut nodes = Vec::with_capacity(trees.len());
+        for tree in trees {
+            nodes.push(self.node(tree)?);
+        }
+        Ok(nodes)
     }
 
     /// A constant that fails is left to fail when it is evaluated, where the error may be absorbed.
@@ -150,6 +155,7 @@ impl<'a> Compiler<'a> {
         Ok(match operand.kind {
             Kind::Variables(_) => return self.variable(name, is_optional, span),
             Kind::Select(root, mut fields) => {
+                fields.reserve_exact(1);
                 fields.push(field);
                 Kind::Select(root, fields)
             }

@@ -21,7 +21,7 @@ pub(crate) use each::Each;
 pub(crate) use generation::{Blueprint, Blueprints, Content, Generation};
 pub(crate) use images::{ImageCheck, ImageVerification};
 pub(crate) use mutation::{Mutation, Patch};
-pub(crate) use selection::{Clause, Filter};
+pub(crate) use selection::{Clause, Filter, Limits};
 pub(crate) use targets::TargetSelection;
 pub(crate) use template::{Part, Query, Staged, Template, Text, Variable, holds_text};
 pub(crate) use validation::{Check, FailureAction, Validation, pod_security, waived_controls};

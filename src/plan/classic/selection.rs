@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::kube::selector::{InvalidSelector, Selector};
 use crate::kube::wildcard::has_wildcard;
-use crate::policy::autogen::classic::{ALL_CONTROLLERS, ExpandedRule};
+use crate::policy::autogen::classic::{ALL_CONTROLLERS, CRON_JOBS, ExpandedRule};
 use crate::policy::kind_selector::KindSelector;
 use crate::policy::model::{self, Edit, LabelSelector, List, Node, Sited, Subject};
 use crate::value::{Str, Value};
@@ -14,6 +14,17 @@ use crate::value::{Str, Value};
 pub(crate) struct Filter {
     pub(crate) operations: Vec<Str>,
     pub(crate) kinds: Arc<[KindSelector]>,
+    /// `None` if it asks for nothing else, as most do.
+    pub(crate) limits: Option<Box<Limits>>,
+    pub(crate) names_resources: bool,
+    pub(in crate::plan) source: Node<model::Filter>,
+    /// Of an autogen copy, in place of the written ones.
+    pub(in crate::plan) own_kinds: Option<Value>,
+}
+
+/// All that a filter asks but for its kinds and operations.
+#[derive(Debug)]
+pub(crate) struct Limits {
     pub(crate) name: Option<Str>,
     pub(crate) names: Vec<Str>,
     pub(crate) namespaces: Vec<Str>,
@@ -24,18 +35,12 @@ pub(crate) struct Filter {
     pub(crate) roles: Vec<Str>,
     pub(crate) cluster_roles: Vec<Str>,
     pub(crate) subjects: Node<List<Subject>>,
-    pub(crate) names_resources: bool,
-    pub(in crate::plan) source: Node<model::Filter>,
-    /// Of an autogen copy, in place of the written ones.
-    pub(in crate::plan) own_kinds: Option<Value>,
 }
 
-impl Filter {
-    pub(in crate::plan) fn compile(filter: &Node<model::Filter>, own_kinds: Option<&Value>) -> Self {
+impl Limits {
+    fn compile(filter: &model::Filter) -> Self {
         let resources = &filter.resources;
         Self {
-            operations: resources.operations.to_strs(),
-            kinds: kind_selectors(own_kinds.unwrap_or(resources.kinds.written())),
             name: resources.name.is_set().then(|| resources.name.to_str()),
             names: resources.names.to_strs(),
             namespaces: resources.namespaces.to_strs(),
@@ -45,9 +50,47 @@ impl Filter {
             roles: filter.roles.to_strs(),
             cluster_roles: filter.cluster_roles.to_strs(),
             subjects: filter.subjects.clone(),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.deciding_names().is_empty()
+            && self.namespaces.is_empty()
+            && self.annotations.is_null()
+            && self.selector.is_none()
+            && self.namespace_selector.is_none()
+            && !self.names_users()
+    }
+
+    /// The patterns of `name`, or else of `names`.
+    pub(in crate::plan) fn deciding_names(&self) -> &[Str] {
+        if self.name.is_some() { self.name.as_slice() } else { &self.names }
+    }
+
+    pub(crate) fn names_users(&self) -> bool {
+        !(self.roles.is_empty() && self.cluster_roles.is_empty() && self.subjects.is_empty())
+    }
+}
+
+impl Filter {
+    fn compile(filter: &Node<model::Filter>, own_kinds: Option<&Value>) -> Self {
+        let resources = &filter.resources;
+        Self {
+            operations: resources.operations.to_strs(),
+            kinds: kind_selectors(own_kinds.unwrap_or(resources.kinds.written())),
+            limits: Some(Limits::compile(filter)).filter(|limits| !limits.is_empty()).map(Box::new),
             source: filter.clone(),
             own_kinds: own_kinds.cloned(),
             names_resources: own_kinds.is_some() || resources.names_any(),
+        }
+    }
+
+    /// One that is written nowhere, and asks only for these names and namespaces.
+    pub(in crate::plan) fn of_names(names: Vec<Str>, namespaces: Vec<Str>) -> Self {
+        let blank = Node::of(&Value::Null);
+        Self {
+            limits: Some(Box::new(Limits { names, namespaces, ..Limits::compile(&blank) })),
+            ..Self::compile(&blank, None)
         }
     }
 
@@ -58,10 +101,6 @@ impl Filter {
         self.source.rewritten(edit.finish())
     }
 
-    pub(crate) fn names_users(&self) -> bool {
-        !(self.roles.is_empty() && self.cluster_roles.is_empty() && self.subjects.is_empty())
-    }
-
     /// The kinds that it can match, or `None` if they cannot be listed.
     fn kind_names(&self) -> Option<Vec<Str>> {
         let names = self.kinds.iter().map(|selector| (!has_wildcard(&selector.kind)).then(|| selector.kind.clone()));
@@ -69,11 +108,18 @@ impl Filter {
     }
 }
 
-/// Nearly every rule has an autogen copy with the one list of all controllers, which they share.
+/// Nearly every rule is for Pods and has two autogen copies, so those three lists are shared.
 fn kind_selectors(kinds: &Value) -> Arc<[KindSelector]> {
-    static OF_CONTROLLERS: OnceLock<Arc<[KindSelector]>> = OnceLock::new();
+    static SHARED: [OnceLock<Arc<[KindSelector]>>; 3] = [const { OnceLock::new() }; 3];
+    let [of_pods, of_controllers, of_cron_jobs] = &SHARED;
     let parse = || kinds.items().iter().map(|kind| KindSelector::parse(kind.text())).collect();
-    if *kinds == *ALL_CONTROLLERS { OF_CONTROLLERS.get_or_init(parse).clone() } else { parse() }
+    let shared = match kinds.items() {
+        [only] if only.text() == "Pod" => of_pods,
+        _ if *kinds == *ALL_CONTROLLERS => of_controllers,
+        _ if *kinds == *CRON_JOBS => of_cron_jobs,
+        _ => return parse(),
+    };
+    shared.get_or_init(parse).clone()
 }
 
 pub(super) fn selector(selector: &Node<LabelSelector>) -> Option<Result<Selector, InvalidSelector>> {

@@ -46,7 +46,6 @@ impl CelTerms {
             })
         };
         let (names, namespaces) = ["name", "namespace"].map(|field| literal(field).unwrap_or_default()).into();
-        let filter = Filter { names, namespaces, ..Filter::compile(&Node::of(&Value::Null), None) };
-        Clause { filters: vec![filter], needs_all: false, group: None }
+        Clause { filters: vec![Filter::of_names(names, namespaces)], needs_all: false, group: None }
     }
 }

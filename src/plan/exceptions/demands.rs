@@ -47,7 +47,8 @@ pub(super) fn ways(exception: &Exception) -> Vec<Vec<Demand>> {
     }
     let way = |filters: &[Filter]| {
         // A `namespaceSelector` gives a notice if it is reached.
-        let is_last = |filter: &Filter| filter.namespace_selector.is_some();
+        let is_last =
+            |filter: &Filter| filter.limits.as_ref().is_some_and(|limits| limits.namespace_selector.is_some());
         let last = filters.iter().position(is_last);
         let mut demands: Vec<_> =
             filters.iter().take(last.map_or(usize::MAX, |at| at + 1)).flat_map(of_filter).collect();
@@ -65,18 +66,18 @@ fn of_filter(filter: &Filter) -> Vec<Demand> {
         demands.extend((!patterns.is_empty()).then(|| Demand { id: format!("{fact:?}").into(), fact, patterns }));
     };
     add(Fact::Kind, filter.kinds.iter().map(|selector| selector.kind.clone()).collect());
+    let Some(limits) = &filter.limits else { return demands };
     // The index has gone by the start of these already.
-    let names = if filter.name.is_some() { filter.name.as_slice() } else { &filter.names };
-    for (fact, patterns) in [(Fact::Name, names), (Fact::Namespace, &filter.namespaces)] {
+    for (fact, patterns) in [(Fact::Name, limits.deciding_names()), (Fact::Namespace, &limits.namespaces)] {
         if patterns.iter().all(|pattern| pattern.starts_with(['*', '?'])) {
             add(fact, patterns.to_vec());
         }
     }
-    for (key, value) in filter.annotations.entries() {
+    for (key, value) in limits.annotations.entries() {
         add(Fact::Annotations, vec![format!("{key}={}", value.text()).into()]);
     }
-    wanted_labels(filter.selector.as_ref()).for_each(|(_, patterns)| add(Fact::Labels, patterns));
-    for (key, patterns) in wanted_labels(filter.namespace_selector.as_ref()) {
+    wanted_labels(limits.selector.as_ref()).for_each(|(_, patterns)| add(Fact::Labels, patterns));
+    for (key, patterns) in wanted_labels(limits.namespace_selector.as_ref()) {
         add(if key == NAME_LABEL { Fact::AssumedNamespaceLabels } else { Fact::NamespaceLabels }, patterns);
     }
     demands

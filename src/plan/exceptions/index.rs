@@ -9,7 +9,7 @@ use super::Exception;
 use super::demands::ways;
 use super::sieve::{Reader, Sieve};
 use crate::kube::Identity;
-use crate::plan::classic::Filter;
+use crate::plan::classic::{Filter, Limits};
 use crate::value::{Arrange, Str};
 
 /// A filter is filed under each pair of its namespaces and names. With more of both than this, it goes by name alone.
@@ -81,9 +81,8 @@ impl Index {
     pub(super) fn insert(&mut self, rank: usize, exception: &Arc<Exception>) {
         // Under `all`, the limits of any one filter hold for the whole.
         for filters in exception.matches.alternatives() {
-            let names =
-                limit(filters, |filter| if filter.name.is_some() { filter.name.as_slice() } else { &filter.names });
-            let namespaces = limit(filters, |filter| &filter.namespaces);
+            let names = limit(filters, Limits::deciding_names);
+            let namespaces = limit(filters, |limits| &limits.namespaces);
             for namespace in if names.len().min(namespaces.len()) > MOST_PAIRED { &ANYTHING } else { namespaces } {
                 let by_name = self.0.entry(namespace);
                 names.iter().for_each(|name| by_name.entry(name).add(rank, exception));
@@ -92,8 +91,13 @@ impl Index {
     }
 }
 
-fn limit(filters: &[Filter], patterns: impl Fn(&Filter) -> &[Str]) -> &[Str] {
-    filters.iter().map(patterns).find(|patterns| !patterns.is_empty()).unwrap_or(&ANYTHING)
+fn limit(filters: &[Filter], patterns: fn(&Limits) -> &[Str]) -> &[Str] {
+    filters
+        .iter()
+        .filter_map(|filter| filter.limits.as_deref())
+        .map(patterns)
+        .find(|patterns| !patterns.is_empty())
+        .unwrap_or(&ANYTHING)
 }
 
 /// Files a wildcard pattern under the text before its first wildcard.

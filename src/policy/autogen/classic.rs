@@ -25,6 +25,8 @@ pub(crate) static ALL_CONTROLLERS: LazyLock<Value> = LazyLock::new(|| {
     CONTROLLERS.iter().flat_map(|(_, selectors)| *selectors).map(|it| Value::from(Str::new_static(it))).collect()
 });
 
+pub(crate) static CRON_JOBS: LazyLock<Value> = LazyLock::new(|| vec![Value::from("batch/*/CronJob")].into());
+
 /// The `kinds` for the controllers that the annotation lists. A custom one keeps its template where a Deployment does.
 fn controller_kinds(list: &str) -> Value {
     let mut kinds = Vec::new();
@@ -53,7 +55,7 @@ pub(crate) fn expand(policy: &Model) -> Vec<ExpandedRule> {
     if supports_autogen(rules) {
         let wants = |kind: &str| wanted.is_none_or(|list| list.split(',').any(|name| name == kind));
         let controllers = wanted.map_or_else(|| ALL_CONTROLLERS.clone(), |list| controller_kinds(list));
-        let cron_jobs = wants("CronJob").then(|| Value::from("batch/*/CronJob")).into_iter().collect();
+        let cron_jobs = if wants("CronJob") { CRON_JOBS.clone() } else { Value::Null };
         let targets = [(PodTemplate::Controller, controllers), (PodTemplate::CronJob, cron_jobs)];
         for rule in rules.iter().filter(|rule| is_for_pods(rule)) {
             let wanted = targets.iter().filter(|(_, kinds)| !kinds.items().is_empty());
