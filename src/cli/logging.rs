@@ -2,33 +2,26 @@
 
 use clap::{Arg, ArgMatches, Args, Command, Error, FromArgMatches};
 
-const SWITCHES: [&str; 7] = [
+const SWITCHES: [&str; 6] = [
     "add_dir_header",
     "alsologtostderr",
-    "logtostderr",
     "one_output",
     "skip_headers",
     "skip_log_headers",
     "legacy_stderr_threshold_behavior",
 ];
-const OPTIONS: [&str; 7] = [
-    "log_backtrace_at",
-    "log_dir",
-    "log_file",
-    "log_file_max_size",
-    "stderrthreshold",
-    "alsologtostderrthreshold",
-    "vmodule",
-];
+const OPTIONS: [&str; 6] =
+    ["log_backtrace_at", "log_dir", "log_file_max_size", "stderrthreshold", "alsologtostderrthreshold", "vmodule"];
 
 pub(super) struct Ignored;
 
 impl Args for Ignored {
     fn augment_args(command: Command) -> Command {
         let hidden = |name: &'static str| Arg::new(name).long(name).global(true).hide(true);
+        // Each flag adds to the start of every run, and an alias hardly does.
         command
-            .args(SWITCHES.map(|name| hidden(name).num_args(0..=1).require_equals(true)))
-            .args(OPTIONS.map(hidden))
+            .arg(hidden("logtostderr").aliases(SWITCHES).num_args(0..=1).require_equals(true))
+            .arg(hidden("log_file").aliases(OPTIONS))
             .arg(hidden("v").short('v'))
     }
 

@@ -8,12 +8,14 @@ use rustc_hash::FxHashMap;
 use super::formats::Checked;
 use crate::engine::{Offence, RuleResult};
 use crate::policy::{PolicyInfo, RuleInfo};
-use crate::source::Place;
+use crate::source::{Document, Place};
 use crate::value::{Path, Step, Value};
 use crate::yaml::{self, Outline};
 
 /// Fields that tell the items of a list apart, so that an item is found again after a mutation has moved it.
 const ITEM_KEYS: [&str; 6] = ["mountPath", "name", "containerPort", "port", "key", "ip"];
+
+const SHORT_POLICY_BYTES: usize = 8 << 10;
 
 /// A place in the resource, and what to say there.
 pub(super) struct Mark {
@@ -182,7 +184,8 @@ pub(super) struct RulePlaces {
 struct PolicyPlaces {
     /// Keeps the address from being used again by the policy of another target.
     _policy: Arc<PolicyInfo>,
-    outline: Outline,
+    /// Kept only for a long policy. A short one is soon read again, and a run may have hundreds.
+    outline: Option<Outline>,
     /// Each also as it is shown.
     places: FxHashMap<Path, (Arc<Place>, String)>,
 }
@@ -202,13 +205,16 @@ impl RulePlaces {
         let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
         let known = policies.entry(Arc::as_ptr(policy).addr()).or_insert_with(|| PolicyPlaces {
             _policy: policy.clone(),
-            outline: Outline::of(&policy.origin),
+            outline: None,
             places: FxHashMap::default(),
         });
         if let Some(place) = known.places.get(path) {
             return take(place);
         }
-        let place = known.outline.locate(path).key;
+        let outline = known.outline.take().unwrap_or_else(|| Outline::of(&policy.origin));
+        let place = outline.locate(path).key;
+        let Document { text, rendered, .. } = &*policy.origin.document;
+        known.outline = (text.len() > SHORT_POLICY_BYTES || rendered.is_some()).then_some(outline);
         let shown = place.to_string();
         take(known.places.entry(path.clone()).or_insert((place.into(), shown)))
     }

@@ -21,7 +21,7 @@ const SINGLE_ITEMS: usize = 64;
 /// How many batches each thread may be ahead of the slowest one. It bounds memory.
 const WINDOW_PER_THREAD: usize = 32;
 /// A stream may be about to end, and a second thread slows a small run. So it waits for this many items, or this long.
-const WORTH_A_THREAD: (usize, Duration) = (32, Duration::from_millis(5));
+const WORTH_A_THREAD: (usize, Duration) = (32, Duration::from_millis(10));
 
 /// A worker tries a lock this often, with as many pauses between. That lasts some tens of microseconds.
 const SPINS: usize = 40;

@@ -16,7 +16,7 @@ struct Line {
     name: &'static str,
     origin: &'static str,
     text: &'static str,
-    definition: OnceLock<Option<Type>>,
+    definition: OnceLock<Option<Box<Type>>>,
 }
 
 pub(super) struct Type {
@@ -90,9 +90,9 @@ impl Table {
             if let Body::Struct(_, fields) = &mut definition.body {
                 *fields = cells.map(|cell| self.read_field(cell)).collect::<Option<_>>()?;
             }
-            Some(definition)
+            Some(Box::new(definition))
         };
-        line.definition.get_or_init(read).as_ref()
+        line.definition.get_or_init(read).as_deref()
     }
 
     fn read_field(&'static self, cell: &'static str) -> Option<Cell> {
