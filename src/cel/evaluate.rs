@@ -43,7 +43,7 @@ impl Evaluator<'_> {
         self.budget.charge(1)?;
         match &node.kind {
             Kind::Constant(_) | Kind::Local(_) => self.borrowed(node, scope).map(Cow::into_owned),
-            Kind::Fail(error, _) => Err(error.clone()),
+            Kind::Fail(error, _) => Err(Error::clone(error)),
             Kind::Global(name) => Ok(self.activation.global(*name)),
             Kind::Variable(index) => self.activation.variable(*index),
             Kind::Variables(names) => {
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
             }
             Kind::Map(entries) => self.map(entries, scope).map(Val::Map),
             Kind::Object(name, entries) => {
-                self.map(entries, scope).map(|fields| Val::Object(Object { name: name.clone(), fields }.into()))
+                self.map(entries, scope).map(|fields| Val::Object(Object { name: (**name).clone(), fields }.into()))
             }
             Kind::Call(invocation) => self.call(invocation, scope),
             Kind::Loop(each) => self.fold(each, scope),

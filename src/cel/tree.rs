@@ -32,7 +32,7 @@ impl Node {
 pub(super) enum Kind {
     Constant(Val),
     /// An unknown name or a refused map key, where that is an error only if it is evaluated. It keeps its operands.
-    Fail(Error, Vec<Node>),
+    Fail(Box<Error>, Vec<Node>),
     /// A name bound by a macro, counted from the innermost.
     Local(usize),
     Global(Global),
@@ -57,7 +57,7 @@ pub(super) enum Kind {
     List(Vec<Element>),
     Map(Vec<(Node, Element)>),
     /// `Object{}`, `Object.spec{}` or `JSONPatch{}`, or one of `protobuf`.
-    Object(Str, Vec<(Node, Element)>),
+    Object(Box<Str>, Vec<(Node, Element)>),
     Call(Box<Invocation>),
     Loop(Box<Loop>),
     /// `cel.bind`: the value, and the expression that sees it.

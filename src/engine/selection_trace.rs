@@ -9,8 +9,9 @@ use crate::value::Value;
 
 /// Notes each filter up to the one that decides.
 pub(super) fn note_clause(title: &str, clause: &Clause, request: &Request<'_>, purpose: Purpose) {
+    let group = if clause.needs_all { "all" } else { "any" };
     for (index, filter) in clause.filters.iter().enumerate() {
-        let place = clause.group.as_ref().map_or(title.to_owned(), |group| format!("{title}.{group}[{index}]"));
+        let place = if clause.is_bare { title.to_owned() } else { format!("{title}.{group}[{index}]") };
         let unmet = objection(filter, request, purpose);
         request.trigger.trace.note(|| match unmet {
             None => format!("{place}: holds: {}", shown(filter.source().written())),

@@ -105,7 +105,7 @@ impl<'a> Compiler<'a> {
         if self.environment.is_strict {
             self.remarks.unknown.push(advice.into_iter().fold(error, CompileError::or_help));
         }
-        Kind::Fail(cause, operands)
+        Kind::Fail(cause.into(), operands)
     }
 
     fn identifier(&mut self, name: &str, is_rooted: bool, span: Range<usize>) -> Compiled {
@@ -207,7 +207,7 @@ impl<'a> Compiler<'a> {
             _ => None,
         });
         Ok(refused.map_or(Kind::Map(entries), |name| {
-            Kind::Fail(Error::failed(format_args!("unsupported key type: {name}")), Vec::new())
+            Kind::Fail(Error::failed(format_args!("unsupported key type: {name}")).into(), Vec::new())
         }))
     }
 
@@ -215,7 +215,7 @@ impl<'a> Compiler<'a> {
         const TYPES: [&str; 2] = ["Object", "JSONPatch"];
         let map = self.map(entries)?;
         if TYPES.contains(&name) || name.starts_with("Object.") || protobuf::named(name).is_some() {
-            return Ok(if let Kind::Map(entries) = map { Kind::Object(name.into(), entries) } else { map });
+            return Ok(if let Kind::Map(entries) = map { Kind::Object(Box::new(name.into()), entries) } else { map });
         }
         let help = did_you_mean(name, TYPES.into_iter());
         Ok(self.unknown(

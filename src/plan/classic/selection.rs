@@ -131,8 +131,8 @@ pub(super) fn selector(selector: &Node<LabelSelector>) -> Option<Result<Selector
 pub(crate) struct Clause {
     pub(crate) filters: Vec<Filter>,
     pub(crate) needs_all: bool,
-    /// `any` or `all`, unless the one filter stands bare.
-    pub(crate) group: Option<Str>,
+    /// Whether its one filter stands under neither `any` nor `all`.
+    pub(crate) is_bare: bool,
 }
 
 impl Clause {
@@ -147,7 +147,7 @@ impl Clause {
         Self {
             filters: filters.iter().map(compile).collect(),
             needs_all: clause.needs_all(),
-            group: clause.group().map(|group| group.key().into()),
+            is_bare: clause.group().is_none(),
         }
     }
 

@@ -46,6 +46,6 @@ impl CelTerms {
             })
         };
         let (names, namespaces) = ["name", "namespace"].map(|field| literal(field).unwrap_or_default()).into();
-        Clause { filters: vec![Filter::of_names(names, namespaces)], needs_all: false, group: None }
+        Clause { filters: vec![Filter::of_names(names, namespaces)], needs_all: false, is_bare: true }
     }
 }

@@ -150,7 +150,7 @@ fn check_all(
     problems.extend(options.unused_values(&given, &plans, all_resources()));
     console.diagnose_all(&problems);
     console.err(&skipped_line(skipped, "policy"));
-    let mut are_rules_usable = !problems.iter().any(Diagnostic::is_error);
+    let mut are_rules_usable = !problems.into_iter().any(|problem| problem.is_error());
     let mut is_usable = !clusters.iter().flat_map(|cluster| &cluster.problems).any(Diagnostic::is_error);
     // With nothing to apply, resources are still read for their errors, but none is passed on as if checked.
     let is_ready = !options.has_policies() || plans.policies().next().is_some();

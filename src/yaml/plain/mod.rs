@@ -5,6 +5,7 @@
 
 mod glance;
 
+use std::cell::RefCell;
 use std::vec::Drain;
 
 use memchr::memchr2;
@@ -17,6 +18,7 @@ use crate::value::{Str, Value};
 const MAX_DEPTH: usize = 64;
 /// YAML limits a key without a `?` to 1,024 characters.
 const MAX_KEY_BYTES: usize = 512;
+const LONGEST_INLINE: usize = 23;
 /// Room for the entries of all open maps of most manifests, in a block that the allocator keeps at hand.
 const USUAL_OPEN_ENTRIES: usize = 20;
 
@@ -176,7 +178,7 @@ impl<'a, N: Build> Reader<'a, N> {
                 Some(word) => {
                     let spot = self.spot(word.len());
                     self.at += word.len() + 1;
-                    N::key(new_str(word), spot)
+                    N::key(new_key(word), spot)
                 }
                 None => self.other_key(false)?,
             };
@@ -401,8 +403,26 @@ impl<'a, N: Build> Reader<'a, N> {
 /// `Str::new` is a call into another crate, which costs more than the copy of a short word.
 #[inline]
 fn new_str(word: &str) -> Str {
-    const LONGEST_INLINE: usize = 23;
     if word.len() <= LONGEST_INLINE { Str::new_inline(word) } else { Str::new(word) }
+}
+
+/// Long keys, such as `allowPrivilegeEscalation`, come back in document after document. They share one copy.
+#[inline]
+fn new_key(word: &str) -> Str {
+    thread_local! {
+        static LATEST_BY_LENGTH: RefCell<[Str; 64]> = const { RefCell::new([const { Str::new_static("") }; 64]) };
+    }
+    let shared = || {
+        LATEST_BY_LENGTH.with_borrow_mut(|latest| match latest.get_mut(word.len()) {
+            Some(key) if key == word => key.clone(),
+            Some(key) => {
+                *key = Str::new(word);
+                key.clone()
+            }
+            None => Str::new(word),
+        })
+    };
+    if word.len() <= LONGEST_INLINE { Str::new_inline(word) } else { shared() }
 }
 
 /// The length of the plain scalar that `text` starts with, less any spaces at its end.
