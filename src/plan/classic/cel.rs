@@ -1,7 +1,7 @@
 //! The `validate.cel` of a classic rule, compiled.
 
 use crate::plan::cel::{Compiler, Named, ParameterRef, Validations};
-use crate::policy::model::{self, Node, ParameterKind};
+use crate::policy::model::{self, Node, ParameterKind, Sited};
 
 #[derive(Debug)]
 pub(crate) struct CelCheck {
@@ -18,7 +18,8 @@ impl CelCheck {
             variables: compiler.variables(&cel.variables),
             preconditions: compiler.conditions(&rule.cel_preconditions),
             validations: Validations::compile(&cel.validations, &cel.audit_annotations, compiler),
-            parameter_kind: cel.parameter_kind.clone(),
+            // A clone would keep all of an autogen copy alive.
+            parameter_kind: Node::of(cel.parameter_kind.written()),
             parameters: ParameterRef::compile(&cel.parameter_ref),
         }
     }
