@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Engine;
 use super::outcome::{Outcome, RuleResult, Target, TargetAction, Verdict};
-use super::targets::{NODE_BYTES, room_after};
+use super::targets::NODE_BYTES;
 use crate::cluster::Client;
 use crate::kube::{Identity, Resource};
 use crate::policy::{PolicyInfo, RuleInfo};
@@ -127,7 +127,7 @@ struct Cascade<'a> {
 impl Cascade<'_> {
     /// Goes depth first, so that a loop that branches meets the limit along one chain.
     fn follow(&mut self, outcome: &Outcome, chain: &str, generation: usize) -> Result<(), Box<Consequence>> {
-        let charge = |room, (_, target): (_, &Target)| room_after(&target.after, room, NODE_BYTES, MAX_DEPTH);
+        let charge = |room, (_, target): (_, &Target)| target.after.room_after(room, NODE_BYTES, MAX_DEPTH);
         self.room = self.room.and_then(|room| generated(outcome).try_fold(room, charge));
         for (rule, target) in generated(outcome) {
             let policies = self.processed.claim(self.engine.plan.policies(), &target.after);

@@ -40,7 +40,6 @@ pub(crate) use request::Operation;
 pub(crate) use served::FORMING_KINDS;
 pub(crate) use settings::{DEFAULT_NAMESPACE, Settings, User, Values, decode_file};
 pub(crate) use stored::replay;
-pub(crate) use targets::room_after;
 
 use std::sync::Arc;
 

@@ -74,7 +74,7 @@ pub(super) fn charge(object: &Value, cluster: &Client<'_>) -> Result<(), RuleErr
     if objects >= MAX_TOTAL_OBJECTS {
         return Err(over(format!("{MAX_TOTAL_OBJECTS} objects")));
     }
-    let room = room_after(object, MAX_TOTAL_BYTES - bytes, NODE_BYTES, usize::MAX);
+    let room = object.room_after(MAX_TOTAL_BYTES - bytes, NODE_BYTES, usize::MAX);
     cluster.generated.set((objects + 1, MAX_TOTAL_BYTES - room.unwrap_or(0)));
     room.map(drop).ok_or_else(|| over(format!("{} MiB", MAX_TOTAL_BYTES >> 20)))
 }
@@ -277,21 +277,13 @@ fn check_writable(object: &Value) -> Result<(), RuleError> {
     if metadata.get("namespace").is_some_and(|namespace| namespace.as_str().is_none()) {
         return Err("its namespace must be a string".into());
     }
-    if room_after(object, MAX_BYTES, JSON_NODE_BYTES, MAX_DEPTH).is_none() {
+    if object.room_after(MAX_BYTES, JSON_NODE_BYTES, MAX_DEPTH).is_none() {
         return Err(format!("it is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20).into());
     }
     if let Some((key, value)) = first_non_string(metadata.field("annotations")) {
         return Err(format!("metadata.annotations.{key} must be a string, found {}", value.type_name()).into());
     }
     Ok(())
-}
-
-/// What is left of `room` bytes. It stops early, since shared nodes can make a value far larger than its memory.
-pub(crate) fn room_after(value: &Value, room: usize, node_bytes: usize, levels: usize) -> Option<usize> {
-    let room = room.checked_sub(value.text().len() + node_bytes)?;
-    let child = |room: usize, child: &Value| room_after(child, room, node_bytes, levels.checked_sub(1)?);
-    let room = value.items().iter().try_fold(room, child)?;
-    value.entries().iter().try_fold(room, |room, (key, value)| child(room.checked_sub(key.len())?, value))
 }
 
 pub(super) fn no_target(name: &str) -> Diagnostic {

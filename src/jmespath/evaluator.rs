@@ -306,7 +306,7 @@ impl<'r> Evaluator<'r> {
     }
 
     fn charge(&self, value: Value) -> Result<Value, Error> {
-        self.budget.set(budget_after(&value, self.budget.get(), MAX_DEPTH).ok_or_else(|| self.too_large())?);
+        self.budget.set(value.room_after(self.budget.get(), NODE_COST, MAX_DEPTH).ok_or_else(|| self.too_large())?);
         Ok(value)
     }
 }
@@ -336,20 +336,6 @@ fn is_blind_to_null(node: &Node) -> bool {
         Node::Identity | Node::Field(_) => true,
         Node::Child(left, right) => is_blind_to_null(left) && is_blind_to_null(right),
         _ => false,
-    }
-}
-
-fn budget_after(value: &Value, budget: usize, levels: usize) -> Option<usize> {
-    let budget = budget.checked_sub(NODE_COST)?;
-    match value {
-        Value::String(text) => budget.checked_sub(text.len()),
-        Value::List(items) => {
-            items.iter().try_fold(budget, |budget, item| budget_after(item, budget, levels.checked_sub(1)?))
-        }
-        Value::Map(map) => map.entries().iter().try_fold(budget, |budget, (key, item)| {
-            budget_after(item, budget.checked_sub(key.len())?, levels.checked_sub(1)?)
-        }),
-        _ => Some(budget),
     }
 }
 

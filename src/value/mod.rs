@@ -130,6 +130,14 @@ impl Value {
         *self = Self::Map(map);
     }
 
+    /// What is left of `room` bytes. It stops early, since shared nodes can make a value far larger than its memory.
+    pub(crate) fn room_after(&self, room: usize, node_bytes: usize, levels: usize) -> Option<usize> {
+        let room = room.checked_sub(self.text().len() + node_bytes)?;
+        let child = |room: usize, child: &Self| child.room_after(room, node_bytes, levels.checked_sub(1)?);
+        let room = self.items().iter().try_fold(room, child)?;
+        self.entries().iter().try_fold(room, |room, (key, value)| child(room.checked_sub(key.len())?, value))
+    }
+
     /// The JSON name of this value's type, for messages.
     pub(crate) fn type_name(&self) -> &'static str {
         match self {

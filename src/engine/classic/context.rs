@@ -4,7 +4,6 @@ use super::lookups;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::error::RuleError;
-use crate::engine::targets::room_after;
 use crate::plan::classic::{ContextEntry, Query, Template};
 use crate::value::{MAX_DEPTH, Value};
 
@@ -67,7 +66,7 @@ fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Re
 fn filled(template: &Template, scope: Scope<'_>) -> Result<Value, RuleError> {
     let value = render(template, scope)?.into_owned();
     let is_built = matches!(template, Template::List(_) | Template::Map(_));
-    if is_built && room_after(&value, MAX_BYTES, NODE_BYTES, MAX_DEPTH).is_none() {
+    if is_built && value.room_after(MAX_BYTES, NODE_BYTES, MAX_DEPTH).is_none() {
         return Err(format!("its value is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20).into());
     }
     Ok(value)

@@ -29,7 +29,7 @@ pub(super) fn judge(document: &Value, at: &Path, value: &Term, scope: &Scope<'_>
     // Room for some 10,000 nodes. Aliases can make far more out of a few lines.
     const MAX_BYTES: usize = 4 << 20;
     const NODE_BYTES: usize = 400;
-    if crate::engine::room_after(document.at(at).unwrap_or(document), MAX_BYTES, NODE_BYTES, usize::MAX).is_none() {
+    if document.at(at).unwrap_or(document).room_after(MAX_BYTES, NODE_BYTES, usize::MAX).is_none() {
         return Err(Refusal::new(TOO_LARGE));
     }
     let mut masks = Masks::default();

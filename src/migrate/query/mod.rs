@@ -24,7 +24,6 @@ use super::scope::Scope;
 use super::term::{Sort, Term};
 use super::{Converted, Refusal};
 use crate::cel::Expr;
-use crate::engine::room_after;
 use crate::jmespath::Expression;
 use crate::jmespath::ast::Node;
 use crate::schema::Shape;
@@ -120,7 +119,7 @@ fn check_size(members: &mut dyn Iterator<Item = &Term>) -> Converted<()> {
 fn room_after_sort(sort: &Sort, room: usize) -> Option<usize> {
     let rest = room.checked_sub(NODE_BYTES)?;
     match sort {
-        Sort::Constant(value) => room_after(value, room, NODE_BYTES, MAX_DEPTH),
+        Sort::Constant(value) => value.room_after(room, NODE_BYTES, MAX_DEPTH),
         Sort::List(inner) | Sort::Map(inner) => room_after_sort(inner, rest),
         Sort::Record(members) => members.iter().try_fold(rest, |room, (_, term)| room_after_sort(&term.sort, room)),
         Sort::Fields(fields) => fields.iter().try_fold(rest, |room, (_, sort)| room_after_sort(sort, room)),
