@@ -89,7 +89,7 @@ impl Rule {
             // Only a rule in which the author wrote CEL is compiled at once, to find its errors.
             let has_cel = spec.webhook.match_conditions.is_given() || authored.validate.cel.is_given();
             let body =
-                (has_cel && source.template().is_none()).then(|| Body::compile(authored, spec, &programs, faults));
+                (has_cel && source.template().is_none()).then(|| Body::compile(&source, spec, &programs, faults));
             Self {
                 info: Arc::new(RuleInfo {
                     policy: policy.clone(),
@@ -123,9 +123,7 @@ impl Rule {
     pub(crate) fn body(&self) -> &Body {
         self.body.get_or_init(|| {
             Box::new(match &self.source {
-                Source::Rule(source, spec, programs) => {
-                    Body::compile(&source.rule(), spec, programs, &mut Faults::default())
-                }
+                Source::Rule(source, spec, programs) => Body::compile(source, spec, programs, &mut Faults::default()),
                 Source::Cleanup(spec) => Body::compile_cleanup(spec),
             })
         })
@@ -145,7 +143,8 @@ impl Rule {
 }
 
 impl Body {
-    fn compile(rule: &Node<model::Rule>, spec: &ClassicSpec, programs: &Programs, faults: &mut Faults) -> Self {
+    fn compile(source: &ExpandedRule, spec: &ClassicSpec, programs: &Programs, faults: &mut Faults) -> Self {
+        let rule = &source.shifted();
         let mut compiler = Compiler::new(ADMISSION_GLOBALS, faults).sharing(programs);
         let properties = rule.report_properties.entries().iter();
         Self {
@@ -158,7 +157,7 @@ impl Body {
                 model::Body::Generate(generation) => Action::Generate(Generation::compile(generation, spec)),
                 model::Body::VerifyImages(entries) => Action::VerifyImages(ImageVerification::compile(entries, spec)),
                 model::Body::Validate(validation) => {
-                    Action::Validate(Validation::compile(validation, rule, spec, &mut compiler))
+                    Action::Validate(Validation::compile(validation, rule, source, spec, &mut compiler))
                 }
             },
         }

@@ -4,6 +4,7 @@ use super::{CelCheck, Conditions, Each, Staged, Template};
 use crate::kube::selector::{InvalidSelector, Selector};
 use crate::pattern::Pattern;
 use crate::plan::cel::Compiler;
+use crate::policy::autogen::classic::ExpandedRule;
 use crate::policy::model::{self, ActionOverride, ClassicSpec, ControlExclusion, List, Node, Sited, enforces};
 use crate::pss::{Exclusion, PodSecurity};
 use crate::value::{Path, Str, Value};
@@ -45,17 +46,18 @@ impl Validation {
     pub(super) fn compile(
         validation: &model::Validation,
         rule: &model::Rule,
+        source: &ExpandedRule,
         spec: &ClassicSpec,
         compiler: &mut Compiler<'_>,
     ) -> Self {
-        let check = Check::compile(validation.check(), rule, compiler);
+        let check = Check::compile(validation.check(), rule, &|pattern| source.pattern(pattern), compiler);
         let initial = if matches!(check, Check::PodSecurity(_) | Check::Cel(_)) { 'V' } else { 'v' };
         let own = FailureAction::compile_all(&validation.failure_action_overrides, &validation.failure_action);
         Self {
             check,
             message: validation.message.to_str(),
             message_template: Template::compile(validation.message.written()),
-            passed: format!("{initial}alidation rule '{}' passed.", rule.name).into(),
+            passed: format!("{initial}alidation rule '{}' passed.", source.name).into(),
             actions: own.chain(FailureAction::of_policy(spec)).collect(),
             allows_existing_violations: !validation.allow_existing_violations.is_false(),
         }
@@ -63,24 +65,32 @@ impl Validation {
 }
 
 impl Check {
-    fn compile(check: model::Check<'_>, rule: &model::Rule, compiler: &mut Compiler<'_>) -> Self {
+    /// `place` moves a pattern to where it applies.
+    fn compile(
+        check: model::Check<'_>,
+        rule: &model::Rule,
+        place: &dyn Fn(&Value) -> Value,
+        compiler: &mut Compiler<'_>,
+    ) -> Self {
         match check {
             model::Check::Cel(cel) => Self::Cel(Box::new(CelCheck::compile(cel, rule, compiler))),
             model::Check::Signature => Self::Signature,
             model::Check::PodSecurity(standard) => Self::PodSecurity(pod_security(standard)),
             model::Check::Deny(conditions) => Self::Deny(Conditions::compile(conditions)),
             model::Check::Pattern(pattern) => {
-                Self::Pattern(Staged::new(Template::compile(pattern), Pattern::compile), pattern.path())
+                Self::Pattern(Staged::new(Template::compile(&place(pattern)), Pattern::compile), pattern.path())
             }
             model::Check::AnyPattern(patterns) => {
                 let build = |patterns: &Value| {
                     patterns.as_list().map(|patterns| patterns.iter().map(Pattern::compile).collect())
                 };
-                Self::AnyPattern(Staged::new(Template::compile(patterns.written()), build), patterns.path())
+                let written = patterns.written();
+                let placed = written.as_list().map_or_else(|| written.clone(), |all| all.iter().map(place).collect());
+                Self::AnyPattern(Staged::new(Template::compile(&placed), build), patterns.path())
             }
             model::Check::ForEach(loops) => {
                 let compile = |each: &Node<model::ValidationLoop>| {
-                    let body = Self::compile(each.checks.check(), rule, compiler);
+                    let body = Self::compile(each.checks.check(), rule, &Value::clone, compiler);
                     Each { element_scope: *each.element_scope, ..Each::new(&each.list, &each.gate, body) }
                 };
                 Self::ForEach(loops.iter().map(compile).collect())

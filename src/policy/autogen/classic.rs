@@ -142,16 +142,26 @@ impl ExpandedRule {
 
     /// What the rule does. In a copy, patterns, patches and paths have moved from the Pod to the Pod template.
     pub(crate) fn rule(&self) -> Node<Rule> {
-        let rule = &self.authored;
-        let Some(template) = self.template() else { return rule.clone() };
-        let mut edit = Edit::of(rule);
+        let rule = self.shifted();
+        if self.template().is_none() {
+            return rule;
+        }
+        let mut edit = Edit::of(&rule);
         edit.set(&rule.name, self.name.clone().into());
         // These are compiled already, with `own_kinds`.
         edit.remove(&rule.matched);
         edit.remove(&rule.excluded);
         for pattern in rule.validate.checks.patterns().filter(|pattern| pattern.is_given()) {
-            edit.set(pattern, template.wrap(pattern));
+            edit.set(pattern, self.pattern(pattern));
         }
+        rule.rewritten(edit.finish())
+    }
+
+    /// As `rule`, but with the name and the patterns as written. That leaves most rules alone, and spares decoding them again.
+    pub(crate) fn shifted(&self) -> Node<Rule> {
+        let rule = &self.authored;
+        let Some(template) = self.template() else { return rule.clone() };
+        let mut edit = Edit::of(rule);
         // Upstream quirk: a copy loses `targets` and `order`.
         edit.remove(&rule.mutate.targets);
         shift_patches(&rule.mutate.patches, template, &mut edit);
@@ -161,7 +171,15 @@ impl ExpandedRule {
         } else {
             ["request.object", "request.oldObject"]
         };
-        rule.rewritten(map_strings(&edit.finish(), &mut |text| shift_paths(text, &roots, template, |_| false)))
+        let shifted = map_strings(&edit.finish(), &mut |text| shift_paths(text, &roots, template, |_| false));
+        if std::ptr::eq(shifted.entries(), rule.written().entries()) { rule.clone() } else { rule.rewritten(shifted) }
+    }
+
+    /// A `pattern`, or one of `anyPattern`, as it applies.
+    pub(crate) fn pattern(&self, written: &Value) -> Value {
+        self.template()
+            .filter(|_| !written.is_null())
+            .map_or_else(|| written.clone(), |template| template.wrap(written))
     }
 }
 

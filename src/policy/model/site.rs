@@ -40,6 +40,8 @@ pub(super) struct FieldSites {
     frame: Arc<Frame>,
     is_caseless: bool,
     taken: u32,
+    /// A bit for the length of each written key. Most fields are not written, and this tells so without a search.
+    lengths: u64,
 }
 
 impl Default for Site {
@@ -67,7 +69,8 @@ impl Site {
     }
 
     pub(super) fn fields(&self, keys: &'static [&'static str], is_caseless: bool) -> FieldSites {
-        FieldSites { frame: self.frame_for(keys), is_caseless, taken: 0 }
+        let lengths = self.value().entries().iter().fold(0, |lengths, (key, _)| lengths | length_bit(key));
+        FieldSites { frame: self.frame_for(keys), is_caseless, taken: 0, lengths }
     }
 
     /// For a free-form body, whose keys the model cannot know.
@@ -207,6 +210,10 @@ fn find(map: &Value, key: &str, is_caseless: bool) -> Option<Slot> {
     (0..).zip(map.entries()).find(|(_, (own, _))| is_meant(own)).map(|(place, _)| Slot::Child(place))
 }
 
+fn length_bit(key: &str) -> u64 {
+    1 << (key.len() % 64)
+}
+
 impl FieldSites {
     #[inline(never)]
     pub(super) fn next(&mut self) -> Site {
@@ -215,6 +222,7 @@ impl FieldSites {
         let absent = Site { frame: frame.clone(), slot: Slot::Absent(place) };
         match (absent.own_key(), &frame.parent) {
             (super::node::INLINE, Some(parent)) => parent.clone(),
+            (key, _) if self.lengths & length_bit(key) == 0 => absent,
             (key, _) => Site { slot: find(&frame.written, key, self.is_caseless).unwrap_or(absent.slot), ..absent },
         }
     }
