@@ -50,6 +50,7 @@ def outside_scalars(text: str) -> str:
     characters = list(text)
     for token in yaml.scan(text, yaml.CSafeLoader):
         if isinstance(token, yaml.ScalarToken):
+            assert token.start_mark and token.end_mark, "the scanner marks every token"
             start, end = token.start_mark.index, token.end_mark.index
             if token.style in ("|", ">"):
                 start += len(text[start:end].partition("\n")[0])
