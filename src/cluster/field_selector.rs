@@ -4,10 +4,10 @@ use super::Error;
 use crate::value::{Str, Value};
 
 /// Any field can be selected on, where an API server allows only a few for each kind.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FieldSelector(Vec<Term>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Term {
     path: Str,
     value: String,
@@ -32,6 +32,11 @@ impl FieldSelector {
     /// Each path with the value that it must have.
     pub(super) fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().filter(|term| !term.negated).map(|term| (term.path.as_str(), term.value.as_str()))
+    }
+
+    /// Every path and value.
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|term| [term.path.as_str(), term.value.as_str()])
     }
 
     /// Tells `note` each text that the field at `path` is equal to.

@@ -9,8 +9,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::snapshot::{Key, Memo, Shelf, Slot};
 use super::{FieldSelector, Snapshot};
 use crate::kube::selector::Selector;
-use crate::kube::wildcard::{has_wildcard, matches};
-use crate::value::{Arrange, List, Value, ordered};
+use crate::kube::wildcard::{has_wildcard, literal_start, matches};
+use crate::value::{Arrange, List, Str, Value, ordered};
 
 /// The objects of a longer listing stay parsed, since the next trigger is likely to ask for all of them again.
 pub(crate) const SHORT_LISTING: usize = 100;
@@ -18,7 +18,7 @@ pub(crate) const SHORT_LISTING: usize = 100;
 const WORTH_AN_INDEX: usize = 16;
 /// A selector may take its field from the trigger, and each index is as long as the shelf.
 const MOST_FIELD_INDEXES: usize = 16;
-/// What a cached answer takes apart from its question and its objects.
+/// What a cached answer takes apart from its key and its objects.
 const ANSWER_BYTES: usize = 256;
 
 /// Gives an object the form that the caller is to see. All callers of one snapshot have the same.
@@ -65,6 +65,38 @@ fn subjects(binding: &Value) -> impl Iterator<Item = &str> {
     binding.field("subjects").items().iter().map(|subject| subject.field("name").text())
 }
 
+/// All that decides a listing.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct ListingKey {
+    /// The kind, the group, the namespace and the two patterns.
+    texts: [Str; 5],
+    labels: Option<Selector>,
+    fields: Option<FieldSelector>,
+    subjects: Vec<Str>,
+    is_formed: bool,
+}
+
+impl ListingKey {
+    fn of(group: &str, query: &ListQuery<'_>) -> Self {
+        Self {
+            texts: [query.kind, group, query.namespace, query.namespace_pattern, query.name_pattern].map(Str::new),
+            labels: query.labels.cloned(),
+            fields: query.fields.cloned(),
+            subjects: query.subjects.iter().map(Str::new).collect(),
+            is_formed: query.form.is_some(),
+        }
+    }
+
+    /// About how much memory it holds, which a trigger can decide.
+    fn bytes(&self) -> usize {
+        let labels = self.labels.iter().flat_map(Selector::as_patterns);
+        let labels = labels.flat_map(|(key, values, _)| values.into_iter().chain([key]));
+        let fields = self.fields.iter().flat_map(FieldSelector::texts);
+        let own = self.texts.iter().chain(&self.subjects).map(Str::as_str);
+        own.chain(labels).chain(fields).map(|text| size_of::<Str>() + text.len()).sum()
+    }
+}
+
 /// The selected objects of one group, in order, and where each is on its shelf.
 #[derive(Clone)]
 pub(super) struct Listing {
@@ -108,15 +140,13 @@ impl Index {
 impl Snapshot<'_> {
     /// `query.namespace` must be empty for a kind that has none.
     pub(super) fn listing(&self, shelf: &Shelf, group: &str, query: &ListQuery<'_>) -> Listing {
-        let ListQuery { kind, namespace, namespace_pattern, name_pattern, labels, fields, subjects, form, .. } = query;
-        let texts = [kind, group, namespace, namespace_pattern, name_pattern];
-        let question = format!("{texts:?}{labels:?}{fields:?}{subjects:?}{}", form.is_some());
-        if let Some(known) = self.listings.find(&question) {
+        let asked = ListingKey::of(group, query);
+        if let Some(known) = self.listings.find(&asked) {
             return known;
         }
         let range = range_of(shelf, group, query);
         let keep = range.len() > SHORT_LISTING;
-        let (mut positions, mut objects, mut bytes) = (Vec::new(), List::new(), ANSWER_BYTES + question.len());
+        let (mut positions, mut objects, mut bytes) = (Vec::new(), List::new(), ANSWER_BYTES + asked.bytes());
         for position in self.candidates(shelf, range, query) {
             let Some((_, slot)) = shelf.objects.get(position).filter(|(key, _)| query.fits(key)) else { continue };
             let Some(object) = query.take(self.open(slot, keep)) else { continue };
@@ -124,7 +154,7 @@ impl Snapshot<'_> {
             positions.push(position);
             objects.push(object);
         }
-        self.listings.keep(question, Listing { positions: positions.into(), objects }, bytes)
+        self.listings.keep(asked, Listing { positions: positions.into(), objects }, bytes)
     }
 
     /// The rising positions in `range` that the narrowest part of the query leaves.
@@ -213,8 +243,4 @@ fn named<'s>(shelf: &'s Shelf, pattern: &str) -> &'s [usize] {
     let is_within = |own: &str| if first == pattern { own == first } else { own.starts_with(first) };
     let rest = all.split_at(all.partition_point(|position| name(position) < first)).1;
     rest.split_at(rest.partition_point(|position| is_within(name(position)))).0
-}
-
-fn literal_start(pattern: &str) -> &str {
-    pattern.split(['*', '?']).next().unwrap_or_default()
 }

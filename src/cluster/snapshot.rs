@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::listing::{Indexes, Listing};
+use super::listing::{Indexes, Listing, ListingKey};
 use super::metadata::{label_with_name, remove_metadata};
 use super::reads::{Digest, Question, Read};
 use super::{Existing, Recent};
@@ -27,7 +27,7 @@ pub(crate) struct Snapshot<'a> {
     by_label: Memo<FxHashMap<Str, Vec<usize>>>,
     /// The objects that were parsed last, so that one that every trigger looks up is seldom parsed again.
     recent: Recent<usize, Value>,
-    pub(super) listings: Recent<String, Listing>,
+    pub(super) listings: Recent<ListingKey, Listing>,
     definitions: OnceLock<Definitions>,
     shelves: Memo<Shelf>,
     kinds_by_group: Memo<BTreeSet<Str>>,

@@ -9,8 +9,8 @@ use crate::value::{List, MAX_DEPTH, Map, Str, Value};
 
 /// About how many bytes one evaluation may build. Values share nodes, so `[@,@] | [@,@] | ...` is cheap to build
 /// but endless to print: each result is charged at its unshared size.
-pub(super) const BUDGET: usize = 128 << 20;
-const NODE_COST: usize = 32;
+pub(crate) const BUDGET: usize = 128 << 20;
+pub(crate) const NODE_COST: usize = 32;
 
 const NULL: Cow<'_, Value> = Cow::Owned(Value::Null);
 

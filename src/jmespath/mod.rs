@@ -17,6 +17,7 @@ mod tests;
 mod trail;
 
 pub(crate) use error::{Error, SyntaxError};
+pub(crate) use evaluator::{BUDGET, NODE_COST};
 pub(crate) use functions::{custom as custom_functions, find as find_function, names as function_names, to_json};
 pub(crate) use inspect::CallFault;
 

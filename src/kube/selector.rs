@@ -9,10 +9,10 @@ use crate::value::{Str, Value};
 const NAME_RULE: &str = "use at most 63 letters, digits, `-`, `_` or `.`, with a letter or digit at each end";
 
 /// A checked selector. The empty one matches everything.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Selector(Vec<Requirement>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Requirement {
     In(Str, Vec<Str>),
     NotIn(Str, Vec<Str>),

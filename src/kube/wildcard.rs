@@ -4,6 +4,15 @@ pub(crate) fn has_wildcard(text: &str) -> bool {
     text.bytes().any(|byte| matches!(byte, b'*' | b'?'))
 }
 
+/// The text before the first wildcard, with which every match starts.
+pub(crate) fn literal_start(pattern: &str) -> &str {
+    pattern.split(['*', '?']).next().unwrap_or_default()
+}
+
+pub(crate) fn starts_with_wildcard(pattern: &str) -> bool {
+    pattern.starts_with(['*', '?'])
+}
+
 #[inline]
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
     match (pattern.as_bytes(), text.as_bytes()) {
@@ -59,6 +68,7 @@ mod tests {
             assert!(!matches(pattern, text), "{pattern} {text}");
         }
         assert_eq!(["a*", "?", "[a]"].map(has_wildcard), [true, true, false]);
+        assert_eq!(["ab*c?", "?a", "ab"].map(literal_start), ["ab", "", "ab"]);
     }
 
     #[test]

@@ -53,7 +53,7 @@ impl Map {
         // Only a key whose length has been seen can be a repeat.
         let mut lengths = 0_u64;
         let mut is_new = |place: usize, key: &Str| {
-            let length = 1 << (key.len() % 64);
+            let length = length_bit(key);
             let is_suspect = lengths & length != 0;
             lengths |= length;
             !is_suspect || !all.iter().take(place).any(|(other, _)| is_named(other, key))
@@ -119,6 +119,12 @@ impl Map {
     fn place(&self, key: &str) -> Option<usize> {
         self.0.iter().position(|(name, _)| is_named(name, key))
     }
+}
+
+/// A set of such bits tells at once that most keys are not among those of a map.
+#[inline]
+pub(crate) fn length_bit(key: &str) -> u64 {
+    1 << (key.len() % 64)
 }
 
 /// Most keys are too short to repay a call of `memcmp`. Their two ends, which may overlap, cover them.

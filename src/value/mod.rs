@@ -7,7 +7,7 @@ mod path;
 
 pub(crate) use arrange::{Arrange, ordered};
 pub(crate) use json::{JsonStyle, format_float};
-pub(crate) use map::Map;
+pub(crate) use map::{Map, length_bit};
 pub(crate) use path::{Path, Step};
 
 /// A string that is inline up to 23 bytes, and shared beyond that.

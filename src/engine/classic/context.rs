@@ -4,12 +4,9 @@ use super::lookups;
 use super::scope::Scope;
 use super::substitute::{render, with_staged};
 use crate::engine::error::RuleError;
+use crate::jmespath::{BUDGET, NODE_COST};
 use crate::plan::classic::{ContextEntry, Query, Template};
 use crate::value::{MAX_DEPTH, Value};
-
-/// An entry can hold the one before it twice, and so on. These are the terms of a JMESPath result.
-const MAX_BYTES: usize = 128 << 20;
-const NODE_BYTES: usize = 32;
 
 pub(super) fn load(entry: &ContextEntry, scope: Scope<'_>) -> Result<Value, RuleError> {
     if let Some(lookup) = &entry.lookup {
@@ -66,8 +63,9 @@ fn variable(entry: &ContextEntry, query: Option<&Query>, scope: Scope<'_>) -> Re
 fn filled(template: &Template, scope: Scope<'_>) -> Result<Value, RuleError> {
     let value = render(template, scope)?.into_owned();
     let is_built = matches!(template, Template::List(_) | Template::Map(_));
-    if is_built && value.room_after(MAX_BYTES, NODE_BYTES, MAX_DEPTH).is_none() {
-        return Err(format!("its value is over the limit of {} MiB or {MAX_DEPTH} levels", MAX_BYTES >> 20).into());
+    // An entry can hold the one before it twice, and so on, so it has the limits of a JMESPath result.
+    if is_built && value.room_after(BUDGET, NODE_COST, MAX_DEPTH).is_none() {
+        return Err(format!("its value is over the limit of {} MiB or {MAX_DEPTH} levels", BUDGET >> 20).into());
     }
     Ok(value)
 }

@@ -182,7 +182,7 @@ impl Piece {
     pub(in crate::migrate) fn document(&self, policy: &PolicyInfo, name: &str) -> Value {
         let reach = if policy.namespace.is_empty() { "" } else { "Namespaced" };
         let origin = format!("{}/{}", policy.name, self.rules.join(","));
-        document(&format!("{reach}{:?}Policy", self.kind), name, policy, &origin, self.spec())
+        document(&format!("{reach}{}", self.kind.name()), name, policy, &origin, self.spec())
     }
 
     /// Refuses what a cluster would refuse.

@@ -7,6 +7,7 @@ use crate::cel::Program;
 use crate::go::duration;
 use crate::kube::quantity::Quantity;
 use crate::kube::selector::{InvalidSelector, Selector};
+use crate::kube::wildcard::starts_with_wildcard;
 use crate::plan::classic::{Filter, Operator, Part, Template, Text};
 use crate::value::{Path, Str, Value};
 
@@ -33,8 +34,8 @@ pub(crate) enum Fact {
 /// The exception does not apply unless a text of `fact` fits one of `patterns`.
 #[derive(Clone)]
 pub(super) struct Demand {
-    /// The same for facts that read the same.
-    pub(super) id: Str,
+    /// What tells one variable or term from another. It is empty for any other fact.
+    pub(super) expression: Str,
     pub(super) fact: Fact,
     pub(super) patterns: Vec<Str>,
 }
@@ -63,13 +64,13 @@ pub(super) fn ways(exception: &Exception) -> Vec<Vec<Demand>> {
 fn of_filter(filter: &Filter) -> Vec<Demand> {
     let mut demands = Vec::new();
     let mut add = |fact: Fact, patterns: Vec<Str>| {
-        demands.extend((!patterns.is_empty()).then(|| Demand { id: format!("{fact:?}").into(), fact, patterns }));
+        demands.extend((!patterns.is_empty()).then(|| Demand { expression: Str::default(), fact, patterns }));
     };
     add(Fact::Kind, filter.kinds.iter().map(|selector| selector.kind.clone()).collect());
     let Some(limits) = &filter.limits else { return demands };
     // The index has gone by the start of these already.
     for (fact, patterns) in [(Fact::Name, limits.deciding_names()), (Fact::Namespace, &limits.namespaces)] {
-        if patterns.iter().all(|pattern| pattern.starts_with(['*', '?'])) {
+        if patterns.iter().all(|pattern| starts_with_wildcard(pattern)) {
             add(fact, patterns.to_vec());
         }
     }
@@ -108,10 +109,10 @@ fn of_conditions(exception: &Exception) -> Option<Demand> {
     // Any other variable may be a lookup, which must not be made for an exception that does not match.
     let query = &variable.query;
     let is_of_request = |path: &Path| path.steps().first() == Some(&"request".into());
-    let paths = query.expression.as_ref().ok()?.root_paths();
-    (!variable.is_shallow && !query.text.contains("{{") && paths.iter().all(is_of_request)).then(|| {
-        let id: Str = format!("{{{{ {} }}}}", query.text).into();
-        Demand { fact: Fact::Variable(Template::compile(&id.clone().into()).into()), id, patterns }
+    let is_whole = !variable.is_shallow && !query.text.contains("{{") && query.expression.is_ok();
+    (is_whole && query.root_paths().iter().all(is_of_request)).then(|| {
+        let expression: Str = format!("{{{{ {} }}}}", query.text).into();
+        Demand { fact: Fact::Variable(Template::compile(&expression.clone().into()).into()), expression, patterns }
     })
 }
 
@@ -119,8 +120,8 @@ fn of_terms(terms: &CelTerms) -> Vec<Demand> {
     let (mut demands, mut telling) = (Vec::new(), 0);
     for program in terms.conditions.iter().flat_map(|condition| &condition.expression.program) {
         for (index, term) in program.terms().enumerate() {
-            let id = format!("{}{}", if term.compares { "=" } else { "?" }, term.text).into();
-            demands.push(Demand { id, fact: Fact::Term(program.clone(), index), patterns: term.patterns });
+            let expression = format!("{}{}", if term.compares { "=" } else { "?" }, term.text).into();
+            demands.push(Demand { expression, fact: Fact::Term(program.clone(), index), patterns: term.patterns });
             telling = if term.compares { demands.len() } else { telling };
         }
     }

@@ -9,6 +9,7 @@ use super::Exception;
 use super::demands::ways;
 use super::sieve::{Reader, Sieve};
 use crate::kube::Identity;
+use crate::kube::wildcard::literal_start;
 use crate::plan::classic::{Filter, Limits};
 use crate::value::{Arrange, Str};
 
@@ -110,9 +111,10 @@ pub(super) struct ByPattern<T> {
 
 impl<T: Default> ByPattern<T> {
     pub(super) fn entry(&mut self, pattern: &Str) -> &mut T {
-        let Some((prefix, _)) = pattern.split_once(['*', '?']) else {
+        let prefix = literal_start(pattern);
+        if prefix == pattern {
             return self.literals.entry(pattern.clone()).or_default();
-        };
+        }
         self.prefix_lengths.insert(prefix.len());
         self.prefixes.entry(prefix.into()).or_default()
     }

@@ -1,9 +1,12 @@
 //! Tells apart the exceptions that a resource's namespace and name do not.
 
+use std::mem::{Discriminant, discriminant};
+
 use rustc_hash::FxHashMap;
 
 use super::demands::{Demand, Fact};
 use super::index::ByPattern;
+use crate::kube::wildcard::starts_with_wildcard;
 use crate::value::{Arrange, Str};
 
 /// Demands with several patterns multiply. One that would file an exception more often than this is left out.
@@ -18,8 +21,15 @@ pub(crate) type Reader<'a> = &'a dyn Fn(&Fact) -> Option<Vec<Str>>;
 #[derive(Debug, Default)]
 pub(super) struct Sieve {
     here: Vec<usize>,
-    /// By the id of the fact, and whether it is read backwards.
-    branches: FxHashMap<(Str, bool), (Fact, ByPattern<Sieve>)>,
+    branches: FxHashMap<Reading, (Fact, ByPattern<Sieve>)>,
+}
+
+/// Equal for facts that read the same texts in the same direction.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Reading {
+    fact: Discriminant<Fact>,
+    expression: Str,
+    is_backwards: bool,
 }
 
 impl Sieve {
@@ -28,14 +38,16 @@ impl Sieve {
     }
 
     fn file(&mut self, number: usize, demands: &[Demand], copies: usize) {
-        let Some((Demand { id, fact, patterns }, later)) = demands.split_first() else { return self.here.push(number) };
+        let Some((Demand { expression, fact, patterns }, later)) = demands.split_first() else {
+            return self.here.push(number);
+        };
         if copies > 1 && patterns.len() > 1 && copies * patterns.len() > MOST_COPIES {
             return self.file(number, later, copies);
         }
         for pattern in patterns {
-            let is_backwards = pattern.starts_with(['*', '?']);
-            let (_, branch) =
-                self.branches.entry((id.clone(), is_backwards)).or_insert_with(|| (fact.clone(), ByPattern::default()));
+            let is_backwards = starts_with_wildcard(pattern);
+            let reading = Reading { fact: discriminant(fact), expression: expression.clone(), is_backwards };
+            let (_, branch) = self.branches.entry(reading).or_insert_with(|| (fact.clone(), ByPattern::default()));
             branch.entry(&turned(pattern, is_backwards)).file(number, later, copies * patterns.len());
         }
     }
@@ -43,7 +55,7 @@ impl Sieve {
     /// Adds the numbers of the exceptions that are not ruled out, in any order and perhaps more than once.
     pub(super) fn find(&self, read: Reader<'_>, found: &mut Vec<usize>) {
         found.extend(&self.here);
-        for ((_, is_backwards), (fact, branch)) in &self.branches {
+        for (Reading { is_backwards, .. }, (fact, branch)) in &self.branches {
             let Some(texts) = read(fact) else {
                 branch.all().for_each(|sieve| sieve.find(read, found));
                 continue;

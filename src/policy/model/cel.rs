@@ -17,17 +17,32 @@ pub(crate) enum CelKind {
 }
 
 impl CelKind {
+    const ALL: [Self; 7] = [
+        Self::Generating,
+        Self::Deleting,
+        Self::ImageValidating,
+        Self::Validating,
+        Self::ValidatingAdmission,
+        Self::Mutating,
+        Self::MutatingAdmission,
+    ];
+
     pub(super) fn of(kind: &str) -> Option<Self> {
-        Some(match kind.strip_prefix("Namespaced").unwrap_or(kind) {
-            "GeneratingPolicy" => Self::Generating,
-            "DeletingPolicy" => Self::Deleting,
-            "ImageValidatingPolicy" => Self::ImageValidating,
-            "ValidatingPolicy" => Self::Validating,
-            "ValidatingAdmissionPolicy" => Self::ValidatingAdmission,
-            "MutatingPolicy" => Self::Mutating,
-            "MutatingAdmissionPolicy" => Self::MutatingAdmission,
-            _ => return None,
-        })
+        let name = kind.strip_prefix("Namespaced").unwrap_or(kind);
+        Self::ALL.into_iter().find(|known| known.name() == name)
+    }
+
+    /// The `kind` of the form that has no namespace.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Generating => "GeneratingPolicy",
+            Self::Deleting => "DeletingPolicy",
+            Self::ImageValidating => "ImageValidatingPolicy",
+            Self::Validating => "ValidatingPolicy",
+            Self::ValidatingAdmission => "ValidatingAdmissionPolicy",
+            Self::Mutating => "MutatingPolicy",
+            Self::MutatingAdmission => "MutatingAdmissionPolicy",
+        }
     }
 
     /// Whether it is Kubernetes' own, with bindings and parameters, and with no autogen or exceptions.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::value::{Map, Path, Step, Str, Value};
+use crate::value::{Map, Path, Step, Str, Value, length_bit};
 
 /// A policy has a site for every field, written or not, so it is small: it copies neither its key nor its value.
 #[derive(Clone)]
@@ -208,10 +208,6 @@ fn holds(key: &str, node: &Value, is_wanted: &dyn Fn(&str, &Value) -> bool) -> b
 fn find(map: &Value, key: &str, is_caseless: bool) -> Option<Slot> {
     let is_meant = |own: &Str| own.len() == key.len() && (own == key || (is_caseless && own.eq_ignore_ascii_case(key)));
     (0..).zip(map.entries()).find(|(_, (own, _))| is_meant(own)).map(|(place, _)| Slot::Child(place))
-}
-
-fn length_bit(key: &str) -> u64 {
-    1 << (key.len() % 64)
 }
 
 impl FieldSites {
