@@ -131,7 +131,6 @@ fn each_link_leads_somewhere_and_each_page_is_linked() {
 #[cfg(unix)]
 mod examples {
     use std::process::{Command, Stdio};
-    use std::sync::{Mutex, PoisonError};
     use std::{env, fs};
 
     use walkdir::WalkDir;
@@ -139,18 +138,9 @@ mod examples {
     use super::{Block, Path, pages, parse, root};
     use crate::sandbox::Sandbox;
 
-    /// The folder of `testdata/manual/` whose examples start kustomize and Helm.
-    const RENDERED: &str = "gitops";
-
     #[test]
     fn run_as_shown() {
-        assert!(check_pages(false) > 30);
-    }
-
-    #[test]
-    #[ignore = "needs kustomize and helm on the PATH; .ci/run runs it"]
-    fn that_render_run_as_shown() {
-        assert!(check_pages(true) > 3);
+        assert!(check_pages() > 34);
     }
 
     #[test]
@@ -161,22 +151,19 @@ mod examples {
         assert!(!fits("a\n", "a\nb\n") && !fits("...\na\n", "a\nb\n") && !fits("b\n...\na\n", "a\nb\n"));
     }
 
-    /// Follows the blocks that need the renderers, or else the others. Returns how many there were.
-    fn check_pages(with_renderers: bool) -> usize {
-        // Both tests may rewrite the same page.
-        static PAGES: Mutex<()> = Mutex::new(());
-        let _held = PAGES.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Follows the blocks, and returns how many there were.
+    fn check_pages() -> usize {
         let (mut count, mut stale) = (0, String::new());
         for page in pages() {
             let text = fs::read_to_string(&page).unwrap();
             let (blocks, end) = parse(&text);
-            let (mut sandbox, mut renders) = (copy("testdata/example", "testdata/example"), false);
+            let mut sandbox = copy("testdata/example", "testdata/example");
             let mut fresh = String::new();
             for block in &blocks {
                 if let Some(folder) = block.get("in") {
-                    (sandbox, renders) = (copy(&format!("testdata/manual/{folder}"), ""), folder == RENDERED);
+                    sandbox = copy(&format!("testdata/manual/{folder}"), "");
                 }
-                let is_run = renders == with_renderers && block.get("unrun").is_none();
+                let is_run = block.get("unrun").is_none();
                 let real = if is_run { follow(block, &sandbox) } else { block.clone() };
                 if real != *block {
                     stale += &format!("{}:{} should be\n{}\n", page.display(), block.line, real.fenced());
@@ -242,10 +229,12 @@ mod examples {
     /// Gives stdout and stderr together, as a terminal shows them, and the exit code.
     fn run(command: &str, sandbox: &Sandbox) -> (String, i32) {
         let folder = Path::new(env!("CARGO_BIN_EXE_kyverno-rs")).parent().unwrap();
+        // They come last, so the real kustomize and Helm are used where they are installed, as in `.ci/run`.
+        let stand_ins = root().join("testdata/stand-ins");
         let output = Command::new("sh")
             .args(["-c", &format!("exec 2>&1\n{command}")])
             .current_dir(sandbox.path(""))
-            .env("PATH", format!("{}:{}", folder.display(), env::var("PATH").unwrap()))
+            .env("PATH", format!("{}:{}:{}", folder.display(), env::var("PATH").unwrap(), stand_ins.display()))
             .env("NO_COLOR", "1")
             .env_remove("CLICOLOR_FORCE")
             .stdin(Stdio::null())
